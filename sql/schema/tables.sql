@@ -1,0 +1,123 @@
+-- cpexport's own tables. They have no row 0. Where `id` is another table's, a row describes the row
+-- of that table with the same id.
+
+CREATE TABLE recordings (
+    id                INTEGER PRIMARY KEY,
+    hostname          TEXT,    -- NULL, like the next four, if the recording does not say
+    os_release        TEXT,
+    arch              TEXT,
+    perf_version      TEXT,
+    command_line      TEXT,
+    export_options    TEXT,    -- those that shape the rows
+    first_time        INTEGER, -- of the samples; NULL if none has a time
+    last_time         INTEGER,
+    wall_clock_offset INTEGER, -- time + this = nanoseconds since 1970; needs perf record -k
+    lost_samples      INTEGER,
+    complete          INTEGER  -- 0 if the recording was cut short
+);
+
+CREATE TABLE event_info (
+    id            INTEGER PRIMARY KEY, -- of selected_events
+    recording_id  INTEGER,
+    unit          TEXT,                -- of the periods
+    sample_freq   INTEGER,             -- one of these two is NULL
+    sample_period INTEGER,
+    samples       INTEGER,
+    period        INTEGER              -- the sum of the samples' periods
+);
+
+-- All that was lost, skipped, cut or left unnamed.
+CREATE TABLE diagnostics (
+    id      INTEGER PRIMARY KEY,
+    kind    TEXT,
+    subject TEXT,
+    count   INTEGER,
+    message TEXT -- the cause, then the remedy
+);
+
+CREATE TABLE dso_info (
+    id            INTEGER PRIMARY KEY, -- of dsos
+    symbol_source TEXT,                -- where its names came from; NULL if from nowhere
+    verified      INTEGER,             -- 1 if a recorded build id confirmed that source
+    kind          TEXT                 -- file, jit, memory, kernel, module or kernel_symbol
+);
+
+-- Only for names that were demangled.
+CREATE TABLE symbol_info (
+    id           INTEGER PRIMARY KEY, -- of symbols
+    linkage_name TEXT
+);
+
+CREATE TABLE call_path_info (
+    id           INTEGER PRIMARY KEY, -- of call_paths
+    depth        INTEGER,             -- 0 at the root
+    in_kernel    INTEGER,
+    recursive    INTEGER,             -- 1 if an ancestor has the same symbol
+    hash         INTEGER,             -- of the names from the root; equal across databases
+    preorder     INTEGER,             -- the subtree is the nodes from preorder to preorder_end
+    preorder_end INTEGER
+);
+
+-- Filled by --inline and --lines, for the nodes that debug information covers.
+CREATE TABLE call_path_lines (
+    id      INTEGER PRIMARY KEY, -- of call_paths
+    file    TEXT,
+    line    INTEGER,             -- with --lines the call's or the sample's; else the definition's
+    inlined INTEGER
+);
+
+-- A row for each event and each node that the event's samples pass through, the root included.
+CREATE TABLE call_path_totals (
+    id            INTEGER PRIMARY KEY,
+    evsel_id      INTEGER,
+    call_path_id  INTEGER,
+    self_samples  INTEGER, -- samples whose leaf it is
+    self_period   INTEGER,
+    total_samples INTEGER, -- samples in its subtree
+    total_period  INTEGER
+);
+
+-- The `functions` view without the names. A recursive function counts once a sample.
+CREATE TABLE function_totals (
+    id                INTEGER PRIMARY KEY,
+    evsel_id          INTEGER,
+    symbol_id         INTEGER,
+    self_samples      INTEGER,
+    self_period       INTEGER,
+    total_samples     INTEGER,
+    total_period      INTEGER,
+    chainless_samples INTEGER, -- the part of self and total from samples that have no call path
+    chainless_period  INTEGER
+);
+
+-- The `call_edges` view without the names. An edge counts once a sample.
+CREATE TABLE edge_totals (
+    id               INTEGER PRIMARY KEY,
+    evsel_id         INTEGER,
+    caller_symbol_id INTEGER,
+    callee_symbol_id INTEGER,
+    samples          INTEGER,
+    period           INTEGER
+);
+
+-- A tracepoint's fields, and sample fields that have no column in samples.
+CREATE TABLE sample_fields (
+    id        INTEGER PRIMARY KEY,
+    sample_id INTEGER,
+    name      TEXT,
+    value              -- an integer, text, a JSON array of numbers, or a blob
+);
+
+-- Branch stacks.
+CREATE TABLE branch_entries (
+    id             INTEGER PRIMARY KEY,
+    sample_id      INTEGER,
+    position       INTEGER, -- 0 is the newest branch
+    from_ip        INTEGER,
+    to_ip          INTEGER,
+    from_symbol_id INTEGER,
+    to_symbol_id   INTEGER,
+    flags          INTEGER, -- the whole flag word of perf_branch_entry
+    mispredicted   INTEGER,
+    cycles         INTEGER
+);

@@ -1,0 +1,48 @@
+// What was lost, skipped, cut or left unnamed: the rows of the `diagnostics` table in the making.
+//
+// Each stage and each task fills a list of its own, and the export core merges them in a fixed
+// order, so the rows do not depend on timing. All zeros is an empty list.
+#pragma once
+
+#include "base/arena.h"
+#include "base/hash_table.h"
+#include "base/vector.h"
+
+// docs/schema.md explains each kind.
+enum diagnostic_kind {
+    DIAGNOSTIC_INCOMPLETE,      // the recording was cut short
+    DIAGNOSTIC_LOST,            // the kernel dropped records or samples
+    DIAGNOSTIC_THROTTLED,       // the kernel lowered the sampling rate
+    DIAGNOSTIC_AUX_DATA,        // a hardware trace that is not decoded
+    DIAGNOSTIC_SKIPPED,         // a record, feature or field that is unknown or unreadable
+    DIAGNOSTIC_UNUSABLE_FILE,   // a file that the user named does not serve, or only in part
+    DIAGNOSTIC_UNNAMED,         // frames without a function name, by DSO
+    DIAGNOSTIC_SYMBOL_FILE,     // a file that was found is damaged, or gives less than it should
+    DIAGNOSTIC_TRUNCATED_STACK, // stacks without their outer frames, by cause
+    DIAGNOSTIC_DEBUG_INFO,      // inlines or lines that are missing or unreadable
+};
+
+struct diagnostic {
+    enum diagnostic_kind kind;
+    const char *subject; // a path, an event, a record type: what it is about
+    const char *message; // the cause, then the remedy
+    uint64_t count;
+};
+
+struct diagnostics {
+    VECTOR(struct diagnostic) list;
+    struct hash_table by_subject;
+    struct arena strings;
+    bool failed; // memory ran out; merging passes it on, so only the last owner checks
+};
+
+// Adds `count` to the entry of this kind and subject. The first message given for it stays.
+PRINTF_LIKE(5, 6)
+void diagnostics_add(struct diagnostics *diagnostics, enum diagnostic_kind kind,
+                     const char *subject, uint64_t count, const char *format, ...);
+void diagnostics_merge(struct diagnostics *into, const struct diagnostics *from);
+void diagnostics_deinit(struct diagnostics *diagnostics);
+
+const char *diagnostic_kind_name(enum diagnostic_kind kind);
+// Whether the user must hear of it even when asking for quiet.
+bool diagnostic_kind_is_warning(enum diagnostic_kind kind);

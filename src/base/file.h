@@ -1,0 +1,32 @@
+// Opening, reading and writing files. Failures come back as errno values, since a missing file is
+// often no error: the caller knows whether to report it.
+#pragma once
+
+#include "base/text.h"
+
+#include <sys/stat.h>
+
+// Opens a path that came from a recording, for reading. Anything but a regular file is refused
+// before it is opened, with EISDIR or ENODEV: a FIFO would block, and opening a device can act
+// on it. Returns 0 or an errno value.
+int file_open_regular(const char *path, int *fd, struct stat *status);
+
+// Appends all that is left of `fd`, which may be a pipe or a /proc file of no stated size.
+// Returns 0, EFBIG past `limit` bytes, or another errno value.
+int file_read_all(int fd, size_t limit, struct text *contents);
+
+// Opens and reads a whole file. A path that the user gave may also name a pipe.
+enum path_origin {
+    PATH_FROM_RECORDING,
+    PATH_FROM_USER,
+};
+int file_load(const char *path, enum path_origin origin, size_t limit, struct text *contents);
+
+// Writes all `size` bytes at `offset`. Returns 0 or an errno value.
+int file_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
+
+// What a value returned above means, in words that follow a path and a colon.
+const char *file_failure(int code);
+
+// The part of `path` after its last slash.
+const char *path_base_name(const char *path);

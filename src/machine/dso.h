@@ -1,0 +1,60 @@
+// A DSO is anything that code runs from: a file, a JIT's memory, the kernel, a module or a BPF
+// program. Each exists once for all the processes that map it, and its names are read on first hit.
+#pragma once
+
+#include "base/workers.h"
+#include "symbols/binary.h"
+#include "symbols/jit_code.h"
+
+enum {
+    HOST_PID = -1,
+    DEFAULT_GUEST_PID = 0,
+};
+
+enum dso_kind {
+    DSO_FILE,   // the vdso too
+    DSO_JIT,    // a process's anonymous executable memory
+    DSO_MEMORY, // anonymous data, which has no names
+    DSO_KERNEL,
+    DSO_MODULE,
+    DSO_KERNEL_SYMBOL, // announced by a KSYMBOL record: a BPF program or a trampoline
+};
+
+struct dso {
+    enum dso_kind kind;
+    uint32_t index; // in the order of creation, from 0
+    int32_t machine_pid;
+    const char *short_name, *long_name;
+    struct build_id build_id;
+
+    // Filled by the first hit. For the kernel's kinds, kernel.c does that.
+    bool loaded;
+    struct binary binary;
+    struct search_report report;
+
+    struct binary_request request; // DSO_FILE, DSO_JIT
+    struct jit_code *jit;          // DSO_JIT
+    struct dso_load *load;         // a load in progress
+};
+
+// What an address resolves to.
+struct location {
+    struct dso *dso;             // NULL if nothing is mapped there
+    uint64_t address;            // in the terms of the DSO's symbols; for a file, the offset
+    const struct symbol *symbol; // NULL if it has no name; stays where it is until the export ends
+};
+
+// Owns all DSOs, and the build ids that the recording lists by path.
+struct dso_set;
+
+// `search` must outlive the set. `workers` may be NULL.
+struct dso_set *dso_set_create(const struct symbol_search *search, struct workers *workers,
+                               struct error *err);
+void dso_set_destroy(struct dso_set *set);
+
+// A new DSO with copies of the names. It has the build id listed for `long_name`, if any.
+struct dso *dso_set_add(struct dso_set *set, enum dso_kind kind, int32_t machine_pid,
+                        const char *short_name, const char *long_name, struct error *err);
+
+// Reads the names of a file or a JIT, unless that is done.
+bool dso_load(struct dso_set *set, struct dso *dso, struct error *err);

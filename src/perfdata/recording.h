@@ -1,0 +1,49 @@
+// What a recording says about itself and its events.
+#pragma once
+
+#include "base/compiler.h"
+
+#include <sys/types.h>
+
+// One perf_event_attr. Constants are those of <linux/perf_event.h>.
+struct event {
+    uint32_t index; // its position in the recording, from 0
+    const char *name;
+    const char *unit; // of its periods, such as "nanoseconds"; never NULL
+    uint32_t type;
+    uint64_t config;
+    uint64_t sample_type, read_format, branch_sample_type;
+    uint64_t sample_regs_user, sample_regs_intr;
+    uint64_t sample_period; // a frequency, if `uses_frequency`
+    uint32_t sample_stack_user;
+    uint16_t sample_max_stack; // 0: the kernel's own limit
+    bool uses_frequency;
+    bool sample_id_all;
+    bool comm_exec;
+    bool exclude_kernel;
+    bool exclude_callchain_user;
+    bool is_dummy;        // it only carries side-band records
+    bool address_is_code; // a sample's `address` is a branch target
+    bool address_is_data; // a sample's `address` is that of a page fault
+    bool uses_monotonic_clock;
+};
+
+struct recording {
+    const char *name; // for messages: the path, or "standard input"
+    mode_t mode;      // of the file; 0600 for a pipe
+    gid_t group;
+    const char *kcore_dir; // the `kcore_dir` of a directory recording, or NULL
+
+    // NULL where the recording does not say.
+    const char *hostname, *os_release, *arch, *perf_version, *command_line;
+    bool big_endian; // the writer's order, in which raw data and stack copies stay
+    bool has_wall_clock;
+    int64_t wall_clock_offset; // add it to a sample's time for nanoseconds since 1970
+
+    struct event *const *events; // each stays where it is until the reader is destroyed
+    size_t event_count;
+
+    // Final once the last batch is read.
+    uint64_t lost_samples;
+    bool complete;
+};

@@ -1,0 +1,31 @@
+// The output database: a row sink whose file appears whole or not at all.
+#pragma once
+
+#include "export/row_sink.h"
+
+#include <stdatomic.h>
+#include <sys/types.h>
+
+struct database;
+
+struct database_options {
+    const char *path;
+    bool replace;                 // an SQLite database at `path` may be replaced
+    mode_t mode;                  // the most that the file may allow, before the umask
+    gid_t group;                  // the group to which `mode` refers
+    const atomic_bool *cancelled; // may be NULL
+};
+
+// Whether `path` may be written, so that a refusal comes before any input is consumed.
+bool database_check_path(const char *path, bool replace, struct error *err);
+
+// Creates the schema, with perf's rows 0, in a file that has no visible name yet.
+struct database *database_create(const struct database_options *options, struct error *err);
+
+struct row_sink *database_sink(struct database *database);
+
+// Ends all tables, and gives the file its name.
+bool database_commit(struct database *database, struct error *err);
+
+// Without a commit, nothing is left on disk.
+void database_destroy(struct database *database);

@@ -1,0 +1,38 @@
+// A program or library that ran: finds its files, checks the evidence for each, and reads its
+// symbols. Loading touches nothing shared, so it can run as a task.
+#pragma once
+
+#include "base/error.h"
+#include "symbols/elf_file.h"
+#include "symbols/search.h"
+#include "symbols/symbol_table.h"
+
+// What the recording knows of the file.
+struct binary_request {
+    const char *path;         // as mapped, without " (deleted)"; "[vdso]" and its kin too
+    const char *root;         // a guest's root folder, or NULL for the host
+    struct build_id build_id; // may be none
+    uint32_t major, minor;
+    uint64_t inode; // 0 if not recorded
+    uint64_t generation;
+    bool deleted;
+    int32_t pid; // of the first process that mapped it, whose root may be a container's
+};
+
+// All zeros is a binary of which nothing was found.
+struct binary {
+    struct symbol_table table;   // in file offsets, sealed
+    struct elf_file *code;       // the file that ran, or NULL
+    struct elf_file *debug;      // a separate file with symbols or DWARF, or NULL
+    struct elf_file *mini_debug; // unpacked from .gnu_debugdata, or NULL
+    struct arena names;          // those that are in no file, such as PLT stubs'
+};
+
+// Finding nothing is no failure: `report` then says why. Deinit the binary either way.
+bool binary_load(struct binary *binary, const struct binary_request *request,
+                 const struct symbol_search *search, struct search_report *report,
+                 struct error *err);
+void binary_deinit(struct binary *binary);
+
+// The link-time address of a file offset, also where only a debug file was found.
+bool binary_address_of(const struct binary *binary, uint64_t offset, uint64_t *address);

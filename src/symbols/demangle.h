@@ -1,0 +1,7 @@
+// Linker names to source names, in perf's style: without parameters, return type or Rust's hash.
+#pragma once
+
+#include "base/text.h"
+
+// Appends the demangled form and returns true, or appends nothing if `name` is not mangled.
+bool demangle(const char *name, struct text *result);

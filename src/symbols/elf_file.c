@@ -1,0 +1,129 @@
+#include "symbols/elf_file.h"
+
+#include "base/file.h"
+
+#include <elfutils/libdw.h>
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+// libelf keeps its version in a global, which must be set before any thread reads it.
+__attribute__((constructor)) static void set_libelf_version(void)
+{
+    elf_version(EV_CURRENT);
+}
+
+static int read_headers(struct elf_file *file)
+{
+    if (!file->elf || elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &file->header))
+        return ENOEXEC;
+    GElf_Phdr header;
+    for (int i = 0; gelf_getphdr(file->elf, i, &header); i++) {
+        struct elf_segment segment = {header.p_vaddr, header.p_offset, header.p_filesz,
+                                      header.p_memsz, header.p_flags & PF_X};
+        if (header.p_type == PT_LOAD && !vector_push(&file->segments, segment))
+            return ENOMEM;
+    }
+    const void *id;
+    ssize_t id_size = dwelf_elf_gnu_build_id(file->elf, &id);
+    if (id_size > 0)
+        file->build_id = build_id_from(id, (size_t)id_size);
+    return 0;
+}
+
+// Completes `draft` into a file, or releases what it holds.
+static int finish_opening(struct elf_file draft, const char *path, struct elf_file **file)
+{
+    *file = malloc(sizeof **file);
+    if (!*file) {
+        elf_end(draft.elf);
+        free(draft.image);
+        return ENOMEM;
+    }
+    **file = draft;
+    (*file)->path = strdup(path);
+    int code = (*file)->path ? read_headers(*file) : ENOMEM;
+    if (code) {
+        elf_file_close(*file);
+        *file = NULL;
+    }
+    return code;
+}
+
+int elf_file_open(const char *path, struct elf_file **file)
+{
+    struct elf_file draft = {0};
+    int fd;
+    *file = NULL;
+    int code = file_open_regular(path, &fd, &draft.status);
+    if (code)
+        return code;
+    draft.elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    if (draft.elf)
+        elf_cntl(draft.elf, ELF_C_FDREAD); // reads the file only if it could not be mapped
+    close(fd);
+    return finish_opening(draft, path, file);
+}
+
+int elf_file_from_image(const char *path, void *image, size_t size, struct elf_file **file)
+{
+    return finish_opening((struct elf_file){.elf = elf_memory(image, size), .image = image}, path,
+                          file);
+}
+
+void elf_file_close(struct elf_file *file)
+{
+    if (!file)
+        return;
+    dwarf_end(file->dwarf);
+    elf_end(file->elf);
+    vector_free(&file->segments);
+    free(file->image);
+    free(file->path);
+    free(file);
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+    size_t names;
+    if (elf_getshdrstrndx(file->elf, &names) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
+            continue;
+        const char *found = elf_strptr(file->elf, names, header->sh_name);
+        if (found && strcmp(found, name) == 0)
+            return section;
+    }
+    return NULL;
+}
+
+bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t *address)
+{
+    vector_each (segment, &file->segments) {
+        if (offset >= segment->offset && offset - segment->offset < segment->file_size) {
+            *address = segment->address + (offset - segment->offset);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool elf_file_offset_of(const struct elf_file *file, uint64_t address, uint64_t *offset)
+{
+    vector_each (segment, &file->segments) {
+        if (address >= segment->address && address - segment->address < segment->memory_size) {
+            *offset = segment->offset + (address - segment->address);
+            return true;
+        }
+    }
+    return false;
+}
+
+struct Dwarf *elf_file_dwarf(struct elf_file *file)
+{
+    if (!file->dwarf)
+        file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    return file->dwarf;
+}

@@ -1,0 +1,44 @@
+// An open ELF file of any class and byte order. It holds no file descriptor, so that thousands can
+// be open. One thread at a time may use it: libelf and libdw fill their tables lazily.
+#pragma once
+
+#include "base/build_id.h"
+#include "base/vector.h"
+
+#include <gelf.h>
+#include <sys/stat.h>
+
+// A PT_LOAD program header.
+struct elf_segment {
+    uint64_t address, offset, file_size, memory_size;
+    bool executable;
+};
+
+struct elf_file {
+    Elf *elf;
+    char *path;
+    struct stat status;
+    GElf_Ehdr header;
+    struct build_id build_id;
+    VECTOR(struct elf_segment) segments;
+    void *image;         // the bytes, where we unpacked them ourselves
+    struct Dwarf *dwarf; // see elf_file_dwarf
+};
+
+// These return 0, ENOEXEC for what is not ELF, ENOMEM, or what file_open_regular gives.
+int elf_file_open(const char *path, struct elf_file **file);
+// Takes over `image`, from malloc, even on failure. `path` is for messages.
+int elf_file_from_image(const char *path, void *image, size_t size, struct elf_file **file);
+void elf_file_close(struct elf_file *file);
+
+// NULL if there is no such section, or it has no bytes in this file, as in a debug file.
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+
+// Between file offsets, in which symbols are kept, and the link-time addresses that DWARF uses.
+// False if no segment covers the place. Use the file that ran: a debug file's offsets are void.
+bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t *address);
+bool elf_file_offset_of(const struct elf_file *file, uint64_t address, uint64_t *offset);
+
+// The file's DWARF, opened on first use and borrowed until the file is closed. NULL, with the cause
+// in dwarf_errmsg(-1), if there is none that libdw can read.
+struct Dwarf *elf_file_dwarf(struct elf_file *file);

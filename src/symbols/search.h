@@ -1,0 +1,53 @@
+// Where names may be sought, and the account that each search gives of itself.
+#pragma once
+
+#include "base/diagnostics.h"
+#include "base/text.h"
+
+#include <stdatomic.h>
+
+struct perf_map_option {
+    int32_t pid;
+    const char *path;
+};
+
+// Constant during an export, so tasks share it. Paths are NULL where not given.
+struct symbol_search {
+    const char *symfs;
+    const char *buildid_dir; // the user's, or else $HOME/.debug
+    const char *const *debug_dirs;
+    size_t debug_dir_count;
+    const char *kallsyms, *vmlinux, *kcore_dir;
+    const char *guest_kallsyms, *guest_modules, *guest_mount;
+    const struct perf_map_option *perf_maps;
+    size_t perf_map_count;
+    bool debuginfod;
+    bool want_debug_info; // DWARF is needed too, so seek a debug file even once names are found
+    const atomic_bool *cancelled; // may be NULL; ends a download
+
+    // Put before /proc, /sys, /boot, /lib/modules and /usr/lib/debug. Empty, but in tests.
+    const char *system_root;
+
+    // From the recording.
+    const char *recorded_kcore_dir;
+    const char *os_release, *arch;
+    bool recorded_here;      // its host name, release and architecture are this machine's
+    bool recorded_elsewhere; // it states one of them, and that differs
+    bool monotonic_clock;    // its times can be compared with a jitdump's
+};
+
+// All zeros is an empty report.
+struct search_report {
+    struct text source; // the file that the names came from; empty if none did
+    bool verified;      // a recorded build id confirmed that file
+    struct text advice; // for frames left unnamed: the cause, then the remedy
+    struct text trail;  // a line for each place tried, with what was found there
+    struct diagnostics diagnostics;
+};
+
+// Adds "PATH: outcome" to the trail.
+PRINTF_LIKE(3, 4)
+void search_report_tried(struct search_report *report, const char *path, const char *format, ...);
+
+bool search_report_ran_out_of_memory(const struct search_report *report);
+void search_report_deinit(struct search_report *report);

@@ -1,0 +1,35 @@
+// Symbols sorted by address: the one form that every source of names is translated into.
+#pragma once
+
+#include "base/vector.h"
+
+// As in perf's `symbols.binding`.
+enum symbol_binding {
+    BINDING_LOCAL,
+    BINDING_GLOBAL,
+    BINDING_WEAK,
+};
+
+struct symbol {
+    uint64_t start, end; // `end` is exclusive
+    const char *name;    // as the linker has it; borrowed from whatever holds the table
+    uint8_t binding;     // enum symbol_binding
+};
+
+// All zeros is an empty table. Push symbols in any order, then sort; after that the table does not
+// change, so a symbol's address in memory identifies it.
+struct symbol_table {
+    VECTOR(struct symbol) symbols;
+    uint64_t *reach; // for each symbol, the greatest `end` up to it; NULL if none overlap
+};
+
+// Sorts by start, keeping the order of equals. False when memory runs out.
+bool symbol_table_sort(struct symbol_table *table);
+
+// Prepares a sorted table for look-ups, once its ends are final. False when memory runs out.
+bool symbol_table_seal(struct symbol_table *table);
+
+// The symbol that covers `address` and starts last, or NULL. A sizeless one covers only its start.
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+
+void symbol_table_deinit(struct symbol_table *table);

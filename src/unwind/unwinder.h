@@ -1,0 +1,35 @@
+// Recovers a user stack from a sample's registers and its copy of the stack bytes.
+#pragma once
+
+#include "base/architecture.h"
+#include "machine/address_space.h"
+#include "machine/dso.h"
+#include "perfdata/record.h"
+
+struct unwinder;
+
+struct unwound_stack {
+    // Leaf first. A caller's address is the return address minus one, and so lies in the call; one
+    // that a signal interrupted is exact. Valid until the next unwind.
+    const uint64_t *addresses;
+    size_t count;
+    bool truncated; // the outermost frame was not reached
+};
+
+// What stops an unwind is counted in `diagnostics` by unwinder_report. `dsos` must outlive it.
+struct unwinder *unwinder_create(enum architecture architecture, struct dso_set *dsos,
+                                 struct error *err);
+void unwinder_destroy(struct unwinder *unwinder);
+
+// `record` is a sample with user registers. Loads the DSOs that the stack passes through.
+bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
+                     const struct address_space *space, struct unwound_stack *stack,
+                     struct error *err);
+
+// The range of file offsets of the unwind entry that covers `offset` in a loaded file: a function's
+// bounds where it has no symbol. `*end` is 0 if there is no such entry.
+bool unwinder_function_bounds(struct unwinder *unwinder, struct dso *dso, uint64_t offset,
+                              uint64_t *start, uint64_t *end, struct error *err);
+
+// Adds the truncated stacks so far, by cause and with the remedy.
+void unwinder_report(const struct unwinder *unwinder, struct diagnostics *diagnostics);
