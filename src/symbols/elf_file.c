@@ -84,19 +84,48 @@ void elf_file_close(struct elf_file *file)
     free(file);
 }
 
-Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
+const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *header)
 {
     size_t names;
-    if (elf_getshdrstrndx(file->elf, &names) != 0)
-        return NULL;
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
-        if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
-            continue;
-        const char *found = elf_strptr(file->elf, names, header->sh_name);
-        if (found && strcmp(found, name) == 0)
+    if (elf_getshdrstrndx(file->elf, &names) < 0)
+        return "";
+    const char *name = elf_strptr(file->elf, names, header->sh_name);
+    return name ? name : "";
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+        if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
+            strcmp(elf_file_section_name(file, header), name) == 0)
             return section;
-    }
     return NULL;
+}
+
+bool elf_file_symbol_list(const struct elf_file *file, uint32_t type, struct elf_symbol_list *list)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = NULL;
+    do
+        section = elf_nextscn(file->elf, section);
+    while (gelf_getshdr(section, &header) && header.sh_type != type);
+    Elf_Data *entries = elf_getdata(section, NULL);
+    if (!entries || entries->d_type != ELF_T_SYM)
+        return false;
+    Elf_Data *names = elf_getdata(elf_getscn(file->elf, header.sh_link), NULL);
+    if (!names || !names->d_buf || !names->d_size || ((char *)names->d_buf)[names->d_size - 1])
+        return false;
+    size_t count = entries->d_size / gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
+    *list = (struct elf_symbol_list){entries, count, names->d_buf, names->d_size};
+    return count > 1;
+}
+
+const char *elf_symbol_list_get(const struct elf_symbol_list *list, size_t index, GElf_Sym *entry)
+{
+    if (index >= list->count || !gelf_getsym(list->entries, (int)index, entry))
+        return NULL;
+    return entry->st_name && entry->st_name < list->names_size ? list->names + entry->st_name
+                                                               : NULL;
 }
 
 bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t *address)

@@ -33,6 +33,21 @@ void elf_file_close(struct elf_file *file);
 
 // NULL if there is no such section, or it has no bytes in this file, as in a debug file.
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+// "" if it has none.
+const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *header);
+
+// A .symtab or a .dynsym, borrowed from its file.
+struct elf_symbol_list {
+    Elf_Data *entries;
+    size_t count;
+    const char *names; // ends in a NUL
+    size_t names_size;
+};
+
+// False if the file has no readable list of this type with more than the null entry.
+bool elf_file_symbol_list(const struct elf_file *file, uint32_t type, struct elf_symbol_list *list);
+// Fills `entry` and returns its name; NULL if there is no such entry, or it has no name.
+const char *elf_symbol_list_get(const struct elf_symbol_list *list, size_t index, GElf_Sym *entry);
 
 // Between file offsets, in which symbols are kept, and the link-time addresses that DWARF uses.
 // False if no segment covers the place. Use the file that ran: a debug file's offsets are void.

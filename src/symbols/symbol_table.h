@@ -14,6 +14,10 @@ struct symbol {
     uint64_t start, end; // `end` is exclusive
     const char *name;    // as the linker has it; borrowed from whatever holds the table
     uint8_t binding;     // enum symbol_binding
+
+    // For symbol_table_settle.
+    bool unsized; // its source gave no size, so `end` is only the furthest that it may reach
+    bool dynamic; // it is from an ELF file's second list, .dynsym
 };
 
 // All zeros is an empty table. Push symbols in any order, then sort; after that the table does not
