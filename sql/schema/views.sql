@@ -1,0 +1,68 @@
+-- cpexport's own views. Names stand beside ids for convenience; only ids tell apart two functions
+-- of one name. Symbol 0 stands for all addresses at which nothing was mapped.
+--
+-- CROSS JOIN fixes the order of a join, so that a look-up or a page by `id` reads only its rows.
+
+-- What each function cost, for each event. `self` is the samples in the function itself, and
+-- `total` those with it anywhere on the stack. A recursive function counts once a sample.
+CREATE VIEW functions AS
+SELECT totals.id, totals.evsel_id, events.name AS event, dsos.short_name AS dso,
+       symbols.name AS function, totals.symbol_id,
+       totals.self_samples, totals.self_period, totals.total_samples, totals.total_period
+FROM function_totals AS totals
+CROSS JOIN selected_events AS events ON events.id = totals.evsel_id
+CROSS JOIN symbols ON symbols.id = totals.symbol_id
+CROSS JOIN dsos ON dsos.id = symbols.dso_id;
+
+-- The samples in which one function calls another, for each event. An edge counts once a sample.
+CREATE VIEW call_edges AS
+SELECT edges.id, edges.evsel_id, events.name AS event, callers.name AS caller,
+       callees.name AS callee, edges.caller_symbol_id, edges.callee_symbol_id,
+       edges.samples, edges.period
+FROM edge_totals AS edges
+CROSS JOIN selected_events AS events ON events.id = edges.evsel_id
+CROSS JOIN symbols AS callers ON callers.id = edges.caller_symbol_id
+CROSS JOIN symbols AS callees ON callees.id = edges.callee_symbol_id;
+
+-- The next two views climb from one node to the root in a correlated subquery, because SQLite
+-- pushes no filter into a view that is itself recursive. A parent's id is less than its child's:
+-- that orders the frames, and ends the climb even in a damaged file.
+
+-- Each call path as outer;inner;leaf. A ; in a name becomes a colon. The root's stack is empty.
+CREATE VIEW stacks AS
+SELECT leaf.id, (
+    WITH RECURSIVE frames (id, parent_id, symbol_id) AS (
+        SELECT leaf.id, leaf.parent_id, leaf.symbol_id
+        UNION ALL
+        SELECT parent.id, parent.parent_id, parent.symbol_id
+        FROM frames JOIN call_paths AS parent ON parent.id = frames.parent_id
+        WHERE parent.id < frames.id
+    )
+    SELECT coalesce(group_concat(replace(name, ';', ':'), ';'), '')
+    FROM (SELECT symbols.name
+          FROM frames CROSS JOIN symbols ON symbols.id = frames.symbol_id
+          WHERE frames.id > 1
+          ORDER BY frames.id)
+) AS stack
+FROM call_paths AS leaf
+WHERE leaf.id <> 0;
+
+-- Every frame of every sample; depth 1 is the outermost. A sample with no chain has one frame,
+-- its own function. Reading it whole costs a row for each frame: prefer the roll-ups for sums.
+CREATE VIEW sample_frames AS
+SELECT samples.id AS sample_id, frame.key + 1 AS depth, symbols.id AS symbol_id,
+       dsos.short_name AS dso, symbols.name AS function
+FROM samples
+CROSS JOIN json_each(CASE samples.call_path_id WHEN 0 THEN json_array(samples.symbol_id) ELSE (
+    WITH RECURSIVE frames (id, parent_id, symbol_id) AS (
+        SELECT id, parent_id, symbol_id FROM call_paths WHERE id = samples.call_path_id
+        UNION ALL
+        SELECT parent.id, parent.parent_id, parent.symbol_id
+        FROM frames JOIN call_paths AS parent ON parent.id = frames.parent_id
+        WHERE parent.id < frames.id
+    )
+    SELECT json_group_array(symbol_id) FROM (SELECT symbol_id FROM frames WHERE id > 1 ORDER BY id)
+) END) AS frame
+CROSS JOIN symbols ON symbols.id = frame.value
+CROSS JOIN dsos ON dsos.id = symbols.dso_id
+WHERE samples.id <> 0;

@@ -1,0 +1,27 @@
+// The options that narrow a report to some samples, written as `perf report` takes them.
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+// Each is NULL when not given.
+struct filter {
+    const char *pids, *tids, *cpus; // 1,4-6
+    const char *comms;              // a,b
+    // START,STOP in seconds, where either may be left out, and more such ranges after spaces; or
+    // parts of the recording: 10%/2 is its second tenth, and 0%-10%,30%-40% are two ranges.
+    const char *times;
+};
+
+// The times of a recording's first and last samples, to which percentages refer.
+struct time_span {
+    int64_t first, last;
+};
+
+// Appends a condition on a row of `samples`, or nothing when there is no filter. `schema` is empty,
+// or an attached database's name and a dot. A filter that is malformed is a usage error.
+bool filter_to_sql(const struct filter *filter, struct time_span span, const char *schema,
+                   struct text *sql, struct error *err);
+
+// Appends the filters as they would be typed.
+void filter_describe(const struct filter *filter, struct text *description);
