@@ -52,9 +52,20 @@ struct dso_set *dso_set_create(const struct symbol_search *search, struct worker
                                struct error *err);
 void dso_set_destroy(struct dso_set *set);
 
+// Enters a line of the recording's list of build ids. A path that is listed with two different
+// ids, as from two containers, has none: nothing tells which mapping is which.
+bool dso_set_list_build_id(struct dso_set *set, int32_t machine_pid, const char *path,
+                           const struct build_id *id, struct error *err);
+// None if the path is not listed.
+struct build_id dso_set_listed_build_id(const struct dso_set *set, int32_t machine_pid,
+                                        const char *path);
+
 // A new DSO with copies of the names. It has the build id listed for `long_name`, if any.
 struct dso *dso_set_add(struct dso_set *set, enum dso_kind kind, int32_t machine_pid,
                         const char *short_name, const char *long_name, struct error *err);
+
+// Starts reading a file's names in the background. It never changes a result.
+void dso_prefetch(struct dso_set *set, struct dso *dso);
 
 // Reads the names of a file or a JIT, unless that is done.
 bool dso_load(struct dso_set *set, struct dso *dso, struct error *err);

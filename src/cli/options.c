@@ -1,0 +1,121 @@
+#include "cli/options.h"
+
+#include "cli/message.h"
+#include "cpexport.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_OPTIONS = 64,
+    FIRST_LONG_CODE = 256, // getopt's code for an option is this plus its position
+    HELP_COLUMN = 28,
+};
+
+static const struct option_spec help_option = {0, 'h', "help", NULL, "show this help"};
+static const struct option_spec version_option = {0, 0, "version", NULL, "show the version"};
+
+// The command's options, then the two that every command has, then NULL.
+static const struct option_spec *option_at(const struct command_spec *command, size_t position)
+{
+    if (position < command->option_count)
+        return &command->options[position];
+    position -= command->option_count;
+    return position == 0 ? &help_option : position == 1 ? &version_option : NULL;
+}
+
+static void print_help(const struct command_spec *command)
+{
+    printf("%s", command->usage);
+    const struct option_spec *option;
+    for (size_t i = 0; (option = option_at(command, i)); i++) {
+        if (!option->name) {
+            printf("\n%s\n", option->help);
+            continue;
+        }
+        int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+        width += printf("--%s %s", option->name, option->value ? option->value : "");
+        printf("%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", option->help);
+    }
+    printf("\n%s", command->notes);
+}
+
+static const struct option_spec *option_of_code(const struct command_spec *command, int code)
+{
+    const struct option_spec *option;
+    for (size_t i = 0; code && (option = option_at(command, i)); i++)
+        if (code == option->letter || code == FIRST_LONG_CODE + (int)i)
+            return option;
+    return NULL;
+}
+
+static int next_code(const struct command_spec *command, int argc, char **argv)
+{
+    struct option long_options[MOST_OPTIONS + 1] = {0}, *next_long = long_options;
+    char letters[2 * MOST_OPTIONS + 2] = ":", *next_letter = letters + 1;
+    const struct option_spec *option;
+    for (size_t i = 0; i < MOST_OPTIONS && (option = option_at(command, i)); i++) {
+        if (option->name)
+            *next_long++ = (struct option){.name = option->name,
+                                           .has_arg = option->value != NULL,
+                                           .val = FIRST_LONG_CODE + (int)i};
+        if (option->letter)
+            *next_letter++ = option->letter;
+        if (option->letter && option->value)
+            *next_letter++ = ':';
+    }
+    return getopt_long(argc, argv, letters, long_options, NULL);
+}
+
+int options_next(const struct command_spec *command, int argc, char **argv, const char **value)
+{
+    int code = next_code(command, argc, argv);
+    if (code == -1)
+        return 0;
+    const struct option_spec *option = option_of_code(command, code);
+    if (!option) {
+        const struct option_spec *meant = option_of_code(command, optopt);
+        if (meant)
+            exit_with_usage_error(command, "--%s %s", meant->name,
+                                  meant->value ? "needs a value" : "takes no value");
+        if (optopt)
+            exit_with_usage_error(command, "unknown option -%c", optopt);
+        exit_with_usage_error(command, "unknown option %s", argv[optind - 1]);
+    }
+    if (option == &help_option || option == &version_option) {
+        if (option == &help_option)
+            print_help(command);
+        else
+            printf("%s %s\n", command->name, CPEXPORT_VERSION);
+        exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILED);
+    }
+    *value = optarg;
+    return option->id;
+}
+
+uint64_t options_number(const struct command_spec *command, const char *option, const char *value,
+                        uint64_t least, uint64_t most)
+{
+    char *end;
+    errno = 0;
+    uint64_t number = strtoull(value, &end, 10);
+    if (errno || end == value || *end || strchr(value, '-') || number < least || number > most)
+        exit_with_usage_error(command,
+                              "%s needs a number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
+                              least, most, value);
+    return number;
+}
+
+void exit_with_usage_error(const struct command_spec *command, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_message_list(command->name, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "Try '%s --help'.\n", command->name);
+    exit(EXIT_USAGE);
+}
