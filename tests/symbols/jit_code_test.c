@@ -1,0 +1,354 @@
+#include "support/random.h"
+#include "support/scratch.h"
+#include "symbols/jit_code.h"
+#include "symbols/jitdump.h"
+
+#include <unistd.h>
+
+// Above any real pid, so that /tmp holds no map for it.
+#define PID 5000000
+#define MAP_PATH "tmp/perf-5000000.map"
+
+struct jit {
+    struct scratch *scratch;
+    struct symbol_search search;
+    struct search_report report;
+    struct jit_code *code;
+    struct text dump;
+    bool big_endian;
+};
+
+static void start(struct jit *jit, int32_t pid, const char *root)
+{
+    struct error err;
+    jit_code_destroy(jit->code);
+    search_report_deinit(&jit->report);
+    assert_ok(jit->code = jit_code_create(pid, root, &jit->search, &jit->report, &err), err);
+}
+
+static void start_with_map(struct jit *jit, const char *map)
+{
+    scratch_write_text(jit->scratch, MAP_PATH, map);
+    jit->search.symfs = jit->scratch->folder;
+    start(jit, PID, NULL);
+}
+
+static void finish(struct jit *jit)
+{
+    jit_code_destroy(jit->code);
+    search_report_deinit(&jit->report);
+    text_deinit(&jit->dump);
+}
+
+static const char *name_at(const struct jit *jit, uint64_t address)
+{
+    const struct symbol *symbol = jit_code_find(jit->code, address);
+    return symbol ? symbol->name : "";
+}
+
+static void assert_diagnostic(const struct jit *jit, enum diagnostic_kind kind, const char *part)
+{
+    assert_int_equal(jit->report.diagnostics.list.count, 1);
+    assert_int_equal(jit->report.diagnostics.list.items[0].kind, kind);
+    assert_contains(jit->report.diagnostics.list.items[0].message, part);
+}
+
+static void a_map_reads_the_same_however_it_was_saved(void **state)
+{
+    static const char *const forms[] = {
+        "a000 1f JS:*run  a.js:1\nb000 10 b\n",
+        "\xef\xbb\xbf"
+        "0xA000\t0X1F   JS:*run  a.js:1 \r\n\r\n  000B000 0x10\tb",
+    };
+    struct jit jit = {.scratch = *state};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        start_with_map(&jit, forms[i]);
+        assert_string_equal(name_at(&jit, 0xa01e), "JS:*run  a.js:1");
+        assert_string_equal(name_at(&jit, 0xa01f), "");
+        assert_string_equal(name_at(&jit, 0xb000), "b");
+        assert_int_equal(jit.report.diagnostics.list.count, 0);
+        assert_string_equal(text_string(&jit.report.source), scratch_path(*state, MAP_PATH));
+    }
+    finish(&jit);
+}
+
+static void the_later_line_wins_byte_by_byte(void **state)
+{
+    struct jit jit = {.scratch = *state};
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        struct random random = {seed};
+        struct text map = {0};
+        int last_line[256] = {0};
+        for (int line = 1; line <= (int)seed; line++) {
+            uint64_t first = random_below(&random, 200);
+            uint64_t size = random_below(&random, line % 8 ? 6 : 56);
+            text_format(&map, "%x %x %d\n", (unsigned)first, (unsigned)size, line);
+            while (size--)
+                last_line[first + size] = line;
+        }
+        start_with_map(&jit, text_string(&map));
+        for (size_t address = 0; address < COUNT_OF(last_line); address++)
+            assert_int_equal(strtol(name_at(&jit, address), NULL, 10), last_line[address]);
+        text_deinit(&map);
+    }
+    finish(&jit);
+}
+
+static void unreadable_lines_are_counted(void **state)
+{
+    struct jit jit = {.scratch = *state};
+    start_with_map(&jit, "10 10\nhello\n10000000000000000 1 big\nffffffffffffff00 200 top\n");
+    assert_string_equal(name_at(&jit, UINT64_MAX - 1), "top");
+    assert_string_equal(name_at(&jit, 0x10), "");
+    assert_diagnostic(&jit, DIAGNOSTIC_SYMBOL_FILE, "3 of the 4 lines");
+    finish(&jit);
+}
+
+static void the_users_map_comes_first_and_its_faults_are_warnings(void **state)
+{
+    struct perf_map_option option = {PID, scratch_write_text(*state, "mine", "10 10 mine\nx\n")};
+    struct jit jit = {.scratch = *state, .search = {.perf_maps = &option, .perf_map_count = 1}};
+    start_with_map(&jit, "10 10 default\n");
+    assert_string_equal(name_at(&jit, 0x10), "mine");
+    assert_diagnostic(&jit, DIAGNOSTIC_UNUSABLE_FILE, "1 of the 2 lines");
+
+    scratch_write_text(*state, "mine", "\n");
+    start(&jit, PID, NULL);
+    assert_diagnostic(&jit, DIAGNOSTIC_UNUSABLE_FILE, "is empty");
+
+    scratch_run(*state, "truncate -s 1025M mine");
+    start(&jit, PID, NULL);
+    assert_diagnostic(&jit, DIAGNOSTIC_UNUSABLE_FILE, "limit of 1 GiB");
+    finish(&jit);
+}
+
+static void this_machines_map_serves_only_its_own_recordings(void **state)
+{
+    struct jit jit = {.scratch = *state};
+    const char *path = arena_format(&jit.scratch->strings, "/tmp/perf-%d.map", getpid());
+    scratch_run(*state, "echo 10 10 local > %s", path);
+    start(&jit, getpid(), NULL);
+    assert_string_equal(name_at(&jit, 0x10), "local");
+
+    start(&jit, getpid(), jit.scratch->folder);
+    assert_string_equal(name_at(&jit, 0x10), "");
+
+    jit.search.recorded_elsewhere = true;
+    start(&jit, getpid(), NULL);
+    unlink(path);
+    assert_string_equal(name_at(&jit, 0x10), "");
+    assert_contains(text_string(&jit.report.advice), "the recording is from another");
+
+    scratch_write_text(*state, MAP_PATH, "10 10 guest\n");
+    start(&jit, PID, jit.scratch->folder);
+    assert_string_equal(name_at(&jit, 0x10), "guest");
+    finish(&jit);
+}
+
+static void a_missing_map_is_explained_and_a_fifo_is_not_opened(void **state)
+{
+    struct jit jit = {.scratch = *state};
+    jit.search.symfs = jit.scratch->folder;
+    scratch_run(*state, "mkdir tmp && mkfifo " MAP_PATH);
+    start(&jit, PID, NULL);
+    assert_contains(text_string(&jit.report.trail), MAP_PATH ": Not a regular file");
+    assert_contains(text_string(&jit.report.advice), "(/" MAP_PATH ": No such file");
+    assert_contains(text_string(&jit.report.advice), "--perf-map 5000000=FILE");
+    assert_int_equal(jit.report.source.length, 0);
+    finish(&jit);
+}
+
+static void put(struct jit *jit, uint64_t value, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        text_append(&jit->dump,
+                    &(uint8_t){(uint8_t)(value >> 8 * (jit->big_endian ? size - 1 - i : i))}, 1);
+}
+
+static void put_file_header(struct jit *jit, uint64_t flags)
+{
+    const uint32_t fields[] = {0x4a695444, 1, 40, 62, 0, PID, 0, 0};
+    text_clear(&jit->dump);
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        put(jit, fields[i], 4);
+    put(jit, flags, 8);
+}
+
+static void put_record(struct jit *jit, uint32_t type, uint64_t time, const uint64_t *fields,
+                       size_t count, size_t tail_size)
+{
+    put(jit, type, 4);
+    put(jit, 16 + 8 * count + tail_size, 4);
+    put(jit, time, 8);
+    for (size_t i = 0; i < count; i++)
+        put(jit, fields[i], 8);
+}
+
+// A function's code index is its first address.
+static void put_load(struct jit *jit, uint64_t time, uint64_t at, uint64_t size, const char *name)
+{
+    put_record(jit, 0, time, (uint64_t[]){0, at, at, size, at}, 5, strlen(name) + 1 + size);
+    text_append(&jit->dump, name, strlen(name) + 1);
+    while (size--)
+        put(jit, 0x90, 1);
+}
+
+static void put_move(struct jit *jit, uint64_t time, uint64_t from, uint64_t to, uint64_t size)
+{
+    put_record(jit, 1, time, (uint64_t[]){0, to, from, to, size, from}, 6, 0);
+}
+
+static void add_dump(struct jit *jit, uint64_t inode)
+{
+    struct error err;
+    const char *path =
+        scratch_write(jit->scratch, "jit-1.dump", text_string(&jit->dump), jit->dump.length);
+    assert_ok(jit_code_add_dump(jit->code, path, inode, &err), err);
+}
+
+static const char *name_when(struct jit *jit, uint64_t time, uint64_t address)
+{
+    struct error err;
+    assert_ok(jit_code_advance(jit->code, time, &err), err);
+    return name_at(jit, address);
+}
+
+static void put_history(struct jit *jit, uint64_t flags)
+{
+    put_file_header(jit, flags);
+    put_load(jit, 20, 0x1008, 0x10, "second");
+    put_load(jit, 10, 0x1000, 0x10, "first");
+    put_load(jit, 25, 0x100000, 300000, "larger than the window");
+    put_record(jit, 4, 26, (uint64_t[]){0, 0, 0}, 3, 0);
+    put_move(jit, 30, 0x1008, 0x2000, 0x10);
+    put_move(jit, 31, 0x7777, 0x3000, 0x10);
+    put_load(jit, 35, 0x2000, 0x10, "second");
+    put_record(jit, 3, 40, NULL, 0, 0);
+}
+
+static void a_dump_names_what_was_live_in_either_byte_order(void **state)
+{
+    struct jit jit = {.scratch = *state, .search.monotonic_clock = true};
+    for (int order = 0; order < 2; order++) {
+        jit.big_endian = order;
+        start_with_map(&jit, "1000 4 mapped\n");
+        put_history(&jit, 0);
+        add_dump(&jit, 0);
+        assert_int_equal(jit_code_next_change(jit.code), 10);
+        assert_string_equal(name_when(&jit, 9, 0x1000), "mapped");
+        assert_string_equal(name_when(&jit, 10, 0x1000), "first");
+        assert_string_equal(name_when(&jit, 19, 0x1008), "first");
+        assert_string_equal(name_when(&jit, 20, 0x1008), "second");
+        assert_string_equal(name_when(&jit, 29, 0x2000), "");
+        assert_string_equal(name_when(&jit, 30, 0x2000), "second");
+        assert_string_equal(name_when(&jit, 30, 0x1008), "");
+        assert_string_equal(name_when(&jit, 50, 0x1007), "first");
+        assert_string_equal(name_when(&jit, 50, 0x3000), "");
+        add_dump(&jit, 0); // mapped again
+        assert_int_equal(jit_code_next_change(jit.code), UINT64_MAX);
+        assert_contains(text_string(&jit.report.source), "jit-1.dump");
+        assert_int_equal(jit.report.diagnostics.list.count, 0);
+    }
+    finish(&jit);
+}
+
+static void on_another_clock_only_unshared_addresses_are_named(void **state)
+{
+    struct jit jit = {.scratch = *state};
+    for (int cpu_timestamps = 0; cpu_timestamps < 2; cpu_timestamps++) {
+        jit.search.monotonic_clock = cpu_timestamps;
+        start_with_map(&jit, "1008 4 mapped\n");
+        put_history(&jit, (uint64_t)cpu_timestamps);
+        add_dump(&jit, 0);
+        assert_string_equal(name_at(&jit, 0x1007), "first");
+        assert_string_equal(name_at(&jit, 0x1008), "");
+        assert_string_equal(name_at(&jit, 0x100f), "");
+        assert_string_equal(name_at(&jit, 0x1010), "second");
+        assert_string_equal(name_at(&jit, 0x2000), "second");
+        assert_contains(text_string(&jit.report.advice), "perf record -k mono");
+    }
+    finish(&jit);
+}
+
+static void a_cut_dump_gives_its_whole_records(void **state)
+{
+    struct jit jit = {.scratch = *state};
+    put_file_header(&jit, 0);
+    put_load(&jit, 1, 0x1000, 4, "whole");
+    size_t whole = jit.dump.length;
+    put_load(&jit, 2, 0x2000, 4, "cut");
+    while (jit.dump.length--) {
+        start(&jit, PID, NULL);
+        add_dump(&jit, 0);
+        assert_string_equal(name_at(&jit, 0x1000), jit.dump.length >= whole ? "whole" : "");
+        assert_string_equal(name_at(&jit, 0x2000), "");
+        if (jit.dump.length > whole)
+            assert_diagnostic(&jit, DIAGNOSTIC_SYMBOL_FILE, "ends inside a record");
+        if (jit.dump.length < 40)
+            assert_contains(text_string(&jit.report.advice), "Not a jitdump file");
+    }
+    finish(&jit);
+}
+
+static void a_name_may_be_as_long_as_the_limit(void **state)
+{
+    struct jit jit = {.scratch = *state};
+    char *name = arena_allocate(&jit.scratch->strings, JITDUMP_MAX_NAME + 1);
+    memset(name, 'x', JITDUMP_MAX_NAME);
+    put_file_header(&jit, 0);
+    put_load(&jit, 1, 0x1000, 4, name + 1);
+    put_load(&jit, 2, 0x2000, 4, name);
+    start(&jit, PID, NULL);
+    add_dump(&jit, 0);
+    assert_string_equal(name_at(&jit, 0x1000), name + 1);
+    assert_diagnostic(&jit, DIAGNOSTIC_SYMBOL_FILE, "more than 64 KiB");
+    finish(&jit);
+}
+
+static void a_dump_from_elsewhere_needs_its_inode_or_symfs(void **state)
+{
+    struct jit jit = {.scratch = *state, .search.recorded_elsewhere = true};
+    put_history(&jit, 0);
+    start(&jit, PID, NULL);
+    add_dump(&jit, 0);
+    assert_string_equal(name_at(&jit, 0x1000), "");
+    assert_contains(text_string(&jit.report.advice), "--symfs");
+
+    start(&jit, PID, NULL);
+    add_dump(&jit, strtoull(scratch_run(*state, "stat -c %%i jit-1.dump"), NULL, 10));
+    assert_string_equal(name_at(&jit, 0x1000), "first");
+
+    struct error err;
+    start_with_map(&jit, "");
+    assert_ok(jit_code_add_dump(jit.code, "/jit-1.dump", 0, &err), err);
+    assert_string_equal(name_at(&jit, 0x1000), "first");
+    finish(&jit);
+}
+
+static void dumps_are_known_by_their_name(void **state)
+{
+    (void)state;
+    assert_true(is_jitdump_path("/a/jit-12.dump"));
+    assert_false(is_jitdump_path("/a/jit-.dump"));
+    assert_false(is_jitdump_path("/a/jit-12.dump.so"));
+    assert_false(is_jitdump_path("/jit-12.dump/a"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        scratch_test(a_map_reads_the_same_however_it_was_saved),
+        scratch_test(the_later_line_wins_byte_by_byte),
+        scratch_test(unreadable_lines_are_counted),
+        scratch_test(the_users_map_comes_first_and_its_faults_are_warnings),
+        scratch_test(this_machines_map_serves_only_its_own_recordings),
+        scratch_test(a_missing_map_is_explained_and_a_fifo_is_not_opened),
+        scratch_test(a_dump_names_what_was_live_in_either_byte_order),
+        scratch_test(on_another_clock_only_unshared_addresses_are_named),
+        scratch_test(a_cut_dump_gives_its_whole_records),
+        scratch_test(a_name_may_be_as_long_as_the_limit),
+        scratch_test(a_dump_from_elsewhere_needs_its_inode_or_symfs),
+        cmocka_unit_test(dumps_are_known_by_their_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
