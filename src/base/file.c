@@ -34,7 +34,7 @@ int file_open_regular(const char *path, int *fd, struct stat *status)
     return code;
 }
 
-int file_read_all(int fd, size_t limit, struct text *contents)
+static int read_rest(int fd, size_t limit, const atomic_bool *stop, struct text *contents)
 {
     struct stat status;
     if (fstat(fd, &status) < 0)
@@ -43,6 +43,8 @@ int file_read_all(int fd, size_t limit, struct text *contents)
         return EFBIG;
     size_t start = contents->length;
     for (size_t room = status.st_size ? (size_t)status.st_size + 1 : READ_STEP;; room = 1) {
+        if (stop && atomic_load(stop))
+            return ECANCELED;
         if (!text_reserve(contents, room))
             return ENOMEM;
         ssize_t got =
@@ -58,7 +60,18 @@ int file_read_all(int fd, size_t limit, struct text *contents)
     }
 }
 
+int file_read_all(int fd, size_t limit, struct text *contents)
+{
+    return read_rest(fd, limit, NULL, contents);
+}
+
 int file_load(const char *path, enum path_origin origin, size_t limit, struct text *contents)
+{
+    return file_load_unless(NULL, path, origin, limit, contents);
+}
+
+int file_load_unless(const atomic_bool *stop, const char *path, enum path_origin origin,
+                     size_t limit, struct text *contents)
 {
     int fd;
     struct stat status;
@@ -69,7 +82,7 @@ int file_load(const char *path, enum path_origin origin, size_t limit, struct te
         code = errno;
     if (code)
         return code;
-    code = file_read_all(fd, limit, contents);
+    code = read_rest(fd, limit, stop, contents);
     close(fd);
     return code;
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 
+#include <stdatomic.h>
 #include <sys/stat.h>
 
 // Opens a path that came from a recording, for reading. Anything but a regular file is refused
@@ -21,6 +22,9 @@ enum path_origin {
     PATH_FROM_USER,
 };
 int file_load(const char *path, enum path_origin origin, size_t limit, struct text *contents);
+// The same for a slow file. Gives up with ECANCELED once `stop`, which may be NULL, is set.
+int file_load_unless(const atomic_bool *stop, const char *path, enum path_origin origin,
+                     size_t limit, struct text *contents);
 
 // Writes all `size` bytes at `offset`. Returns 0 or an errno value.
 int file_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
