@@ -1,0 +1,209 @@
+// The file has one writer at a time. First libsqlite3 creates the schema. Then the bulk loader
+// appends the large tables, while the other rows are staged. At the commit libsqlite3 takes over
+// again, to copy those and to tidy up.
+#include "sqlite/database.h"
+
+#include "base/embed.h"
+#include "sqlite/bulk_table.h"
+#include "sqlite/format.h"
+#include "sqlite/staged_table.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+EMBED_FILE(schema_perf_tables, "sql/schema/perf_tables.sql");
+EMBED_FILE(schema_tables, "sql/schema/tables.sql");
+EMBED_FILE(schema_indexes, "sql/schema/indexes.sql");
+EMBED_FILE(schema_perf_views, "sql/schema/perf_views.sql");
+EMBED_FILE(schema_views, "sql/schema/views.sql");
+EMBED_FILE(schema_fixed_rows, "sql/schema/fixed_rows.sql");
+EMBED_FILE(schema_finish, "sql/schema/finish.sql");
+
+static const char *const schema[] = {
+    schema_perf_tables, schema_tables, schema_indexes,
+    schema_perf_views,  schema_views,  schema_fixed_rows,
+};
+
+enum {
+    // Larger pages load no faster, and every table and index takes at least one.
+    DATABASE_PAGE_SIZE = 4096
+};
+
+static const struct {
+    const char *name;
+    bool staged;
+    enum key_order key_order;
+} tables[TABLE_COUNT] = {
+    [TABLE_SELECTED_EVENTS] = {.name = "selected_events", .staged = true},
+    [TABLE_MACHINES] = {.name = "machines", .staged = true},
+    [TABLE_THREADS] = {.name = "threads"},
+    [TABLE_COMMS] = {.name = "comms"},
+    [TABLE_COMM_THREADS] = {.name = "comm_threads"},
+    [TABLE_DSOS] = {.name = "dsos"},
+    [TABLE_SYMBOLS] = {.name = "symbols"},
+    [TABLE_SAMPLES] = {.name = "samples"},
+    [TABLE_CALL_PATHS] = {.name = "call_paths"},
+    [TABLE_CALLS] = {.name = "calls", .staged = true},
+    [TABLE_CONTEXT_SWITCHES] = {.name = "context_switches"},
+    [TABLE_RECORDINGS] = {.name = "recordings", .staged = true},
+    [TABLE_EVENT_INFO] = {.name = "event_info", .staged = true},
+    [TABLE_DIAGNOSTICS] = {.name = "diagnostics", .staged = true},
+    [TABLE_DSO_INFO] = {.name = "dso_info"},
+    [TABLE_SYMBOL_INFO] = {.name = "symbol_info"},
+    [TABLE_CALL_PATH_INFO] = {.name = "call_path_info"},
+    [TABLE_CALL_PATH_LINES] = {.name = "call_path_lines"},
+    [TABLE_CALL_PATH_TOTALS] = {.name = "call_path_totals"},
+    [TABLE_FUNCTION_TOTALS] = {.name = "function_totals"},
+    [TABLE_EDGE_TOTALS] = {.name = "edge_totals"},
+    [TABLE_SAMPLE_FIELDS] = {.name = "sample_fields", .key_order = KEYS_ORDERED},
+    [TABLE_BRANCH_ENTRIES] = {.name = "branch_entries", .key_order = KEYS_ORDERED},
+};
+
+struct database {
+    struct row_sink sink; // first, so that its address is the database's
+    struct output_file output;
+    struct page_file pages;
+    struct bulk_table *bulk[TABLE_COUNT]; // NULL for a staged table
+
+    pthread_mutex_t staging_lock; // over the next two while rows arrive
+    struct connection connection;
+    struct staged_table staged[TABLE_COUNT];
+};
+
+static bool write_row(struct row_sink *sink, enum table table, const struct cell *cells,
+                      size_t column_count, struct error *err)
+{
+    struct database *database = (struct database *)sink;
+    if (database->bulk[table])
+        return bulk_table_write_row(database->bulk[table], cells, column_count, err);
+    pthread_mutex_lock(&database->staging_lock);
+    bool ok = staged_table_write_row(&database->staged[table], &database->connection, cells,
+                                     column_count, err);
+    pthread_mutex_unlock(&database->staging_lock);
+    return ok;
+}
+
+static bool write_integer_rows(struct row_sink *sink, enum table table, const int64_t *values,
+                               size_t column_count, size_t row_count, struct error *err)
+{
+    struct database *database = (struct database *)sink;
+    if (database->bulk[table])
+        return bulk_table_write_integer_rows(database->bulk[table], values, column_count, row_count,
+                                             err);
+    pthread_mutex_lock(&database->staging_lock);
+    bool ok = staged_table_write_integer_rows(&database->staged[table], &database->connection,
+                                              values, column_count, row_count, err);
+    pthread_mutex_unlock(&database->staging_lock);
+    return ok;
+}
+
+static bool end_table(struct row_sink *sink, enum table table, struct error *err)
+{
+    struct database *database = (struct database *)sink;
+    return !database->bulk[table] || bulk_table_finish(database->bulk[table], err);
+}
+
+bool database_check_path(const char *path, bool replace, struct error *err)
+{
+    struct destination destination;
+    bool ok = destination_init(&destination, path, replace, err);
+    destination_deinit(&destination);
+    return ok;
+}
+
+static bool create_schema(struct connection *connection, struct error *err)
+{
+    bool ok = connection_run_format(connection, err,
+                                    "BEGIN; PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                    DATABASE_APPLICATION_ID, DATABASE_FORMAT_VERSION);
+    for (size_t i = 0; ok && i < COUNT_OF(schema); i++)
+        ok = connection_run(connection, schema[i], err);
+    return ok && connection_run(connection, "COMMIT", err);
+}
+
+// The transaction that this begins writes only to the staged tables' twins.
+static bool start_loading(struct database *database, struct error *err)
+{
+    bool ok = page_file_init(&database->pages, &database->output, err) &&
+              connection_run(&database->connection, "BEGIN", err);
+    for (size_t i = 0; ok && i < TABLE_COUNT; i++) {
+        if (tables[i].staged)
+            database->staged[i].name = tables[i].name;
+        else
+            ok = (database->bulk[i] = bulk_table_create(&database->connection, &database->pages,
+                                                        tables[i].name, tables[i].key_order, err));
+    }
+    return ok;
+}
+
+struct database *database_create(const struct database_options *options, struct error *err)
+{
+    struct database *database = calloc(1, sizeof *database);
+    if (!database) {
+        fail_no_memory(err);
+        return NULL;
+    }
+    database->sink = (struct row_sink){write_row, write_integer_rows, end_table};
+    pthread_mutex_init(&database->staging_lock, NULL);
+    if (output_file_init(&database->output, options, err) &&
+        connection_open(&database->connection, &database->output, DATABASE_PAGE_SIZE, err) &&
+        create_schema(&database->connection, err) && start_loading(database, err))
+        return database;
+    database_destroy(database);
+    return NULL;
+}
+
+struct row_sink *database_sink(struct database *database)
+{
+    return &database->sink;
+}
+
+static bool finish_loading(struct database *database, struct error *err)
+{
+    for (enum table table = 0; table < TABLE_COUNT; table++)
+        if (!end_table(&database->sink, table, err))
+            return false;
+    return connection_run(&database->connection, "COMMIT", err) &&
+           page_file_finish(&database->pages, err);
+}
+
+static bool complete_contents(struct database *database, struct error *err)
+{
+    struct connection *connection = &database->connection;
+    bool ok = connection_run(connection, "BEGIN", err);
+    for (size_t i = 0; ok && i < TABLE_COUNT; i++)
+        ok = staged_table_copy(&database->staged[i], connection, err);
+    // The viewer offers its report of switches whenever the table exists.
+    if (ok && !bulk_table_row_count(database->bulk[TABLE_CONTEXT_SWITCHES]))
+        ok = connection_run(connection,
+                            "DROP VIEW context_switches_view; DROP TABLE context_switches", err);
+    return ok && connection_run(connection, schema_finish, err) &&
+           connection_run(connection, "COMMIT", err);
+}
+
+static void disconnect(struct database *database)
+{
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        staged_table_deinit(&database->staged[i]);
+    connection_close(&database->connection);
+}
+
+bool database_commit(struct database *database, struct error *err)
+{
+    if (!finish_loading(database, err) || !complete_contents(database, err))
+        return false;
+    disconnect(database);
+    return output_file_publish(&database->output, err);
+}
+
+void database_destroy(struct database *database)
+{
+    if (!database)
+        return;
+    disconnect(database);
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        bulk_table_destroy(database->bulk[i]);
+    output_file_deinit(&database->output);
+    pthread_mutex_destroy(&database->staging_lock);
+    free(database);
+}
