@@ -49,11 +49,12 @@ WHERE leaf.id <> 0;
 
 -- Every frame of every sample; depth 1 is the outermost. A sample with no chain has one frame,
 -- its own function. Reading it whole costs a row for each frame: prefer the roll-ups for sums.
+-- The array is spelled out because SQLite 3.40 bars json_array() where the schema is not trusted.
 CREATE VIEW sample_frames AS
 SELECT samples.id AS sample_id, frame.key + 1 AS depth, symbols.id AS symbol_id,
        dsos.short_name AS dso, symbols.name AS function
 FROM samples
-CROSS JOIN json_each(CASE samples.call_path_id WHEN 0 THEN json_array(samples.symbol_id) ELSE (
+CROSS JOIN json_each('[' || CASE samples.call_path_id WHEN 0 THEN samples.symbol_id ELSE (
     WITH RECURSIVE frames (id, parent_id, symbol_id) AS (
         SELECT id, parent_id, symbol_id FROM call_paths WHERE id = samples.call_path_id
         UNION ALL
@@ -61,8 +62,8 @@ CROSS JOIN json_each(CASE samples.call_path_id WHEN 0 THEN json_array(samples.sy
         FROM frames JOIN call_paths AS parent ON parent.id = frames.parent_id
         WHERE parent.id < frames.id
     )
-    SELECT json_group_array(symbol_id) FROM (SELECT symbol_id FROM frames WHERE id > 1 ORDER BY id)
-) END) AS frame
+    SELECT group_concat(symbol_id) FROM (SELECT symbol_id FROM frames WHERE id > 1 ORDER BY id)
+) END || ']') AS frame
 CROSS JOIN symbols ON symbols.id = frame.value
 CROSS JOIN dsos ON dsos.id = symbols.dso_id
 WHERE samples.id <> 0;
