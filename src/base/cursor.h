@@ -113,3 +113,26 @@ static inline const char *cursor_string(struct cursor *c)
     const unsigned char *start = cursor_take(c, nul ? (uint64_t)(nul - c->at) + 1 : UINT64_MAX);
     return start ? (const char *)start : "";
 }
+
+// DWARF's numbers of seven bits a byte, lowest first. Bits past the 64th are dropped.
+static inline uint64_t cursor_leb128(struct cursor *c, bool is_signed)
+{
+    uint64_t value = 0, bit = 1;
+    uint8_t byte;
+    do {
+        byte = cursor_u8(c);
+        value |= (byte & 0x7fU) * bit;
+        bit <<= 7;
+    } while (byte & 0x80);
+    return is_signed && byte & 0x40 ? value | -bit : value;
+}
+
+static inline uint64_t cursor_uleb128(struct cursor *c)
+{
+    return cursor_leb128(c, false);
+}
+
+static inline int64_t cursor_sleb128(struct cursor *c)
+{
+    return (int64_t)cursor_leb128(c, true);
+}
