@@ -3,6 +3,8 @@
 // limits here keeps its linker form.
 #include "symbols/demangle.h"
 
+#include "symbols/java_signature.h"
+
 #include <libiberty/demangle.h>
 #include <setjmp.h>
 #include <string.h>
@@ -75,7 +77,7 @@ bool demangle(const char *name, struct text *result)
 {
     static const char stub[] = "@plt";
     if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R' && name[1] != 'G'))
-        return false;
+        return decode_java_signature(name, result);
     size_t length = strnlen(name, MAX_MANGLED_LENGTH + 1), stem = strcspn(name, "@");
     if (length > MAX_MANGLED_LENGTH)
         return false;
