@@ -16,7 +16,7 @@ struct unwound_stack {
     bool truncated; // the outermost frame was not reached
 };
 
-// What stops an unwind is counted in `diagnostics` by unwinder_report. `dsos` must outlive it.
+// What stops an unwind is counted for unwinder_report. `dsos` must outlive the unwinder.
 struct unwinder *unwinder_create(enum architecture architecture, struct dso_set *dsos,
                                  struct error *err);
 void unwinder_destroy(struct unwinder *unwinder);

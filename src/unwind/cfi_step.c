@@ -1,0 +1,88 @@
+#include "unwind/cfi_step.h"
+
+// A slot below sp has been popped: compilers do not bother to say so in an epilogue, and the copy
+// lacks those bytes. The register itself has the value again.
+static inline enum step read_saved(const struct frame *frame, const struct recovery *recovery,
+                                   uint64_t address, uint64_t *value)
+{
+    if (UNLIKELY(address < frame_sp(frame)) && frame_knows(frame, recovery->target)) {
+        *value = frame->registers[recovery->target];
+        return STEP_DONE;
+    }
+    return frame_read_word(frame, address, value);
+}
+
+static enum step recover_by_expression(const struct frame *frame, const struct recovery *recovery,
+                                       uint64_t cfa, uint64_t *value)
+{
+    struct expression expression = {recovery->operations, recovery->operation_count};
+    enum step outcome = expression_evaluate(expression, frame, cfa, value);
+    if (outcome != STEP_DONE || recovery->method == RECOVER_FROM_EXPRESSION)
+        return outcome;
+    return read_saved(frame, recovery, *value, value);
+}
+
+static inline enum step recover(const struct frame *frame, const struct recovery *recovery,
+                                uint64_t cfa, uint64_t *value)
+{
+    if (recovery->method == RECOVER_FROM_SLOT)
+        return read_saved(frame, recovery, cfa + recovery->offset, value);
+    if (UNLIKELY(recovery->method != RECOVER_FROM_REGISTER))
+        return recover_by_expression(frame, recovery, cfa, value);
+    if (UNLIKELY(!frame_knows(frame, recovery->base)))
+        return STEP_INVALID;
+    *value = frame->registers[recovery->base] + recovery->offset;
+    return STEP_DONE;
+}
+
+// For a frame whose sp is not known. If the rule saves a frame record, then fp points at that.
+static enum step find_cfa_by_record(const struct frame *frame, const struct rule *rule,
+                                    uint64_t *cfa)
+{
+    const struct cpu *cpu = frame->cpu;
+    if (rule->return_address.method != RECOVER_FROM_SLOT || !frame_knows(frame, cpu->fp))
+        return STEP_NO_RULE;
+    for (size_t i = 0; i < rule->restore_count; i++) {
+        const struct recovery *saved = &rule->restores[i];
+        if (saved->target == cpu->fp && saved->method == RECOVER_FROM_SLOT &&
+            (int64_t)saved->offset + cpu->word_size == rule->return_address.offset) {
+            *cfa = frame->registers[cpu->fp] - saved->offset;
+            return STEP_DONE;
+        }
+    }
+    return STEP_NO_RULE;
+}
+
+// The canonical frame address: the caller's sp before the call.
+static enum step find_cfa(const struct frame *frame, const struct rule *rule, uint64_t *cfa)
+{
+    if (UNLIKELY(frame->sp_is_estimate) &&
+        (rule->cfa.method != RECOVER_FROM_REGISTER || rule->cfa.base == frame->cpu->sp))
+        return find_cfa_by_record(frame, rule, cfa);
+    return recover(frame, &rule->cfa, 0, cfa);
+}
+
+enum step cfi_step(struct frame *frame, const struct rule *rule)
+{
+    uint64_t cfa, return_address;
+    enum step outcome = find_cfa(frame, rule, &cfa);
+    if (outcome == STEP_DONE)
+        outcome = recover(frame, &rule->return_address, cfa, &return_address);
+    if (UNLIKELY(outcome != STEP_DONE))
+        return outcome;
+
+    // Every rule speaks of this frame's values, so none changes before all are read.
+    uint64_t values[REGISTER_COUNT];
+    uint64_t lost = 0;
+    for (size_t i = 0; i < rule->restore_count; i++)
+        if (UNLIKELY(recover(frame, &rule->restores[i], cfa, &values[i]) != STEP_DONE))
+            lost |= REGISTER_BIT(rule->restores[i].target);
+
+    frame_return(frame, return_address, cfa);
+    for (size_t i = 0; i < rule->restore_count; i++)
+        if (LIKELY(!(lost & REGISTER_BIT(rule->restores[i].target))))
+            frame_set(frame, rule->restores[i].target, values[i]);
+    frame->known &= ~lost;
+    frame->interrupted = rule->kind == RULE_SIGNAL;
+    return STEP_DONE;
+}

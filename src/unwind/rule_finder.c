@@ -1,0 +1,59 @@
+#include "unwind/rule_finder.h"
+
+void rule_finder_deinit(struct rule_finder *finder)
+{
+    for (size_t i = 0; i < finder->files.capacity; i++)
+        file_rules_destroy(finder->files.slots[i].pointer);
+    hash_table_deinit(&finder->files);
+    rule_pool_deinit(&finder->pool);
+}
+
+struct file_rules *rule_finder_file(struct rule_finder *finder, struct dso *dso, struct error *err)
+{
+    struct file_rules *rules = hash_table_pointer(&finder->files, dso->index);
+    if (rules)
+        return rules;
+    if (!dso_load(finder->dsos, dso, err))
+        return NULL;
+    rules = file_rules_create(&dso->binary);
+    if (rules && hash_table_add_pointer(&finder->files, dso->index, rules))
+        return rules;
+    file_rules_destroy(rules);
+    fail_no_memory(err);
+    return NULL;
+}
+
+struct location rule_finder_locate(const struct rule_finder *finder, uint64_t address)
+{
+    const struct range *map = range_map_find(&finder->space->maps, address);
+    if (!map)
+        return (struct location){0};
+    return (struct location){.dso = map->owner, .address = map->offset + (address - map->start)};
+}
+
+// NULL after an error.
+static const struct rule *look_up(struct rule_finder *finder, uint64_t address)
+{
+    struct location place = rule_finder_locate(finder, address);
+    if (!place.dso || place.dso->kind != DSO_FILE)
+        return rule_of_kind(place.dso && place.dso->kind == DSO_JIT ? RULE_JIT : RULE_NOT_CODE);
+    struct file_rules *rules = rule_finder_file(finder, place.dso, finder->err);
+    if (!rules)
+        return NULL;
+    const struct rule *rule = file_rules_find(rules, &finder->pool, place.address);
+    if (!rule)
+        fail_no_memory(finder->err);
+    return rule;
+}
+
+const struct rule *rule_finder_fill(struct rule_finder *finder, struct cached_rule *slot,
+                                    uint64_t address)
+{
+    const struct rule *rule = finder->failed ? NULL : look_up(finder, address);
+    if (!rule) {
+        finder->failed = true;
+        return rule_of_kind(RULE_NOT_CODE);
+    }
+    *slot = (struct cached_rule){address, rule, finder->space->version};
+    return rule;
+}

@@ -1,0 +1,159 @@
+// Chooses the CPU for a sample, has its stack walked, and accounts for how the walk ended.
+#include "unwind/unwinder.h"
+
+#include "unwind/causes.h"
+#include "unwind/walk.h"
+
+enum {
+    // A record is at most 64 KiB, so the kernel cuts the largest copies by the other fields' size.
+    MAX_OTHER_FIELDS_SIZE = 4096,
+};
+
+struct unwinder {
+    enum architecture architecture;
+    struct walk walk;
+    struct causes causes;
+    struct rule_finder finder;
+};
+
+struct unwinder *unwinder_create(enum architecture architecture, struct dso_set *dsos,
+                                 struct error *err)
+{
+    struct unwinder *unwinder = calloc(1, sizeof *unwinder);
+    if (!unwinder) {
+        fail_no_memory(err);
+        return NULL;
+    }
+    unwinder->architecture = architecture;
+    unwinder->finder.dsos = dsos;
+    return unwinder;
+}
+
+void unwinder_destroy(struct unwinder *unwinder)
+{
+    if (!unwinder)
+        return;
+    vector_free(&unwinder->walk.addresses);
+    causes_deinit(&unwinder->causes);
+    rule_finder_deinit(&unwinder->finder);
+    free(unwinder);
+}
+
+// Whether the register that is this CPU's pc points into a file that was built for it.
+static bool runs_code_for(const struct cpu *cpu, const struct record *record,
+                          struct rule_finder *finder)
+{
+    struct frame frame;
+    if (!frame_init(&frame, cpu, record))
+        return false;
+    rule_finder_find(finder, frame_pc(&frame)); // loads the file
+    const struct dso *dso = rule_finder_locate(finder, frame_pc(&frame)).dso;
+    return dso && dso->binary.code && dso->binary.code->header.e_machine == cpu->elf_machine;
+}
+
+// For a recording that does not state it, as when the recorder was killed.
+static enum architecture infer_architecture(const struct record *record, struct rule_finder *finder)
+{
+    const struct cpu *cpu;
+    for (size_t i = 0; (cpu = cpu_at(i)); i++)
+        if (cpu->telling_mask && cpu->telling_mask == record->event->sample_regs_user)
+            return cpu->architecture;
+    for (size_t i = 0; (cpu = cpu_at(i)); i++)
+        if (runs_code_for(cpu, record, finder))
+            return cpu->architecture;
+    return ARCHITECTURE_UNKNOWN;
+}
+
+static void count_short_copy(struct unwinder *unwinder, const struct record *record,
+                             const struct frame *frame)
+{
+    uint64_t requested = record->event->sample_stack_user;
+    if (cursor_left(&frame->stack) < min_u64(requested, MAX_STACK_COPY - MAX_OTHER_FIELDS_SIZE)) {
+        unwinder->causes.counts[CAUSE_FAILED_COPY]++;
+        return;
+    }
+    const struct range *map = range_map_find(&unwinder->finder.space->maps, frame->stack_start);
+    causes_add_small_copy(&unwinder->causes, requested, map ? map->end - frame->stack_start : 0);
+}
+
+static bool count_cut_walk(struct unwinder *unwinder, const struct record *record,
+                           const struct frame *frame, struct error *err)
+{
+    struct causes *causes = &unwinder->causes;
+    enum step end = unwinder->walk.end;
+    if (end == STEP_PAST_COPY || !cursor_left(&frame->stack)) {
+        count_short_copy(unwinder, record, frame);
+    } else if (end == STEP_NO_RULE) {
+        const struct dso *dso = rule_finder_locate(&unwinder->finder, unwinder->walk.lacking).dso;
+        if (dso && dso->kind != DSO_MEMORY)
+            return causes_add_lacking(causes, dso) || fail_no_memory(err);
+        causes->counts[CAUSE_UNMAPPED]++;
+    } else {
+        causes->counts[end == STEP_OTHER_STACK ? CAUSE_OTHER_STACK : CAUSE_INVALID_RULE]++;
+    }
+    return true;
+}
+
+// For registers that cannot be used. The sample's own address is its leaf, unless the kernel's.
+static struct unwound_stack leaf_alone(const struct record *record)
+{
+    bool in_user_code = record->mode == MODE_USER || record->mode == MODE_GUEST_USER;
+    return (struct unwound_stack){&record->sample.ip, in_user_code, .truncated = true};
+}
+
+bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
+                     const struct address_space *space, struct unwound_stack *stack,
+                     struct error *err)
+{
+    *stack = (struct unwound_stack){0};
+    uint64_t abi = record->sample.extras->user_registers.abi;
+    if (!abi)
+        return true;
+
+    struct rule_finder *finder = &unwinder->finder;
+    finder->space = space;
+    finder->err = err;
+    finder->failed = false;
+    if (unwinder->architecture == ARCHITECTURE_UNKNOWN)
+        unwinder->architecture = infer_architecture(record, finder);
+    const struct cpu *cpu = cpu_for_task(unwinder->architecture, abi);
+    struct frame frame;
+    if (!cpu || !frame_init(&frame, cpu, record)) {
+        unwinder->causes.counts[cpu ? CAUSE_REGISTERS : CAUSE_ARCHITECTURE]++;
+        *stack = leaf_alone(record);
+        return !finder->failed;
+    }
+
+    struct walk *walk = &unwinder->walk;
+    walk_stack(walk, &frame, finder);
+    if (finder->failed)
+        return false;
+    *stack = (struct unwound_stack){walk->addresses.items, walk->addresses.count,
+                                    .truncated = walk->end != STEP_OUTERMOST};
+    return !stack->truncated || count_cut_walk(unwinder, record, &frame, err);
+}
+
+bool unwinder_function_bounds(struct unwinder *unwinder, struct dso *dso, uint64_t offset,
+                              uint64_t *start, uint64_t *end, struct error *err)
+{
+    *start = *end = 0;
+    uint64_t address;
+    if (dso->kind != DSO_FILE || !binary_address_of(&dso->binary, offset, &address))
+        return true;
+    struct file_rules *rules = rule_finder_file(&unwinder->finder, dso, err);
+    if (!rules)
+        return false;
+    struct entry_bounds bounds;
+    if (!file_cfi_entry(&rules->cfi, address, &bounds))
+        return fail_no_memory(err);
+    if (address < bounds.end && address - bounds.start <= offset) {
+        *start = offset - (address - bounds.start);
+        *end = add_saturating(offset, bounds.end - address);
+    }
+    return true;
+}
+
+void unwinder_report(const struct unwinder *unwinder, struct diagnostics *diagnostics)
+{
+    causes_report(&unwinder->causes, diagnostics);
+}

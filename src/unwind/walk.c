@@ -1,0 +1,85 @@
+// A walk needs no limit on its depth: sp rises with every step but the one out of an interrupted
+// frame, and the walk ends once it has left the copy.
+#include "unwind/walk.h"
+
+#include "unwind/bare_step.h"
+#include "unwind/cfi_step.h"
+
+enum {
+    MAX_SIGNAL_FRAME_SIZE = 1 << 16,
+};
+
+// A signature takes the bits above the address space, whose size the recording does not state. It
+// is at least what holds the highest mapping.
+static uint64_t unsigned_address_mask(const struct address_space *space, uint64_t sp)
+{
+    uint64_t mask = UINT64_MAX >> __builtin_clzll(sp | 1);
+    while (mask != UINT64_MAX && range_map_next(&space->maps, mask + 1))
+        mask = mask << 1 | 1;
+    return mask;
+}
+
+static bool is_in_copy(const struct frame *frame)
+{
+    return frame_sp(frame) - frame->stack_start <= cursor_left(&frame->stack);
+}
+
+static inline enum step step_out(struct walk *walk, struct frame *frame, const struct rule *rule,
+                                 struct rule_finder *finder)
+{
+    if (UNLIKELY(rule->kind == RULE_OUTERMOST))
+        return STEP_OUTERMOST;
+    if (UNLIKELY(!is_in_copy(frame)))
+        return STEP_PAST_COPY;
+    if (LIKELY(rule->kind == RULE_CFI || rule->kind == RULE_SIGNAL))
+        return cfi_step(frame, rule);
+    walk->lacking = walk->addresses.items[walk->addresses.count - 1];
+    return bare_step(frame, rule->kind, finder);
+}
+
+// Judges a step that led from a frame with `old_sp` to `frame`.
+static inline enum step check_progress(const struct frame *frame, uint64_t old_sp,
+                                       bool was_interrupted)
+{
+    uint64_t sp = frame_sp(frame);
+    if (UNLIKELY(frame->interrupted))
+        return sp > old_sp && sp - old_sp < MAX_SIGNAL_FRAME_SIZE ? STEP_DONE : STEP_OTHER_STACK;
+    if (UNLIKELY(!frame_pc(frame)))
+        return STEP_OUTERMOST;
+    return sp > old_sp || (sp == old_sp && was_interrupted) ? STEP_DONE : STEP_INVALID;
+}
+
+void walk_stack(struct walk *walk, struct frame *frame, struct rule_finder *finder)
+{
+    if (frame->cpu->signs_return_addresses)
+        frame->address_mask &= unsigned_address_mask(finder->space, frame_sp(frame));
+    walk->addresses.count = 0;
+    walk->end = STEP_DONE;
+
+    for (;;) {
+        bool interrupted = frame->interrupted;
+        uint64_t pc = frame_pc(frame), sp = frame_sp(frame);
+        uint64_t address = interrupted ? pc : pc - 1;
+        const struct rule *rule = rule_finder_find(finder, address);
+        if (UNLIKELY(rule->kind == RULE_NOT_CODE && !interrupted)) {
+            walk->end = STEP_INVALID;
+            return;
+        }
+        if (UNLIKELY(!vector_push(&walk->addresses, address))) {
+            fail_no_memory(finder->err);
+            finder->failed = true;
+            return;
+        }
+        if (UNLIKELY(walk->end == STEP_OTHER_STACK)) // the interrupted pc was still to be had
+            return;
+
+        walk->end = step_out(walk, frame, rule, finder);
+        if (walk->end != STEP_DONE)
+            return;
+        if (UNLIKELY(frame->interrupted)) // no call precedes a trampoline's address
+            walk->addresses.items[walk->addresses.count - 1] = pc;
+        walk->end = check_progress(frame, sp, interrupted);
+        if (walk->end != STEP_DONE && walk->end != STEP_OTHER_STACK)
+            return;
+    }
+}

@@ -1,0 +1,13 @@
+// Walks one sample's stack from the leaf outwards.
+#pragma once
+
+#include "unwind/rule_finder.h"
+
+struct walk {
+    VECTOR(uint64_t) addresses; // as `struct unwound_stack` has them
+    enum step end;              // never STEP_DONE
+    uint64_t lacking;           // for STEP_NO_RULE: the address that has no CFI
+};
+
+// Replaces the contents of `walk`. An error is left in the finder.
+void walk_stack(struct walk *walk, struct frame *frame, struct rule_finder *finder);
