@@ -42,7 +42,7 @@ $(BUILD)/obj/tests/%.o: tests/%.c
 
 # The compiler's dependency files leave out what the assembler includes.
 $(call objects,$(shell grep -l EMBED_FILE src/*/*.c)): \
-	$(wildcard sql/*/*.sql src/*/*.html src/*/*.css src/*/*.js)
+	$(wildcard sql/*/*.sql sql/*/*/*.sql src/*/*.html src/*/*.css src/*/*.js)
 
 $(BUILD)/obj/internal.a: $(call objects,$(INTERNAL_SOURCES))
 $(BUILD)/obj/cli.a: $(call objects,$(CLI_SOURCES))
