@@ -1,8 +1,8 @@
 // The options that narrow a report to some samples, written as `perf report` takes them.
 #pragma once
 
-#include "base/error.h"
 #include "base/text.h"
+#include "query/store.h"
 
 // Each is NULL when not given.
 struct filter {
@@ -13,14 +13,10 @@ struct filter {
     const char *times;
 };
 
-// The times of a recording's first and last samples, to which percentages refer.
-struct time_span {
-    int64_t first, last;
-};
-
 // Appends a condition on a row of `samples`, or nothing when there is no filter. `schema` is empty,
-// or an attached database's name and a dot. A filter that is malformed is a usage error.
-bool filter_to_sql(const struct filter *filter, struct time_span span, const char *schema,
+// or an attached database's name and a dot. A filter that is malformed is a usage error; one on a
+// field that was not recorded, or on a name that no thread had, is an input error.
+bool filter_to_sql(const struct filter *filter, const struct store *store, const char *schema,
                    struct text *sql, struct error *err);
 
 // Appends the filters as they would be typed.

@@ -1,8 +1,12 @@
 // What a report is about: the samples of one event in one database that pass the filters.
+//
+// Every report reads the same few tables of costs, which a WITH clause defines. Without filters
+// they are the exporter's roll-ups (sql/reports/parts/rollups.sql); with filters they are counted
+// again from the samples (recount.sql).
 #pragma once
 
-#include "query/connection.h"
 #include "query/filter.h"
+#include "query/store.h"
 
 // All zeros selects all samples of the first event that has any.
 struct selection_options {
@@ -13,12 +17,12 @@ struct selection_options {
 };
 
 struct selection {
-    struct connection connection;
+    struct store store;
     struct selection_options options;
     int64_t event_id;
     struct text event;
     struct text other_events; // those that have samples too, with commas between them
-    struct text condition;    // the filters in SQL; empty if there are none
+    struct text costs;        // the body of that WITH clause
 };
 
 // `path` and the options' strings are borrowed. Needs a close even after a failure.

@@ -1,0 +1,88 @@
+#include "query/selection.h"
+
+#include "base/embed.h"
+#include "query/nearest.h"
+#include "query/sql_text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+EMBED_FILE(choose_event_sql, "sql/reports/parts/choose_event.sql");
+EMBED_FILE(rollups_sql, "sql/reports/parts/rollups.sql");
+EMBED_FILE(recount_sql, "sql/reports/parts/recount.sql");
+
+enum {
+    EVENT_ID,
+    EVENT_NAME,
+    EVENT_MATCHES,
+    EVENT_SAMPLES,
+};
+
+static bool read_events(struct selection *selection, const char *sql, bool *found,
+                        struct error *err)
+{
+    struct text *others = &selection->other_events;
+    struct rows rows = rows_start(&selection->store, sql, err);
+    while (rows_next(&rows)) {
+        if (rows.count == 1) {
+            *found = rows_integer(&rows, EVENT_MATCHES);
+            selection->event_id = rows_integer(&rows, EVENT_ID);
+            text_append_string(&selection->event, rows_text(&rows, EVENT_NAME));
+        } else if (rows_integer(&rows, EVENT_SAMPLES)) {
+            text_format(others, "%s%s", others->length ? ", " : "", rows_text(&rows, EVENT_NAME));
+        }
+    }
+    return rows_finish(&rows) &&
+           (!(selection->event.failed || others->failed) || fail_no_memory(err));
+}
+
+static bool choose_event(struct selection *selection, struct error *err)
+{
+    const char *wanted = selection->options.event;
+    struct text literal = {0}, sql = {0};
+    if (wanted)
+        sql_quote(&literal, wanted, strlen(wanted));
+    sql.failed = literal.failed;
+    sql_expand(&sql, choose_event_sql,
+               (struct sql_value[]){{"wanted", wanted ? text_string(&literal) : "NULL"}, {0}});
+    bool found = false, ok = read_events(selection, sql_string(&sql), &found, err);
+    text_deinit(&literal);
+    text_deinit(&sql);
+    return ok && (found || !wanted ||
+                  fail_with_nearest(&selection->store, "event", wanted,
+                                    "SELECT DISTINCT name FROM selected_events WHERE id > 0", err));
+}
+
+static bool define_costs(struct selection *selection, struct error *err)
+{
+    const struct selection_options *options = &selection->options;
+    const char *schema = options->schema ? options->schema : "";
+    char event[24];
+    snprintf(event, sizeof event, "%" PRId64, selection->event_id);
+
+    struct text condition = {0};
+    bool ok = filter_to_sql(&options->filter, &selection->store, schema, &condition, err) &&
+              (!condition.length || store_check_tree(&selection->store, err));
+    sql_expand(&selection->costs, condition.length ? recount_sql : rollups_sql,
+               (struct sql_value[]){
+                   {"db", schema}, {"event", event}, {"filters", text_string(&condition)}, {0}});
+    text_deinit(&condition);
+    return ok && (!selection->costs.failed || fail_no_memory(err));
+}
+
+bool selection_open(struct selection *selection, const char *path,
+                    const struct selection_options *options, struct error *err)
+{
+    *selection = (struct selection){.options = *options};
+    return store_open(&selection->store, path, err) && choose_event(selection, err) &&
+           define_costs(selection, err);
+}
+
+void selection_close(struct selection *selection)
+{
+    store_close(&selection->store);
+    text_deinit(&selection->event);
+    text_deinit(&selection->other_events);
+    text_deinit(&selection->costs);
+}

@@ -1,0 +1,23 @@
+// Puts queries together from the files of sql/reports. Values are written into the text, not bound,
+// so that the query that runs is also one that a person can run.
+#pragma once
+
+#include "base/text.h"
+
+// A list of these ends with a NULL name.
+struct sql_value {
+    const char *name;
+    const char *sql; // quote what comes from outside
+};
+
+// Appends `pattern` with each {name} replaced. Other braces stay, and values are not searched.
+void sql_expand(struct text *sql, const char *pattern, const struct sql_value *values);
+
+// Appends a string literal.
+void sql_quote(struct text *sql, const char *bytes, size_t length);
+
+// The string, or NULL if memory ran out: what rows_start takes.
+static inline const char *sql_string(const struct text *sql)
+{
+    return sql->failed ? NULL : text_string(sql);
+}

@@ -1,0 +1,185 @@
+#include "query/store.h"
+
+#include "base/file.h"
+#include "sqlite/format.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+int file_identify(const char *path, enum file_content *content)
+{
+    *content = CONTENT_OTHER;
+    int fd;
+    struct stat status;
+    int code = file_open_regular(path, &fd, &status);
+    if (code)
+        return code;
+    char start[16] = {0};
+    code = read(fd, start, sizeof start) < 0 ? errno : 0;
+    close(fd);
+    if (memcmp(start, "SQLite format 3", sizeof start) == 0)
+        *content = CONTENT_DATABASE;
+    else if (memcmp(start, "PERFILE2", 8) == 0 || memcmp(start, "2ELIFREP", 8) == 0)
+        *content = CONTENT_RECORDING;
+    return code;
+}
+
+bool store_fail_damaged(const struct store *store, const char *cause, struct error *err)
+{
+    return FAIL(err, ERROR_INPUT, "%s: the database is damaged (%s); export the recording again",
+                store->path, cause);
+}
+
+static bool fail_in_sqlite(const struct store *store, struct error *err)
+{
+    switch (sqlite3_errcode(store->db)) {
+    case SQLITE_NOMEM:
+        return fail_no_memory(err);
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+    case SQLITE_ERROR: // our queries are sound, so a table or a value is not
+        return store_fail_damaged(store, sqlite3_errmsg(store->db), err);
+    default:
+        return FAIL(err, ERROR_INPUT, "%s: %s", store->path, sqlite3_errmsg(store->db));
+    }
+}
+
+struct rows rows_start(const struct store *store, const char *sql, struct error *err)
+{
+    struct rows rows = {.store = store, .err = err};
+    if (!sql)
+        rows.failed = !fail_no_memory(err);
+    while (!rows.failed) {
+        if (sqlite3_prepare_v2(store->db, sql, -1, &rows.statement, &sql) != SQLITE_OK)
+            rows.failed = !fail_in_sqlite(store, err);
+        else if (!sql[strspn(sql, " \n")])
+            break;
+        rows_next(&rows);
+        rows_finish(&rows);
+    }
+    return rows;
+}
+
+bool rows_next(struct rows *rows)
+{
+    if (rows->failed)
+        return false;
+    int result = sqlite3_step(rows->statement);
+    if (result == SQLITE_ROW)
+        rows->count++;
+    else if (result != SQLITE_DONE)
+        rows->failed = !fail_in_sqlite(rows->store, rows->err);
+    return result == SQLITE_ROW;
+}
+
+bool rows_finish(struct rows *rows)
+{
+    if (sqlite3_finalize(rows->statement) != SQLITE_OK && !rows->failed)
+        rows->failed = !fail_in_sqlite(rows->store, rows->err);
+    rows->statement = NULL;
+    return !rows->failed;
+}
+
+const char *rows_text(const struct rows *rows, int column)
+{
+    // If memory ran out here, the next step or the finish says so.
+    const unsigned char *text = sqlite3_column_text(rows->statement, column);
+    return text ? (const char *)text : "";
+}
+
+int rows_column(const struct rows *rows, const char *name)
+{
+    int column = sqlite3_column_count(rows->statement);
+    while (--column >= 0 && sqlite3_stricmp(sqlite3_column_name(rows->statement, column), name))
+        continue;
+    return column;
+}
+
+bool store_number(const struct store *store, const char *sql, int64_t *number, struct error *err)
+{
+    struct rows rows = rows_start(store, sql, err);
+    *number = rows_next(&rows) ? rows_integer(&rows, 0) : 0;
+    return rows_finish(&rows);
+}
+
+static bool check_content(const char *path, struct error *err)
+{
+    enum file_content content;
+    int code = file_identify(path, &content);
+    if (code)
+        return FAIL(err, ERROR_INPUT, "%s: %s", path, file_failure(code));
+    if (content == CONTENT_RECORDING)
+        return FAIL(err, ERROR_INPUT,
+                    "%s: is a perf recording, not a database; convert it first with cpexport",
+                    path);
+    return content == CONTENT_DATABASE ||
+           FAIL(err, ERROR_INPUT, "%s: not an SQLite database; make one with cpexport", path);
+}
+
+static bool check_format(const struct store *store, struct error *err)
+{
+    int64_t application, version;
+    if (!store_number(store, "PRAGMA application_id", &application, err) ||
+        !store_number(store, "PRAGMA user_version", &version, err))
+        return false;
+    if (application != DATABASE_APPLICATION_ID)
+        return FAIL(err, ERROR_INPUT,
+                    "%s: not a cpexport database; if perf's own exporter made it, convert the "
+                    "recording with cpexport instead",
+                    store->path);
+    if (version > DATABASE_FORMAT_VERSION)
+        return FAIL(err, ERROR_INPUT,
+                    "%s: has format version %" PRId64 ", which is later than this cpquery's %d; "
+                    "use a newer cpquery",
+                    store->path, version, DATABASE_FORMAT_VERSION);
+    return version == DATABASE_FORMAT_VERSION ||
+           store_fail_damaged(store, "it has no format version", err);
+}
+
+static bool open_untrusted(struct store *store, struct error *err)
+{
+    // After ./ SQLite cannot take the name for a URI, or for :memory:.
+    char *path = sqlite3_mprintf("%s%s", *store->path == '/' ? "" : "./", store->path);
+    if (!path)
+        return fail_no_memory(err);
+    int result =
+        sqlite3_open_v2(path, &store->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
+    sqlite3_free(path);
+    if (result != SQLITE_OK)
+        return fail_in_sqlite(store, err);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(store->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    return true;
+}
+
+bool store_open(struct store *store, const char *path, struct error *err)
+{
+    *store = (struct store){.path = path};
+    if (!check_content(path, err) || !open_untrusted(store, err) || !check_format(store, err))
+        return false;
+    // The cache's size, in KiB, is also how much is sorted in memory.
+    const char *settings = "PRAGMA cell_size_check = ON; PRAGMA cache_size = -131072";
+    return sqlite3_exec(store->db, settings, NULL, NULL, NULL) == SQLITE_OK ||
+           fail_in_sqlite(store, err);
+}
+
+void store_close(struct store *store)
+{
+    sqlite3_close(store->db);
+    store->db = NULL;
+}
+
+bool store_check_tree(const struct store *store, struct error *err)
+{
+    int64_t is_tree;
+    return store_number(store,
+                        "SELECT count(*) = 0 OR (count(*) = max(id) AND min(CASE id "
+                        "  WHEN 1 THEN parent_id IS 0 "
+                        "  ELSE parent_id BETWEEN 1 AND id - 1 IS TRUE END)) "
+                        "FROM call_paths WHERE id > 0",
+                        &is_tree, err) &&
+           (is_tree || store_fail_damaged(store, "its call paths do not form a tree", err));
+}

@@ -1,0 +1,66 @@
+// A cpexport database, open for reading. The file may be a stranger's, so nothing in its schema
+// runs: its views are switched off, and the reports read its tables only.
+#pragma once
+
+#include "base/error.h"
+
+#include <sqlite3.h>
+
+// What a file's first bytes say that it is.
+enum file_content {
+    CONTENT_OTHER,
+    CONTENT_DATABASE,
+    CONTENT_RECORDING,
+};
+// Returns 0 or an errno value, as file_open_regular does.
+int file_identify(const char *path, enum file_content *content);
+
+struct store {
+    sqlite3 *db;
+    const char *path; // borrowed
+};
+
+// Says what the file is instead, if it is no cpexport database of a format that we know. Needs a
+// close even after a failure.
+bool store_open(struct store *store, const char *path, struct error *err);
+void store_close(struct store *store);
+
+// Checks that call_paths is one tree, which takes a scan of it.
+bool store_check_tree(const struct store *store, struct error *err);
+
+// Always false.
+bool store_fail_damaged(const struct store *store, const char *cause, struct error *err);
+
+// Reads a query's result. A failure ends the loop and is reported by the finish:
+//
+//     struct rows rows = rows_start(store, sql, err);
+//     while (rows_next(&rows))
+//         use(rows_text(&rows, 0));
+//     return rows_finish(&rows);
+struct rows {
+    const struct store *store;
+    sqlite3_stmt *statement;
+    struct error *err;
+    size_t count; // read so far
+    bool failed;  // `err` is filled; the loop's body may set both too
+};
+
+// NULL `sql` stands for a query that could not be put together for lack of memory. All statements
+// but the last, such as an ATTACH, are run at once.
+struct rows rows_start(const struct store *store, const char *sql, struct error *err);
+bool rows_next(struct rows *rows);
+bool rows_finish(struct rows *rows);
+
+// Empty for NULL, and valid until the next row.
+const char *rows_text(const struct rows *rows, int column);
+
+static inline int64_t rows_integer(const struct rows *rows, int column)
+{
+    return sqlite3_column_int64(rows->statement, column);
+}
+
+// The position of a column that the query is known to have.
+int rows_column(const struct rows *rows, const char *name);
+
+// The first value of a query's first row; 0 if there is none.
+bool store_number(const struct store *store, const char *sql, int64_t *number, struct error *err);
