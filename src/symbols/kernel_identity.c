@@ -1,0 +1,47 @@
+#include "symbols/kernel_identity.h"
+
+#include <string.h>
+
+void kernel_landmarks_note(struct kernel_landmarks *landmarks, const char *name, uint64_t address)
+{
+    if (name[0] != '_' || name[1] == '_')
+        return;
+    if (strcmp(name, "_text") == 0)
+        landmarks->text = address;
+    else if (strcmp(name, "_stext") == 0)
+        landmarks->stext = address;
+    else if (strcmp(name, "_etext") == 0)
+        landmarks->etext = address;
+    else if (strcmp(name, "_edata") == 0)
+        landmarks->edata = address;
+}
+
+const char *recorded_kernel_reference_name(const struct recorded_kernel *recorded)
+{
+    return recorded->refers_to_stext ? "_stext" : "_text";
+}
+
+static uint64_t reference_in(const struct recorded_kernel *recorded,
+                             const struct kernel_landmarks *landmarks)
+{
+    return recorded->refers_to_stext ? landmarks->stext : landmarks->text;
+}
+
+bool recorded_kernel_shift(const struct recorded_kernel *recorded,
+                           const struct kernel_landmarks *landmarks, uint64_t *shift)
+{
+    uint64_t listed = reference_in(recorded, landmarks);
+    *shift = recorded->reference ? recorded->reference - listed : 0;
+    return listed || !recorded->reference;
+}
+
+enum evidence recorded_kernel_compare_size(const struct recorded_kernel *recorded,
+                                           const struct kernel_landmarks *landmarks)
+{
+    uint64_t start = reference_in(recorded, landmarks);
+    if (!recorded->text_size || !start || !landmarks->etext)
+        return EVIDENCE_NONE;
+    // perf 6.1 ends the kernel's map at _etext. Later versions prefer _edata.
+    uint64_t end = add_saturating(start, recorded->text_size);
+    return end == landmarks->etext || end == landmarks->edata ? EVIDENCE_FOR : EVIDENCE_AGAINST;
+}
