@@ -2,7 +2,7 @@
 // the numbers in hex. It holds no times, so where lines overlap, the later one wins.
 #pragma once
 
-#include "base/range_map.h"
+#include "base/sort.h"
 #include "base/text.h"
 #include "symbols/symbol_table.h"
 
@@ -14,7 +14,7 @@ enum {
 struct perf_map {
     struct text contents; // the file; parsing ends each name with a NUL in place
     VECTOR(struct symbol) symbols;
-    struct range_map visible; // what later lines leave of each symbol
+    VECTOR(struct sort_pair) pieces; // by address: where a symbol becomes visible, and its index
     size_t unreadable_lines;
 };
 
