@@ -29,17 +29,18 @@ uint64_t kallsyms_furthest_end(uint64_t start)
     return add_saturating(start, -start % PAGE + PAGE);
 }
 
-static bool split_line(struct cursor bytes, struct line *line)
+// Splits up `line->tag`, which starts as the whole line.
+static bool split_line(struct line *line)
 {
-    if (!cursor_hex_word(&bytes, &line->address))
+    struct cursor *rest = &line->tag;
+    if (!cursor_hex_word(rest, &line->address))
         return false;
-    struct cursor type = cursor_word(&bytes);
+    struct cursor type = cursor_word(rest);
     line->type = cursor_u8(&type);
-    line->name = cursor_word(&bytes);
-    line->tag = bytes;
-    size_t tag_length = cursor_left(&bytes);
+    line->name = cursor_word(rest);
+    size_t tag_length = cursor_left(rest);
     return !cursor_left(&type) && cursor_left(&line->name) &&
-           (!tag_length || (tag_length > 2 && bytes.at[0] == '[' && bytes.end[-1] == ']'));
+           (!tag_length || (tag_length > 2 && rest->at[0] == '[' && rest->end[-1] == ']'));
 }
 
 // Makes a string of a word by overwriting the blank after it.
@@ -120,11 +121,11 @@ static bool add_lines(struct kallsyms *kallsyms)
     struct cursor text = cursor_over_text(text_string(&kallsyms->text), kallsyms->text.length);
     if (!vector_reserve(&kallsyms->core.symbols, cursor_left(&text) / SHORTEST_USUAL_LINE))
         return false;
-    for (struct cursor bytes; cursor_next_line(&text, &bytes);) {
+    for (struct line line; cursor_next_line(&text, &line.tag);) {
         cursor_take(&text, 1); // the newline, which may become a NUL
-        struct line line;
-        if (!split_line(bytes, &line))
-            unread_lines_add(&kallsyms->unread, bytes);
+        const unsigned char *start = line.tag.at;
+        if (!split_line(&line))
+            unread_lines_add(&kallsyms->unread, cursor_over(start, line.tag.end - start, false));
         else if (!line.address)
             kallsyms->hidden_count++;
         else if (!add_line(kallsyms, &line))
