@@ -11,6 +11,7 @@ EMBED_FILE(flamegraph_markup, "src/query/flamegraph.html");
 EMBED_FILE(flamegraph_style, "src/query/flamegraph.css");
 EMBED_FILE(flamegraph_data_script, "src/query/flamegraph_data.js");
 EMBED_FILE(flamegraph_tree_script, "src/query/flamegraph_tree.js");
+EMBED_FILE(flamegraph_brush_script, "src/query/flamegraph_brush.js");
 EMBED_FILE(flamegraph_chart_script, "src/query/flamegraph_chart.js");
 EMBED_FILE(flamegraph_text_script, "src/query/flamegraph_text.js");
 EMBED_FILE(flamegraph_main_script, "src/query/flamegraph.js");
@@ -128,9 +129,9 @@ static bool render(const struct profile *const *profiles, size_t count, struct t
     }
     text_append_string(page, "]</script>\n");
 
-    text_format(page, "<script type=\"module\">\n%s\n%s\n%s\n%s\n%s</script>",
-                flamegraph_data_script, flamegraph_tree_script, flamegraph_chart_script,
-                flamegraph_text_script, flamegraph_main_script);
+    text_format(page, "<script type=\"module\">\n%s\n%s\n%s\n%s\n%s\n%s</script>",
+                flamegraph_data_script, flamegraph_tree_script, flamegraph_brush_script,
+                flamegraph_chart_script, flamegraph_text_script, flamegraph_main_script);
     text_append_string(page, marker + strlen(parts_marker));
     return !page->failed || fail_no_memory(err);
 }

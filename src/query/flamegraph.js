@@ -311,7 +311,7 @@ class Page {
       chart.extend();
       chart.paint();
     });
-    // The observer sees a scroll bar come and go; the event sees the pixel ratio change.
+    // The observer sees the bars wrap; the event sees the pixel ratio change.
     new ResizeObserver(() => this.#update()).observe(scroller);
     addEventListener("resize", () => this.#update());
   }

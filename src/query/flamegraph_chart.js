@@ -30,60 +30,6 @@ function element(id) {
   return /** @type {T} */ (document.getElementById(id));
 }
 
-/** The colours of the style sheet's present theme. */
-class Palette {
-  #style = getComputedStyle(document.documentElement);
-  /** @type {Map<Frame, string>} */
-  #byFrame = new Map();
-  /** @type {Map<string, string>} */
-  #byName = new Map();
-
-  /** @param {string} name */
-  named(name) {
-    let colour = this.#byName.get(name);
-    if (!colour)
-      this.#byName.set(name, (colour = this.#style.getPropertyValue(`--${name}`).trim()));
-    return colour;
-  }
-
-  /**
-   * @param {string} from
-   * @param {string} to
-   * @param {number} amount From 0 to 1.
-   */
-  mix(from, to, amount) {
-    const channels = [1, 3, 5].map((at) => {
-      const [a, b] = [from, to].map((name) => parseInt(this.named(name).slice(at, at + 2), 16));
-      return Math.round(a + (b - a) * amount);
-    });
-    return `rgb(${channels})`;
-  }
-
-  /**
-   * The kind gives the hue and the name the shade, so a function looks the same everywhere.
-   * @param {Frame} frame
-   */
-  ofFrame(frame) {
-    if (frame.kind === "root") return this.named("root");
-    let colour = this.#byFrame.get(frame);
-    if (!colour) {
-      let hash = 0;
-      for (const letter of frame.name) hash = Math.imul(hash ^ letter.charCodeAt(0), 0x9e3779b1);
-      colour = this.mix(frame.kind, `${frame.kind}-2`, (hash >>> 0) / 2 ** 32);
-      this.#byFrame.set(frame, colour);
-    }
-    return colour;
-  }
-
-  /**
-   * The square root keeps small changes visible beside large ones.
-   * @param {number} change From -1 to 1.
-   */
-  ofChange(change) {
-    return this.mix("same", change < 0 ? "less" : "more", Math.sqrt(Math.abs(change)));
-  }
-}
-
 /** @param {Box} box */
 function changeInShare(box) {
   const [before, after] = box.shares;
@@ -275,7 +221,10 @@ class Chart {
     const { first, end } = this.#rowsInSight;
     this.rows.slice(first, end).forEach((spans, i) => {
       const top = this.#top(first + i);
-      for (const span of spans) this.#paintSpan(span, top);
+      // Matches go last, as one may be narrower than the pixel that it shares with a neighbour.
+      const matches = new Set(spans.filter((span) => this.matches(span)));
+      for (const span of spans) if (!matches.has(span)) this.#paintSpan(span, top, false);
+      for (const span of matches) this.#paintSpan(span, top, true);
     });
     if (this.selected) {
       const { x, y, width, height } = this.#pixels(
@@ -306,13 +255,13 @@ class Chart {
   /**
    * @param {Span} span
    * @param {number} top
+   * @param {boolean} matches
    */
-  #paintSpan(span, top) {
+  #paintSpan(span, top, matches) {
     const { box, narrow } = span;
     const { frames, compares } = box.tree.data;
     const frame = frames[box.frame];
     const context = this.#context;
-    const matches = this.matches(span);
     if (span.width < MIN_BOX_WIDTH / 4 && !matches) return;
 
     const fades = !matches && (this.search || narrow || box.row < this.focus.row);
@@ -321,58 +270,19 @@ class Chart {
     else if (!compares) context.fillStyle = this.palette.ofFrame(frame);
     else
       context.fillStyle = this.palette.ofChange(clamp(changeInShare(box) / this.fullChange, -1, 1));
-    const { x, y, width, height } = this.#pixels(span, top);
+    const rectangle = this.#pixels(span, top);
+    const { x, y, width, height } = rectangle;
     context.fillRect(x, y, width, height);
     if (narrow) return;
 
-    if (frame.kind === "truncated") this.#hatch(x, y, width, height);
+    if (frame.kind === "truncated") hatch(context, rectangle, this.palette.named("label"));
     if (span.width >= MIN_LABEL_WIDTH) {
       const padding = LABEL_PADDING * devicePixelRatio;
-      context.globalAlpha = fades ? 0.7 : 1;
-      context.fillStyle = this.palette.named("text");
-      const label = this.#fit(frame.name, width - 1.5 * padding);
+      context.globalAlpha = fades ? 0.8 : 1;
+      context.fillStyle = this.palette.named(fades ? "text" : "label");
+      const label = fitLabel(context, frame.name, width - 1.5 * padding);
       context.fillText(label, x + padding, Math.round(y + height / 2 + devicePixelRatio / 2));
     }
-  }
-
-  /**
-   * @param {number} x
-   * @param {number} y
-   * @param {number} width
-   * @param {number} height
-   */
-  #hatch(x, y, width, height) {
-    const context = this.#context;
-    context.save();
-    context.beginPath();
-    context.rect(x, y, width, height);
-    context.clip();
-    context.beginPath();
-    for (let at = x - height; at < x + width; at += height / 2) {
-      context.moveTo(at, y + height);
-      context.lineTo(at + height, y);
-    }
-    context.globalAlpha = 0.5;
-    context.lineWidth = 2 * devicePixelRatio;
-    context.strokeStyle = this.palette.named("page");
-    context.stroke();
-    context.restore();
-  }
-
-  /**
-   * As much of a name as fits, with an ellipsis if that is not all.
-   * @param {string} name
-   * @param {number} width
-   */
-  #fit(name, width) {
-    let label = name;
-    for (let length = name.length; length > 0;) {
-      const measured = this.#context.measureText(label).width;
-      if (measured <= width) return label;
-      length = Math.min(length - 1, Math.floor((length * width) / measured));
-      label = `${name.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
-    }
-    return "";
   }
 }
 

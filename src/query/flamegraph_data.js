@@ -8,7 +8,7 @@
  * @property {string} name
  * @property {string} dso
  * @property {Kind} kind
- * @property {number} order Its place among siblings.
+ * @property {number} order Its place in the order of names.
  *
  * @typedef {object} PackedProfile
  * @property {string} command

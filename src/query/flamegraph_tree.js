@@ -32,7 +32,6 @@ class Box {
     this.parts = tree.data.profiles.map(() => ({ nodes: [], origins: [], samples: 0, weight: 0 }));
   }
 
-  /** In the order of their names. */
   get children() {
     return (this.#children ??= this.tree.findChildren(this));
   }
@@ -71,8 +70,19 @@ class Tree {
         addCost(part, costs, origin);
       });
     });
+    return this.#sort([...byFrame.values()]);
+  }
+
+  /**
+   * By name, which keeps a path's place from one profile to the next. The bottom-up view is a
+   * ranking, so there the costliest come first.
+   * @param {Box[]} siblings
+   */
+  #sort(siblings) {
     const { frames } = this.data;
-    return [...byFrame.values()].sort((a, b) => frames[a.frame].order - frames[b.frame].order);
+    const rank = (/** @type {Box} */ box) => box.shares.reduce((sum, share) => sum + share);
+    siblings.sort((a, b) => frames[a.frame].order - frames[b.frame].order);
+    return this.bottomUp ? siblings.sort((a, b) => rank(b) - rank(a)) : siblings;
   }
 
   /**

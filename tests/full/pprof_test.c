@@ -1,0 +1,50 @@
+// Has Go's pprof read the files that we write.
+#include "query/pprof.h"
+#include "support/profile_builder.h"
+#include "support/scratch.h"
+
+static const char *run_pprof(struct scratch *scratch, const char *arguments)
+{
+    return scratch_run(scratch, "TZ=UTC go tool pprof %s out.pb.gz | tr -s ' '", arguments);
+}
+
+static void pprof_reads_every_part(void **state)
+{
+    struct profile profile = profile_new();
+    profile.filters = "--pid 7";
+    profile.sample_period = 1000000;
+    profile.start_time = 86400000000000;
+    profile.duration = 2000000000;
+    profile_add(&profile, 5, "start|libc.so;main||a.c|5;inlined_sum<int>||a.h|6");
+    profile_add(&profile, 3, "start|libc.so;unknown|zlib.so");
+    profile_add(&profile, 2, "JS:<anonymous>|[JIT]");
+    profile.functions.items[2].linkage_name = "_Z11inlined_sumIiEvv";
+
+    struct text file = {0};
+    struct error err;
+    assert_ok(pprof_render(&profile, &file, &err), err);
+    scratch_write(*state, "out.pb.gz", file.bytes, file.length);
+    text_deinit(&file);
+    profile_deinit(&profile);
+
+    const char *raw = run_pprof(*state, "-raw");
+    assert_contains(raw, "PeriodType: cpu-clock nanoseconds\nPeriod: 1000000\n");
+    assert_contains(raw, "Time: 1970-01-02 00:00:00 +0000 UTC\nDuration: 2s\n");
+    assert_contains(raw, "samples/count cpu-clock/nanoseconds[dflt]\n");
+    assert_contains(raw, "inlined_sum<int> a.h:6 s=0(_Z11inlined_sumIiEvv)\n main a.c:5 ");
+
+    const char *top = run_pprof(*state, "-top");
+    assert_contains(top, "File: app\nBuild ID: 61\n/usr/bin/perf record -g ./app\n--pid 7\n");
+    assert_contains(top, " 5ms 50.00% 50.00% 5ms 50.00% inlined_sum<int> (inline)\n");
+    assert_contains(top, " 3ms 30.00% 80.00% 3ms 30.00% [zlib.so]\n");
+    assert_contains(top, " 2ms 20.00% 100% 2ms 20.00% JS:<anonymous>\n");
+    assert_contains(top, " 0 0% 100% 8ms 80.00% start\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        scratch_test(pprof_reads_every_part),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
