@@ -18,12 +18,6 @@ EMBED_FILE(flamegraph_main_script, "src/query/flamegraph.js");
 
 static const char parts_marker[] = "<!-- style, data and script -->";
 
-static const char *const kind_names[] = {
-    [FUNCTION_USER] = "user",       [FUNCTION_KERNEL] = "kernel",
-    [FUNCTION_JIT] = "jit",         [FUNCTION_INLINED] = "inlined",
-    [FUNCTION_UNKNOWN] = "unknown", [FUNCTION_TRUNCATED] = "truncated",
-};
-
 // Appends `prefix` and a JSON string. With no `<` in it, nothing can end the script element.
 static void append_string(struct text *page, const char *prefix, const char *string)
 {
@@ -55,7 +49,7 @@ static void append_functions(struct text *page, const struct profile *profile)
     vector_each (function, &profile->functions) {
         append_string(page, function == profile->functions.items ? "[" : ",\n[", function->name);
         append_string(page, ",", function->dso);
-        text_format(page, ",\"%s\"]", kind_names[function->kind]);
+        text_format(page, ",\"%s\"]", function_kind_name(function->kind));
     }
     text_append_string(page, "]");
 }

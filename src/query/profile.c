@@ -137,7 +137,7 @@ static void sum_towards_root(struct loader *loader)
     }
 }
 
-static enum function_kind kind_named(const char *name)
+const char *function_kind_name(enum function_kind kind)
 {
     static const char *const names[] = {
         [FUNCTION_USER] = "user",
@@ -147,8 +147,13 @@ static enum function_kind kind_named(const char *name)
         [FUNCTION_TRUNCATED] = "truncated",
         [FUNCTION_UNKNOWN] = "unknown",
     };
+    return names[kind];
+}
+
+static enum function_kind kind_named(const char *name)
+{
     enum function_kind kind = FUNCTION_USER;
-    while (kind < FUNCTION_UNKNOWN && strcmp(name, names[kind]) != 0)
+    while (kind < FUNCTION_UNKNOWN && strcmp(name, function_kind_name(kind)) != 0)
         kind++;
     return kind;
 }

@@ -19,6 +19,9 @@ enum function_kind {
     FUNCTION_UNKNOWN,   // a place with no name, which is called "unknown"
 };
 
+// In small letters, such as "jit".
+const char *function_kind_name(enum function_kind kind);
+
 // No string is NULL; one that is absent is empty. Equal strings have equal pointers.
 struct profile_function {
     enum function_kind kind;
