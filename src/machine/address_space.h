@@ -9,4 +9,6 @@ struct address_space {
     // Spaces with the same version have the same maps, as after a fork, and a change gives a number
     // never used before. So a cache keyed by version and address needs no flushing.
     uint32_t version;
+    bool has_jit;
+    uint32_t jit_epoch; // the state of all JITs' code that `version` stands for
 };

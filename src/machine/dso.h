@@ -27,6 +27,8 @@ struct dso {
     const char *short_name, *long_name;
     struct build_id build_id;
 
+    uint32_t export_id; // 0 until the export core numbers it
+
     // Filled by the first hit. For the kernel's kinds, kernel.c does that.
     bool loaded;
     struct binary binary;

@@ -1,0 +1,290 @@
+#include "machine/machines.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static bool name_thread(struct machine *machine, int32_t pid, int32_t tid, const char *name,
+                        uint64_t time, bool exec, struct error *err)
+{
+    struct thread *thread = thread_get(&machine->threads, pid, tid);
+    return (thread && thread_rename(&machine->threads, thread, name, time, exec)) ||
+           fail_no_memory(err);
+}
+
+// Sets *root to the guest's folder under --guestmount, or to NULL if it has none.
+static bool find_guest_root(struct machines *machines, int32_t pid, const char **root,
+                            struct error *err)
+{
+    *root = NULL;
+    if (!machines->search->guest_mount || pid == HOST_PID || pid == DEFAULT_GUEST_PID)
+        return true;
+    const char *path =
+        arena_format(&machines->arena, "%s/%" PRId32, machines->search->guest_mount, pid);
+    struct stat status;
+    if (path && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        *root = path;
+    return path || fail_no_memory(err);
+}
+
+static struct machine *get_machine(struct machines *machines, int32_t pid, struct error *err)
+{
+    struct machine *machine = machines_find(machines, pid);
+    if (machine)
+        return machine;
+    machine = arena_allocate(&machines->arena, sizeof *machine);
+    if (!machine || !vector_push(&machines->all, machine) ||
+        !hash_table_add_pointer(&machines->by_pid, (uint32_t)pid, machine)) {
+        fail_no_memory(err);
+        return NULL;
+    }
+    machine->pid = pid;
+    machine->kernel_version = ++machines->last_version;
+    if (!find_guest_root(machines, pid, &machine->root, err))
+        return NULL;
+    machine->mapped =
+        (struct mapped_dsos){.set = machines->dsos, .machine_pid = pid, .root = machine->root};
+    struct kernel_setup setup = {.machine_pid = pid,
+                                 .root = machine->root,
+                                 .dsos = machines->dsos,
+                                 .search = machines->search,
+                                 .workers = machines->workers,
+                                 .diagnostics = machines->diagnostics};
+    machine->kernel = kernel_create(&setup, err);
+    if (!machine->kernel)
+        return NULL;
+
+    char name[32] = "swapper";
+    if (pid != HOST_PID)
+        snprintf(name, sizeof name, "[guest/%" PRId32 "]", pid);
+    int32_t tid = pid == HOST_PID ? 0 : pid;
+    return name_thread(machine, tid, tid, name, 0, false, err) ? machine : NULL;
+}
+
+// A VM is a machine of its own if the recording announced it, or --guestmount has its folder.
+static struct machine *guest_run_by(struct machines *machines, int32_t pid, struct error *err)
+{
+    if (pid == HOST_PID || hash_table_number(&machines->default_users, (uint32_t)pid))
+        return get_machine(machines, DEFAULT_GUEST_PID, err);
+    struct machine *machine = machines_find(machines, pid);
+    const char *root;
+    if (machine || !find_guest_root(machines, pid, &root, err))
+        return machine;
+    if (!root && !hash_table_add_number(&machines->default_users, (uint32_t)pid, 1)) {
+        fail_no_memory(err);
+        return NULL;
+    }
+    return get_machine(machines, root ? pid : DEFAULT_GUEST_PID, err);
+}
+
+struct machine *machines_of_record(struct machines *machines, const struct record *record,
+                                   enum cpu_mode mode, struct error *err)
+{
+    if (LIKELY(!mode_is_guest(mode)))
+        return machines->host;
+    if (record->guest_pid)
+        return get_machine(machines, record->guest_pid, err);
+    if (record->type == RECORD_MMAP && mode == MODE_GUEST_KERNEL && record->mapping->pid > 0)
+        return get_machine(machines, record->mapping->pid, err);
+    return guest_run_by(machines, record->type == RECORD_MMAP ? record->mapping->pid : record->pid,
+                        err);
+}
+
+bool machines_init(struct machines *machines, const struct symbol_search *search,
+                   struct workers *workers, struct diagnostics *diagnostics, struct error *err)
+{
+    // Version 0 is that of every empty address space.
+    *machines = (struct machines){.search = search,
+                                  .workers = workers,
+                                  .diagnostics = diagnostics,
+                                  .next_jit_change = UINT64_MAX};
+    machines->dsos = dso_set_create(search, workers, err);
+    machines->host = machines->dsos ? get_machine(machines, HOST_PID, err) : NULL;
+    return machines->host;
+}
+
+void machines_deinit(struct machines *machines)
+{
+    vector_each (entry, &machines->all) {
+        struct machine *machine = *entry;
+        kernel_destroy(machine->kernel);
+        thread_table_deinit(&machine->threads);
+        mapped_dsos_deinit(&machine->mapped);
+    }
+    dso_set_destroy(machines->dsos);
+    vector_free(&machines->all);
+    vector_free(&machines->dumps);
+    hash_table_deinit(&machines->by_pid);
+    hash_table_deinit(&machines->default_users);
+    arena_deinit(&machines->arena);
+}
+
+static bool add_jitdump(struct machines *machines, struct machine *machine,
+                        const struct mapping *mapping, struct error *err)
+{
+    struct dso *dso = mapped_dsos_jit(&machine->mapped, mapping->pid, err);
+    if (!dso || !dso_load(machines->dsos, dso, err) ||
+        !jit_code_add_dump(dso->jit, mapping->path, mapping->file.inode, err))
+        return false;
+    machines->next_jit_change = 0;
+    return vector_push(&machines->dumps, dso->jit) || fail_no_memory(err);
+}
+
+static bool add_user_mapping(struct machines *machines, struct machine *machine,
+                             const struct mapping *mapping, struct error *err)
+{
+    struct thread *thread = thread_get(&machine->threads, mapping->pid, mapping->tid);
+    if (!thread)
+        return fail_no_memory(err);
+    struct range range;
+    if (!mapped_dsos_range(&machine->mapped, mapping, &range, err) ||
+        (is_jitdump_path(mapping->path) && !add_jitdump(machines, machine, mapping, err)))
+        return false;
+
+    // JITs repeat mappings by the thousand; one that changes nothing keeps the caches valid.
+    struct address_space *space = thread->space;
+    const struct range *old = range_map_find(&space->maps, range.start);
+    if (old && old->owner == range.owner && old->end >= range.end &&
+        old->offset - old->start == range.offset - range.start)
+        return true;
+    space->version = ++machines->last_version;
+    space->has_jit |= ((struct dso *)range.owner)->kind == DSO_JIT;
+    return range_map_overlay(&space->maps, range) || fail_no_memory(err);
+}
+
+// A guest's entry announces its machine.
+static bool add_build_id(struct machines *machines, const struct record *record, struct error *err)
+{
+    const struct named_build_id *entry = record->build_id;
+    int32_t pid = mode_is_guest(record->mode) ? entry->machine_pid : HOST_PID;
+    struct machine *machine = get_machine(machines, pid, err);
+    if (!machine || !dso_set_list_build_id(machines->dsos, pid, entry->path, &entry->id, err))
+        return false;
+    if (!mode_is_kernel(record->mode))
+        return true;
+    machine->kernel_version = ++machines->last_version;
+    return kernel_note_build_id(machine->kernel, entry, err);
+}
+
+// A record without a time took effect just after the last sample.
+static uint64_t time_of(const struct machines *machines, const struct record *record)
+{
+    if (record->time != TIME_UNKNOWN)
+        return record->time;
+    return machines->sample_time ? machines->sample_time + 1 : 0;
+}
+
+bool machines_apply(struct machines *machines, const struct record *record, struct error *err)
+{
+    if (record->type == RECORD_BUILD_ID)
+        return add_build_id(machines, record, err);
+    struct machine *machine = machines_of_record(machines, record, record->mode, err);
+    if (!machine)
+        return false;
+    switch (record->type) {
+    case RECORD_MMAP:
+        if (!mode_is_kernel(record->mode))
+            return add_user_mapping(machines, machine, record->mapping, err);
+        machine->kernel_version = ++machines->last_version;
+        return kernel_add_mapping(machine->kernel, record->mapping, err);
+    case RECORD_KSYMBOL:
+        machine->kernel_version = ++machines->last_version;
+        return kernel_change_symbol(machine->kernel, &record->kernel_symbol, err);
+    case RECORD_COMM:
+        machines->marks_exec |= record->comm.exec;
+        return name_thread(machine, record->comm.pid, record->comm.tid, record->comm.name,
+                           time_of(machines, record), record->comm.exec, err);
+    case RECORD_FORK:
+        return thread_fork(&machine->threads, &record->task, time_of(machines, record)) ||
+               fail_no_memory(err);
+    default:
+        return true;
+    }
+}
+
+static bool advance_jits(struct machines *machines, uint64_t time, struct error *err)
+{
+    machines->jit_epoch++;
+    machines->next_jit_change = UINT64_MAX;
+    vector_each (code, &machines->dumps) {
+        if (!jit_code_advance(*code, time, err))
+            return false;
+        machines->next_jit_change = min_u64(machines->next_jit_change, jit_code_next_change(*code));
+    }
+    return true;
+}
+
+bool machines_actor(struct machines *machines, const struct record *record, enum cpu_mode mode,
+                    struct actor *actor, struct error *err)
+{
+    actor->machine = machines_of_record(machines, record, mode, err);
+    if (!actor->machine)
+        return false;
+    actor->thread = thread_find(&actor->machine->threads, record->tid);
+    if (UNLIKELY(!actor->thread || actor->thread->pid == -1))
+        actor->thread = thread_get(&actor->machine->threads, record->pid, record->tid);
+    if (!actor->thread)
+        return fail_no_memory(err);
+
+    if (record->time != TIME_UNKNOWN)
+        machines->sample_time = max_u64(machines->sample_time, record->time);
+    if (UNLIKELY(machines->sample_time >= machines->next_jit_change) &&
+        !advance_jits(machines, machines->sample_time, err))
+        return false;
+    struct address_space *space = actor->thread->space;
+    if (UNLIKELY(space->has_jit && space->jit_epoch != machines->jit_epoch)) {
+        space->jit_epoch = machines->jit_epoch;
+        space->version = ++machines->last_version;
+    }
+    return true;
+}
+
+bool machines_locate(struct machines *machines, struct actor actor, enum cpu_mode mode,
+                     uint64_t address, struct location *location, struct error *err)
+{
+    if (mode_is_kernel(mode))
+        return kernel_locate(actor.machine->kernel, address, location, err);
+    *location = (struct location){.address = address};
+    const struct range *range =
+        mode_is_user(mode) ? range_map_find(&actor.thread->space->maps, address) : NULL;
+    if (!range)
+        return true;
+    struct dso *dso = location->dso = range->owner;
+    location->address = range->offset + (address - range->start);
+    if (!dso_load(machines->dsos, dso, err))
+        return false;
+    location->symbol = dso->jit ? jit_code_find(dso->jit, location->address)
+                                : symbol_table_find(&dso->binary.table, location->address);
+    return true;
+}
+
+static bool has_jit(const struct machines *machines, int32_t pid)
+{
+    vector_each (machine, &machines->all)
+        if (hash_table_pointer(&(*machine)->mapped.jits_by_pid, (uint32_t)pid))
+            return true;
+    return false;
+}
+
+bool machines_finish(struct machines *machines, struct error *err)
+{
+    const struct symbol_search *search = machines->search;
+    for (size_t i = 0; i < search->perf_map_count; i++)
+        if (!has_jit(machines, search->perf_maps[i].pid))
+            diagnostics_add(
+                machines->diagnostics, DIAGNOSTIC_UNUSABLE_FILE, search->perf_maps[i].path, 1,
+                "The recording has no generated code of process %" PRId32
+                ". Give --perf-map the pid that perf saw, not the one inside a container.",
+                search->perf_maps[i].pid);
+
+    const char *guest_files[] = {search->guest_kallsyms, search->guest_modules,
+                                 search->guest_mount};
+    for (size_t i = 0; machines->all.count == 1 && i < COUNT_OF(guest_files); i++)
+        if (guest_files[i])
+            diagnostics_add(machines->diagnostics, DIAGNOSTIC_UNUSABLE_FILE, guest_files[i], 1,
+                            "The recording has no guest. Record with perf kvm --guest record.");
+
+    vector_each (machine, &machines->all)
+        if (!kernel_finish((*machine)->kernel, err))
+            return false;
+    return true;
+}

@@ -1,0 +1,95 @@
+// The state of the host and its guests at the time of the last record: kernels, threads and maps.
+#pragma once
+
+#include "machine/kernel.h"
+#include "machine/mapped_dsos.h"
+#include "machine/thread.h"
+
+struct machine {
+    int32_t pid;      // HOST_PID, DEFAULT_GUEST_PID, or a VM's pid on the host
+    const char *root; // a guest's folder under --guestmount, or NULL
+    struct kernel *kernel;
+    uint32_t kernel_version; // as an address space's
+    struct thread_table threads;
+    struct mapped_dsos mapped;
+    uint32_t export_id; // 0 until the export core numbers it
+};
+
+struct machines {
+    const struct symbol_search *search;
+    struct workers *workers;
+    struct diagnostics *diagnostics;
+    struct dso_set *dsos;
+    struct arena arena;
+
+    struct machine *host;
+    VECTOR(struct machine *) all;
+    struct hash_table by_pid;        // the machines that exist
+    struct hash_table default_users; // pids that were found to have no machine of their own
+
+    uint32_t last_version; // versions of address spaces and of the kernels come from here
+    bool marks_exec;       // COMM records tell an exec from a rename
+    uint64_t sample_time;  // of the last sample
+
+    VECTOR(struct jit_code *) dumps; // JITs whose code changes over time
+    uint64_t next_jit_change;
+    uint32_t jit_epoch;
+};
+
+// The arguments must outlive it; `workers` may be NULL. Deinit it after a failure too.
+bool machines_init(struct machines *machines, const struct symbol_search *search,
+                   struct workers *workers, struct diagnostics *diagnostics, struct error *err);
+void machines_deinit(struct machines *machines);
+
+// Takes any record; those that change no state are ignored.
+bool machines_apply(struct machines *machines, const struct record *record, struct error *err);
+
+// After the last record: reports what the user named in vain.
+bool machines_finish(struct machines *machines, struct error *err);
+
+static inline bool mode_is_guest(enum cpu_mode mode)
+{
+    return mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER;
+}
+
+static inline bool mode_is_kernel(enum cpu_mode mode)
+{
+    return mode == MODE_KERNEL || mode == MODE_GUEST_KERNEL;
+}
+
+static inline bool mode_is_user(enum cpu_mode mode)
+{
+    return mode == MODE_USER || mode == MODE_GUEST_USER;
+}
+
+static inline struct machine *machines_find(const struct machines *machines, int32_t pid)
+{
+    return hash_table_pointer(&machines->by_pid, (uint32_t)pid);
+}
+
+// The host, or for a guest's `mode` the VM that the record belongs to.
+struct machine *machines_of_record(struct machines *machines, const struct record *record,
+                                   enum cpu_mode mode, struct error *err);
+
+// Who was running: what gives an address its meaning.
+struct actor {
+    struct machine *machine;
+    struct thread *thread;
+};
+
+// The record's thread, on the machine that `mode` refers to, with JIT code as of the record's time.
+bool machines_actor(struct machines *machines, const struct record *record, enum cpu_mode mode,
+                    struct actor *actor, struct error *err);
+
+// The name of the process that a thread belongs to, or NULL if that is unknown.
+static inline struct comm *machines_process_comm(const struct machines *machines,
+                                                 const struct thread *thread)
+{
+    if (!thread->leader)
+        return NULL;
+    return machines->marks_exec ? thread->leader->process_comm : thread->leader->comm;
+}
+
+// Looks only where the mode says: in the kernel's maps or the thread's. Loads names on first hit.
+bool machines_locate(struct machines *machines, struct actor actor, enum cpu_mode mode,
+                     uint64_t address, struct location *location, struct error *err);

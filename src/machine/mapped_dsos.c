@@ -1,0 +1,146 @@
+#include "machine/mapped_dsos.h"
+
+#include "base/file.h"
+#include "base/hash.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define DELETED_SUFFIX " (deleted)"
+#define VDSO "[vdso]"
+#define VDSO_32_BIT "[vdso32]"
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_anonymous(const struct mapping *mapping)
+{
+    static const char *const prefixes[] = {"//anon", "[heap]",    "[stack",         "[anon:",
+                                           "/SYSV",  "/dev/zero", "/anon_hugepage", "[anon_shmem:"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(mapping->path, prefixes[i]))
+            return true;
+    // Some JITs map their code twice through a memfd; one with a build id is a real program.
+    return !mapping->build_id.size &&
+           (mapping->huge_pages || starts_with(mapping->path, "/memfd:"));
+}
+
+struct dso *mapped_dsos_jit(struct mapped_dsos *dsos, int32_t pid, struct error *err)
+{
+    struct dso *dso = hash_table_pointer(&dsos->jits_by_pid, (uint32_t)pid);
+    if (dso)
+        return dso;
+    char short_name[32], long_name[32];
+    snprintf(short_name, sizeof short_name, "[JIT] tid %" PRId32, pid);
+    snprintf(long_name, sizeof long_name, "/tmp/perf-%" PRId32 ".map", pid);
+    dso = dso_set_add(dsos->set, DSO_JIT, dsos->machine_pid, short_name, long_name, err);
+    if (!dso)
+        return NULL;
+    dso->request = (struct binary_request){.path = dso->long_name, .root = dsos->root, .pid = pid};
+    if (hash_table_add_pointer(&dsos->jits_by_pid, (uint32_t)pid, dso))
+        return dso;
+    fail_no_memory(err);
+    return NULL;
+}
+
+// Records that perf makes up from /proc have no generation.
+static bool is_same_file(const struct binary_request *a, const struct binary_request *b)
+{
+    return strcmp(a->path, b->path) == 0 && a->inode == b->inode && a->major == b->major &&
+           a->minor == b->minor &&
+           (a->generation == b->generation || !a->generation || !b->generation) &&
+           memcmp(a->build_id.bytes, b->build_id.bytes, BUILD_ID_MAX_SIZE) == 0;
+}
+
+static struct dso *find_or_add(struct mapped_dsos *dsos, enum dso_kind kind, const char *name,
+                               struct binary_request request, struct error *err)
+{
+    uint64_t seed = hash_bytes(request.build_id.bytes, BUILD_ID_MAX_SIZE, request.inode);
+    struct hash_search search = {.key = hash_string(request.path, seed)};
+    for (struct hash_slot *slot; (slot = hash_table_next(&dsos->by_identity, &search));) {
+        struct dso *dso = slot->pointer;
+        if (dso->kind == kind && is_same_file(&dso->request, &request))
+            return dso;
+    }
+    const char *short_name = kind == DSO_FILE ? path_base_name(name) : name;
+    struct dso *dso = dso_set_add(dsos->set, kind, dsos->machine_pid, short_name, name, err);
+    if (!dso)
+        return NULL;
+    dso->request = request;
+    if (request.path == name)
+        dso->request.path = dso->long_name;
+    if (hash_table_add_pointer(&dsos->by_identity, search.key, dso))
+        return dso;
+    fail_no_memory(err);
+    return NULL;
+}
+
+static struct dso *file_dso(struct mapped_dsos *dsos, const struct mapping *mapping,
+                            struct error *err)
+{
+    size_t length = strlen(mapping->path), suffix = strlen(DELETED_SUFFIX);
+    bool deleted = length > suffix && strcmp(mapping->path + length - suffix, DELETED_SUFFIX) == 0;
+    text_clear(&dsos->path);
+    text_append(&dsos->path, mapping->path, deleted ? length - suffix : length);
+    if (dsos->path.failed) {
+        fail_no_memory(err);
+        return NULL;
+    }
+    struct binary_request request = {
+        .path = text_string(&dsos->path),
+        .root = dsos->root,
+        .build_id = mapping->build_id,
+        .major = mapping->file.major,
+        .minor = mapping->file.minor,
+        .inode = mapping->file.inode,
+        .generation = mapping->file.generation,
+        .deleted = deleted,
+        .pid = mapping->pid,
+    };
+    return find_or_add(dsos, DSO_FILE, request.path, request, err);
+}
+
+// Every task calls its vdso "[vdso]", but a 32-bit task's, which lies low, is another binary. perf
+// lists that one as "[vdso32]" where the kernel has both.
+static struct dso *vdso_dso(struct mapped_dsos *dsos, const struct mapping *mapping,
+                            struct error *err)
+{
+    struct binary_request request = {.path = VDSO, .root = dsos->root, .pid = mapping->pid};
+    const char *name = VDSO;
+    if (mapping->start <= UINT32_MAX) {
+        if (dso_set_listed_build_id(dsos->set, dsos->machine_pid, VDSO_32_BIT).size)
+            name = request.path = VDSO_32_BIT;
+        else if (!dso_set_listed_build_id(dsos->set, dsos->machine_pid, VDSO).size)
+            request.path = VDSO_32_BIT;
+    }
+    return find_or_add(dsos, DSO_FILE, name, request, err);
+}
+
+bool mapped_dsos_range(struct mapped_dsos *dsos, const struct mapping *mapping, struct range *range,
+                       struct error *err)
+{
+    *range = (struct range){.start = mapping->start,
+                            .end = add_saturating(mapping->start, mapping->size)};
+    if (is_anonymous(mapping)) {
+        struct binary_request request = {.path = mapping->path};
+        range->offset = mapping->start; // its symbols have absolute addresses
+        range->owner = mapping->executable
+                           ? mapped_dsos_jit(dsos, mapping->pid, err)
+                           : find_or_add(dsos, DSO_MEMORY, mapping->path, request, err);
+    } else if (strcmp(mapping->path, VDSO) == 0) {
+        range->owner = vdso_dso(dsos, mapping, err);
+    } else {
+        range->offset = mapping->offset;
+        range->owner = file_dso(dsos, mapping, err);
+    }
+    return range->owner;
+}
+
+void mapped_dsos_deinit(struct mapped_dsos *dsos)
+{
+    hash_table_deinit(&dsos->by_identity);
+    hash_table_deinit(&dsos->jits_by_pid);
+    text_deinit(&dsos->path);
+}
