@@ -1,0 +1,124 @@
+#include "export/account.h"
+
+enum {
+    RECORDING_ID = 1,
+};
+
+static const char *const dso_kind_names[] = {
+    [DSO_FILE] = "file",     [DSO_JIT] = "jit",       [DSO_MEMORY] = "memory",
+    [DSO_KERNEL] = "kernel", [DSO_MODULE] = "module", [DSO_KERNEL_SYMBOL] = "kernel_symbol",
+};
+
+static bool write_event_info(struct catalog *catalog, const struct recording *recording,
+                             struct error *err)
+{
+    // An event that was asked for and never fired is a result too.
+    for (size_t i = 0; i < recording->event_count; i++)
+        if (!recording->events[i]->is_dummy && !catalog_event(catalog, recording->events[i], err))
+            return false;
+    for (size_t i = 0; i < catalog->events.count; i++) {
+        const struct catalog_event *entry = &catalog->events.items[i];
+        const struct event *event = entry->event;
+        if (!WRITE_ROW(catalog->sink, TABLE_EVENT_INFO, err, integer_cell(i + 1),
+                       integer_cell(RECORDING_ID), string_cell(event->unit),
+                       optional_integer_cell(event->uses_frequency, event->sample_period),
+                       optional_integer_cell(!event->uses_frequency, event->sample_period),
+                       integer_cell(entry->samples), integer_cell(entry->period)))
+            return false;
+    }
+    return true;
+}
+
+bool write_recording(struct catalog *catalog, const struct recording *recording,
+                     const struct export_settings *settings, struct time_span span,
+                     struct error *err)
+{
+    bool timed = span.first <= span.last;
+    return write_event_info(catalog, recording, err) &&
+           WRITE_ROW(catalog->sink, TABLE_RECORDINGS, err, integer_cell(RECORDING_ID),
+                     string_cell(recording->hostname), string_cell(recording->os_release),
+                     string_cell(recording->arch), string_cell(recording->perf_version),
+                     string_cell(recording->command_line), string_cell(settings->options_text),
+                     optional_integer_cell(timed, span.first),
+                     optional_integer_cell(timed, span.last),
+                     optional_integer_cell(recording->has_wall_clock, recording->wall_clock_offset),
+                     integer_cell(recording->lost_samples), integer_cell(recording->complete));
+}
+
+static void report_unnamed(struct diagnostics *diagnostics, const struct dso *dso, uint64_t frames)
+{
+    if (!frames)
+        return;
+    if (!dso)
+        diagnostics_add(diagnostics, DIAGNOSTIC_UNNAMED, "[unmapped]", frames,
+                        "No code was mapped at these addresses. They mostly come from following "
+                        "frame pointers through code built without them; record with "
+                        "--call-graph dwarf, or build with -fno-omit-frame-pointer.");
+    else if (dso->report.advice.length)
+        diagnostics_add(diagnostics, DIAGNOSTIC_UNNAMED, dso->long_name, frames, "%s",
+                        text_string(&dso->report.advice));
+    else
+        diagnostics_add(diagnostics, DIAGNOSTIC_UNNAMED, dso->long_name, frames,
+                        "No symbol covers these addresses.");
+}
+
+static bool account_for_dso(struct row_sink *sink, const struct dso *dso,
+                            const struct export_observer *observer, struct diagnostics *diagnostics,
+                            struct error *err)
+{
+    const struct search_report *report = &dso->report;
+    if (search_report_ran_out_of_memory(report))
+        return fail_no_memory(err);
+    if (observer->searched &&
+        !observer->searched(observer->context, dso->long_name, text_string(&report->trail), err))
+        return false;
+    diagnostics_merge(diagnostics, &report->diagnostics);
+    return WRITE_ROW(sink, TABLE_DSO_INFO, err, integer_cell(dso->export_id),
+                     string_cell(report->source.length ? report->source.bytes : NULL),
+                     integer_cell(report->verified), string_cell(dso_kind_names[dso->kind]));
+}
+
+bool account_for_names(const struct symbol_catalog *symbols, const uint64_t *frame_counts,
+                       const struct export_observer *observer, struct export_outcome *outcome,
+                       struct error *err)
+{
+    const struct catalog *catalog = symbols->catalog;
+    uint64_t *unnamed = calloc(catalog->dsos.count + 1, sizeof *unnamed); // by DSO id
+    if (!unnamed)
+        return fail_no_memory(err);
+    for (size_t id = 0; id < symbols->symbols.count; id++) {
+        const struct exported_symbol *symbol = &symbols->symbols.items[id];
+        if (symbol->kind == SYMBOL_TRUNCATED)
+            continue;
+        outcome->frames += frame_counts[id];
+        if (symbol->kind == SYMBOL_UNNAMED)
+            unnamed[symbol->dso_id] += frame_counts[id];
+        else
+            outcome->named_frames += frame_counts[id];
+    }
+
+    bool ok = true;
+    for (size_t i = 0; ok && i < catalog->dsos.count; i++) {
+        const struct dso *dso = catalog->dsos.items[i];
+        ok = account_for_dso(catalog->sink, dso, observer, &outcome->diagnostics, err);
+        report_unnamed(&outcome->diagnostics, dso, unnamed[dso->export_id]);
+    }
+    report_unnamed(&outcome->diagnostics, NULL, unnamed[0]);
+    free(unnamed);
+    return ok;
+}
+
+bool write_diagnostics(struct row_sink *sink, const struct diagnostics *diagnostics,
+                       struct error *err)
+{
+    if (diagnostics->failed)
+        return fail_no_memory(err);
+    for (size_t i = 0; i < diagnostics->list.count; i++) {
+        const struct diagnostic *entry = &diagnostics->list.items[i];
+        if (!WRITE_ROW(sink, TABLE_DIAGNOSTICS, err, integer_cell(i + 1),
+                       string_cell(diagnostic_kind_name(entry->kind)), string_cell(entry->subject),
+                       integer_cell(min_u64(entry->count, INT64_MAX)), string_cell(entry->message)))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,23 @@
+// The export's account of itself: what was recorded, where names came from, and what is missing.
+#pragma once
+
+#include "export/exporter.h"
+#include "export/symbol_catalog.h"
+
+// The times of the first and the last sample; `first` is greater if no sample has one.
+struct time_span {
+    uint64_t first, last;
+};
+
+// Writes recordings and event_info.
+bool write_recording(struct catalog *catalog, const struct recording *recording,
+                     const struct export_settings *settings, struct time_span span,
+                     struct error *err);
+
+// Writes dso_info, and adds to the outcome the frames, named or not, and each search's findings.
+bool account_for_names(const struct symbol_catalog *symbols, const uint64_t *frame_counts,
+                       const struct export_observer *observer, struct export_outcome *outcome,
+                       struct error *err);
+
+bool write_diagnostics(struct row_sink *sink, const struct diagnostics *diagnostics,
+                       struct error *err);

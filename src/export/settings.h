@@ -1,0 +1,13 @@
+// What shapes an export's rows, apart from where names are sought.
+#pragma once
+
+#include "base/compiler.h"
+
+struct export_settings {
+    uint32_t max_stack; // 0 keeps every frame
+    bool demangle;
+    bool inline_frames;
+    bool lines;
+    bool calls;
+    const char *options_text; // for `recordings.export_options`
+};

@@ -1,0 +1,33 @@
+// Finds each sample's leaf in the call tree, and counts the sample there.
+//
+// Whole chains recur, so a cache of fixed size goes from a chain's hash straight to its tally. The
+// leaf's address varies within its function, so the key has the leaf's frame in its stead.
+#pragma once
+
+#include "export/call_tree.h"
+#include "export/chain.h"
+#include "export/tallies.h"
+
+struct stacks {
+    struct frames *frames;
+    struct call_tree tree;
+    struct tallies by_path;
+    struct tallies chainless; // by the sample's own symbol
+    uint64_t cut_samples[CUT_CAUSE_COUNT];
+
+    struct chain chain;
+    VECTOR(uint32_t) path; // the frames of the stack at hand, outermost first
+    struct cached_chain *cache;
+};
+
+// Deinit it after a failure too.
+bool stacks_init(struct stacks *stacks, struct frames *frames, struct error *err);
+void stacks_deinit(struct stacks *stacks);
+
+// `own` is the place of the sample's ip. *path is 0 for a sample with no stack.
+bool stacks_add_sample(struct stacks *stacks, const struct record *record, struct actor actor,
+                       uint32_t event_id, const struct place *own, uint32_t *path,
+                       struct error *err);
+
+// Adds the cut stacks, by cause.
+void stacks_report(const struct stacks *stacks, struct diagnostics *diagnostics);
