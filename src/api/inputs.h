@@ -1,0 +1,25 @@
+// From the caller's options and the recording's description to what the stages take.
+#pragma once
+
+#include "base/error.h"
+#include "cpexport.h"
+#include "export/settings.h"
+#include "perfdata/recording.h"
+#include "symbols/search.h"
+
+// All zeros before inputs_init; deinit it after a failure too.
+struct inputs {
+    struct cpexport_options options; // in full, whatever size the caller's have
+    struct export_settings settings;
+    struct symbol_search search;
+    unsigned thread_count;
+    struct arena strings;
+    struct text options_text;
+};
+
+// Checks the options, and that the files and folders that they name are there.
+bool inputs_init(struct inputs *inputs, const struct cpexport_options *options, struct error *err);
+void inputs_deinit(struct inputs *inputs);
+
+// Completes the search with what the recording says of the machine that made it.
+void inputs_take_recording(struct inputs *inputs, const struct recording *recording);
