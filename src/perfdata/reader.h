@@ -13,6 +13,7 @@
 #include <stdatomic.h>
 
 struct reader;
+struct trace_formats;
 
 struct reader_options {
     const char *path;             // a file, a directory, a FIFO, or "-" for standard input
@@ -41,5 +42,5 @@ bool reader_next(struct reader *reader, struct record_batch *batch, struct error
 // To be read after the end.
 const struct diagnostics *reader_diagnostics(const struct reader *reader);
 
-// The tracepoint formats as recorded, empty if there are none; it changes as the recording does.
-struct cursor reader_tracing_data(const struct reader *reader);
+// The tracepoint formats as recorded, empty if there are none; they change as the recording does.
+const struct trace_formats *reader_trace_formats(const struct reader *reader);

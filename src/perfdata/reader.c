@@ -1,0 +1,185 @@
+// The stages of reading, from the bytes up:
+//
+//     container, input     the files or the pipe; file_header and features describe the recording
+//     stream, window       whole records, decompressed
+//     sequencer            time order
+//     producer, parse_*    batches of parsed records
+//
+// This file hands the batches over. While `task` is started it owns the producer, the windows, the
+// diagnostics and the batch being filled; the caller then only reads the other batch and the
+// description.
+#include "perfdata/reader.h"
+
+#include "perfdata/file_header.h"
+#include "perfdata/producer.h"
+
+struct reader {
+    struct description description;
+    struct workers *workers;
+    struct interruption interruption;
+    struct container container;
+    struct window_pool windows;
+    bool gave_build_ids, finished;
+
+    struct task task;
+    struct batch batches[2];
+    unsigned filling;
+    bool failed;
+    struct error error;
+    struct producer producer;
+};
+
+static bool add_stream(struct reader *reader, const struct input *input, uint64_t start,
+                       uint64_t end, struct error *err)
+{
+    struct stream_spec spec = {
+        .input = input,
+        .start = start,
+        .end = input->is_pipe ? UINT64_MAX : end,
+        .swap = reader->container.swap,
+        .windows = &reader->windows,
+        .interruption = &reader->interruption,
+    };
+    return sequencer_add_stream(&reader->producer.sequencer, spec, err);
+}
+
+static bool open_pipe_form(struct reader *reader, struct error *err)
+{
+    const struct input *input = &reader->container.inputs.items[0];
+    if (!add_stream(reader, input, PIPE_HEADER_SIZE, input->size, err) ||
+        !producer_read_lead(&reader->producer, err))
+        return false;
+    return reader->description.recording.event_count ||
+           FAIL(err, ERROR_INPUT,
+                "%s: the recording describes no event, as when perf record fails to start",
+                input->name);
+}
+
+static bool open_file_form(struct reader *reader, struct error *err)
+{
+    const struct container *container = &reader->container;
+    const struct input *inputs = container->inputs.items;
+    struct file_section records;
+    if (!file_header_read(container, &reader->description, &records, err) ||
+        !add_stream(reader, &inputs[0], records.offset, records.offset + records.size, err))
+        return false;
+    for (size_t i = 1; i < container->inputs.count; i++)
+        if (!add_stream(reader, &inputs[i], 0, inputs[i].size, err))
+            return false;
+    // If only samples have times, sorting them would part them from the maps that they need.
+    reader->producer.sequencer.keeps_file_order =
+        !reader->description.recording.events[0]->sample_id_all;
+    return true;
+}
+
+static void fill_batch(void *argument)
+{
+    struct reader *reader = argument;
+    reader->failed =
+        !producer_fill(&reader->producer, &reader->batches[reader->filling], &reader->error);
+}
+
+static void read_ahead(struct reader *reader)
+{
+    if (!reader->producer.ended && !producer_awaits_reader(&reader->producer))
+        task_start(&reader->task, reader->workers, fill_batch, reader);
+}
+
+struct reader *reader_open(const struct reader_options *options, struct error *err)
+{
+    struct reader *reader = calloc(1, sizeof *reader);
+    if (!reader) {
+        fail_no_memory(err);
+        return NULL;
+    }
+    reader->workers = options->workers;
+    reader->interruption.cancelled = options->cancelled;
+    reader->producer.sequencer.description = &reader->description;
+    if (container_open(&reader->container, options->path, &reader->description,
+                       &reader->interruption, err) &&
+        (reader->container.is_pipe_form ? open_pipe_form : open_file_form)(reader, err))
+        return reader;
+    reader_destroy(reader);
+    return NULL;
+}
+
+void reader_destroy(struct reader *reader)
+{
+    if (!reader)
+        return;
+    reader->interruption.closing = true;
+    task_abandon(&reader->task);
+    batch_deinit(&reader->batches[0]);
+    batch_deinit(&reader->batches[1]);
+    producer_deinit(&reader->producer);
+    window_pool_deinit(&reader->windows);
+    container_close(&reader->container);
+    description_deinit(&reader->description);
+    free(reader);
+}
+
+// Returns a batch that is empty only at the end, or NULL.
+static const struct batch *await_batch(struct reader *reader, struct error *err)
+{
+    struct batch *batch = &reader->batches[reader->filling];
+    if (task_is_started(&reader->task))
+        task_wait(&reader->task);
+    else
+        batch->records.count = 0;
+    while (!reader->failed && !batch->records.count && !reader->producer.ended) {
+        reader->failed = !producer_apply_pending(&reader->producer, &reader->error);
+        if (!reader->failed)
+            fill_batch(reader);
+    }
+    if (reader->failed) {
+        *err = reader->error;
+        return NULL;
+    }
+    reader->filling ^= 1;
+    return batch;
+}
+
+static bool finish(struct reader *reader, struct error *err)
+{
+    struct description *description = &reader->description;
+    if (!reader->finished) {
+        reader->finished = true;
+        description->recording.complete = !description->incomplete;
+        description->recording.lost_samples =
+            tally_finish(&reader->producer.tally, &description->diagnostics);
+    }
+    return !description->diagnostics.failed || fail_no_memory(err);
+}
+
+bool reader_next(struct reader *reader, struct record_batch *batch, struct error *err)
+{
+    if (!reader->gave_build_ids && reader->description.build_ids.count) {
+        reader->gave_build_ids = true;
+        batch->records = reader->description.build_ids.items;
+        batch->count = reader->description.build_ids.count;
+    } else {
+        const struct batch *filled = await_batch(reader, err);
+        if (!filled)
+            return false;
+        batch->records = filled->records.items;
+        batch->count = filled->records.count;
+    }
+    sequencer_progress(&reader->producer.sequencer, &batch->bytes_read, &batch->bytes_total);
+    read_ahead(reader);
+    return batch->count || finish(reader, err);
+}
+
+const struct recording *reader_recording(const struct reader *reader)
+{
+    return &reader->description.recording;
+}
+
+const struct diagnostics *reader_diagnostics(const struct reader *reader)
+{
+    return &reader->description.diagnostics;
+}
+
+const struct trace_formats *reader_trace_formats(const struct reader *reader)
+{
+    return &reader->description.trace_formats;
+}

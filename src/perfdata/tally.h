@@ -1,0 +1,24 @@
+// Counts the records that are not delivered, and says what they mean for the result. All zeros is
+// an empty tally.
+#pragma once
+
+#include "perfdata/description.h"
+
+struct tally {
+    // A full buffer is reported twice: by the kernel once there is room again, and by newer perf
+    // as it exits. The first misses a loss at the very end, the second is absent after a kill.
+    uint64_t lost_by_kernel, lost_by_perf;
+    uint64_t dropped; // by the sampling hardware
+    uint64_t throttles;
+    uint64_t aux_bytes;
+    unsigned unknown_type_count;
+    uint32_t unknown_types[32]; // each has its own diagnostic; any more share one
+};
+
+void tally_record(struct tally *tally, struct description *description,
+                  const struct raw_record *record);
+
+// Writes the diagnostics, and returns the number of samples lost.
+uint64_t tally_finish(const struct tally *tally, struct diagnostics *diagnostics);
+
+void note_damaged_record(struct diagnostics *diagnostics, uint32_t type);
