@@ -15,7 +15,9 @@ enum {
 
 // A record is a header, with its own size and each column's serial type, and then the values.
 enum serial_type {
-    SERIAL_NULL = 0,
+    SERIAL_NULL = 0, // 1 to 4 are integers of as many bytes
+    SERIAL_48_BITS = 5,
+    SERIAL_64_BITS = 6,
     SERIAL_ZERO = 8,  // and 9 is one; neither has a value
     SERIAL_BLOB = 12, // plus twice the length, as is text
     SERIAL_TEXT = 13,
@@ -32,27 +34,42 @@ static inline uint8_t *put_big_endian(uint8_t *out, uint64_t value, size_t size)
 // Seven bits a byte, the highest first; a ninth byte holds eight.
 static inline uint8_t *put_varint(uint8_t *out, uint64_t value)
 {
-    bool has_ninth = value >> 56;
-    int shift = has_ninth ? 57 : (63 - __builtin_clzll(value | 1)) / 7 * 7;
-    for (; shift > 0; shift -= 7)
-        *out++ = (uint8_t)(value >> shift | 0x80);
-    *out = (uint8_t)(has_ninth ? value : value & 0x7f);
-    return out + 1;
+    if (UNLIKELY(value >> 56)) {
+        for (int shift = 57; shift >= 8; shift -= 7)
+            *out++ = (uint8_t)(value >> shift | 0x80);
+        return put_big_endian(out, value, 1);
+    }
+    uint64_t bytes = value & 0x7f, size = 1; // the first byte is the lowest
+    for (; value >>= 7; size++)
+        bytes = bytes << 8 | (value & 0x7f) | 0x80;
+    bytes = htole64(bytes);
+    memcpy(out, &bytes, sizeof bytes);
+    return out + size;
+}
+
+static inline uint8_t *put_value(uint8_t *out, uint64_t bits, size_t size, uint8_t *type)
+{
+    *type = size == 8 ? SERIAL_64_BITS : size == 6 ? SERIAL_48_BITS : (uint8_t)size;
+    put_big_endian(out, bits << (64 - 8 * size), 8);
+    return out + size;
 }
 
 // A column's value in its shortest form. The serial type, always one byte, goes to *type.
+// Branches beat arithmetic here, since a column's values are mostly of one size.
 static inline uint8_t *put_integer(uint8_t *out, int64_t value, uint8_t *type)
 {
-    if ((uint64_t)value <= 1) {
-        *type = (uint8_t)(SERIAL_ZERO + value);
+    uint64_t bits = (uint64_t)value, magnitude = value < 0 ? ~bits : bits;
+    if (LIKELY(bits <= 1)) {
+        *type = (uint8_t)(SERIAL_ZERO + bits);
         return out;
     }
-    // Both by the number of bytes that the value needs, less one.
-    static const uint8_t types[] = {1, 2, 3, 4, 5, 5, 6, 6}, sizes[] = {1, 2, 3, 4, 6, 6, 8, 8};
-    uint64_t magnitude = (uint64_t)(value < 0 ? ~value : value);
-    unsigned needed = (63 ^ (unsigned)__builtin_clzll(magnitude << 1 | 1)) / 8;
-    size_t size = sizes[needed];
-    put_big_endian(out, (uint64_t)value << (64 - 8 * size), 8);
-    *type = types[needed];
-    return out + size;
+    if (magnitude <= INT16_MAX)
+        return put_value(out, bits, 1U + (magnitude > INT8_MAX), type);
+    if (magnitude < 1 << 23)
+        return put_value(out, bits, 3, type);
+    if (magnitude <= INT32_MAX)
+        return put_value(out, bits, 4, type);
+    if (magnitude < (uint64_t)1 << 47)
+        return put_value(out, bits, 6, type);
+    return put_value(out, bits, 8, type);
 }

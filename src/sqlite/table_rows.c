@@ -1,5 +1,14 @@
 #include "sqlite/table_rows.h"
 
+// For a size, which is below 2^14, in front of bytes that put_varint would overwrite.
+static uint8_t *put_short_varint(uint8_t *out, size_t value)
+{
+    if (value >= ONE_BYTE_VARINTS)
+        *out++ = (uint8_t)(value >> 7 | 0x80);
+    *out = value & 0x7f;
+    return out + 1;
+}
+
 // A cell is the size of its record, the rowid and the record.
 static uint8_t *put_integer_row(uint8_t *cell, const int64_t *row, size_t column_count)
 {
@@ -16,7 +25,7 @@ static uint8_t *put_integer_row(uint8_t *cell, const int64_t *row, size_t column
         return end;
     }
     memmove(cell + 2, cell + 1, (size_t)(end - cell - 1));
-    put_varint(cell, size);
+    put_short_varint(cell, size);
     return end + 1;
 }
 
@@ -32,7 +41,7 @@ bool table_rows_add_integers(struct btree *tree, const int64_t *values, size_t c
 }
 
 enum {
-    MAX_RECORD_HEADER_SIZE = 2 + MAX_TABLE_COLUMNS * MAX_VARINT_SIZE,
+    MAX_RECORD_HEADER_SIZE = 2 + MAX_TABLE_COLUMNS * MAX_VARINT_SIZE + ENCODING_SLACK,
     OVERFLOW_LINK_SIZE = 4,
 };
 
@@ -71,7 +80,7 @@ static struct record encode_record(uint8_t *buffer, const struct cell *cells, si
     size_t types_size = (size_t)(type - types);
     size_t header_size = types_size + (types_size + 1 < ONE_BYTE_VARINTS ? 1 : 2);
     uint8_t *start = values - header_size;
-    memcpy(put_varint(start, header_size), types, types_size);
+    memcpy(put_short_varint(start, header_size), types, types_size);
     return (struct record){start, (size_t)(end - start)};
 }
 
