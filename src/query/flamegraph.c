@@ -4,6 +4,7 @@
 #include "query/flamegraph.h"
 
 #include "base/embed.h"
+#include "query/data_formats.h"
 
 #include <string.h>
 
@@ -18,17 +19,10 @@ EMBED_FILE(flamegraph_main_script, "src/query/flamegraph.js");
 
 static const char parts_marker[] = "<!-- style, data and script -->";
 
-// Appends `prefix` and a JSON string. With no `<` in it, nothing can end the script element.
 static void append_string(struct text *page, const char *prefix, const char *string)
 {
-    text_format(page, "%s\"", prefix);
-    for (const char *at = string; *at; at++) {
-        if ((unsigned char)*at < ' ' || strchr("\"\\<", *at))
-            text_format(page, "\\u%04x", *at);
-        else
-            text_append(page, at, 1);
-    }
-    text_append_string(page, "\"");
+    text_append_string(page, prefix);
+    json_append_string(page, string);
 }
 
 // In base 26, with a small letter for the last digit and capitals for the others. Numbers need no
