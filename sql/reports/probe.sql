@@ -7,7 +7,7 @@ SELECT function, label, dso, long_name AS path, build_id, sym_start AS start,
        sym_end - sym_start AS size,
        CASE WHEN kind IN ('kernel', 'module', 'kernel_symbol')
                 THEN 'it is kernel code, which takes a kprobe (perf probe --add), not a uprobe'
-            WHEN kind = 'jit' OR short_name GLOB 'jitted-[0-9]*.so'
+            WHEN kind = 'jit' OR short_name GLOB 'jitted-*-*.so'
                 THEN 'it is JIT code, and a uprobe needs a file that the process has mapped'
             WHEN dso_id = 0 OR (function = 'unknown' AND sym_end = sym_start)
                 THEN 'it stands for code that has no known function'

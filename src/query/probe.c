@@ -57,25 +57,23 @@ static void append_group(struct text *line, const char *path)
         text_append(line, name, 1);
 }
 
-// In a name from C, what follows . or @ is a compiler's or a linker's suffix. In any name, each
-// run of other characters becomes one underscore.
+// In a name from C, what follows . or @ is a compiler's or a linker's suffix. In any other name,
+// each run of punctuation becomes one underscore.
 static void append_event(struct text *line, const char *function)
 {
+    size_t plain = 0, length = 0;
+    while (is_in_identifier(function[plain]))
+        plain++;
+    const char *end =
+        function + (plain && strchr(".@", function[plain]) ? plain : strlen(function));
     char name[LONGEST_NAME];
-    size_t length = 0;
-    if (!is_in_identifier(*function) || isdigit((unsigned char)*function))
+    if (!plain || isdigit((unsigned char)*function))
         name[length++] = '_';
-    bool is_plain = !length, in_gap = false;
-    for (const char *at = function; *at && length + in_gap < sizeof name; at++) {
-        if (is_plain && strchr(".@", *at))
-            break;
-        if (is_in_identifier(*at)) {
-            if (in_gap)
-                name[length++] = '_';
+    for (const char *at = function; at < end && length < sizeof name; at++) {
+        if (is_in_identifier(*at))
             name[length++] = *at;
-        }
-        in_gap = !is_in_identifier(*at) && name[length - 1] != '_';
-        is_plain &= is_in_identifier(*at);
+        else if (at > function && is_in_identifier(at[1]))
+            name[length++] = '_';
     }
     text_append(line, name, length);
 }

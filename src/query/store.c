@@ -178,7 +178,7 @@ bool store_check_tree(const struct store *store, struct error *err)
     return store_number(store,
                         "SELECT count(*) = 0 OR (count(*) = max(id) AND min(CASE id "
                         "  WHEN 1 THEN parent_id IS 0 "
-                        "  ELSE parent_id BETWEEN 1 AND id - 1 IS TRUE END)) "
+                        "  ELSE (parent_id BETWEEN 1 AND id - 1) IS TRUE END)) "
                         "FROM call_paths WHERE id > 0",
                         &is_tree, err) &&
            (is_tree || store_fail_damaged(store, "its call paths do not form a tree", err));

@@ -1,5 +1,5 @@
 -- The symbol whose id is bound to ?1.
-SELECT CASE WHEN symbols.name = 'unknown' AND sym_end = sym_start THEN 'unknown'
+SELECT CASE WHEN symbols.name = 'unknown' THEN 'unknown'
             WHEN dso_id = 0 THEN 'truncated'
             WHEN sym_start = 0 AND sym_end = 0 THEN 'inlined'
             WHEN is_jit THEN 'jit'
@@ -9,6 +9,6 @@ SELECT CASE WHEN symbols.name = 'unknown' AND sym_end = sym_start THEN 'unknown'
        sym_start, sym_end
 FROM symbols
 LEFT JOIN symbol_info USING (id)
-JOIN (SELECT *, kind IS 'jit' OR short_name GLOB 'jitted-[0-9]*.so' AS is_jit
+JOIN (SELECT *, kind IS 'jit' OR short_name GLOB 'jitted-*-*.so' AS is_jit
       FROM dsos LEFT JOIN dso_info USING (id)) AS dsos ON dsos.id = dso_id
 WHERE symbols.id = ?1;

@@ -8,5 +8,5 @@ names AS NOT MATERIALIZED (
                 ELSE name END AS label
     FROM symbols CROSS JOIN dsos ON dsos.id = dso_id),
 twins AS MATERIALIZED (
-    SELECT dso_id || ' ' || name FROM symbols WHERE sym_end <> sym_start
+    SELECT dso_id || ' ' || name FROM symbols WHERE sym_end <> sym_start AND name <> 'unknown'
     GROUP BY dso_id, name HAVING count(*) > 1)

@@ -3,7 +3,7 @@ WITH RECURSIVE
 -- Neither an address nor a JIT's pid is the same in another recording, so only names count.
 keyed AS MATERIALIZED (
     SELECT symbol_id, name AS function,
-           iif(kind IS 'jit' OR short_name GLOB 'jitted-[0-9]*.so', '[JIT]', short_name) AS dso,
+           iif(kind IS 'jit' OR short_name GLOB 'jitted-*-*.so', '[JIT]', short_name) AS dso,
            self_{weight} AS self, total_{weight} AS total
     FROM function_costs
     CROSS JOIN {db}symbols ON symbols.id = symbol_id
