@@ -17,6 +17,7 @@ struct binary_request {
     uint64_t generation;
     bool deleted;
     int32_t pid; // of the first process that mapped it, whose root may be a container's
+    uint64_t code_offset, code_size; // its first executable mapping; size 0 if it had none
 };
 
 // All zeros is a binary of which nothing was found.
@@ -33,6 +34,9 @@ bool binary_load(struct binary *binary, const struct binary_request *request,
                  const struct symbol_search *search, struct search_report *report,
                  struct error *err);
 void binary_deinit(struct binary *binary);
+
+// The file found that has a full list of symbols, or NULL if all are stripped.
+const struct elf_file *binary_symtab_file(const struct binary *binary);
 
 // The link-time address of a file offset, also where only a debug file was found.
 bool binary_address_of(const struct binary *binary, uint64_t offset, uint64_t *address);

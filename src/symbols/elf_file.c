@@ -5,8 +5,15 @@
 #include <elfutils/libdw.h>
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
+
+// Smaller files are read instead of mapped. `perf inject --jit` makes one for each function, and a
+// process may have only 65,530 mappings.
+enum {
+    MIN_MAPPED_SIZE = 32 * 1024
+};
 
 // libelf keeps its version in a global, which must be set before any thread reads it.
 __attribute__((constructor)) static void set_libelf_version(void)
@@ -51,6 +58,22 @@ static int finish_opening(struct elf_file draft, const char *path, struct elf_fi
     return code;
 }
 
+static int read_small_file(int fd, struct elf_file *draft)
+{
+    size_t size = (size_t)draft->status.st_size;
+    if (size < EI_NIDENT) // as /proc's files claim to be, where a read can block or have effects
+        return ENOEXEC;
+    draft->image = malloc(size);
+    ssize_t got = draft->image ? read(fd, draft->image, size) : -1;
+    if (got < 0) {
+        int code = draft->image ? errno : ENOMEM;
+        free(draft->image);
+        return code;
+    }
+    draft->elf = elf_memory(draft->image, (size_t)got);
+    return 0;
+}
+
 int elf_file_open(const char *path, struct elf_file **file)
 {
     struct elf_file draft = {0};
@@ -59,11 +82,12 @@ int elf_file_open(const char *path, struct elf_file **file)
     int code = file_open_regular(path, &fd, &draft.status);
     if (code)
         return code;
-    draft.elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    if (draft.elf)
+    if (draft.status.st_size < MIN_MAPPED_SIZE)
+        code = read_small_file(fd, &draft);
+    else if ((draft.elf = elf_begin(fd, ELF_C_READ_MMAP, NULL)))
         elf_cntl(draft.elf, ELF_C_FDREAD); // reads the file only if it could not be mapped
     close(fd);
-    return finish_opening(draft, path, file);
+    return code ? code : finish_opening(draft, path, file);
 }
 
 int elf_file_from_image(const char *path, void *image, size_t size, struct elf_file **file)
@@ -100,6 +124,38 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
             strcmp(elf_file_section_name(file, header), name) == 0)
             return section;
     return NULL;
+}
+
+static struct cursor cursor_in(const struct elf_file *file, const void *bytes, size_t size)
+{
+    bool big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB;
+    return cursor_over(bytes ? bytes : "", bytes ? size : 0, big_endian != HOST_IS_BIG_ENDIAN);
+}
+
+struct cursor elf_file_bytes(const struct elf_file *file)
+{
+    size_t size = 0;
+    const char *bytes = elf_rawfile(file->elf, &size);
+    return cursor_in(file, bytes, size);
+}
+
+struct cursor elf_section_bytes(const struct elf_file *file, Elf_Scn *section)
+{
+    const Elf_Data *data = elf_rawdata(section, NULL);
+    return data ? cursor_in(file, data->d_buf, data->d_size) : cursor_in(file, NULL, 0);
+}
+
+bool elf_relocation_get(Elf_Data *relocations, uint32_t index, GElf_Rela *relocation)
+{
+    if (!relocations || index > INT_MAX)
+        return false;
+    if (relocations->d_type == ELF_T_RELA)
+        return gelf_getrela(relocations, (int)index, relocation);
+    GElf_Rel plain;
+    if (!gelf_getrel(relocations, (int)index, &plain))
+        return false;
+    *relocation = (GElf_Rela){plain.r_offset, plain.r_info, 0};
+    return true;
 }
 
 bool elf_file_symbol_list(const struct elf_file *file, uint32_t type, struct elf_symbol_list *list)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/build_id.h"
+#include "base/cursor.h"
 #include "base/vector.h"
 
 #include <gelf.h>
@@ -35,6 +36,13 @@ void elf_file_close(struct elf_file *file);
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 // "" if it has none.
 const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *header);
+
+// Cursors in the file's byte order, empty for a NULL or unreadable section.
+struct cursor elf_file_bytes(const struct elf_file *file);
+struct cursor elf_section_bytes(const struct elf_file *file, Elf_Scn *section);
+
+// An entry of a RELA section, or of a REL one with addend 0. False past the end, or for NULL.
+bool elf_relocation_get(Elf_Data *relocations, uint32_t index, GElf_Rela *relocation);
 
 // A .symtab or a .dynsym, borrowed from its file.
 struct elf_symbol_list {

@@ -91,10 +91,18 @@ static bool is_wanted(const GElf_Sym *entry, const struct placement *place)
     return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
 }
 
+enum symbol_binding elf_binding(const GElf_Sym *entry)
+{
+    unsigned binding = GELF_ST_BIND(entry->st_info);
+    return binding == STB_GLOBAL ? BINDING_GLOBAL
+           : binding == STB_WEAK ? BINDING_WEAK
+                                 : BINDING_LOCAL;
+}
+
 static struct symbol translate(const struct elf_file *file, const GElf_Sym *entry,
                                const struct placement *place)
 {
-    unsigned type = GELF_ST_TYPE(entry->st_info), binding = GELF_ST_BIND(entry->st_info);
+    unsigned type = GELF_ST_TYPE(entry->st_info);
     uint64_t within = entry->st_value - place->address;
     if (file->header.e_machine == EM_ARM && (type == STT_FUNC || type == STT_GNU_IFUNC))
         within &= ~(uint64_t)1; // the bit that selects Thumb
@@ -103,9 +111,7 @@ static struct symbol translate(const struct elf_file *file, const GElf_Sym *entr
     return (struct symbol){
         .start = start,
         .end = add_saturating(start, entry->st_size ? entry->st_size : room),
-        .binding = binding == STB_GLOBAL ? BINDING_GLOBAL
-                   : binding == STB_WEAK ? BINDING_WEAK
-                                         : BINDING_LOCAL,
+        .binding = elf_binding(entry),
         .unsized = !entry->st_size,
     };
 }
