@@ -4,6 +4,7 @@
 #include "symbols/dwarf_file.h"
 
 #include "base/file.h"
+#include "symbols/module_relocate.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -124,17 +125,17 @@ static int prepare_sections(struct dwarf_file *file, Elf_Scn **line_section)
     return code;
 }
 
-// libdw learns from the descriptor where to seek .dwo files, so it must still be open.
-static int begin_dwarf(struct dwarf_file *file, int fd)
+static int begin_dwarf(struct dwarf_file *file, const struct elf_file *runtime)
 {
     Elf_Scn *line_section = NULL;
-    file->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
     int code = prepare_sections(file, &line_section);
+    GElf_Ehdr header;
+    if (!code && gelf_getehdr(file->elf, &header) && header.e_type == ET_REL)
+        code = module_relocate_debug_info(file->elf, runtime);
     if (!code && !(file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL)))
         code = EBADMSG;
     if (!code)
         file->line_programs = section_bytes(file, line_section);
-    elf_cntl(file->elf, ELF_C_FDDONE);
     return code;
 }
 
@@ -147,20 +148,49 @@ static int find_folder(struct dwarf_file *file, const char *path)
     return file->folder ? 0 : ENOMEM;
 }
 
-bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source)
+// libdw learns from the descriptor where to seek .dwo files, so it must still be open.
+static int open_again(struct dwarf_file *file, const struct elf_file *source,
+                      const struct elf_file *runtime)
 {
     int fd;
     struct stat status;
     int code = file_open_regular(source->path, &fd, &status);
+    if (code)
+        return code;
+    bool same = status.st_dev == source->status.st_dev && status.st_ino == source->status.st_ino;
+    code = same ? find_folder(file, source->path) : ESTALE;
     if (!code) {
-        bool same =
-            status.st_dev == source->status.st_dev && status.st_ino == source->status.st_ino;
-        code = same ? find_folder(file, source->path) : ESTALE;
-        code = code ? code : begin_dwarf(file, fd);
-        close(fd);
+        bool writable = source->header.e_type == ET_REL;
+        file->elf = elf_begin(fd, writable ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ_MMAP, NULL);
+        code = begin_dwarf(file, runtime);
+        elf_cntl(file->elf, ELF_C_FDDONE);
     }
+    close(fd);
+    return code;
+}
+
+// For a file that was packed, or came through a pipe.
+static int open_copy(struct dwarf_file *file, const struct elf_file *source,
+                     const struct elf_file *runtime)
+{
+    struct cursor bytes = elf_file_bytes(source);
+    size_t size = cursor_left(&bytes);
+    char *copy = arena_allocate(&file->memory, size);
+    if (!copy)
+        return ENOMEM;
+    file->folder = "./";
+    file->elf = elf_memory(memcpy(copy, bytes.at, size), size);
+    return begin_dwarf(file, runtime);
+}
+
+bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source,
+                     const struct elf_file *runtime)
+{
+    int code = (source->image ? open_copy : open_again)(file, source, runtime);
     if (code == ESTALE)
-        file->fault = "The file is packed, or was replaced during the export";
+        file->fault = "The file was replaced during the export";
+    else if (code == ENOTSUP)
+        file->fault = "It has relocations of an unknown kind";
     else if (code)
         file->fault = code == EBADMSG ? "Its debug sections are damaged" : file_failure(code);
     return code != ENOMEM;

@@ -25,6 +25,8 @@ struct dwarf_file {
 
 bool elf_file_has_dwarf(const struct elf_file *file);
 
-// Opens `source` once more, or sets `fault`. False when memory runs out. Deinit it either way.
-bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source);
+// Opens `source` once more, or sets `fault`. False when memory runs out. Deinit it either way. A
+// kernel module's addresses become offsets in `runtime`, the file that ran.
+bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source,
+                     const struct elf_file *runtime);
 void dwarf_file_deinit(struct dwarf_file *file);

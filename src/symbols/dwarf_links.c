@@ -27,7 +27,7 @@ PRINTF_LIKE(2, 3) static void try_shared(struct shared_search *search, const cha
     search->out_of_memory |= path.failed || code == ENOMEM;
     if (!code && build_id_matches(&found->build_id, &search->file->shared_id)) {
         dwarf_file_deinit(search->shared);
-        search->out_of_memory |= !dwarf_file_open(search->shared, found);
+        search->out_of_memory |= !dwarf_file_open(search->shared, found, found);
     }
     elf_file_close(found);
     text_deinit(&path);

@@ -23,6 +23,7 @@ struct source_map {
     const char *path; // of the file with the DWARF
     struct dwarf_file file, shared;
     uint64_t code_start;
+    bool is_module; // its addresses are file offsets
 
     VECTOR(struct source_unit) units;
     struct range_map units_by_address;
@@ -112,14 +113,8 @@ static bool open_dwarf(struct source_map *map, const struct symbol_search *searc
         return true;
     }
     map->path = file->path;
-    if (file->header.e_type == ET_REL) {
-        REPORT(map,
-               "Lines and inlined functions are not read from relocatable files, such as the "
-               "kernel module %s.",
-               map->path);
-        return true;
-    }
-    if (!dwarf_file_open(&map->file, file))
+    map->is_module = file->header.e_type == ET_REL;
+    if (!dwarf_file_open(&map->file, file, binary->code ? binary->code : file))
         return false;
     if (map->file.fault) {
         REPORT(map,
@@ -303,8 +298,8 @@ static bool find_in_unit(struct source_map *map, struct source_unit *unit, uint6
 bool source_map_find(struct source_map *map, uint64_t offset, struct source_frames *frames,
                      struct error *err)
 {
-    uint64_t address;
-    const struct range *unit = binary_address_of(map->binary, offset, &address)
+    uint64_t address = offset;
+    const struct range *unit = map->is_module || binary_address_of(map->binary, offset, &address)
                                    ? range_map_find(&map->units_by_address, address)
                                    : NULL;
     map->frames.count = 0;
