@@ -7,6 +7,8 @@
 #include "base/hash.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/evidence.h"
+#include "symbols/module_list.h"
+#include "symbols/packed_elf.h"
 #include "symbols/vdso.h"
 
 #include <errno.h>
@@ -180,7 +182,9 @@ static void take_file(struct binary_hunt *hunt, struct elf_file *file)
 static void try_path(struct binary_hunt *hunt, enum place_kind kind, const char *path)
 {
     struct elf_file *file;
-    int code = elf_file_open(path, &file);
+    int code = is_module_path(hunt->request->path)
+                   ? packed_elf_open(path, PATH_FROM_RECORDING, &file)
+                   : elf_file_open(path, &file);
     if (code == ENOMEM) {
         hunt->failure = code;
     } else if (code == ENOENT || code == ENOTDIR || (code == EISDIR && kind == PLACE_OTHER)) {
@@ -188,7 +192,7 @@ static void try_path(struct binary_hunt *hunt, enum place_kind kind, const char 
     } else if (code == ENOEXEC) {
         reject(hunt, kind, REJECTION_NOT_ELF, "it is not an ELF file");
     } else if (code) {
-        reject(hunt, kind, REJECTION_UNREADABLE, file_failure(code));
+        reject(hunt, kind, REJECTION_UNREADABLE, packed_elf_failure(code));
     } else if (is_cut_short(file)) {
         reject(hunt, kind, REJECTION_DAMAGED, "it is cut short or damaged");
     } else if (check_identity(hunt, kind, file)) {

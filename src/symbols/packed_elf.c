@@ -21,7 +21,10 @@ int packed_elf_open(const char *path, enum path_origin origin, struct elf_file *
     if (!code)
         code = unpack(bytes.bytes, bytes.length, PACKED_ELF_MAX_SIZE, &image, &size);
     text_deinit(&bytes);
-    return code ? code : elf_file_from_image(path, image, size, file);
+    code = code ? code : elf_file_from_image(path, image, size, file);
+    if (!code)
+        stat(path, &(*file)->status); // its age may be evidence against it
+    return code;
 }
 
 const char *packed_elf_failure(int code)
