@@ -2,8 +2,8 @@
 // where it reaches to the top of memory. In order of rank they come from a vmlinux, a kallsyms that
 // the user named or that came with the recording, perf's cached kallsyms, and /proc/kallsyms.
 //
-// The cached copy may be of another boot, which moves the core but changes nothing in it. It is
-// read in a tenth of the time that the kernel needs to produce /proc/kallsyms.
+// The cached copy may be of another boot, which moves the core but changes nothing in it. It is a
+// plain file, whereas the kernel takes about 50 ms to produce /proc/kallsyms.
 #include "machine/kernel_internal.h"
 #include "symbols/kcore.h"
 
@@ -12,7 +12,6 @@ static bool is_host(const struct kernel *kernel)
     return kernel->setup.machine_pid == HOST_PID;
 }
 
-// Runs as a task.
 static void seek_vmlinux(void *argument)
 {
     struct kernel *kernel = argument;
@@ -58,17 +57,21 @@ void kernel_core_abandon_search(struct kernel *kernel)
 static void finish_search(struct kernel *kernel)
 {
     const struct kernel_files *files = &kernel->files;
+    struct kernel_search *search = &kernel->search;
+    bool is_given = files->kallsyms || files->user_named_kallsyms;
+    bool wants_lines = kernel->setup.search->want_debug_info;
     if (task_is_started(&kernel->task)) {
         task_wait(&kernel->task);
-        return;
+    } else {
+        prepare_search(kernel);
+        if (files->vmlinux.binary.code || (is_given && !wants_lines))
+            return;
+        (is_given ? seek_vmlinux : seek_any_source)(kernel);
     }
-    prepare_search(kernel);
-    if (files->vmlinux.binary.code)
-        return;
-    if (!files->kallsyms && !files->user_named_kallsyms)
-        seek_any_source(kernel);
-    else if (kernel->setup.search->want_debug_info)
-        seek_vmlinux(kernel);
+    // A download is too dear to start on a guess, or for names that kallsyms has.
+    bool has_names = search->kallsyms[KALLSYMS_CACHED] || search->kallsyms[KALLSYMS_RUNNING];
+    if (!search->vmlinux.binary.code && (wants_lines || !has_names))
+        kernel_search_download(search, &kernel->search_report);
 }
 
 // Old versions of perf end the kernel's map at the first module, or just before it.

@@ -125,7 +125,7 @@ static void reject(struct kernel_files *files, const char *path, const char *def
 static void check_size(const char *path, const struct kernel_landmarks *landmarks,
                        const struct recorded_kernel *recorded, struct diagnostics *diagnostics)
 {
-    if (recorded_kernel_compare_size(recorded, landmarks) == EVIDENCE_AGAINST)
+    if (recorded_kernel_compare_size(recorded, landmarks) == SIZE_DIFFERENT)
         diagnostics_add(diagnostics, DIAGNOSTIC_UNUSABLE_FILE, path, 1,
                         "The file seems to be another kernel's, as the size of its text is not the "
                         "recorded one. Its names were used, and are probably wrong: take the file "

@@ -134,7 +134,7 @@ static bool has_names(const struct dso *dso)
     return dso->binary.table.symbols.count;
 }
 
-// These give false when memory runs out.
+// This and the next give false when memory runs out.
 static bool try_kallsyms(struct kernel_part *module, const struct kallsyms *kallsyms)
 {
     struct dso *dso = module->dso;
@@ -179,11 +179,12 @@ static bool try_local_kallsyms(struct kernel *kernel, struct kernel_part *module
            !search->out_of_memory;
 }
 
-static bool try_any_kallsyms(struct kernel *kernel, struct kernel_part *module)
+static bool try_any_kallsyms(struct kernel *kernel, struct kernel_part *module, struct error *err)
 {
-    if (kernel->files.kallsyms || kernel->files.user_named_kallsyms)
-        return try_kallsyms(module, kernel->files.kallsyms);
-    return try_local_kallsyms(kernel, module);
+    bool is_given = kernel->files.kallsyms || kernel->files.user_named_kallsyms;
+    return (is_given ? try_kallsyms(module, kernel->files.kallsyms)
+                     : try_local_kallsyms(kernel, module)) ||
+           fail_no_memory(err);
 }
 
 static bool try_file(struct kernel *kernel, struct kernel_part *module, struct error *err)
@@ -195,11 +196,10 @@ static bool try_file(struct kernel *kernel, struct kernel_part *module, struct e
         return true;
     if (!binary_load(&dso->binary, &request, kernel->setup.search, &dso->report, err))
         return false;
-    const struct elf_file *file = dso->binary.code ? dso->binary.code : dso->binary.debug;
+    const struct elf_file *file = dso->binary.code;
     if (has_names(dso) && file && file->header.e_type == ET_REL)
-        return module_layout_read(file, &module->layout);
+        return module_layout_read(file, &module->layout) || fail_no_memory(err);
     binary_deinit(&dso->binary);
-    dso->binary = (struct binary){0};
     text_clear(&dso->report.source);
     dso->report.verified = false;
     return true;
@@ -213,12 +213,12 @@ static void advise(struct dso *dso)
         text_format(&dso->report.advice, "%s has no function at these addresses.",
                     text_string(&dso->report.source));
     else
-        text_format(&dso->report.advice,
-                    "The module's file was not found, and no kallsyms at hand lists the module "
-                    "where it was loaded. Put its .ko file under %s, or give a kallsyms of the "
-                    "recorded boot with %s.",
-                    is_host ? "--symfs" : "--guestmount",
-                    is_host ? "--kallsyms" : "--guestkallsyms");
+        text_format(
+            &dso->report.advice,
+            "No file of the module that ran was found, and no kallsyms at hand lists the module "
+            "where it was loaded. Put its .ko file under %s, or give a kallsyms of the "
+            "recorded boot with %s.",
+            is_host ? "--symfs" : "--guestmount", is_host ? "--kallsyms" : "--guestkallsyms");
 }
 
 static bool load_module(struct kernel *kernel, struct kernel_part *module, struct error *err)
@@ -233,10 +233,10 @@ static bool load_module(struct kernel *kernel, struct kernel_part *module, struc
     bool file_first =
         kernel->setup.search->want_debug_info || (dso->build_id.size && !kernel->files.kallsyms);
     bool ok = (!file_first || try_file(kernel, module, err)) &&
-              (has_names(dso) || try_any_kallsyms(kernel, module)) &&
+              (has_names(dso) || try_any_kallsyms(kernel, module, err)) &&
               (has_names(dso) || file_first || try_file(kernel, module, err));
     advise(dso);
-    return (ok && !search_report_ran_out_of_memory(&dso->report)) || fail_no_memory(err);
+    return ok && (!search_report_ran_out_of_memory(&dso->report) || fail_no_memory(err));
 }
 
 bool kernel_modules_translate(struct kernel *kernel, struct kernel_part *module, uint64_t *address,

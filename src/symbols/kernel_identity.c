@@ -35,13 +35,13 @@ bool recorded_kernel_shift(const struct recorded_kernel *recorded,
     return listed || !recorded->reference;
 }
 
-enum evidence recorded_kernel_compare_size(const struct recorded_kernel *recorded,
-                                           const struct kernel_landmarks *landmarks)
+enum size_match recorded_kernel_compare_size(const struct recorded_kernel *recorded,
+                                             const struct kernel_landmarks *landmarks)
 {
     uint64_t start = reference_in(recorded, landmarks);
     if (!recorded->text_size || !start || !landmarks->etext)
-        return EVIDENCE_NONE;
+        return SIZE_UNKNOWN;
     // perf 6.1 ends the kernel's map at _etext. Later versions prefer _edata.
     uint64_t end = add_saturating(start, recorded->text_size);
-    return end == landmarks->etext || end == landmarks->edata ? EVIDENCE_FOR : EVIDENCE_AGAINST;
+    return end == landmarks->etext || end == landmarks->edata ? SIZE_SAME : SIZE_DIFFERENT;
 }

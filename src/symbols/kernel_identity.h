@@ -27,12 +27,12 @@ const char *recorded_kernel_reference_name(const struct recorded_kernel *recorde
 bool recorded_kernel_shift(const struct recorded_kernel *recorded,
                            const struct kernel_landmarks *landmarks, uint64_t *shift);
 
-enum evidence {
-    EVIDENCE_NONE,
-    EVIDENCE_FOR,
-    EVIDENCE_AGAINST,
+enum size_match {
+    SIZE_UNKNOWN,
+    SIZE_SAME,
+    SIZE_DIFFERENT,
 };
 
 // Compares the size of the recorded kernel's text with the source's.
-enum evidence recorded_kernel_compare_size(const struct recorded_kernel *recorded,
-                                           const struct kernel_landmarks *landmarks);
+enum size_match recorded_kernel_compare_size(const struct recorded_kernel *recorded,
+                                             const struct kernel_landmarks *landmarks);

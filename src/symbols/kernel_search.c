@@ -6,6 +6,7 @@
 // kernel somewhere else, so without that address any name would be a guess.
 #include "symbols/kernel_search.h"
 
+#include "symbols/debuginfod.h"
 #include "symbols/packed_elf.h"
 #include "symbols/running_kernel.h"
 
@@ -74,6 +75,20 @@ void kernel_search_vmlinux(struct kernel_search *search, struct search_report *r
     try_vmlinux(search, report, "%s/vmlinux", symfs ? symfs : ".");
 }
 
+void kernel_search_download(struct kernel_search *search, struct search_report *report)
+{
+    const struct recorded_kernel *recorded = &search->recorded;
+    if (!search->options->debuginfod || !recorded->build_id.size || !recorded->reference)
+        return;
+    char *path = NULL;
+    int code = debuginfod_download(DOWNLOAD_DEBUG_FILE, &recorded->build_id, search->options,
+                                   report, &path);
+    search->out_of_memory |= code == ENOMEM;
+    if (!code)
+        try_vmlinux(search, report, "%s", path);
+    free(path);
+}
+
 // Why the recorded kernel is not the running one, short of reading its symbols; NULL if it may be.
 static const char *doubt_running_kernel(struct kernel_search *search, struct build_id *running_id)
 {
@@ -104,7 +119,7 @@ static const char *find_defect(const struct kallsyms *kallsyms,
     if (defect)
         return defect;
     if (!recorded->build_id.size &&
-        recorded_kernel_compare_size(recorded, &kallsyms->landmarks) != EVIDENCE_FOR)
+        recorded_kernel_compare_size(recorded, &kallsyms->landmarks) != SIZE_SAME)
         return "another kernel's: the size of its text differs";
     return NULL;
 }

@@ -28,6 +28,9 @@ struct kernel_search {
 // Fills `vmlinux`, if one with the recorded build id is found.
 void kernel_search_vmlinux(struct kernel_search *search, struct search_report *report);
 
+// The same from a debuginfod server, if the options allow it.
+void kernel_search_download(struct kernel_search *search, struct search_report *report);
+
 // NULL if that place has no kallsyms of the recorded kernel. Each place is tried once.
 const struct kallsyms *kernel_search_kallsyms(struct kernel_search *search,
                                               enum kallsyms_place place,

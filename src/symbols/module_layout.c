@@ -35,7 +35,6 @@ bool module_layout_read(const struct elf_file *file, struct range_map *layout)
         if (!range_map_overlay(layout, (struct range){start, end, header.sh_offset, NULL}))
             return false;
     }
-    size_t file_size = 0;
-    elf_rawfile(file->elf, &file_size);
-    return range_map_fill_gaps(layout, (struct range){0, UINT64_MAX, file_size, NULL});
+    struct cursor bytes = elf_file_bytes(file);
+    return range_map_fill_gaps(layout, (struct range){0, UINT64_MAX, cursor_left(&bytes), NULL});
 }
