@@ -4,6 +4,16 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+OBJCOPY ?= objcopy
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+
+VERSION := $(shell sed -n 's/.*define CPEXPORT_VERSION "\(.*\)"/\1/p' include/cpexport.h)
+SONAME = libcpexport.so.0
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
 	-Wconversion -Wno-sign-conversion $(if $(WERROR),-Werror)
@@ -11,25 +21,29 @@ PACKAGES = sqlite3 libelf libdw libzstd liblzma zlib libtraceevent
 PACKAGE_INCLUDES := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(PACKAGES)))
 PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude $(PACKAGE_INCLUDES)
 TEST_FLAGS = -Itests -DBUILD_DIR='"$(abspath $(BUILD))"'
+# No LTO: the static library is made by editing the symbols of finished code.
 COMPILE = $(CC) $(PROJECT_FLAGS) $(WARNINGS) -pthread -fPIC -fvisibility=hidden -MMD -MP \
-	$(SANITIZE) $(CPPFLAGS) $(CFLAGS)
+	$(SANITIZE) $(CPPFLAGS) $(CFLAGS) -fno-lto
 LINK = $(CC) -pthread $(SANITIZE) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+programs = $(patsubst %.c,$(BUILD)/%,$(wildcard $(1)))
 INTERNAL_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c))
+LIBRARY_OBJECTS := $(call objects,$(filter-out src/query/%,$(INTERNAL_SOURCES)))
 CLI_SOURCES := $(filter-out %_main.c,$(wildcard src/cli/*.c))
 COMMANDS := $(patsubst src/cli/%_main.c,$(BUILD)/%,$(wildcard src/cli/*_main.c))
-SUPPORT_SOURCES := $(wildcard tests/support/*.c)
-TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
-FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*_fuzz.c))
+TESTS := $(call programs,tests/*/*_test.c)
+TEST_TOOLS := $(call programs,tests/tools/*.c)
+FUZZERS := $(call programs,tests/fuzz/*_fuzz.c)
 
-.PHONY: all tests fuzzers clean help
+.PHONY: all test-tools tests fuzzers coverage install uninstall deb clean help
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(COMMANDS) ## build the commands and the library
-tests: all $(TESTS) ## build the tests; scripts/test runs them
+all: $(COMMANDS) $(BUILD)/libcpexport.a $(BUILD)/$(SONAME) ## build the commands and the libraries
+test-tools: $(TEST_TOOLS)
+tests: all test-tools $(TESTS) ## build the tests; scripts/test runs them
 fuzzers: $(FUZZERS)
 
 $(BUILD)/obj/src/%.o: src/%.c
@@ -44,24 +58,68 @@ $(BUILD)/obj/tests/%.o: tests/%.c
 $(call objects,$(shell grep -l EMBED_FILE src/*/*.c)): \
 	$(wildcard sql/*/*.sql sql/*/*/*.sql src/*/*.html src/*/*.css src/*/*.js)
 
+# One object in which all but the public functions are local, so that none can clash.
+$(BUILD)/obj/library.o: $(LIBRARY_OBJECTS)
+	$(CC) -r -nostdlib -o $@ $^
+	$(OBJCOPY) --localize-hidden $@
+
+$(BUILD)/libcpexport.a: $(BUILD)/obj/library.o
 $(BUILD)/obj/internal.a: $(call objects,$(INTERNAL_SOURCES))
 $(BUILD)/obj/cli.a: $(call objects,$(CLI_SOURCES))
-$(BUILD)/obj/support.a: $(call objects,$(SUPPORT_SOURCES))
+$(BUILD)/obj/support.a: $(call objects,$(wildcard tests/support/*.c))
 $(BUILD)/%.a:
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(COMMANDS): $(BUILD)/%: $(BUILD)/obj/src/cli/%_main.o $(BUILD)/obj/cli.a $(BUILD)/obj/internal.a
+$(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
+	$(LINK) -shared -Wl,-soname,$(SONAME),--exclude-libs,ALL -o $@ $^ $(LIBRARIES)
+	ln -sf $(SONAME) $(BUILD)/libcpexport.so
+
+$(COMMANDS): $(BUILD)/%: $(BUILD)/obj/src/cli/%_main.o $(BUILD)/obj/cli.a $(BUILD)/libcpexport.a \
+		$(BUILD)/obj/internal.a
 	$(LINK) -o $@ $^ $(LIBRARIES)
 
 TEST_ARCHIVES = $(BUILD)/obj/support.a $(BUILD)/obj/internal.a
-$(TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_ARCHIVES)
+$(TESTS) $(TEST_TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
 	$(LINK) $(TEST_LDFLAGS) -o $@ $^ $(LIBRARIES) -lcmocka
+
+$(BUILD)/tests/api/faults_test: TEST_LDFLAGS = \
+	$(foreach function,malloc calloc realloc strdup strndup file_write_at,-Wl,--wrap=$(function))
 
 $(FUZZERS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_ARCHIVES)
 	@mkdir -p $(@D)
 	$(LINK) -fsanitize=fuzzer -o $@ $^ $(LIBRARIES) -lcmocka
+
+coverage: ## run all tests, and report the lines of src/ that they reach
+	BUILD=$(BUILD)/coverage scripts/coverage
+
+COOKBOOK := $(wildcard sql/cookbook/*.sql)
+COMPLETIONS = $(DATADIR)/bash-completion/completions
+
+install: all ## install under PREFIX (default /usr/local), inside DESTDIR
+	install -D -t "$(DESTDIR)$(BINDIR)" $(COMMANDS)
+	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(BUILD)/libcpexport.a $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libcpexport.so"
+	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)" include/cpexport.h
+	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
+		-e 's|@VERSION@|$(VERSION)|; s|@LIBRARIES@|$(LIBRARIES)|' scripts/packaging/cpexport.pc.in | \
+		install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/pkgconfig/cpexport.pc"
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man1" docs/man/cpexport.1 docs/man/cpquery.1
+	install -D -m 644 scripts/packaging/completion.bash "$(DESTDIR)$(COMPLETIONS)/cpexport"
+	ln -sf cpexport "$(DESTDIR)$(COMPLETIONS)/cpquery"
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/cpexport/cookbook" $(COOKBOOK)
+
+uninstall: ## remove what install put there
+	rm -f "$(DESTDIR)$(INCLUDEDIR)/cpexport.h" $(foreach name,cpexport cpquery, \
+		"$(DESTDIR)$(BINDIR)/$(name)" "$(DESTDIR)$(DATADIR)/man/man1/$(name).1" \
+		"$(DESTDIR)$(COMPLETIONS)/$(name)")
+	rm -f $(foreach name,libcpexport.a libcpexport.so $(SONAME) pkgconfig/cpexport.pc, \
+		"$(DESTDIR)$(LIBDIR)/$(name)")
+	rm -rf "$(DESTDIR)$(DATADIR)/cpexport"
+
+deb: all ## make a Debian package in the build folder
+	+BUILD=$(BUILD) scripts/packaging/make-deb $(VERSION)
 
 print-%:
 	@echo $($*)
