@@ -1,5 +1,7 @@
 #include "api/inputs.h"
 
+#include "symbols/evidence.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
@@ -176,6 +178,7 @@ void inputs_take_recording(struct inputs *inputs, const struct recording *record
     search->os_release = recording->os_release;
     search->arch = recording->arch;
     compare_machines(search, recording);
+    symbol_search_date_recording(search, recording->name);
     for (size_t i = 0; i < recording->event_count; i++) {
         const struct event *event = recording->events[i];
         search->monotonic_clock |= event->uses_monotonic_clock;

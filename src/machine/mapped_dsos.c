@@ -99,7 +99,12 @@ static struct dso *file_dso(struct mapped_dsos *dsos, const struct mapping *mapp
         .deleted = deleted,
         .pid = mapping->pid,
     };
-    return find_or_add(dsos, DSO_FILE, request.path, request, err);
+    struct dso *dso = find_or_add(dsos, DSO_FILE, request.path, request, err);
+    if (dso && mapping->executable && !dso->request.code_size) {
+        dso->request.code_offset = mapping->offset;
+        dso->request.code_size = mapping->size;
+    }
+    return dso;
 }
 
 // Every task calls its vdso "[vdso]", but a 32-bit task's, which lies low, is another binary. perf
