@@ -20,13 +20,6 @@ static bool has_symtab(const struct elf_file *file)
     return file && elf_has_symbols(file, SHT_SYMTAB);
 }
 
-static bool has_dwarf(const struct elf_file *file)
-{
-    GElf_Shdr header;
-    return file && (elf_file_section(file, ".debug_info", &header) ||
-                    elf_file_section(file, ".zdebug_info", &header));
-}
-
 // A debug file keeps the headers of the code's sections, without their bytes.
 static bool has_code(const struct elf_file *file)
 {
@@ -47,7 +40,8 @@ bool binary_hunt_needs_debug_file(const struct binary_hunt *hunt)
 {
     const struct binary *binary = hunt->binary;
     return (!has_symtab(binary->code) && !has_symtab(binary->debug)) ||
-           (hunt->search->want_debug_info && !has_dwarf(binary->code) && !has_dwarf(binary->debug));
+           (hunt->search->want_debug_info && !elf_file_has_dwarf(binary->code) &&
+            !elf_file_has_dwarf(binary->debug));
 }
 
 // A binary with a debug link may have kept only some of its symbols, so the link is followed.
@@ -152,7 +146,7 @@ static bool adds_something(const struct binary_hunt *hunt, const struct elf_file
 {
     if (has_symtab(file) && wants_symtab(hunt))
         return true;
-    return has_dwarf(file) && binary_hunt_needs_debug_file(hunt) &&
+    return elf_file_has_dwarf(file) && binary_hunt_needs_debug_file(hunt) &&
            (has_symtab(file) || !has_symtab(hunt->binary->debug));
 }
 
@@ -176,7 +170,7 @@ static void take_file(struct binary_hunt *hunt, struct elf_file *file)
     hunt->id = file->build_id;
     search_report_tried(hunt->report, file->path, "%s, %s%s", use,
                         has_symtab(file) ? "with symbols" : "stripped",
-                        has_dwarf(file) ? ", with DWARF" : "");
+                        elf_file_has_dwarf(file) ? ", with DWARF" : "");
 }
 
 static void try_path(struct binary_hunt *hunt, enum place_kind kind, const char *path)

@@ -22,13 +22,6 @@ static const char *const unneeded_sections[] = {
     "pubnames", "pubtypes", "names", "gnu_pubnames", "gnu_pubtypes",
 };
 
-bool elf_file_has_dwarf(const struct elf_file *file)
-{
-    GElf_Shdr header;
-    return file && (elf_file_section(file, ".debug_info", &header) ||
-                    elf_file_section(file, ".zdebug_info", &header));
-}
-
 // "info" for .debug_info and its older compressed form; NULL for other sections.
 static const char *debug_section_kind(const char *name)
 {
@@ -170,10 +163,8 @@ static int open_again(struct dwarf_file *file, const struct elf_file *source,
 }
 
 // For a file that was packed, or came through a pipe.
-static int open_copy(struct dwarf_file *file, const struct elf_file *source,
-                     const struct elf_file *runtime)
+static int open_copy(struct dwarf_file *file, struct cursor bytes, const struct elf_file *runtime)
 {
-    struct cursor bytes = elf_file_bytes(source);
     size_t size = cursor_left(&bytes);
     char *copy = arena_allocate(&file->memory, size);
     if (!copy)
@@ -186,7 +177,9 @@ static int open_copy(struct dwarf_file *file, const struct elf_file *source,
 bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source,
                      const struct elf_file *runtime)
 {
-    int code = (source->image ? open_copy : open_again)(file, source, runtime);
+    struct cursor bytes = elf_file_bytes(source);
+    bool is_as_on_disk = (uint64_t)source->status.st_size == cursor_left(&bytes);
+    int code = is_as_on_disk ? open_again(file, source, runtime) : open_copy(file, bytes, runtime);
     if (code == ESTALE)
         file->fault = "The file was replaced during the export";
     else if (code == ENOTSUP)

@@ -23,8 +23,6 @@ struct dwarf_file {
     struct arena memory;
 };
 
-bool elf_file_has_dwarf(const struct elf_file *file);
-
 // Opens `source` once more, or sets `fault`. False when memory runs out. Deinit it either way. A
 // kernel module's addresses become offsets in `runtime`, the file that ran.
 bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source,

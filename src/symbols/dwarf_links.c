@@ -1,5 +1,7 @@
 #include "symbols/dwarf_links.h"
 
+#include "symbols/debuginfod.h"
+
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -44,6 +46,20 @@ static void try_debug_tree(struct shared_search *search, const char *root, const
         try_shared(search, "%s%s/%s", root, folder, link + sizeof SYSTEM_DEBUG_DIR);
 }
 
+// The caller reports the file as missing, so the download's own account is dropped.
+static void try_download(struct shared_search *search, const struct symbol_search *options)
+{
+    struct search_report account = {0};
+    char *path = NULL;
+    int code = debuginfod_download(DOWNLOAD_DEBUG_FILE, &search->file->shared_id, options, &account,
+                                   &path);
+    if (!code)
+        try_shared(search, "%s", path);
+    search->out_of_memory |= code == ENOMEM || search_report_ran_out_of_memory(&account);
+    search_report_deinit(&account);
+    free(path);
+}
+
 bool dwarf_link_shared(struct dwarf_file *file, const struct symbol_search *search,
                        struct dwarf_file *shared)
 {
@@ -56,6 +72,8 @@ bool dwarf_link_shared(struct dwarf_file *file, const struct symbol_search *sear
     }
     try_debug_tree(&seeking, search->system_root, SYSTEM_DEBUG_DIR);
     try_shared(&seeking, "%s%s", *file->shared_path == '/' ? "" : file->folder, file->shared_path);
+    if (!shared->dwarf && search->debuginfod && file->shared_id.size)
+        try_download(&seeking, search);
     if (shared->dwarf)
         dwarf_setalt(file->dwarf, shared->dwarf);
     return !seeking.out_of_memory;

@@ -206,6 +206,13 @@ bool elf_file_offset_of(const struct elf_file *file, uint64_t address, uint64_t 
     return false;
 }
 
+bool elf_file_has_dwarf(const struct elf_file *file)
+{
+    GElf_Shdr header;
+    return file && (elf_file_section(file, ".debug_info", &header) ||
+                    elf_file_section(file, ".zdebug_info", &header));
+}
+
 struct Dwarf *elf_file_dwarf(struct elf_file *file)
 {
     if (!file->dwarf)

@@ -62,6 +62,9 @@ const char *elf_symbol_list_get(const struct elf_symbol_list *list, size_t index
 bool elf_file_address_of(const struct elf_file *file, uint64_t offset, uint64_t *address);
 bool elf_file_offset_of(const struct elf_file *file, uint64_t address, uint64_t *offset);
 
+// False for NULL too.
+bool elf_file_has_dwarf(const struct elf_file *file);
+
 // The file's DWARF, opened on first use and borrowed until the file is closed. NULL, with the cause
 // in dwarf_errmsg(-1), if there is none that libdw can read.
 struct Dwarf *elf_file_dwarf(struct elf_file *file);

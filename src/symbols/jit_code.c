@@ -101,14 +101,10 @@ static void note_map(struct jit_code *code, const char *path, bool named_by_user
     const struct perf_map *map = &code->map;
     struct diagnostics *diagnostics = &code->report->diagnostics;
     note_source(code, path, map->symbols.count);
-    if (map->unreadable_lines)
-        diagnostics_add(diagnostics,
-                        named_by_user ? DIAGNOSTIC_UNUSABLE_FILE : DIAGNOSTIC_SYMBOL_FILE, path,
-                        map->unreadable_lines,
-                        "%zu of the %zu lines of %s cannot be read. A line of a perf map holds an "
-                        "address and a size in hex, then a name.",
-                        map->unreadable_lines, map->unreadable_lines + map->symbols.count, path);
-    else if (named_by_user && !map->symbols.count)
+    unread_lines_report(&map->unread, path, "HEX-START HEX-SIZE NAME",
+                        named_by_user ? DIAGNOSTIC_UNUSABLE_FILE : DIAGNOSTIC_SYMBOL_FILE,
+                        diagnostics);
+    if (named_by_user && !map->unread.count && !map->symbols.count)
         diagnostics_add(diagnostics, DIAGNOSTIC_UNUSABLE_FILE, path, 1,
                         "The perf map %s is empty. Copy it after the process has ended.", path);
 }

@@ -5,12 +5,13 @@
 #include "base/line_cursor.h"
 #include "base/range_map.h"
 
-static bool parse_line(struct perf_map *map, struct cursor line)
+static bool parse_line(struct perf_map *map, struct cursor whole)
 {
+    struct cursor line = whole;
     uint64_t start, size;
     if (!cursor_hex_word(&line, &start) || !cursor_hex_word(&line, &size) || !cursor_left(&line) ||
         !*line.at) {
-        map->unreadable_lines++;
+        unread_lines_add(&map->unread, whole);
         return true;
     }
     struct symbol symbol = {start, add_saturating(start, size), (const char *)line.at,

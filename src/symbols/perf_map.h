@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "symbols/symbol_table.h"
+#include "symbols/unread_lines.h"
 
 enum {
     PERF_MAP_MAX_SIZE = 1 << 30, // bytes; about ten million lines
@@ -15,7 +16,7 @@ struct perf_map {
     struct text contents; // the file; parsing ends each name with a NUL in place
     VECTOR(struct symbol) symbols;
     VECTOR(struct sort_pair) pieces; // by address: where a symbol becomes visible, and its index
-    size_t unreadable_lines;
+    struct unread_lines unread;
 };
 
 // Reads `contents`, once. False when memory runs out.

@@ -271,8 +271,13 @@ static bool add_frames(struct source_map *map, const struct source_scope *scope,
         frame.linkage_name = linkage_name_of(&entry);
         frame.name = dwarf_diename(&entry);
         frame.name = frame.name ? frame.name : frame.linkage_name;
-        if (!frame.name)
+        if (!frame.name) {
+            REPORT(map,
+                   "Inlined functions are missing, as their names are not in %s. If dwz has "
+                   "processed it, use dwz without --dwarf-5.",
+                   map->path);
             return true;
+        }
     }
     frame.declared_file = file_of(map, &entry, DW_AT_decl_file);
     frame.declared_line = line_of(&entry, DW_AT_decl_line);

@@ -100,7 +100,7 @@ static void unreadable_lines_are_counted(void **state)
     start_with_map(&jit, "10 10\nhello\n10000000000000000 1 big\nffffffffffffff00 200 top\n");
     assert_string_equal(name_at(&jit, UINT64_MAX - 1), "top");
     assert_string_equal(name_at(&jit, 0x10), "");
-    assert_diagnostic(&jit, DIAGNOSTIC_SYMBOL_FILE, "3 of the 4 lines");
+    assert_diagnostic(&jit, DIAGNOSTIC_SYMBOL_FILE, "Skipped 3 lines");
     finish(&jit);
 }
 
@@ -110,7 +110,7 @@ static void the_users_map_comes_first_and_its_faults_are_warnings(void **state)
     struct jit jit = {.scratch = *state, .search = {.perf_maps = &option, .perf_map_count = 1}};
     start_with_map(&jit, "10 10 default\n");
     assert_string_equal(name_at(&jit, 0x10), "mine");
-    assert_diagnostic(&jit, DIAGNOSTIC_UNUSABLE_FILE, "1 of the 2 lines");
+    assert_diagnostic(&jit, DIAGNOSTIC_UNUSABLE_FILE, "Skipped 1 line");
 
     scratch_write_text(*state, "mine", "\n");
     start(&jit, PID, NULL);
