@@ -37,7 +37,7 @@ static bool pass_progress(void *context, const struct record_batch *batch, uint6
 {
     struct cpexport *job = context;
     const struct cpexport_options *options = &job->inputs.options;
-    if (options->on_progress)
+    if (options->on_progress && batch->bytes_read)
         options->on_progress(options->context, &(struct cpexport_progress){
                                                    batch->bytes_read, batch->bytes_total, samples});
     return !job->cancelled || FAIL(err, ERROR_CANCELLED, "cancelled");

@@ -82,6 +82,9 @@ static const char *take_output(struct scratch *scratch, const char *suffix)
 
 static struct outcome run_shell(struct scratch *scratch, const char *command)
 {
+    // scripts/test sets this, and says so, where the system does not permit recording.
+    if (getenv("SKIP_RECORDING") && strstr(command, "perf record"))
+        skip();
     // A sanitizer's own status must not pass for a clean failure.
     int status = system(arena_format(&scratch->strings,
                                      "export PROJECT=\"$PWD\" HOME=%s PATH='" BUILD_DIR
