@@ -1,0 +1,73 @@
+// Real JITs: Node.js and the JVM.
+#include "support/scratch.h"
+
+static void assert_hot_function(struct scratch *scratch, const char *pattern)
+{
+    assert_true(scratch_query_number(scratch, "out.db",
+                                     "SELECT count(*) FROM samples_view WHERE symbol GLOB '%s'",
+                                     pattern) > 50);
+    assert_true(scratch_query_number(scratch, "out.db",
+                                     "SELECT avg(symbol = 'unknown') < 0.05 FROM samples_view "
+                                     "WHERE dso_short_name LIKE '[JIT]%%' "
+                                     "OR dso_short_name LIKE 'jitted-%%'"));
+}
+
+static void export_and_remove_map(struct scratch *scratch)
+{
+    scratch_run(scratch, "cpexport perf.data out.db && rm /tmp/perf-$(cat pid).map");
+}
+
+static void record_node(struct scratch *scratch, const char *perf_flags, const char *node_flags)
+{
+    scratch_write_text(scratch, "hot.js",
+                       "function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
+                       "fib(36);\n"
+                       "console.log(process.pid);\n");
+    scratch_record(scratch, arena_format(&scratch->strings, "%s $(command -v node) %s hot.js >pid",
+                                         perf_flags, node_flags));
+}
+
+static void node_is_named_by_its_perf_map(void **state)
+{
+    record_node(*state, "-g", "--perf-basic-prof");
+    export_and_remove_map(*state);
+    assert_hot_function(*state, "*fib *hot.js:1*");
+}
+
+static void node_is_named_by_its_dump_with_or_without_perf_inject(void **state)
+{
+    record_node(*state, "-g -k mono", "--perf-prof");
+    scratch_run(*state, "cpexport perf.data out.db");
+    assert_hot_function(*state, "*fib *hot.js:1*");
+    scratch_run(*state, "perf inject --jit -i perf.data -o injected.data && "
+                        "cpexport injected.data injected.db");
+    const char *query = "SELECT time, symbol FROM samples_view WHERE symbol LIKE 'JS:%' ORDER BY 1";
+    assert_string_equal(scratch_query(*state, "out.db", "%s", query),
+                        scratch_query(*state, "injected.db", "%s", query));
+}
+
+static void java_is_named_by_its_perf_map(void **state)
+{
+    scratch_write_text(*state, "Hot.java",
+                       "class Hot {\n"
+                       "  static int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }\n"
+                       "  public static void main(String[] arguments) {\n"
+                       "    if (fib(39) > 0) System.out.println(ProcessHandle.current().pid());\n"
+                       "  }\n"
+                       "}\n");
+    scratch_run(*state, "javac Hot.java");
+    scratch_record(*state, "-g $(command -v java) -XX:+UnlockDiagnosticVMOptions "
+                           "-XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer Hot >pid");
+    export_and_remove_map(*state);
+    assert_hot_function(*state, "int Hot.fib(int)");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        scratch_test(node_is_named_by_its_perf_map),
+        scratch_test(node_is_named_by_its_dump_with_or_without_perf_inject),
+        scratch_test(java_is_named_by_its_perf_map),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
