@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/utf8.h"
 #include "symbols/demangle.h"
+#include "symbols/settle.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -87,7 +88,9 @@ uint32_t symbol_catalog_named(struct symbol_catalog *symbols, struct dso *dso,
     uint32_t id = (uint32_t)hash_table_number(&symbols->named, (uintptr_t)symbol);
     if (id)
         return id;
-    id = add(symbols, dso, symbol, (struct exported_symbol){.kind = SYMBOL_NAMED}, err);
+    struct symbol chosen = *symbol;
+    chosen.name = symbol_table_name(&dso->binary.table, symbol, &symbols->scratch);
+    id = add(symbols, dso, &chosen, (struct exported_symbol){.kind = SYMBOL_NAMED}, err);
     return remember(&symbols->named, (uintptr_t)symbol, id, err);
 }
 

@@ -22,7 +22,7 @@ struct binary_request {
 
 // All zeros is a binary of which nothing was found.
 struct binary {
-    struct symbol_table table;   // in file offsets, sealed
+    struct symbol_table table;   // in file offsets, sealed; see symbol_table_name
     struct elf_file *code;       // the file that ran, or NULL
     struct elf_file *debug;      // a separate file with symbols or DWARF, or NULL
     struct elf_file *mini_debug; // unpacked from .gnu_debugdata, or NULL

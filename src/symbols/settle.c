@@ -26,8 +26,12 @@ static struct name_rank rank_name(const char *name, struct text *scratch)
     };
 }
 
-static bool name_outranks(struct name_rank later, struct name_rank earlier)
+static bool name_outranks(const char *later_name, const char *earlier_name, struct text *scratch)
 {
+    if (strcmp(later_name, earlier_name) == 0)
+        return false;
+    struct name_rank later = rank_name(later_name, scratch);
+    struct name_rank earlier = rank_name(earlier_name, scratch);
     if (later.underscores != earlier.underscores)
         return later.underscores < earlier.underscores;
     if (later.length != earlier.length)
@@ -35,20 +39,20 @@ static bool name_outranks(struct name_rank later, struct name_rank earlier)
     return earlier.wrapper;
 }
 
+const char *symbol_table_name(const struct symbol_table *table, const struct symbol *symbol,
+                              struct text *scratch)
+{
+    const char *best = symbol->name;
+    for (size_t i = symbol->rivals; i && table->rivals.items[i - 1]; i++)
+        if (name_outranks(table->rivals.items[i - 1], best, scratch))
+            best = table->rivals.items[i - 1];
+    return best;
+}
+
 static int rank_symbol(const struct symbol *symbol)
 {
     static const int by_binding[] = {[BINDING_WEAK] = 0, [BINDING_LOCAL] = 1, [BINDING_GLOBAL] = 2};
     return (symbol->end > symbol->start ? 4 : 0) + by_binding[symbol->binding];
-}
-
-static bool outranks(const struct symbol *later, const struct symbol *earlier, struct text *scratch)
-{
-    if (rank_symbol(later) != rank_symbol(earlier))
-        return rank_symbol(later) > rank_symbol(earlier);
-    if (strcmp(later->name, earlier->name) == 0)
-        return false;
-    struct name_rank rank = rank_name(later->name, scratch);
-    return name_outranks(rank, rank_name(earlier->name, scratch));
 }
 
 static void give_ends(struct symbol *aliases, size_t count, uint64_t next_start)
@@ -60,25 +64,74 @@ static void give_ends(struct symbol *aliases, size_t count, uint64_t next_start)
     }
 }
 
-bool symbol_table_settle(struct symbol_table *table)
+// Moves the aliases of the highest rank to the front, in their order, and counts them.
+static size_t keep_highest(struct symbol *aliases, size_t count)
 {
-    if (!symbol_table_sort(table))
-        return false;
+    size_t kept = 1;
+    for (size_t i = 1; i < count; i++) {
+        int lead = rank_symbol(&aliases[i]) - rank_symbol(&aliases[0]);
+        if (lead > 0)
+            kept = 0;
+        if (lead >= 0)
+            aliases[kept++] = aliases[i];
+    }
+    return kept;
+}
+
+static bool end_together(const struct symbol *aliases, size_t count)
+{
+    for (size_t i = 1; i < count; i++)
+        if (aliases[i].end != aliases[0].end)
+            return false;
+    return true;
+}
+
+static bool defer_choice(struct symbol_table *table, struct symbol *aliases, size_t count)
+{
+    aliases[0].rivals = (uint32_t)table->rivals.count + 1;
+    for (size_t i = 1; i <= count; i++)
+        if (!vector_push(&table->rivals, i < count ? aliases[i].name : NULL))
+            return false;
+    return true;
+}
+
+// Leaves the choice in aliases[0].
+static bool choose(struct symbol_table *table, struct symbol *aliases, size_t count, bool lazily,
+                   struct text *scratch)
+{
+    count = keep_highest(aliases, count);
+    if (count > 1 && lazily && end_together(aliases, count))
+        return defer_choice(table, aliases, count);
+    for (size_t i = 1; i < count; i++)
+        if (name_outranks(aliases[i].name, aliases[0].name, scratch))
+            aliases[0] = aliases[i];
+    return !scratch->failed;
+}
+
+static bool settle(struct symbol_table *table, bool lazily)
+{
+    bool ok = symbol_table_sort(table);
     struct symbol *symbols = table->symbols.items;
     size_t count = table->symbols.count, kept = 0;
     struct text scratch = {0};
-    for (size_t first = 0, next; first < count; first = next) {
+    for (size_t first = 0, next; ok && first < count; first = next) {
         for (next = first + 1; next < count && symbols[next].start == symbols[first].start;)
             next++;
         give_ends(symbols + first, next - first, next < count ? symbols[next].start : UINT64_MAX);
-        size_t best = first;
-        for (size_t i = first + 1; i < next; i++)
-            if (outranks(&symbols[i], &symbols[best], &scratch))
-                best = i;
-        symbols[kept++] = symbols[best];
+        ok = choose(table, symbols + first, next - first, lazily, &scratch);
+        symbols[kept++] = symbols[first];
     }
     table->symbols.count = kept;
-    bool ok = !scratch.failed;
     text_deinit(&scratch);
     return ok && symbol_table_seal(table);
+}
+
+bool symbol_table_settle(struct symbol_table *table)
+{
+    return settle(table, false);
+}
+
+bool symbol_table_settle_lazily(struct symbol_table *table)
+{
+    return settle(table, true);
 }

@@ -76,6 +76,7 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
 void symbol_table_deinit(struct symbol_table *table)
 {
     vector_free(&table->symbols);
+    vector_free(&table->rivals);
     free(table->reach);
     table->reach = NULL;
 }

@@ -18,6 +18,7 @@ struct symbol {
     // For symbol_table_settle.
     bool unsized; // its source gave no size, so `end` is only the furthest that it may reach
     bool dynamic; // it is from an ELF file's second list, .dynsym
+    uint32_t rivals; // 1 + where its other names start in the table's `rivals`; 0 for none
 };
 
 // All zeros is an empty table. Push symbols in any order, then sort; after that the table does not
@@ -25,6 +26,7 @@ struct symbol {
 struct symbol_table {
     VECTOR(struct symbol) symbols;
     uint64_t *reach; // for each symbol, the greatest `end` up to it; NULL if none overlap
+    VECTOR(const char *) rivals; // lists that end in NULL; see symbol_table_name
 };
 
 // Sorts by start, keeping the order of equals. False when memory runs out.

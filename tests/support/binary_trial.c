@@ -1,5 +1,7 @@
 #include "support/binary_trial.h"
 
+#include "symbols/settle.h"
+
 #include <sys/sysmacros.h>
 
 int binary_trial_setup(void **state)
@@ -88,7 +90,10 @@ uint64_t trial_target_of(struct binary_trial *trial, const char *file, const cha
 const char *trial_name_at(const struct binary_trial *trial, uint64_t offset)
 {
     const struct symbol *symbol = symbol_table_find(&trial->binary.table, offset);
-    return symbol ? symbol->name : "";
+    struct text scratch = {0};
+    const char *name = symbol ? symbol_table_name(&trial->binary.table, symbol, &scratch) : "";
+    text_deinit(&scratch);
+    return name;
 }
 
 void trial_check_stubs(struct binary_trial *trial, const char *compiler)
