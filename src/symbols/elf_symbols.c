@@ -113,6 +113,7 @@ static struct symbol translate(const struct elf_file *file, const GElf_Sym *entr
         .end = add_saturating(start, entry->st_size ? entry->st_size : room),
         .binding = elf_binding(entry),
         .unsized = !entry->st_size,
+        .label = !entry->st_size && type == STT_NOTYPE,
     };
 }
 

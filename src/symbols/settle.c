@@ -110,7 +110,7 @@ static bool choose(struct symbol_table *table, struct symbol *aliases, size_t co
 
 static bool settle(struct symbol_table *table, bool lazily)
 {
-    bool ok = symbol_table_sort(table);
+    bool ok = true;
     struct symbol *symbols = table->symbols.items;
     size_t count = table->symbols.count, kept = 0;
     struct text scratch = {0};
@@ -128,10 +128,27 @@ static bool settle(struct symbol_table *table, bool lazily)
 
 bool symbol_table_settle(struct symbol_table *table)
 {
-    return settle(table, false);
+    return symbol_table_sort(table) && settle(table, false);
 }
 
-bool symbol_table_settle_lazily(struct symbol_table *table)
+// perf shows the label or the function around it, as the shape of its search tree has it.
+static void drop_inner_labels(struct symbol_table *table)
 {
+    size_t kept = 0;
+    struct symbol outer = {0};
+    vector_each (symbol, &table->symbols) {
+        if (!symbol->unsized && symbol->end > outer.end)
+            outer = *symbol;
+        if (!symbol->label || symbol->start == outer.start || symbol->start >= outer.end)
+            table->symbols.items[kept++] = *symbol;
+    }
+    table->symbols.count = kept;
+}
+
+bool symbol_table_settle_program(struct symbol_table *table)
+{
+    if (!symbol_table_sort(table))
+        return false;
+    drop_inner_labels(table);
     return settle(table, true);
 }

@@ -9,9 +9,10 @@
 // aliases the last wins. False when memory runs out.
 bool symbol_table_settle(struct symbol_table *table);
 
-// The same, but aliases that differ only in name are left for symbol_table_name to choose among.
-// That choice needs demangling, which would take most of a C++ program's loading time.
-bool symbol_table_settle_lazily(struct symbol_table *table);
+// The same for a program, with two differences. A label inside a sized symbol is dropped. Aliases
+// that differ only in name are left for symbol_table_name to choose among, since that needs
+// demangling, which would take most of a C++ program's loading time.
+bool symbol_table_settle_program(struct symbol_table *table);
 
 // The linker name to show for any symbol; `table` is used only if the symbol has rivals there.
 // `scratch` tells if memory ran out.

@@ -40,6 +40,15 @@ static void gaps_stay_unnamed_and_nested_symbols_resume(void **state)
     assert_contains(text_string(&trial->report.advice), "No symbol of");
 }
 
+static void a_label_does_not_split_a_function(void **state)
+{
+    struct binary_trial *trial = *state;
+    uint64_t at =
+        load_assembly(trial, FUNCTION("first", 32) ".fill 8\nloop: .fill 24\nafter: .fill 8\n", "");
+    assert_string_equal(trial_name_at(trial, at + 31), "first");
+    assert_string_equal(trial_name_at(trial, at + 32), "after");
+}
+
 static void local_twins_stay_apart(void **state)
 {
     struct binary_trial *trial = *state;
@@ -128,6 +137,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         binary_test(a_sizeless_symbol_ends_at_the_next_or_with_its_section),
         binary_test(gaps_stay_unnamed_and_nested_symbols_resume),
+        binary_test(a_label_does_not_split_a_function),
         binary_test(local_twins_stay_apart),
         binary_test(aliases_are_chosen_as_perf_does),
         binary_test(a_versioned_name_keeps_its_version),
