@@ -74,25 +74,20 @@ static void splice(struct held_list *to, struct held_list *from)
     *from = (struct held_list){0};
 }
 
-static struct held_list *find_thread(const struct deferred_chains *chains, int32_t tid)
+// Counted from 1; 0 for a thread that has never had a sample held.
+static size_t thread_number(const struct deferred_chains *chains, int32_t tid)
 {
-    uint64_t number = hash_table_number(&chains->thread_by_tid, (uint32_t)tid);
-    return number ? &chains->threads.items[number - 1] : NULL;
-}
-
-static struct held_list *add_thread(struct deferred_chains *chains, int32_t tid)
-{
-    if (!vector_push(&chains->threads, (struct held_list){0}) ||
-        !hash_table_add_number(&chains->thread_by_tid, (uint32_t)tid, chains->threads.count))
-        return NULL;
-    return &chains->threads.items[chains->threads.count - 1];
+    return hash_table_number(&chains->thread_by_tid, (uint32_t)tid);
 }
 
 bool deferred_chains_hold(struct deferred_chains *chains, const struct record *sample)
 {
-    struct held_list *thread = find_thread(chains, sample->tid);
-    if (!thread && !(thread = add_thread(chains, sample->tid)))
+    if (!thread_number(chains, sample->tid) &&
+        (!vector_push(&chains->threads, (struct held_list){0}) ||
+         !hash_table_add_number(&chains->thread_by_tid, (uint32_t)sample->tid,
+                                chains->threads.count)))
         return false;
+    struct held_list *thread = &chains->threads.items[thread_number(chains, sample->tid) - 1];
     size_t size = sizeof(struct held_sample) + size_of_contents(&sample->sample);
     struct held_sample *held = malloc(size);
     if (!held)
@@ -108,9 +103,9 @@ bool deferred_chains_hold(struct deferred_chains *chains, const struct record *s
 
 void deferred_chains_release_thread(struct deferred_chains *chains, int32_t tid)
 {
-    struct held_list *thread = find_thread(chains, tid);
-    if (thread)
-        splice(&chains->released, thread);
+    size_t number = thread_number(chains, tid);
+    if (number)
+        splice(&chains->released, &chains->threads.items[number - 1]);
     chains->has_user_part = false;
 }
 

@@ -122,9 +122,9 @@ static void describe(struct event_state *state, const struct perf_event_attr *at
 // An id that was given before passes to this event.
 static bool add_source(struct events *events, struct event_state *state, uint64_t id)
 {
-    struct event_source *known = events_find_source(events, id);
+    uint64_t known = hash_table_number(&events->source_by_id, id);
     if (known) {
-        known->state = state;
+        events->sources.items[known].state = state;
         return true;
     }
     return vector_push(&events->sources, (struct event_source){.state = state}) &&

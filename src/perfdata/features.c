@@ -101,7 +101,8 @@ static bool parse_build_ids(struct description *description, struct cursor *body
         if (!kept || !(named.path = arena_copy_string(&description->memory, named.path)))
             return false;
         *kept = named;
-        struct record record = blank_record(RECORD_BUILD_ID, misc);
+        struct record record;
+        make_blank(&record, RECORD_BUILD_ID, misc);
         record.build_id = kept;
         if (!vector_push(&description->build_ids, record))
             return false;

@@ -27,7 +27,7 @@ enum {
     TYPE_FEATURE = 80,
     TYPE_COMPRESSED = 81,
     TYPE_COMPRESSED2 = 83,
-    TYPE_LAST_KNOWN_OF_PERF = 84,
+    TYPE_LAST_KNOWN_OF_PERF = 86,
 };
 
 enum feature {
@@ -42,7 +42,7 @@ enum feature {
     FEATURE_STAT = 19,
     FEATURE_DIRECTORY = 24,
     FEATURE_CLOCK_DATA = 29,
-    FEATURE_LAST_KNOWN = 31,
+    FEATURE_LAST_KNOWN = 34,
     FEATURE_BITS = 256,
 };
 

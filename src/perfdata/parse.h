@@ -16,17 +16,15 @@ static inline bool record_needs_order(uint32_t type)
     return type < 32 && types >> type & 1;
 }
 
-static inline struct record blank_record(enum record_type type, uint16_t misc)
+// In place: a record built on the stack and then copied stalls on its narrow stores.
+static inline void make_blank(struct record *record, enum record_type type, uint16_t misc)
 {
     uint8_t mode = misc & PERF_RECORD_MISC_CPUMODE_MASK;
-    return (struct record){
-        .type = type,
-        .mode = mode <= MODE_GUEST_USER ? mode : MODE_UNKNOWN,
-        .pid = -1,
-        .tid = -1,
-        .cpu = -1,
-        .time = TIME_UNKNOWN,
-    };
+    memset(record, 0, sizeof *record);
+    record->type = (uint8_t)type;
+    record->mode = mode <= MODE_GUEST_USER ? mode : MODE_UNKNOWN;
+    record->pid = record->tid = record->cpu = -1;
+    record->time = TIME_UNKNOWN;
 }
 
 // Takes `count` words, and turns them to the host's order where they lie: once for each record.

@@ -34,7 +34,8 @@ void producer_deinit(struct producer *producer)
 // The static functions below give false when memory runs out.
 
 // Keeps the record's bytes for as long as the batch.
-static bool keep_bytes(struct producer *producer, struct batch *batch, const struct raw_record *raw)
+static inline bool keep_bytes(struct producer *producer, struct batch *batch,
+                              const struct raw_record *raw)
 {
     batch->bytes += raw->size;
     if (LIKELY(raw->window->last_batch == producer->batch_number))
@@ -55,8 +56,8 @@ static struct record *next_slot(struct batch *batch)
 }
 
 // Delivers the sample in the batch's next slot, now or when its chain is whole.
-static bool deliver_sample(struct producer *producer, struct batch *batch, struct record *slot,
-                           const struct event_source *source)
+static inline bool deliver_sample(struct producer *producer, struct batch *batch,
+                                  struct record *slot, const struct event_source *source)
 {
     slot->event = &source->state->event;
     slot->guest_pid = source->guest_pid;
@@ -129,7 +130,7 @@ static bool add_sample(struct producer *producer, struct batch *batch, const str
         (state->has_extras && !(extras = arena_allocate(&batch->memory, sizeof *extras))))
         return false;
 
-    *slot = blank_record(RECORD_SAMPLE, raw->misc);
+    make_blank(slot, RECORD_SAMPLE, raw->misc);
     struct sample_remainder remainder;
     if (UNLIKELY(!parse_sample(raw, &state->event, slot, extras, &remainder))) {
         note_damaged_record(&description->diagnostics, raw->type);
@@ -144,7 +145,8 @@ static bool add_sample(struct producer *producer, struct batch *batch, const str
 // A blank record with what the trailer tells.
 static struct record parse_origin(const struct events *events, const struct raw_record *raw)
 {
-    struct record record = blank_record(RECORD_SAMPLE, raw->misc);
+    struct record record;
+    make_blank(&record, RECORD_SAMPLE, raw->misc);
     if (raw->type < TYPE_FIRST_OF_PERF && raw->source != NO_SOURCE) {
         const struct event_source *source = &events->sources.items[raw->source];
         record.event = &source->state->event;

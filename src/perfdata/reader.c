@@ -97,7 +97,8 @@ struct reader *reader_open(const struct reader_options *options, struct error *e
     reader->producer.sequencer.description = &reader->description;
     if (container_open(&reader->container, options->path, &reader->description,
                        &reader->interruption, err) &&
-        (reader->container.is_pipe_form ? open_pipe_form : open_file_form)(reader, err))
+        (reader->container.is_pipe_form ? open_pipe_form(reader, err)
+                                        : open_file_form(reader, err)))
         return reader;
     reader_destroy(reader);
     return NULL;

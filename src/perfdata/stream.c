@@ -88,13 +88,22 @@ static enum step end(struct stream *stream, enum stream_flaw flaw)
     return STEP_END;
 }
 
+// With `perf record -o - 2>&1`, perf's closing message follows the last record.
+static bool is_closing_message(const struct lane *lane)
+{
+    static const char start[] = "[ perf record:";
+    return lane_left(lane) >= strlen(start) &&
+           memcmp(lane->window->bytes + lane->taken, start, strlen(start)) == 0;
+}
+
 // The steps below give STEP_RECORD to mean that there may now be one.
 
 static enum step read_more(struct stream *stream, struct error *err)
 {
     struct lane *lane = &stream->plain;
     if (stream->offset == stream->spec.end) {
-        bool cut = lane_left(lane) || lane_left(&stream->inflated) || stream->outside_left;
+        bool cut = (lane_left(lane) && !is_closing_message(lane)) || lane_left(&stream->inflated) ||
+                   stream->outside_left;
         return end(stream, cut ? STREAM_CUT : STREAM_SOUND);
     }
     if (!make_room(stream, lane, err))

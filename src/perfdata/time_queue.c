@@ -1,8 +1,49 @@
 #include "perfdata/time_queue.h"
 
-static struct queued_record *node_at(const struct time_queue *queue, uint32_t number)
+// Nodes are given out and taken back by the block, which keeps a run's nodes next to each other. A
+// free list of single nodes ends up shuffled, and costs two cache misses a record.
+enum {
+    BLOCK_NODES = 128,
+};
+
+struct queued_record {
+    struct raw_record record;
+    struct queued_record *next; // in its run
+    struct block *block;
+};
+
+struct block {
+    struct block *next_free;
+    size_t popped;
+    struct queued_record nodes[BLOCK_NODES];
+};
+
+static struct queued_record *take_node(struct time_queue *queue)
 {
-    return &queue->nodes.items[number - 1];
+    if (UNLIKELY(!queue->room)) {
+        struct block *block = queue->free_blocks;
+        if (!block && !(block = arena_allocate(&queue->blocks, sizeof *block)))
+            return NULL;
+        queue->free_blocks = block->next_free;
+        queue->filling = block;
+        queue->room = BLOCK_NODES;
+        queue->held_bytes += sizeof *block;
+    }
+    struct queued_record *node = &queue->filling->nodes[BLOCK_NODES - queue->room--];
+    node->block = queue->filling;
+    node->next = NULL;
+    return node;
+}
+
+static void give_back_node(struct time_queue *queue, const struct queued_record *node)
+{
+    struct block *block = node->block;
+    if (UNLIKELY(++block->popped == BLOCK_NODES)) {
+        block->popped = 0;
+        block->next_free = queue->free_blocks;
+        queue->free_blocks = block;
+        queue->held_bytes -= sizeof *block;
+    }
 }
 
 static bool comes_before(const struct run *a, const struct run *b)
@@ -10,9 +51,9 @@ static bool comes_before(const struct run *a, const struct run *b)
     return a->time < b->time || (a->time == b->time && a->serial < b->serial);
 }
 
-static bool start_run(struct time_queue *queue, uint32_t head, uint64_t time)
+static bool start_run(struct time_queue *queue, struct queued_record *head)
 {
-    struct run run = {time, queue->run_count++, head};
+    struct run run = {head->record.time, queue->run_count++, head};
     if (!vector_push(&queue->heap, run))
         return false;
     struct run *heap = queue->heap.items;
@@ -39,23 +80,16 @@ static void replace_first_run(struct time_queue *queue, struct run run)
 
 bool time_queue_push(struct time_queue *queue, const struct raw_record *record)
 {
-    if (!queue->free) {
-        if (!vector_push(&queue->nodes, (struct queued_record){0}))
-            return false;
-        queue->free = (uint32_t)queue->nodes.count;
-    }
-    uint32_t number = queue->free;
-    queue->latest_time = max_u64(queue->heap.count ? queue->latest_time : 0, record->time);
-    if (LIKELY(queue->tail && node_at(queue, queue->tail)->record.time <= record->time))
-        node_at(queue, queue->tail)->next = number;
-    else if (!start_run(queue, number, record->time))
+    struct queued_record *node = take_node(queue);
+    if (!node)
         return false;
-
-    struct queued_record *node = node_at(queue, number);
-    queue->free = node->next;
-    queue->tail = number;
-    *node = (struct queued_record){.record = *record};
-    queue->held_bytes += sizeof *node;
+    node->record = *record;
+    queue->latest_time = max_u64(queue->heap.count ? queue->latest_time : 0, record->time);
+    if (LIKELY(queue->newest && queue->newest->record.time <= record->time))
+        queue->newest->next = node;
+    else if (!start_run(queue, node))
+        return false;
+    queue->newest = node;
     if (UNLIKELY(record->window->queued_records++ == 0)) {
         window_hold(record->window);
         queue->held_bytes += WINDOW_SIZE;
@@ -66,22 +100,19 @@ bool time_queue_push(struct time_queue *queue, const struct raw_record *record)
 void time_queue_pop(struct time_queue *queue, struct raw_record *record)
 {
     struct run run = queue->heap.items[0];
-    uint32_t number = run.head;
-    struct queued_record *node = node_at(queue, number);
+    const struct queued_record *node = run.head;
     *record = node->record;
     if (LIKELY(node->next)) {
         run.head = node->next;
-        run.time = node_at(queue, run.head)->record.time;
+        run.time = run.head->record.time;
     } else {
         run = queue->heap.items[--queue->heap.count];
     }
     replace_first_run(queue, run);
 
-    if (queue->tail == number)
-        queue->tail = 0;
-    node->next = queue->free;
-    queue->free = number;
-    queue->held_bytes -= sizeof *node;
+    if (queue->newest == node)
+        queue->newest = NULL;
+    give_back_node(queue, node);
     if (UNLIKELY(--record->window->queued_records == 0)) {
         window_release(queue->given_last);
         queue->given_last = record->window;
@@ -94,6 +125,6 @@ void time_queue_deinit(struct time_queue *queue)
     for (struct raw_record record; queue->heap.count;)
         time_queue_pop(queue, &record);
     window_release(queue->given_last);
-    vector_free(&queue->nodes);
+    arena_deinit(&queue->blocks);
     vector_free(&queue->heap);
 }

@@ -5,29 +5,28 @@
 // ever sorted or moved. All zeros is an empty queue.
 #pragma once
 
+#include "base/arena.h"
 #include "base/vector.h"
 #include "perfdata/format.h"
 #include "perfdata/window.h"
 
-struct queued_record {
-    struct raw_record record;
-    uint32_t next; // in its run or in the free list, counted from 1; 0 ends either
-};
-
 struct run {
     uint64_t time;   // of its head
     uint64_t serial; // breaks ties
-    uint32_t head;
+    struct queued_record *head;
 };
 
 struct time_queue {
-    VECTOR(struct queued_record) nodes;
     VECTOR(struct run) heap;
-    uint32_t free, tail; // the tail is the newest record, while it is queued
+    struct queued_record *newest; // while it is queued
     uint64_t run_count;
     uint64_t latest_time;      // of those queued
-    size_t held_bytes;         // in records' nodes and in their windows
+    size_t held_bytes;         // in blocks and windows
     struct window *given_last; // a window that only the record given out last still needs
+
+    struct block *filling, *free_blocks;
+    size_t room; // in the block being filled
+    struct arena blocks;
 };
 
 // Holds the record's window. False when memory runs out.

@@ -25,7 +25,7 @@ struct trace_field {
     enum trace_placement placement;
     enum trace_contents contents;
     uint32_t number_size;
-    bool is_signed;
+    uint64_t sign_bit; // 0 if the numbers are unsigned
 };
 
 // The fields of one tracepoint, but for the common_* ones that all have.

@@ -31,8 +31,7 @@ static struct cursor locate(const struct trace_field *field, struct cursor paylo
 static int64_t take_number(struct cursor *bytes, const struct trace_field *field)
 {
     uint64_t number = cursor_unsigned(bytes, field->number_size);
-    uint64_t sign = field->is_signed ? UINT64_C(1) << (8 * field->number_size - 1) : 0;
-    return (int64_t)((number ^ sign) - sign);
+    return (int64_t)((number ^ field->sign_bit) - field->sign_bit);
 }
 
 static void append_json_array(struct text *json, struct cursor bytes,
@@ -65,7 +64,7 @@ static struct sample_field decode(const struct trace_field *field, struct cursor
         value.length = arrays->length - start;
         break;
     case CONTAINS_STRING:
-        value.length = strnlen(value.bytes, value.length);
+        value.length = value.length ? strnlen(value.bytes, value.length) : 0;
         break;
     case CONTAINS_BYTES:
         value.type = FIELD_BYTES;

@@ -50,12 +50,13 @@ static struct trace_field translate(const struct tep_format_field *parsed)
         .offset = parsed->offset,
         .size = parsed->size,
         .number_size = is_array ? parsed->elementsize : (uint32_t)parsed->size,
-        .is_signed = parsed->flags & TEP_FIELD_IS_SIGNED,
     };
     if (parsed->flags & TEP_FIELD_IS_DYNAMIC)
         field.placement = parsed->flags & TEP_FIELD_IS_RELATIVE ? PLACED_RELATIVE : PLACED_DYNAMIC;
     else if (!field.size)
         field.placement = PLACED_TO_END;
+    if (parsed->flags & TEP_FIELD_IS_SIGNED && is_number_size(field.number_size))
+        field.sign_bit = UINT64_C(1) << (8 * field.number_size - 1);
 
     // The library takes every array of bytes for a string, also a u8[4] that is an IP address.
     bool is_char = strstr(parsed->type, "char") && !strstr(parsed->type, "unsigned") &&
