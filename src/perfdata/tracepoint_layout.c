@@ -1,4 +1,4 @@
-// libtraceevent parses the formats. It was written for text that comes from the kernel, so it gets
+// libtraceevent parses the formats. It trusts its input, and leaks on a malformed line, so it gets
 // no more of a recording's than it needs: one well-formed field line at a time, and never the print
 // format, which is a C expression.
 #include "base/line_cursor.h"
@@ -6,36 +6,72 @@
 
 #include <event-parse.h>
 #include <pthread.h>
-#include <stdio.h>
+#include <regex.h>
 
 enum {
     MAX_FIELDS = 1024,
     MAX_LINE = 512,
 };
 
-#define WORD_CHARACTERS "0-9A-Za-z_"
-
 // Its tokenizer keeps its place in static variables.
 static pthread_mutex_t parser_lock = PTHREAD_MUTEX_INITIALIZER;
 
-// Copies the declaration of a line like
-//     field:__data_loc char[] name;	offset:8;	size:4;	signed:1;
-// into a format of its own. False if the line is anything else.
-static bool isolate_field(struct cursor line, char *format, size_t size)
+#define WORD "[A-Za-z_][A-Za-z0-9_]*"
+#define NUMBER "([0-9]{1,5})"
+
+// For lines like "field:__data_loc char[] name; offset:8; size:4; signed:1;". An attribute, and an
+// array's length that is no plain number, are matched only to be left out.
+static const char FIELD_PATTERN[] =
+    "^field:(" WORD "([ *]+" WORD ")*(\\[])?)( __attribute__[(][^;]*[)])?([ *]+" WORD ")"
+    "(\\[([^;]*)])?;[ \t]*offset:" NUMBER ";[ \t]*size:" NUMBER ";[ \t]*(signed:1)?";
+
+enum {
+    PART_TYPE = 1,
+    PART_NAME = 5, // with the stars before it
+    PART_BRACKETS,
+    PART_LENGTH,
+    PART_OFFSET,
+    PART_SIZE,
+    PART_SIGNED,
+    PART_COUNT,
+};
+
+static void append_part(struct text *format, const char *before, const char *line, regmatch_t part)
 {
-    char text[MAX_LINE] = "", declaration[256], offset[6], field_size[6], sign[2] = "0";
-    memcpy(text, line.at, min_u64(cursor_left(&line), sizeof text - 1));
-    // The sign is absent before Linux 2.6.32.
-    if (sscanf(text,
-               "field:%255[][" WORD_CHARACTERS " *()+<>/.,-]; offset:%5[0-9]; size:%5[0-9]; "
-               "signed:%1[01]",
-               declaration, offset, field_size, sign) < 3)
-        return false;
-    snprintf(format, size,
-             "name: event\nID: 1\nformat:\n\n\tfield:%s;\toffset:%s;\tsize:%s;\tsigned:%s;\n\n"
-             "print fmt: \"\"\n",
-             declaration, offset, field_size, sign);
-    return true;
+    text_format(format, "%s%.*s", before, (int)(part.rm_eo - part.rm_so), line + part.rm_so);
+}
+
+// Writes a format that holds this one field.
+static void isolate_field(struct text *format, const char *line, const regmatch_t *parts)
+{
+    append_part(format, "name: event\nID: 1\nformat:\n\n\tfield:", line, parts[PART_TYPE]);
+    append_part(format, "", line, parts[PART_NAME]);
+    if (parts[PART_BRACKETS].rm_so >= 0) {
+        regmatch_t length = parts[PART_LENGTH];
+        if ((regoff_t)strspn(line + length.rm_so, "0123456789") < length.rm_eo - length.rm_so)
+            length.rm_eo = length.rm_so;
+        append_part(format, "[", line, length);
+        text_append_string(format, "]");
+    }
+    append_part(format, ";\toffset:", line, parts[PART_OFFSET]);
+    append_part(format, ";\tsize:", line, parts[PART_SIZE]);
+    text_format(format, ";\tsigned:%d;\n\nprint fmt: \"\"\n", parts[PART_SIGNED].rm_so >= 0);
+}
+
+// The library knows the size of an array's elements only for some spellings. 0 if it is unknown.
+static uint32_t element_size(const struct tep_format_field *parsed)
+{
+    static const struct {
+        const char *ending;
+        uint32_t size;
+    } types[] = {
+        {"u8[]", 1},  {"s8[]", 1},    {"u16[]", 2}, {"s16[]", 2}, {"short[]", 2},
+        {"u32[]", 4}, {"s32[]", 4}, {" int[]", 4}, {"u64[]", 8}, {"s64[]", 8},
+    };
+    for (size_t i = 0; !parsed->elementsize && i < COUNT_OF(types); i++)
+        if (strstr(parsed->type, types[i].ending))
+            return types[i].size;
+    return parsed->elementsize;
 }
 
 static bool is_number_size(uint32_t size)
@@ -49,7 +85,7 @@ static struct trace_field translate(const struct tep_format_field *parsed)
     struct trace_field field = {
         .offset = parsed->offset,
         .size = parsed->size,
-        .number_size = is_array ? parsed->elementsize : (uint32_t)parsed->size,
+        .number_size = is_array ? element_size(parsed) : (uint32_t)parsed->size,
     };
     if (parsed->flags & TEP_FIELD_IS_DYNAMIC)
         field.placement = parsed->flags & TEP_FIELD_IS_RELATIVE ? PLACED_RELATIVE : PLACED_DYNAMIC;
@@ -84,23 +120,37 @@ static bool add_parsed(struct trace_layout *layout, const struct tep_format_fiel
     return field.name && vector_push(&layout->fields, field);
 }
 
-static bool add_field(struct trace_layout *layout, struct cursor line, unsigned long_size,
-                      struct arena *names)
+static bool add_isolated(struct trace_layout *layout, const struct text *format,
+                         unsigned long_size, struct arena *names)
 {
-    char format[MAX_LINE];
-    if (!isolate_field(line, format, sizeof format))
-        return add_parsed(layout, NULL, names);
-    struct tep_handle *parser = tep_alloc();
+    struct tep_handle *parser = format->failed ? NULL : tep_alloc();
     if (!parser)
         return false;
     tep_set_long_size(parser, (int)long_size);
     struct tep_event *event = NULL;
     pthread_mutex_lock(&parser_lock);
-    enum tep_errno result = tep_parse_format(parser, &event, format, strlen(format), "system");
+    enum tep_errno result =
+        tep_parse_format(parser, &event, format->bytes, format->length, "system");
     pthread_mutex_unlock(&parser_lock);
     bool ok = result != TEP_ERRNO__MEM_ALLOC_FAILED &&
               add_parsed(layout, !result && event ? event->format.fields : NULL, names);
     tep_free(parser);
+    return ok;
+}
+
+static bool add_field(struct trace_layout *layout, const regex_t *pattern, struct cursor line,
+                      unsigned long_size, struct arena *names)
+{
+    char text[MAX_LINE] = "";
+    cursor_copy(&line, text, min_u64(cursor_left(&line), sizeof text - 1));
+    regmatch_t parts[PART_COUNT];
+    int result = regexec(pattern, text, PART_COUNT, parts, 0);
+    if (result != 0)
+        return result == REG_NOMATCH && add_parsed(layout, NULL, names);
+    struct text format = {0};
+    isolate_field(&format, text, parts);
+    bool ok = add_isolated(layout, &format, long_size, names);
+    text_deinit(&format);
     return ok;
 }
 
@@ -113,14 +163,19 @@ static bool starts_with(struct cursor line, const char *prefix)
 bool trace_layout_parse(struct trace_layout *layout, const struct trace_format *format,
                         unsigned long_size, struct arena *names)
 {
+    regex_t pattern;
+    if (regcomp(&pattern, FIELD_PATTERN, REG_EXTENDED) != 0)
+        return false;
     struct cursor text = format->text, line;
-    for (size_t count = 0; cursor_next_line(&text, &line) && !starts_with(line, "print fmt:");) {
+    bool ok = true;
+    for (size_t count = 0; ok && cursor_next_line(&text, &line);) {
         if (!starts_with(line, "field:"))
             continue;
         if (++count > MAX_FIELDS)
             layout->unreadable++;
-        else if (!add_field(layout, line, long_size, names))
-            return false;
+        else
+            ok = add_field(layout, &pattern, line, long_size, names);
     }
-    return true;
+    regfree(&pattern);
+    return ok;
 }

@@ -60,6 +60,16 @@ static void dynamic_fields(void **state)
     assert_string_equal(decode(*state, fields, big, true).fields, expected);
 }
 
+static void unusual_declarations(void **state)
+{
+    const char *fields = FIELD("const char __attribute__((user)) * name", 4, 4, 0)
+        FIELD("__u8 address[sizeof(struct in_addr)]", 8, 4, 0)
+            FIELD("__data_loc unsigned int[] lengths", 12, 4, 0) FIELD("u32 stack[]", 16, 0, 0);
+    struct byte_list payload = PAYLOAD("\7\0\0\0\1\2\3\4\x10\0\4\0\5\0\0\0");
+    assert_string_equal(decode(*state, fields, payload, false).fields,
+                        "name=7 address='[1,2,3,4]' lengths='[5]' stack='[5]'\n");
+}
+
 static void bad_fields_are_counted_and_the_rest_kept(void **state)
 {
     const char *fields = FIELD("int beyond", 400, 4, 1) FIELD("__data_loc char[] wild", 4, 4, 0)
@@ -82,6 +92,7 @@ int main(void)
         scratch_test(numbers),
         scratch_test(fixed_arrays),
         scratch_test(dynamic_fields),
+        scratch_test(unusual_declarations),
         scratch_test(bad_fields_are_counted_and_the_rest_kept),
         scratch_test(payload_is_kept_without_a_format),
     };
