@@ -154,8 +154,9 @@ bool kernel_locate(struct kernel *kernel, uint64_t address, struct location *loc
         if (!part || (program && part->dso->kind == DSO_KERNEL_SYMBOL))
             return true;
     }
-    *location =
-        (struct location){part->dso, address, symbol_table_find(&part->dso->binary.table, address)};
+    *location = (struct location){.dso = part->dso, .address = address};
+    if (part != &kernel->kcore)
+        location->symbol = symbol_table_find(&part->dso->binary.table, address);
     return true;
 }
 

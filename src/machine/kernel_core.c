@@ -5,7 +5,6 @@
 // The cached copy may be of another boot, which moves the core but changes nothing in it. It is a
 // plain file, whereas the kernel takes about 50 ms to produce /proc/kallsyms.
 #include "machine/kernel_internal.h"
-#include "symbols/kcore.h"
 
 static bool is_host(const struct kernel *kernel)
 {
@@ -167,29 +166,16 @@ static void shift_table(struct symbol_table *table, uint64_t shift, bool downwar
     table->symbols.count = kept;
 }
 
-static bool merge_kcore(struct kernel *kernel)
-{
-    const struct range_map *segments = &kernel->files.kcore;
-    for (const struct range *segment = range_map_next(segments, 0); segment;
-         segment = range_map_next(segments, segment->end))
-        if (!fill_with_core(kernel, segment->start, segment->end, segment->offset))
-            return false;
-    return kcore_translate(segments, &kernel->core.dso->binary.table);
-}
-
 static bool adopt_kallsyms(struct kernel *kernel, struct kallsyms *kallsyms, struct error *err)
 {
     const struct recorded_kernel *recorded = &kernel->recorded;
     bool was_given = kallsyms == kernel->files.kallsyms;
-    if (!make_dso(kernel, kernel->files.kcore_path, err))
+    if (!make_dso(kernel, NULL, err))
         return false;
     credit(kernel, kallsyms->path, was_given, !was_given && recorded->build_id.size);
     struct symbol_table *table = &kernel->core.dso->binary.table;
     *table = kallsyms->core;
     kallsyms->core = (struct symbol_table){0};
-    if (kernel->files.kcore_path)
-        return merge_kcore(kernel);
-
     uint64_t shift;
     recorded_kernel_shift(recorded, &kallsyms->landmarks, &shift);
     if (shift)
@@ -201,6 +187,22 @@ static bool adopt_kallsyms(struct kernel *kernel, struct kallsyms *kallsyms, str
             fill_with_core(kernel, symbols[0].start, symbols[count - 1].end, symbols[0].start)) &&
            (!recorded->text_size || mapping_ends_at_module(kernel) ||
             fill_with_core(kernel, kernel->start, kernel->end, kernel->start));
+}
+
+// A kcore tells what else was the kernel's memory. Its segments span modules and BPF programs, and
+// perf's copy lacks the kernel's init text, so it replaces no map: each segment is split around
+// them.
+static bool merge_kcore(struct kernel *kernel)
+{
+    const struct range_map *segments = &kernel->files.kcore;
+    kernel->kcore.dso = kernel->core.dso;
+    for (const struct range *segment = range_map_next(segments, 0); segment;
+         segment = range_map_next(segments, segment->end)) {
+        struct range range = {segment->start, segment->end, segment->offset, &kernel->kcore};
+        if (!range_map_fill_gaps(&kernel->maps, range))
+            return false;
+    }
+    return true;
 }
 
 static const char *explain_missing_names(const struct kernel *kernel)
@@ -252,6 +254,6 @@ bool kernel_core_load(struct kernel *kernel, struct error *err)
         return false;
     finish_search(kernel);
     return (!kernel->search.out_of_memory && adopt_best_source(kernel, err) &&
-            !search_report_ran_out_of_memory(&kernel->core.dso->report)) ||
+            merge_kcore(kernel) && !search_report_ran_out_of_memory(&kernel->core.dso->report)) ||
            fail_no_memory(err);
 }

@@ -174,7 +174,7 @@ static void check_kcore(struct kernel_files *files, struct diagnostics *diagnost
         diagnostics_add(diagnostics, DIAGNOSTIC_UNUSABLE_FILE, files->kcore_path, 1,
                         "The file is from another boot: the kernel is not at its recorded address. "
                         "The names come from kallsyms alone.");
-    files->kcore_path = NULL;
+    range_map_deinit(&files->kcore);
 }
 
 bool kernel_files_check(struct kernel_files *files, const struct recorded_kernel *recorded,

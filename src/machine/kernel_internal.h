@@ -10,7 +10,7 @@
 #include "symbols/kernel_search.h"
 
 // The owner of a range in either layer. A range's offset is in the terms of the DSO's symbols,
-// except in a module, where it counts from the module's start.
+// except where said below, and in a module, where it counts from the module's start.
 struct kernel_part {
     struct dso *dso;
     uint64_t start;          // a module's latest address
@@ -26,6 +26,7 @@ struct kernel {
     struct range_map programs; // a range with no owner is where one was unloaded
     struct range_map maps;
     struct kernel_part core;       // its DSO is made by the first look-up
+    struct kernel_part kcore;      // the core's DSO too, but no names: its offsets are the kcore's
     struct kernel_part trampoline; // has no DSO: its ranges' offsets are addresses in the core
     struct kernel_part *newest_module;
     struct hash_table modules_by_name, programs_by_name;

@@ -37,19 +37,3 @@ int kcore_read_segments(const char *path, struct range_map *segments)
     close(fd);
     return code;
 }
-
-bool kcore_translate(const struct range_map *segments, struct symbol_table *table)
-{
-    size_t kept = 0;
-    vector_each (symbol, &table->symbols) {
-        const struct range *segment = range_map_find(segments, symbol->start);
-        if (!segment)
-            continue;
-        uint64_t shift = segment->offset - segment->start;
-        symbol->start += shift;
-        symbol->end = min_u64(symbol->end, segment->end) + shift;
-        table->symbols.items[kept++] = *symbol;
-    }
-    table->symbols.count = kept;
-    return symbol_table_sort(table) && symbol_table_seal(table);
-}

@@ -3,12 +3,7 @@
 #pragma once
 
 #include "base/range_map.h"
-#include "symbols/symbol_table.h"
 
 // Adds the segments, with their file offsets and no owner. Returns 0, ENOEXEC for what is no core
 // file, ENOMEM, or what file_open_regular gives.
 int kcore_read_segments(const char *path, struct range_map *segments);
-
-// Turns a sealed table's addresses into offsets in the file, dropping what lies in no segment.
-// False when memory runs out.
-bool kcore_translate(const struct range_map *segments, struct symbol_table *table);

@@ -221,7 +221,8 @@ static void start_with_kcore(struct rig *rig, uint64_t text)
         {.address = 0xffffffffc0000000, .offset = 0x2000, .file_size = 0x20000},
     };
     write_kcore(rig->scratch, "kcore_dir/kcore", segments, COUNT_OF(segments));
-    scratch_write_text(rig->scratch, "kcore_dir/kallsyms", CORE_LINES MODULE_LINES);
+    scratch_write_text(rig->scratch, "kcore_dir/kallsyms",
+                       CORE_LINES "ffffffff81008000 T not_in_kcore\n" MODULE_LINES);
     scratch_write_text(rig->scratch, "kcore_dir/modules",
                        "my_fs 16384 0 - Live 0xffffffffc0010000");
     rig->search.recorded_kcore_dir = scratch_path(rig->scratch, "kcore_dir");
@@ -231,10 +232,8 @@ static void start_with_kcore(struct rig *rig, uint64_t text)
 
 static void assert_in_kcore(struct rig *rig, uint64_t address, uint64_t offset)
 {
-    struct location at = rig_locate(rig, address);
-    assert_non_null(at.dso);
-    assert_string_equal(at.dso->long_name, scratch_path(rig->scratch, "kcore_dir/kcore"));
-    assert_int_equal(at.address, offset);
+    assert_where(rig, address, "[kernel.kallsyms] ?");
+    assert_int_equal(rig_locate(rig, address).address, offset);
 }
 
 static void kcore_is_merged_around_modules_and_programs(void **state)
@@ -243,22 +242,18 @@ static void kcore_is_merged_around_modules_and_programs(void **state)
     start_with_kcore(rig, TEXT);
     rig_load_program(rig, "bpf_prog_1", PROGRAM, 0x100);
     assert_where(rig, TEXT + 0x104, "[kernel.kallsyms] schedule+0x4");
-    assert_in_kcore(rig, TEXT + 0x104, 0x1104);
+    assert_where(rig, TEXT + 0x8000, "[kernel.kallsyms] not_in_kcore+0x0");
 
     assert_in_kcore(rig, PROGRAM - 1, 0x3fff);
     assert_where(rig, PROGRAM, "bpf_prog_1 bpf_prog_1+0x0");
     assert_where(rig, PROGRAM + 0xff, "bpf_prog_1 bpf_prog_1+0xff");
     assert_in_kcore(rig, PROGRAM + 0x100, 0x4100);
-    assert_where(rig, PROGRAM + 0x100, "[kernel.kallsyms] ?");
 
     assert_in_kcore(rig, MODULE - 1, 0x11fff);
     assert_where(rig, MODULE, "[my_fs] open+0x0");
     assert_where(rig, MODULE + 0x3fff, "[my_fs] ?");
     assert_in_kcore(rig, MODULE + 0x4000, 0x16000);
     assert_where(rig, 0xffffffffc0020000, "nowhere");
-
-    // The next segment follows in the file, but the last symbol does not reach into it.
-    assert_where(rig, 0xffffffffc0000000, "[kernel.kallsyms] ?");
 
     rig_unload_program(rig, PROGRAM);
     assert_in_kcore(rig, PROGRAM, 0x4000);
