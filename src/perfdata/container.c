@@ -109,7 +109,8 @@ static bool open_inputs(struct container *container, const char *path,
     if (container->is_directory ? !open_directory(container, description, &status, err)
                                 : !add_input(container, input, err))
         return false;
-    recording->mode = S_ISREG(status.st_mode) ? status.st_mode & ACCESSPERMS : S_IRUSR | S_IWUSR;
+    bool is_named_file = S_ISREG(status.st_mode) && strcmp(path, "-") != 0;
+    recording->mode = is_named_file ? status.st_mode & ACCESSPERMS : S_IRUSR | S_IWUSR;
     recording->group = status.st_gid;
     return true;
 }

@@ -30,7 +30,7 @@ struct event {
 
 struct recording {
     const char *name; // for messages: the path, or "standard input"
-    mode_t mode;      // of the file; 0600 for a pipe
+    mode_t mode;      // of the file; 0600 for a pipe or stdin
     gid_t group;
     const char *kcore_dir; // the `kcore_dir` of a directory recording, or NULL
 
