@@ -123,16 +123,16 @@ static void free_buffers(struct bulk_table *table)
 
 bool bulk_table_finish(struct bulk_table *table, struct error *err)
 {
-    if (table->finished || !table->row_count) {
-        table->finished = true;
-        return true;
-    }
-    vector_each (index, &table->indexes)
-        if (!finish_index(index, err))
+    if (!table->finished && table->row_count) {
+        vector_each (index, &table->indexes)
+            if (!finish_index(index, err))
+                return false;
+        if (!btree_finish(&table->tree, err))
             return false;
-    table->finished = btree_finish(&table->tree, err);
+    }
+    table->finished = true;
     free_buffers(table);
-    return table->finished;
+    return true;
 }
 
 uint64_t bulk_table_row_count(const struct bulk_table *table)
