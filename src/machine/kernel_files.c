@@ -2,6 +2,7 @@
 
 #include "symbols/kcore.h"
 #include "symbols/packed_elf.h"
+#include "symbols/running_kernel.h"
 
 #include <errno.h>
 
@@ -98,13 +99,25 @@ static bool open_host_files(const struct opening *opening, const struct symbol_s
            open_kcore_dir(opening, search->recorded_kcore_dir, NEED_EXPECTED);
 }
 
+// No kallsyms holds a build id, but that of /proc/kallsyms can be had.
+static bool identify_kallsyms(const struct opening *opening, const char *system_root)
+{
+    struct kernel_files *files = opening->files;
+    if (!files->kallsyms)
+        return true;
+    const char *running = path_in(opening, system_root, "proc/kallsyms");
+    return (running && (strcmp(files->kallsyms->path, running) != 0 ||
+                        running_kernel_build_id(system_root, &files->kallsyms_id))) ||
+           fail_no_memory(opening->err);
+}
+
 bool kernel_files_open(struct kernel_files *files, const struct kernel_setup *setup,
                        struct error *err)
 {
     const struct symbol_search *search = setup->search;
     const struct opening *opening = &(struct opening){files, setup->diagnostics, err};
     if (setup->machine_pid == HOST_PID)
-        return open_host_files(opening, search);
+        return open_host_files(opening, search) && identify_kallsyms(opening, search->system_root);
     if (setup->root)
         return open_kallsyms(opening, path_in(opening, setup->root, "proc/kallsyms"),
                              NEED_EXPECTED) &&
@@ -121,15 +134,15 @@ static void reject(struct kernel_files *files, const char *path, const char *def
     text_format(&files->rejections, "%s%s %s.", files->rejections.length ? " " : "", path, defect);
 }
 
-// A size is weaker evidence than the user's word, so the file is still used.
-static void check_size(const char *path, const struct kernel_landmarks *landmarks,
-                       const struct recorded_kernel *recorded, struct diagnostics *diagnostics)
+// The user's word outranks such signs, so the file is still used. `mismatch` may be NULL.
+static void warn_of_mismatch(const char *path, const char *mismatch,
+                             struct diagnostics *diagnostics)
 {
-    if (recorded_kernel_compare_size(recorded, landmarks) == SIZE_DIFFERENT)
+    if (mismatch)
         diagnostics_add(diagnostics, DIAGNOSTIC_UNUSABLE_FILE, path, 1,
-                        "The file seems to be another kernel's, as the size of its text is not the "
-                        "recorded one. Its names were used, and are probably wrong: take the file "
-                        "from the kernel that was recorded.");
+                        "The file seems to be another kernel's, as %s. Its names were used, and "
+                        "are probably wrong: take the file from the kernel that was recorded.",
+                        mismatch);
 }
 
 static void check_kallsyms(struct kernel_files *files, const struct recorded_kernel *recorded,
@@ -137,13 +150,17 @@ static void check_kallsyms(struct kernel_files *files, const struct recorded_ker
 {
     struct kallsyms *kallsyms = files->kallsyms;
     const char *defect = kallsyms_defect(kallsyms, recorded, &files->kallsyms_shift);
+    if (!defect && recorded->build_id.size && files->kallsyms_id.size &&
+        !build_id_matches(&recorded->build_id, &files->kallsyms_id))
+        defect = "is the running kernel's, whose build id is not the recorded one";
     if (defect) {
         reject(files, kallsyms->path, defect, diagnostics);
         kallsyms_destroy(kallsyms);
         files->kallsyms = NULL;
         return;
     }
-    check_size(kallsyms->path, &kallsyms->landmarks, recorded, diagnostics);
+    warn_of_mismatch(kallsyms->path, recorded_kernel_mismatch(recorded, &kallsyms->landmarks),
+                     diagnostics);
     unread_lines_report(&kallsyms->unread, kallsyms->path, KALLSYMS_LINE_FORM,
                         DIAGNOSTIC_UNUSABLE_FILE, diagnostics);
 }
@@ -159,7 +176,8 @@ static bool check_vmlinux(struct kernel_files *files, const struct recorded_kern
     if (defect)
         reject(files, path, defect, diagnostics);
     else if (!recorded->build_id.size)
-        check_size(path, &files->vmlinux.landmarks, recorded, diagnostics);
+        warn_of_mismatch(path, recorded_kernel_mismatch(recorded, &files->vmlinux.landmarks),
+                         diagnostics);
     return ok;
 }
 

@@ -13,6 +13,7 @@ struct kernel_files {
     bool user_named_kallsyms; // then no other is used, even if this one names nothing
     struct kallsyms *kallsyms;
     uint64_t kallsyms_shift;
+    struct build_id kallsyms_id; // of its kernel, where that is known
     struct elf_file *unchecked_vmlinux;
     struct vmlinux vmlinux;
     struct module_list modules;

@@ -14,7 +14,6 @@
 
 enum {
     KALLSYMS_MAX_SIZE = 256 << 20, // a distribution's kernel with all its modules has about 20 MB
-    PAGE = 4096,
     SHORTEST_USUAL_LINE = 32,
 };
 
@@ -26,7 +25,7 @@ struct line {
 
 uint64_t kallsyms_furthest_end(uint64_t start)
 {
-    return add_saturating(start, -start % PAGE + PAGE);
+    return add_saturating(start, -start % KERNEL_PAGE_SIZE + KERNEL_PAGE_SIZE);
 }
 
 // Splits up `line->tag`, which starts as the whole line.
@@ -238,7 +237,7 @@ bool kallsyms_module_is_generated(const struct kallsyms_module *module)
 // A module's code comes first, and modules are loaded at page boundaries.
 bool kallsyms_module_is_at(const struct kallsyms_module *module, uint64_t start)
 {
-    return module->first_code >= start && module->first_code - start < PAGE;
+    return module->first_code >= start && module->first_code - start < KERNEL_PAGE_SIZE;
 }
 
 bool kallsyms_module_table(const struct kallsyms_module *module, uint64_t start,

@@ -35,13 +35,26 @@ bool recorded_kernel_shift(const struct recorded_kernel *recorded,
     return listed || !recorded->reference;
 }
 
-enum size_match recorded_kernel_compare_size(const struct recorded_kernel *recorded,
-                                             const struct kernel_landmarks *landmarks)
+bool recorded_kernel_has_size_of(const struct recorded_kernel *recorded,
+                                 const struct kernel_landmarks *landmarks)
 {
-    uint64_t start = reference_in(recorded, landmarks);
-    if (!recorded->text_size || !start || !landmarks->etext)
-        return SIZE_UNKNOWN;
     // perf 6.1 ends the kernel's map at _etext. Later versions prefer _edata.
-    uint64_t end = add_saturating(start, recorded->text_size);
-    return end == landmarks->etext || end == landmarks->edata ? SIZE_SAME : SIZE_DIFFERENT;
+    uint64_t end = add_saturating(reference_in(recorded, landmarks), recorded->text_size);
+    return recorded->text_size && (end == landmarks->etext || end == landmarks->edata);
+}
+
+const char *recorded_kernel_mismatch(const struct recorded_kernel *recorded,
+                                     const struct kernel_landmarks *landmarks)
+{
+    uint64_t listed = reference_in(recorded, landmarks);
+    if (!recorded->reference || !listed)
+        return NULL;
+    if (recorded->text_size && landmarks->etext &&
+        !recorded_kernel_has_size_of(recorded, landmarks))
+        return "the size of its text is not the recorded one";
+    // KASLR moves a kernel by whole pages, and not between 32-bit and 64-bit addresses.
+    if ((recorded->reference - listed) % KERNEL_PAGE_SIZE ||
+        (recorded->reference > UINT32_MAX) != (listed > UINT32_MAX))
+        return "its text starts where the recorded kernel's cannot have";
+    return NULL;
 }

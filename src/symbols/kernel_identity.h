@@ -3,6 +3,10 @@
 
 #include "base/build_id.h"
 
+enum {
+    KERNEL_PAGE_SIZE = 4096, // the smallest of any architecture
+};
+
 // The addresses of _text, _stext, _etext and _edata in a source of names; 0 where it lacks one.
 struct kernel_landmarks {
     uint64_t text, stext, etext, edata;
@@ -27,12 +31,10 @@ const char *recorded_kernel_reference_name(const struct recorded_kernel *recorde
 bool recorded_kernel_shift(const struct recorded_kernel *recorded,
                            const struct kernel_landmarks *landmarks, uint64_t *shift);
 
-enum size_match {
-    SIZE_UNKNOWN,
-    SIZE_SAME,
-    SIZE_DIFFERENT,
-};
+// Whether both tell the size of their text, and it is the same.
+bool recorded_kernel_has_size_of(const struct recorded_kernel *recorded,
+                                 const struct kernel_landmarks *landmarks);
 
-// Compares the size of the recorded kernel's text with the source's.
-enum size_match recorded_kernel_compare_size(const struct recorded_kernel *recorded,
-                                             const struct kernel_landmarks *landmarks);
+// What shows that the source is another kernel's, as a clause; NULL if nothing does.
+const char *recorded_kernel_mismatch(const struct recorded_kernel *recorded,
+                                     const struct kernel_landmarks *landmarks);

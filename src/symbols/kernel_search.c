@@ -118,8 +118,7 @@ static const char *find_defect(const struct kallsyms *kallsyms,
     const char *defect = kallsyms_defect(kallsyms, recorded, &shift);
     if (defect)
         return defect;
-    if (!recorded->build_id.size &&
-        recorded_kernel_compare_size(recorded, &kallsyms->landmarks) != SIZE_SAME)
+    if (!recorded->build_id.size && !recorded_kernel_has_size_of(recorded, &kallsyms->landmarks))
         return "another kernel's: the size of its text differs";
     return NULL;
 }

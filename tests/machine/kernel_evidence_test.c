@@ -57,6 +57,12 @@ static void the_running_kernel_needs_the_recorded_build_id(void **state)
     assert_unnamed(rig, "--kallsyms");
     assert_contains(text_string(&rig_locate(rig, TEXT).dso->report.trail),
                     "proc/kallsyms: another kernel's: the build id differs");
+
+    rig->search.kallsyms = scratch_path(rig->scratch, "root/proc/kallsyms");
+    record(rig, OTHER_ID, 0x300);
+    assert_unnamed(rig, "build id is not the recorded one");
+    record(rig, KERNEL_ID, 0x300);
+    assert_where(rig, TEXT + 0x104, "[kernel.kallsyms] first+0x4");
 }
 
 static void with_no_build_id_it_needs_the_recorded_size_and_release(void **state)
@@ -161,6 +167,8 @@ static void a_named_kallsyms_that_does_not_fit_draws_a_warning_even_if_never_hit
         {"<html>\n", "lists no symbols"},
         {"ffffffff81000100 T first\n", "lacks _text"},
         {"ffffffff81000000 T _text\nffffffff81000400 T _etext\n", "seems to be another kernel's"},
+        {"ffffffff81000198 T _text\n", "seems to be another kernel's"},
+        {"c0300000 T _text\n", "seems to be another kernel's"},
         {CORE_LINES "oops\n?\n", "Skipped 2 lines"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
