@@ -1,5 +1,7 @@
 #include "base/hash_table.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 
 static struct hash_slot *free_slot(const struct hash_table *table, uint64_t key)
@@ -14,7 +16,7 @@ static struct hash_slot *free_slot(const struct hash_table *table, uint64_t key)
 static bool grow(struct hash_table *table)
 {
     struct hash_table grown = {.capacity = max_u64(16, 2 * table->capacity), .count = table->count};
-    grown.slots = calloc(grown.capacity, sizeof *grown.slots);
+    grown.slots = allocate_array(grown.capacity, sizeof *grown.slots);
     if (!grown.slots)
         return false;
     for (size_t i = 0; i < table->capacity; i++)

@@ -1,5 +1,7 @@
 #include "base/sort.h"
 
+#include "base/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,7 +51,8 @@ bool sort_pairs(struct sort_pair *pairs, size_t count)
     if (sorted)
         return true;
 
-    struct sort_pair *spare = malloc(count * sizeof *spare);
+    struct sort_pair *spare =
+        prefer_huge_pages(malloc(count * sizeof *spare), count * sizeof *spare);
     if (!spare)
         return false;
     struct sort_pair *from = pairs;

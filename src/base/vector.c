@@ -1,5 +1,7 @@
 #include "base/vector.h"
 
+#include "base/memory.h"
+
 void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
 {
     size_t wanted = max_u64(max_u64(needed, 8), *capacity * 2);
@@ -10,5 +12,5 @@ void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size
     if (!grown)
         return items;
     *capacity = wanted;
-    return grown;
+    return prefer_huge_pages(grown, bytes);
 }

@@ -5,9 +5,11 @@
 #include "export/sample_details.h"
 #include "export/switches.h"
 #include "export/tree_tables.h"
+#include "machine/scout.h"
 
 enum {
     SAMPLE_COLUMNS = 25,
+    LOOK_AHEAD = 32, // records
 };
 
 struct exporter {
@@ -99,7 +101,8 @@ static bool estimate_calls(struct exporter *e, const struct record *record,
     return !sample.path || calls_add_sample(&e->calls, &sample, err);
 }
 
-static bool export_sample(struct exporter *e, const struct record *record, struct error *err)
+static bool export_sample(struct exporter *e, const struct record *record,
+                          const struct chain_digest *digest, struct error *err)
 {
     static const struct sample_extras no_extras = {.data_source = DATA_SOURCE_NONE};
     const struct sample *sample = &record->sample;
@@ -116,7 +119,7 @@ static bool export_sample(struct exporter *e, const struct record *record, struc
 
     int64_t id = (int64_t)++e->outcome->samples;
     struct place own = *cached, target = {0};
-    if (!stacks_add_sample(&e->stacks, record, actor, event_id, &own, &path, err) ||
+    if (!stacks_add_sample(&e->stacks, record, digest, actor, event_id, &own, &path, err) ||
         (sample->extras && !sample_details_write(&e->details, record, actor, id, &target, err)))
         return false;
     count_sample(e, record, event_id);
@@ -133,11 +136,14 @@ static bool export_sample(struct exporter *e, const struct record *record, struc
                    extras->data_source, 0, 0, path, 0, 0, 0);
 }
 
-static bool export_record(struct exporter *e, const struct record *record, struct error *err)
+static bool export_record(struct exporter *e, const struct record *record,
+                          const struct chain_digest *digest, struct error *err)
 {
     switch (record->type) {
     case RECORD_SAMPLE:
-        return export_sample(e, record, err);
+        if (UNLIKELY(!e->outcome->samples) && !record->event->exclude_kernel)
+            kernel_prefetch(e->machines.host->kernel);
+        return export_sample(e, record, digest, err);
     case RECORD_SWITCH:
         return switches_add(&e->switches, record, err);
     case RECORD_CGROUP:
@@ -147,16 +153,28 @@ static bool export_record(struct exporter *e, const struct record *record, struc
     }
 }
 
+static bool export_batch(struct exporter *e, const struct record_batch *batch, struct error *err)
+{
+    if (!scout_records(&e->machines, batch->records, batch->count, err))
+        return false;
+    struct chain_digest digests[LOOK_AHEAD];
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct record *record = &batch->records[i];
+        if (i % LOOK_AHEAD == 0)
+            stacks_look_ahead(&e->stacks, record, min_u64(LOOK_AHEAD, batch->count - i), digests);
+        if (!export_record(e, record, &digests[i % LOOK_AHEAD], err))
+            return false;
+    }
+    return true;
+}
+
 static bool export_records(struct exporter *e, struct error *err)
 {
     const struct export_observer *observer = &e->job->observer;
     struct record_batch batch;
     do {
-        if (!reader_next(e->job->reader, &batch, err))
+        if (!reader_next(e->job->reader, &batch, err) || !export_batch(e, &batch, err))
             return false;
-        for (size_t i = 0; i < batch.count; i++)
-            if (!export_record(e, &batch.records[i], err))
-                return false;
         if (observer->progressed &&
             !observer->progressed(observer->context, &batch, e->outcome->samples, err))
             return false;

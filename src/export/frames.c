@@ -1,15 +1,12 @@
 #include "export/frames.h"
 
 #include "base/hash.h"
+#include "base/memory.h"
 
 bool frames_init(struct frames *frames, struct error *err)
 {
-    // calloc, unlike aligned_alloc, leaves untouched the pages that a small export never uses.
-    char *memory = frames->cache_memory = calloc(PLACE_CACHE_SETS + 1, sizeof *frames->cache);
-    if (!memory)
-        return fail_no_memory(err);
-    frames->cache = (struct place_set *)(memory + -(uintptr_t)memory % sizeof *frames->cache);
-    return vector_push(&frames->all, (struct frame){0}) || fail_no_memory(err);
+    frames->cache = allocate_cache(PLACE_CACHE_SETS * sizeof *frames->cache, &frames->cache_memory);
+    return (frames->cache && vector_push(&frames->all, (struct frame){0})) || fail_no_memory(err);
 }
 
 void frames_deinit(struct frames *frames)

@@ -1,6 +1,7 @@
 #include "export/path_rows.h"
 
 #include "base/hash.h"
+#include "base/memory.h"
 
 #include <endian.h>
 
@@ -41,7 +42,7 @@ bool write_call_path_info(struct row_sink *sink, const struct call_tree *tree,
                           const struct frames *frames, const struct tree_shape *shape,
                           struct error *err)
 {
-    struct ancestry *ancestries = calloc(tree->nodes.count, sizeof *ancestries);
+    struct ancestry *ancestries = allocate_array(tree->nodes.count, sizeof *ancestries);
     if (!ancestries)
         return fail_no_memory(err);
     struct row_batch rows = {.sink = sink, .table = TABLE_CALL_PATH_INFO, .column_count = 7};

@@ -2,6 +2,7 @@
 // So memory does not grow with the events, and a rare event costs little in a large tree.
 #include "export/rollups.h"
 
+#include "base/memory.h"
 #include "base/sort.h"
 
 struct sum {
@@ -35,8 +36,8 @@ struct rollup {
 static bool sparse_init(struct sparse_sums *sums, size_t count)
 {
     sums->word_count = count / 64 + 1;
-    sums->items = calloc(count, sizeof *sums->items);
-    sums->used = calloc(sums->word_count, sizeof *sums->used);
+    sums->items = allocate_array(count, sizeof *sums->items);
+    sums->used = allocate_array(sums->word_count, sizeof *sums->used);
     return sums->items && sums->used;
 }
 
@@ -191,7 +192,7 @@ bool write_rollups(struct row_sink *sink, const struct stacks *stacks,
     };
     size_t symbol_count = stacks->frames->symbols->symbols.count;
     size_t count = stacks->by_path.list.count + stacks->chainless.list.count;
-    struct sort_pair *by_event = calloc(count + 1, sizeof *by_event);
+    struct sort_pair *by_event = allocate_array(count + 1, sizeof *by_event);
     for (size_t i = 0; by_event && i < count; i++) {
         bool chainless;
         by_event[i] = (struct sort_pair){tally_at(stacks, i, &chainless)->event_id, i};

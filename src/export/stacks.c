@@ -1,32 +1,13 @@
 #include "export/stacks.h"
 
-#include "base/hash.h"
-
 #include <inttypes.h>
-
-enum {
-    CHAIN_CACHE_SIZE = 1 << 17,
-};
-
-// Only the chain's words are compared by their 64-bit hash; the rest is compared in full.
-struct chain_key {
-    uint64_t words_hash;
-    uint32_t leaf_frame, event_id;
-    uint32_t user_version, kernel_version;
-};
-
-struct cached_chain {
-    struct chain_key key; // `event_id` is never 0, so a free entry matches nothing
-    uint32_t tally;
-    enum chain_cut cut;
-};
 
 bool stacks_init(struct stacks *stacks, struct frames *frames, struct error *err)
 {
     *stacks = (struct stacks){.frames = frames};
     chain_init(&stacks->chain, frames->machines->search);
-    stacks->cache = calloc(CHAIN_CACHE_SIZE, sizeof *stacks->cache);
-    return stacks->cache ? call_tree_init(&stacks->tree, err) : fail_no_memory(err);
+    return chain_cache_init(&stacks->cache) ? call_tree_init(&stacks->tree, err)
+                                            : fail_no_memory(err);
 }
 
 void stacks_deinit(struct stacks *stacks)
@@ -36,7 +17,7 @@ void stacks_deinit(struct stacks *stacks)
     tallies_deinit(&stacks->chainless);
     chain_deinit(&stacks->chain);
     vector_free(&stacks->path);
-    free(stacks->cache);
+    chain_cache_deinit(&stacks->cache);
 }
 
 // Appends `frame`, after the frames that it is inlined into.
@@ -111,7 +92,7 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
     if (!chain_collect(chain, stacks->frames, record, actor, err))
         return false;
     if (chain->kernel_limit != kernel_limit)
-        memset(stacks->cache, 0, CHAIN_CACHE_SIZE * sizeof *stacks->cache);
+        chain_cache_clear(&stacks->cache);
 
     // Lines and inlines live on nodes, so for them a sample with no chain needs one too.
     const struct export_settings *settings = stacks->frames->settings;
@@ -128,40 +109,23 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
     return entry->tally;
 }
 
-// The cache's slot for this chain, with its key in *key; NULL if more than the chain's words and
-// the host's maps decide the stack.
-static struct cached_chain *cache_slot(struct stacks *stacks, const struct record *record,
-                                       struct actor actor, uint32_t event_id,
-                                       const struct place *own, struct chain_key *key)
+void stacks_look_ahead(const struct stacks *stacks, const struct record *records, size_t count,
+                       struct chain_digest *digests)
 {
-    struct words words = record->sample.chain;
-    if (words.count < 2 || mode_is_guest(record->mode) ||
-        (record->sample.extras && (has_stack_copy(record) || has_call_branches(record))))
-        return NULL;
-
-    uint64_t own_marker = record->mode == MODE_KERNEL ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
-    bool starts_at_ip = words_at(words, 0) == own_marker &&
-                        words_at(words, 1) == record->sample.ip &&
-                        (record->mode == MODE_KERNEL || record->mode == MODE_USER);
-    size_t skipped = starts_at_ip ? 2 * sizeof(uint64_t) : 0;
-    *key = (struct chain_key){
-        .words_hash = XXH3_64bits(words.bytes + skipped, words.count * sizeof(uint64_t) - skipped),
-        .leaf_frame = starts_at_ip ? own->frame : 0,
-        .event_id = event_id,
-        .user_version = actor.thread->space->version,
-        .kernel_version = actor.machine->kernel_version,
-    };
-    uint64_t context = pack_u32(key->user_version + (event_id << 20), key->leaf_frame);
-    return &stacks->cache[(key->words_hash ^ hash_integer(context)) % CHAIN_CACHE_SIZE];
+    for (size_t i = 0; i < count; i++)
+        digests[i] = chain_cache_digest(&stacks->cache, &records[i]);
+    for (size_t i = 0; i < count; i++)
+        if (digests[i].slot && digests[i].slot->tally)
+            __builtin_prefetch(&stacks->by_path.list.items[digests[i].slot->tally - 1]);
 }
 
-bool stacks_add_sample(struct stacks *stacks, const struct record *record, struct actor actor,
-                       uint32_t event_id, const struct place *own, uint32_t *path,
-                       struct error *err)
+bool stacks_add_sample(struct stacks *stacks, const struct record *record,
+                       const struct chain_digest *digest, struct actor actor, uint32_t event_id,
+                       const struct place *own, uint32_t *path, struct error *err)
 {
-    struct cached_chain entry = {0};
-    struct cached_chain *slot = cache_slot(stacks, record, actor, event_id, own, &entry.key);
-    if (slot && memcmp(&slot->key, &entry.key, sizeof entry.key) == 0) {
+    struct cached_chain entry = {.key = chain_key_of(digest, actor, event_id, own->frame)};
+    struct cached_chain *slot = digest->slot;
+    if (slot && chain_key_equals(&slot->key, &entry.key)) {
         entry = *slot;
     } else {
         if (!walk_stack(stacks, record, actor, event_id, &entry, err))

@@ -1,11 +1,8 @@
 // Finds each sample's leaf in the call tree, and counts the sample there.
-//
-// Whole chains recur, so a cache of fixed size goes from a chain's hash straight to its tally. The
-// leaf's address varies within its function, so the key has the leaf's frame in its stead.
 #pragma once
 
 #include "export/call_tree.h"
-#include "export/chain.h"
+#include "export/chain_cache.h"
 #include "export/tallies.h"
 
 struct stacks {
@@ -17,17 +14,21 @@ struct stacks {
 
     struct chain chain;
     VECTOR(uint32_t) path; // the frames of the stack at hand, outermost first
-    struct cached_chain *cache;
+    struct chain_cache cache;
 };
 
 // Deinit it after a failure too.
 bool stacks_init(struct stacks *stacks, struct frames *frames, struct error *err);
 void stacks_deinit(struct stacks *stacks);
 
+// Fills a digest for each of the next few records, and fetches what adding them will touch.
+void stacks_look_ahead(const struct stacks *stacks, const struct record *records, size_t count,
+                       struct chain_digest *digests);
+
 // `own` is the place of the sample's ip. *path is 0 for a sample with no stack.
-bool stacks_add_sample(struct stacks *stacks, const struct record *record, struct actor actor,
-                       uint32_t event_id, const struct place *own, uint32_t *path,
-                       struct error *err);
+bool stacks_add_sample(struct stacks *stacks, const struct record *record,
+                       const struct chain_digest *digest, struct actor actor, uint32_t event_id,
+                       const struct place *own, uint32_t *path, struct error *err);
 
 // Adds the cut stacks, by cause.
 void stacks_report(const struct stacks *stacks, struct diagnostics *diagnostics);

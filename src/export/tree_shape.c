@@ -1,5 +1,7 @@
 #include "export/tree_shape.h"
 
+#include "base/memory.h"
+
 // Fills `order` with the nodes by their preorder number, which counts from 1 as ids do.
 static void number_nodes(struct tree_shape *shape, const struct call_tree *tree, uint32_t *order)
 {
@@ -57,9 +59,10 @@ bool tree_shape_init(struct tree_shape *shape, const struct call_tree *tree,
                      const struct frames *frames, struct error *err)
 {
     size_t count = tree->nodes.count;
-    *shape = (struct tree_shape){.nodes = calloc(count, sizeof *shape->nodes)};
-    uint32_t *order = calloc(count, sizeof *order);
-    uint32_t *function_open_until = calloc(frames->symbols->symbols.count, sizeof(uint32_t));
+    *shape = (struct tree_shape){.nodes = allocate_array(count, sizeof *shape->nodes)};
+    uint32_t *order = allocate_array(count, sizeof *order);
+    uint32_t *function_open_until =
+        allocate_array(frames->symbols->symbols.count, sizeof(uint32_t));
     bool ok = shape->nodes && order && function_open_until && find_edges(shape, tree, frames);
     if (ok)
         number_nodes(shape, tree, order);

@@ -1,0 +1,14 @@
+// Large arrays. With small pages, their page faults and TLB misses cost more than the work in them.
+#pragma once
+
+#include "base/compiler.h"
+
+// Asks for huge pages for a block from malloc, if it is large enough to gain. Returns `block`,
+// which may be NULL.
+void *prefer_huge_pages(void *block, size_t size);
+
+// calloc, with that preference.
+void *allocate_array(size_t count, size_t item_size);
+
+// Zeros that start on a cache line, or NULL. *block is what to free.
+void *allocate_cache(size_t size, void **block);
