@@ -88,6 +88,13 @@ static void try_debug_files_under(struct binary_hunt *hunt, const char *root)
     try_debug_tree(hunt, root, DEBUG_TREE);
 }
 
+// As in perf, another machine's root takes the place of this one's, so that the result is the same
+// wherever its recording is exported.
+static bool may_use_own_root(const struct symbol_search *search)
+{
+    return !search->symfs || !search->recorded_elsewhere;
+}
+
 static void try_mapped_path(struct binary_hunt *hunt)
 {
     const char *path = hunt->request->path, *guest = hunt->request->root;
@@ -97,14 +104,15 @@ static void try_mapped_path(struct binary_hunt *hunt)
     if (hunt->search->symfs)
         binary_hunt_try(hunt, guest || hunt->binary->code ? PLACE_OTHER : PLACE_GIVEN, "%s%s",
                         hunt->search->symfs, path);
-    binary_hunt_try(hunt, guest || hunt->binary->code ? PLACE_OTHER : PLACE_MAPPED, "%s", path);
+    if (may_use_own_root(hunt->search))
+        binary_hunt_try(hunt, guest || hunt->binary->code ? PLACE_OTHER : PLACE_MAPPED, "%s", path);
 }
 
 // A process that still runs leads to its container's files, and to its program even if deleted.
 static void try_process(struct binary_hunt *hunt)
 {
     const struct binary_request *request = hunt->request;
-    if (hunt->binary->code || request->root || request->pid <= 0)
+    if (hunt->binary->code || request->root || request->pid <= 0 || !may_use_own_root(hunt->search))
         return;
     const char *system = hunt->search->system_root;
     if (request->deleted)
@@ -157,6 +165,8 @@ static void try_local_places(struct binary_hunt *hunt)
     try_debug_files_under(hunt, search->symfs);
     if (search->symfs)
         try_flat_folder(hunt, search->symfs);
+    if (!may_use_own_root(search))
+        return;
     try_beside_binary(hunt, "");
     try_debug_tree(hunt, search->system_root, DEBUG_TREE);
 }
