@@ -283,8 +283,16 @@ bool machines_finish(struct machines *machines, struct error *err)
             diagnostics_add(machines->diagnostics, DIAGNOSTIC_UNUSABLE_FILE, guest_files[i], 1,
                             "The recording has no guest. Record with perf kvm --guest record.");
 
-    vector_each (machine, &machines->all)
+    size_t unmounted = 0; // the host counts too
+    vector_each (machine, &machines->all) {
+        unmounted += !(*machine)->root;
         if (!kernel_finish((*machine)->kernel, err))
             return false;
+    }
+    for (size_t i = 0; machines->all.count > 1 && unmounted == 1 && i < COUNT_OF(guest_files); i++)
+        if (guest_files[i] && guest_files[i] != search->guest_mount)
+            diagnostics_add(
+                machines->diagnostics, DIAGNOSTIC_UNUSABLE_FILE, guest_files[i], 1,
+                "The file was not used, as each guest has a folder under --guestmount.");
     return true;
 }

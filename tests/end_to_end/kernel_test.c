@@ -153,6 +153,11 @@ static void each_guest_has_its_own_kernel(void **state)
                          "--guestmodules modules perf.data out.db");
     assert_string_equal(names(scratch), "[guest.kernel.kallsyms.77]|mounted\n"
                                         "[guest.kernel.kallsyms]|first\n[m]|unknown");
+
+    assert_contains(scratch_run(scratch,
+                                "cp -r guests/77 guests/78 && cpexport -f --guestmount guests "
+                                "--guestkallsyms kallsyms perf.data out.db 2>&1"),
+                    "kallsyms: The file was not used");
 }
 
 int main(void)
