@@ -55,7 +55,6 @@ static bool read_decimal(struct cursor word, uint64_t *value)
     return true;
 }
 
-// What follows the address, such as taint flags, is ignored.
 static bool split_line(struct cursor line, struct cursor *name, struct listed_module *module)
 {
     *name = cursor_word(&line);
@@ -63,7 +62,10 @@ static bool split_line(struct cursor line, struct cursor *name, struct listed_mo
         return false;
     for (int i = 0; i < 3; i++)
         cursor_word(&line); // users, dependents and state
-    return cursor_hex_word(&line, &module->start);
+    if (!cursor_hex_word(&line, &module->start))
+        return false;
+    cursor_word(&line); // taint flags, if any
+    return !cursor_left(&line);
 }
 
 static int highest_first(const void *left, const void *right)

@@ -141,6 +141,7 @@ static void modules_are_listed_highest_first(void **state)
     static const char text[] = "ecb 16384 0 - Live 0xbf063000\r\n\r\n"
                                "my_mod  4096 2 a,b, Live BF14B000 (OE)\r\n"
                                "hidden 4096 0 - Live 0x00000000\n"
+                               "a 1 0 - Live 0x1000\rb 1 0 - Live 0x2000\n"
                                "Module Size Used by\nlsmod 4096 0";
     struct module_list list = {0};
     assert_true(module_list_parse(&list, text, sizeof text - 1));
@@ -149,7 +150,7 @@ static void modules_are_listed_highest_first(void **state)
     assert_int_equal(list.modules.items[0].start, 0xbf14b000);
     assert_int_equal(list.modules.items[1].size, 16384);
     assert_int_equal(list.hidden_count, 1);
-    assert_int_equal(list.unread.count, 2);
+    assert_int_equal(list.unread.count, 3);
     module_list_deinit(&list);
 }
 
