@@ -25,7 +25,9 @@ static void advise_on_vdso(const struct binary_hunt *hunt, struct text *advice)
 
 static void advise_on_stripped(const struct binary_hunt *hunt, struct text *advice)
 {
-    text_format(advice, "%s is stripped, so only %s have names. ", hunt->binary->code->path,
+    const char *found = hunt->binary->code->path;
+    text_format(advice, "%s is stripped, so only %s have names. ",
+                strcmp(found, hunt->request->path) == 0 ? "The file" : found,
                 hunt->binary->mini_debug ? "the functions in its MiniDebugInfo"
                                          : "the functions that it exports");
     if (hunt->rejection)
@@ -42,7 +44,6 @@ static void advise_on_stripped(const struct binary_hunt *hunt, struct text *advi
 
 static void advise_on_missing(const struct binary_hunt *hunt, struct text *advice)
 {
-    const char *path = hunt->request->path;
     if (hunt->binary->debug)
         text_format(advice,
                     "Only the debug file %s was found, which does not tell where the code "
@@ -51,7 +52,7 @@ static void advise_on_missing(const struct binary_hunt *hunt, struct text *advic
     else if (hunt->rejection)
         text_format(advice, "%s. ", text_string(&hunt->rejected));
     else
-        text_format(advice, "%s was %s. ", path,
+        text_format(advice, "The file was %s. ",
                     hunt->request->deleted ? "deleted, and no copy was found" : "not found");
 
     if (hunt->rejection == REJECTION_UNREADABLE)

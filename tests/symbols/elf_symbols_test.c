@@ -1,5 +1,7 @@
 // What a binary's table holds: functions, labels, aliases and PLT stubs.
+#include "base/file.h"
 #include "support/binary_trial.h"
+#include "support/random.h"
 
 // The text starts with `first`. Returns its file offset.
 static uint64_t load_assembly(struct binary_trial *trial, const char *text, const char *flags)
@@ -110,6 +112,33 @@ static void a_static_program_has_stubs_for_its_ifuncs(void **state)
     assert_int_equal(symbol_table_find(&trial->binary.table, stub)->end, stub + 8);
 }
 
+static void a_damaged_file_gives_an_ordered_table_or_none(void **state)
+{
+    struct binary_trial *trial = *state;
+    scratch_run(trial->scratch, "gcc -Wl,-z,noseparate-code,-z,norelro -o whole "
+                                "\"$PROJECT/fixtures/programs/stubs.c\"");
+    trial->request.path = scratch_path(trial->scratch, "damaged");
+    trial->search.recorded_here = true;
+    struct random random = {1};
+    size_t symbols = 0;
+    for (int round = 0; round < 1000; round++) {
+        struct text file = {0};
+        assert_int_equal(
+            file_load(scratch_path(trial->scratch, "whole"), PATH_FROM_USER, SIZE_MAX, &file), 0);
+        for (int i = 0; i < 60; i++)
+            file.bytes[random_below(&random, file.length)] = (char)random_next(&random);
+        scratch_write(trial->scratch, "damaged", file.bytes, file.length);
+        text_deinit(&file);
+        trial_load(trial);
+        vector_each (symbol, &trial->binary.table.symbols) {
+            assert_true(symbol == trial->binary.table.symbols.items ||
+                        symbol[-1].start < symbol->start);
+            symbols += *trial_name_at(trial, symbol->start) != 0;
+        }
+    }
+    assert_true(symbols > 1000);
+}
+
 // More than a process can have mappings or descriptors.
 static void very_many_small_files_stay_loaded(void **state)
 {
@@ -143,6 +172,7 @@ int main(void)
         binary_test(a_versioned_name_keeps_its_version),
         binary_test(every_stub_of_gnu_ld_is_named),
         binary_test(a_static_program_has_stubs_for_its_ifuncs),
+        binary_test(a_damaged_file_gives_an_ordered_table_or_none),
         binary_test(very_many_small_files_stay_loaded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
