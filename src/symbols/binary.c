@@ -65,7 +65,8 @@ static bool read_symbols(struct binary *binary, const struct binary_request *req
 static bool make_table(const struct binary_hunt *hunt)
 {
     struct binary *binary = hunt->binary;
-    if (!read_symbols(binary, hunt->request, hunt->report) || !symbol_table_settle_program(&binary->table))
+    if (!read_symbols(binary, hunt->request, hunt->report) ||
+        !symbol_table_settle_program(&binary->table))
         return false;
     const struct elf_file *symbols = binary_symtab_file(binary);
     if (binary->table.symbols.count) {

@@ -9,10 +9,11 @@
 #include <string.h>
 #include <unistd.h>
 
-// Smaller files are read instead of mapped. `perf inject --jit` makes one for each function, and a
-// process may have only 65,530 mappings.
 enum {
-    MIN_MAPPED_SIZE = 32 * 1024
+    // Smaller files are read instead of mapped. `perf inject --jit` makes one for each function,
+    // and a process may have only 65,530 mappings.
+    MIN_MAPPED_SIZE = 32 * 1024,
+    MAX_SEGMENTS = 1024, // they are searched in turn; real files have a handful
 };
 
 // libelf keeps its version in a global, which must be set before any thread reads it.
@@ -32,6 +33,8 @@ static int read_headers(struct elf_file *file)
         if (header.p_type == PT_LOAD && !vector_push(&file->segments, segment))
             return ENOMEM;
     }
+    if (file->segments.count > MAX_SEGMENTS)
+        return ENOEXEC;
     const void *id;
     ssize_t id_size = dwelf_elf_gnu_build_id(file->elf, &id);
     if (id_size > 0)
@@ -63,13 +66,16 @@ static int read_small_file(int fd, struct elf_file *draft)
     size_t size = (size_t)draft->status.st_size;
     if (size < EI_NIDENT) // as /proc's files claim to be, where a read can block or have effects
         return ENOEXEC;
-    draft->image = malloc(size);
-    ssize_t got = draft->image ? read(fd, draft->image, size) : -1;
+    void *image = malloc(size);
+    if (!image)
+        return ENOMEM;
+    ssize_t got = read(fd, image, size);
     if (got < 0) {
-        int code = draft->image ? errno : ENOMEM;
-        free(draft->image);
+        int code = errno;
+        free(image);
         return code;
     }
+    draft->image = image;
     draft->elf = elf_memory(draft->image, (size_t)got);
     return 0;
 }

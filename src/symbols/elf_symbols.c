@@ -91,7 +91,7 @@ static bool is_wanted(const GElf_Sym *entry, const struct placement *place)
     return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
 }
 
-enum symbol_binding elf_binding(const GElf_Sym *entry)
+uint8_t elf_binding(const GElf_Sym *entry)
 {
     unsigned binding = GELF_ST_BIND(entry->st_info);
     return binding == STB_GLOBAL ? BINDING_GLOBAL

@@ -4,7 +4,8 @@
 #include "symbols/elf_file.h"
 #include "symbols/symbol_table.h"
 
-enum symbol_binding elf_binding(const GElf_Sym *entry);
+// An enum symbol_binding.
+uint8_t elf_binding(const GElf_Sym *entry);
 
 // Whether the file has a list of this type, SHT_SYMTAB or SHT_DYNSYM, with entries in it.
 bool elf_has_symbols(const struct elf_file *file, uint32_t type);

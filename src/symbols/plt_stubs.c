@@ -155,6 +155,16 @@ static const struct plt_form {
     {EM_ARM, 4, true, decode_arm},
 };
 
+static bool push_stub(struct plt_stubs *stubs, struct plt_stub stub)
+{
+    if (!vector_push(&stubs->list, stub))
+        return false;
+    struct plt_stub *pushed = &stubs->list.items[stubs->list.count - 1];
+    if (stubs->list.count > 1 && pushed[-1].start < stub.start)
+        pushed[-1].end = min_u64(pushed[-1].end, stub.start);
+    return true;
+}
+
 static bool scan_section(struct plt_stubs *stubs, const struct plt_form *form,
                          const struct plt_context *context, uint64_t address, struct cursor code)
 {
@@ -162,13 +172,9 @@ static bool scan_section(struct plt_stubs *stubs, const struct plt_form *form,
         struct plt_stub stub = {.start = address};
         step = form->step;
         if (form->decode(context, code, &stub)) {
-            struct plt_stub *last =
-                stubs->list.count ? &stubs->list.items[stubs->list.count - 1] : NULL;
-            if (last && last->start < address)
-                last->end = min_u64(last->end, address);
             step = form->sized ? stub.end - stub.start : step;
             stub.end = min_u64(stub.end, end);
-            if (!vector_push(&stubs->list, stub))
+            if (!push_stub(stubs, stub))
                 return false;
         }
         cursor_take(&code, step);

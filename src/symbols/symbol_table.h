@@ -16,9 +16,9 @@ struct symbol {
     uint8_t binding;     // enum symbol_binding
 
     // For symbol_table_settle.
-    bool unsized; // its source gave no size, so `end` is only the furthest that it may reach
-    bool dynamic; // it is from an ELF file's second list, .dynsym
-    bool label; // it has neither a size nor a type
+    bool unsized;    // its source gave no size, so `end` is only the furthest that it may reach
+    bool dynamic;    // it is from an ELF file's second list, .dynsym
+    bool label;      // it has neither a size nor a type
     uint32_t rivals; // 1 + where its other names start in the table's `rivals`; 0 for none
 };
 

@@ -41,8 +41,9 @@ static void assert_spin_unnamed(struct scratch *scratch, const char *cause)
 static void assembly_without_a_size_is_named(void **state)
 {
     struct scratch *scratch = *state;
-    scratch_run(scratch, "gcc -S -o - " SPIN " | grep -v '[.]size.leaf' | gcc -x assembler -o spin -"
-                         " && readelf -s spin | grep ' 0 FUNC .* leaf$'");
+    scratch_run(scratch,
+                "gcc -S -o - " SPIN " | grep -v '[.]size.leaf' | gcc -x assembler -o spin -"
+                " && readelf -s spin | grep ' 0 FUNC .* leaf$'");
     scratch_record(scratch, "./spin 60");
     export(scratch, "");
     assert_string_equal(hottest(scratch, "spin"), "leaf");
@@ -130,8 +131,8 @@ static void a_binary_replaced_during_the_recording_is_not_misnamed(void **state)
 
 static void without_build_ids_only_the_same_file_gives_names(void **state)
 {
-    static const char *const changes[] = {"mv impostor spin", "rm spin && " BUILD_IMPOSTOR " -o spin",
-                                          "cp impostor spin"};
+    static const char *const changes[] = {
+        "mv impostor spin", "rm spin && " BUILD_IMPOSTOR " -o spin", "cp impostor spin"};
     struct scratch *scratch = *state;
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         scratch_run(scratch, "gcc -o spin " SPIN " && " BUILD_IMPOSTOR);

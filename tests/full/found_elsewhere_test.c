@@ -13,8 +13,8 @@ static const char *hottest(struct scratch *scratch, const char *database)
 
 static void each_linkers_binary_and_debug_file_give_the_same_offsets(void **state)
 {
-    static const char *const links[] = {"lld", "lld -no-pie", "mold", "mold -no-pie", "gold",
-                                        "bfd -no-pie -Wl,-z,noseparate-code"};
+    static const char *const links[] = {
+        "lld", "lld -no-pie", "mold", "mold -no-pie", "gold", "bfd -no-pie -Wl,-z,noseparate-code"};
     static const char *const splits[] = {"objcopy --only-keep-debug moved debug/spin",
                                          "llvm-objcopy --only-keep-debug moved debug/spin",
                                          "eu-strip -f debug/spin -o bare moved"};
@@ -29,7 +29,8 @@ static void each_linkers_binary_and_debug_file_give_the_same_offsets(void **stat
         assert_string_equal(hottest(scratch, "out.db"), "leaf");
         assert_string_equal(scratch_query(scratch, "out.db", start), offset);
         for (size_t j = 0; j < COUNT_OF(splits); j++) {
-            scratch_run(scratch, "%s && cpexport -qf --debug-dir debug perf.data out.db", splits[j]);
+            scratch_run(scratch, "%s && cpexport -qf --debug-dir debug perf.data out.db",
+                        splits[j]);
             assert_string_equal(scratch_query(scratch, "out.db", start), offset);
         }
     }

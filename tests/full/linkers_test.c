@@ -39,9 +39,9 @@ static void arm64(void **state)
 {
     struct binary_trial *trial = *state;
     trial->objdump = ARM64 "-objdump";
-    check_variants(trial, ARM64 "-gcc",
-                   (const char *[]){"", "-Wl,-z,force-bti,-z,pac-plt", "-fuse-ld=lld",
-                                    "-fuse-ld=mold", NULL});
+    check_variants(
+        trial, ARM64 "-gcc",
+        (const char *[]){"", "-Wl,-z,force-bti,-z,pac-plt", "-fuse-ld=lld", "-fuse-ld=mold", NULL});
     vector_each (symbol, &trial->binary.table.symbols)
         assert_int_not_equal(symbol->name[0], '$');
 }

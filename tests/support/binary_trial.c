@@ -104,8 +104,8 @@ void trial_check_stubs(struct binary_trial *trial, const char *compiler)
         {"call_shared", "getuid@plt"},
         {"call_chosen", "chosen@plt"},
     };
-    scratch_run(trial->scratch, "%s -O1 -Wl,--build-id -o stubs \"$PROJECT/fixtures/programs/stubs.c\"",
-                compiler);
+    scratch_run(trial->scratch,
+                "%s -O1 -Wl,--build-id -o stubs \"$PROJECT/fixtures/programs/stubs.c\"", compiler);
     trial_record_id(trial, "stubs");
     trial_load(trial);
     for (size_t i = 0; i < COUNT_OF(calls); i++) {

@@ -23,8 +23,8 @@ static const char *put(struct binary_trial *trial, const char *file, const char 
 {
     char id[BUILD_ID_TEXT_SIZE] = {0};
     build_id_format(&trial->request.build_id, id);
-    return scratch_run(trial->scratch, "ID=%.2s/%s; install -D %s %s && printf %%s \"$HOME\"/%s", id,
-                       id + 2, file, place, place);
+    return scratch_run(trial->scratch, "ID=%.2s/%s; install -D %s %s && printf %%s \"$HOME\"/%s",
+                       id, id + 2, file, place, place);
 }
 
 static void assert_named_from(struct binary_trial *trial, uint64_t leaf, const char *source)
@@ -135,9 +135,10 @@ static void mini_debug_info_completes_the_dynamic_symbols(void **state)
 {
     struct binary_trial *trial = *state;
     uint64_t leaf = prepare(trial, "-Wl,--export-dynamic-symbol=mid");
-    scratch_run(trial->scratch, "objcopy -S -K leaf debug mini && xz mini && head -c 99 mini.xz >cut"
-                                " && objcopy --add-section .gnu_debugdata=mini.xz bare good"
-                                " && objcopy --add-section .gnu_debugdata=cut bare bad");
+    scratch_run(trial->scratch,
+                "objcopy -S -K leaf debug mini && xz mini && head -c 99 mini.xz >cut"
+                " && objcopy --add-section .gnu_debugdata=mini.xz bare good"
+                " && objcopy --add-section .gnu_debugdata=cut bare bad");
     assert_named_from(trial, leaf, put(trial, "good", "bin/spin"));
     assert_string_equal(trial_name_at(trial, trial_offset_of(trial, "full", "mid")), "mid");
     put(trial, "bad", "bin/spin");
