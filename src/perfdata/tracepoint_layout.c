@@ -22,11 +22,12 @@ static pthread_mutex_t parser_lock = PTHREAD_MUTEX_INITIALIZER;
 // For lines like "field:__data_loc char[] name; offset:8; size:4; signed:1;". An attribute, and an
 // array's length that is no plain number, are matched only to be left out.
 static const char FIELD_PATTERN[] =
-    "^field:(" WORD "([ *]+" WORD ")*(\\[])?)( __attribute__[(][^;]*[)])?([ *]+" WORD ")"
+    "^field:(" WORD "([ *]+" WORD ")*)(\\[])?( __attribute__[(][^;]*[)])?([ *]+" WORD ")"
     "(\\[([^;]*)])?;[ \t]*offset:" NUMBER ";[ \t]*size:" NUMBER ";[ \t]*(signed:1)?";
 
 enum {
     PART_TYPE = 1,
+    PART_TYPE_BRACKETS = 3,
     PART_NAME = 5, // with the stars before it
     PART_BRACKETS,
     PART_LENGTH,
@@ -41,7 +42,7 @@ static void append_part(struct text *format, const char *before, const char *lin
     text_format(format, "%s%.*s", before, (int)(part.rm_eo - part.rm_so), line + part.rm_so);
 }
 
-// Writes a format that holds this one field.
+// Writes a format that holds this one field, with any brackets after its name.
 static void isolate_field(struct text *format, const char *line, const regmatch_t *parts)
 {
     append_part(format, "name: event\nID: 1\nformat:\n\n\tfield:", line, parts[PART_TYPE]);
@@ -52,21 +53,23 @@ static void isolate_field(struct text *format, const char *line, const regmatch_
             length.rm_eo = length.rm_so;
         append_part(format, "[", line, length);
         text_append_string(format, "]");
+    } else if (parts[PART_TYPE_BRACKETS].rm_so >= 0) {
+        text_append_string(format, "[]");
     }
     append_part(format, ";\toffset:", line, parts[PART_OFFSET]);
     append_part(format, ";\tsize:", line, parts[PART_SIZE]);
     text_format(format, ";\tsigned:%d;\n\nprint fmt: \"\"\n", parts[PART_SIGNED].rm_so >= 0);
 }
 
-// The library knows the size of an array's elements only for some spellings. 0 if it is unknown.
+// Without the array's length, the library seldom knows this. 0 if it is unknown.
 static uint32_t element_size(const struct tep_format_field *parsed)
 {
     static const struct {
         const char *ending;
         uint32_t size;
     } types[] = {
-        {"u8[]", 1},  {"s8[]", 1},    {"u16[]", 2}, {"s16[]", 2}, {"short[]", 2},
-        {"u32[]", 4}, {"s32[]", 4}, {" int[]", 4}, {"u64[]", 8}, {"s64[]", 8},
+        {"u8[]", 1},  {"char[]", 1}, {"s8[]", 1},   {"u16[]", 2}, {"s16[]", 2}, {"short[]", 2},
+        {"u32[]", 4}, {"s32[]", 4},  {" int[]", 4}, {"u64[]", 8}, {"s64[]", 8},
     };
     for (size_t i = 0; !parsed->elementsize && i < COUNT_OF(types); i++)
         if (strstr(parsed->type, types[i].ending))
@@ -120,8 +123,8 @@ static bool add_parsed(struct trace_layout *layout, const struct tep_format_fiel
     return field.name && vector_push(&layout->fields, field);
 }
 
-static bool add_isolated(struct trace_layout *layout, const struct text *format,
-                         unsigned long_size, struct arena *names)
+static bool add_isolated(struct trace_layout *layout, const struct text *format, unsigned long_size,
+                         struct arena *names)
 {
     struct tep_handle *parser = format->failed ? NULL : tep_alloc();
     if (!parser)
