@@ -23,7 +23,8 @@ CREATE TABLE event_info (
     sample_freq   INTEGER,             -- one of these two is NULL
     sample_period INTEGER,
     samples       INTEGER,
-    period        INTEGER              -- the sum of the samples' periods
+    period        INTEGER,             -- the sum of the samples' periods
+    position      INTEGER              -- among the recording's events, from 0; ids go by first use
 );
 
 -- All that was lost, skipped, cut or left unnamed.

@@ -23,7 +23,8 @@ static bool write_event_info(struct catalog *catalog, const struct recording *re
                        integer_cell(RECORDING_ID), string_cell(event->unit),
                        optional_integer_cell(event->uses_frequency, event->sample_period),
                        optional_integer_cell(!event->uses_frequency, event->sample_period),
-                       integer_cell(entry->samples), integer_cell(entry->period)))
+                       integer_cell(entry->samples), integer_cell(entry->period),
+                       integer_cell(event->index)))
             return false;
     }
     return true;
