@@ -152,7 +152,8 @@ static bool open_databases(struct job *job, struct error *err)
     if (!selection_open(&job->selection, arguments->database, &options, err))
         return false;
     const char *event = text_string(&job->selection.event);
-    if (arguments->is_about_event && !options.event && job->selection.other_events.length)
+    bool was_named = options.event && strcmp(options.event, event) == 0;
+    if (arguments->is_about_event && !was_named && job->selection.other_events.length)
         note("showing %s; --event chooses another: %s", event,
              text_string(&job->selection.other_events));
     if (!arguments->after_database)

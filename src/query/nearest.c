@@ -78,7 +78,7 @@ bool fail_with_nearest(const struct store *store, const char *what, const char *
         return false;
 
     struct text list = {0};
-    for (size_t i = 0; i < count && best[i].edits <= 2 * best[0].edits + 1; i++)
+    for (size_t i = 0; i < count && best[i].edits <= best[0].edits * 3 / 2; i++)
         text_format(&list, "%s%s", i ? ", " : "; nearest: ", best[i].name);
     if (list.failed)
         fail_no_memory(err);

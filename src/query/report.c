@@ -46,6 +46,7 @@ static const struct report reports[] = {
         {"Self", "self_percent", STYLE_PERCENT},
         {"DSO", "dso", STYLE_NAME},
         {"Line", "file", STYLE_SHORT_LINE},
+        {"Depth", "depth", STYLE_COUNT},
         {"Function", "label", STYLE_TREE_NAME},
     }},
     [REPORT_CALLERS] = {.sql = edges_sql, .layout = {{

@@ -160,8 +160,9 @@ bool store_open(struct store *store, const char *path, struct error *err)
     *store = (struct store){.path = path};
     if (!check_content(path, err) || !open_untrusted(store, err) || !check_format(store, err))
         return false;
-    // The cache's size, in KiB, is also how much is sorted in memory.
-    const char *settings = "PRAGMA cell_size_check = ON; PRAGMA cache_size = -131072";
+    // The cache, in KiB, holds a large call tree. It also sizes the sorter's runs, which are slower
+    // when longer.
+    const char *settings = "PRAGMA cell_size_check = ON; PRAGMA cache_size = -32768";
     return sqlite3_exec(store->db, settings, NULL, NULL, NULL) == SQLITE_OK ||
            fail_in_sqlite(store, err);
 }

@@ -16,7 +16,7 @@ enum {
     GAP = 2,
     NARROWEST_TEXT = 8,
     MOST_INDENTS = 64,
-    COLUMNS_PER_INDENT = 6, // of the terminal's width, so that a deep tree leaves room for names
+    COLUMNS_PER_INDENT = 10, // of the terminal's width, so that a deep tree leaves room for names
 };
 
 struct line {
@@ -54,14 +54,11 @@ static void format_source_line(struct text *cell, const struct rows *rows, const
     text_format(cell, ":%" PRId64, rows_integer(rows, rows_column(rows, "line")));
 }
 
-// Past the deepest indent, a name has its depth before it.
-static size_t format_depth(struct table *table, const struct rows *rows)
+// Past the deepest indent the tree starts again from the left, so that it keeps its shape.
+static size_t indent_for_depth(const struct table *table, const struct rows *rows)
 {
     uint64_t depth = rows_integer(rows, rows_column(rows, "depth"));
-    uint64_t most = min_u64(MOST_INDENTS, table->width / COLUMNS_PER_INDENT);
-    if (depth - 1 >= most)
-        text_format(&table->cell, "%" PRIu64 ": ", depth);
-    return 2 * min_u64(depth - 1, most);
+    return 2 * ((depth - 1) % min_u64(MOST_INDENTS, table->width / COLUMNS_PER_INDENT + 1));
 }
 
 static void format_cell(struct table *table, const struct rows *rows,
@@ -79,7 +76,7 @@ static void format_cell(struct table *table, const struct rows *rows,
         text_format(cell, "%+.2f", number);
         break;
     case STYLE_TREE_NAME:
-        line->indent = format_depth(table, rows);
+        line->indent = indent_for_depth(table, rows);
         __attribute__((fallthrough));
     case STYLE_COUNT:
     case STYLE_NAME:

@@ -7,9 +7,9 @@ SELECT id, name,
             WHEN CAST(id AS TEXT) = {wanted} THEN 1
             ELSE 0 END AS matches,
        samples
-FROM (SELECT id, name, samples,
+FROM (SELECT id, name, samples, position,
              iif(rtrim(name, 'ukhIGHpPSDWeb') GLOB '*:',
                  rtrim(rtrim(name, 'ukhIGHpPSDWeb'), ':'), name) AS bare_name
       FROM selected_events LEFT JOIN event_info USING (id)
       WHERE id > 0)
-ORDER BY matches DESC, samples > 0 DESC, id;
+ORDER BY matches DESC, samples > 0 DESC, position;

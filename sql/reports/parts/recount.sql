@@ -8,38 +8,48 @@ leaves (call_path_id, symbol_id, samples, period) AS MATERIALIZED (
     GROUP BY 1, 2),
 whole AS (SELECT coalesce(sum(samples), 0) AS samples, coalesce(sum(period), 0) AS period
           FROM leaves),
-reached (id) AS (
-    SELECT call_path_id FROM leaves WHERE call_path_id > 0
-    UNION
-    SELECT parent_id FROM reached CROSS JOIN {db}call_paths USING (id) WHERE id > 1),
--- A walk over the tree in preorder enters a node, meets its own samples and its children, and
--- leaves it. The node's total is the running sum on leaving, less that on entering.
-steps (position, call_path_id, sign, samples, period) AS (
-    SELECT iif(sign < 0, 3 * preorder, 3 * preorder_end + 2), id, sign, 0, 0
-    FROM reached CROSS JOIN {db}call_path_info USING (id)
-    CROSS JOIN (SELECT -1 AS sign UNION ALL SELECT 1)
+-- In preorder a subtree's leaves are neighbours, so its total is the running sum after its last
+-- leaf less that before its first.
+ordered AS (
+    SELECT id, samples, period,
+           sum(samples) OVER so_far AS samples_so_far, sum(period) OVER so_far AS period_so_far,
+           lag(preorder, 1, -1) OVER so_far AS previous, lead(preorder, 1, 9e999) OVER so_far AS next
+    FROM leaves CROSS JOIN {db}call_path_info ON id = call_path_id
+    WINDOW so_far AS (ORDER BY preorder ROWS UNBOUNDED PRECEDING)),
+-- Each leaf climbs for as long as it is the first or the last below a node, and leaves its part of
+-- that difference there. So no node is visited more than twice.
+climb AS (
+    SELECT id AS parent_id, NULL AS id, NULL AS symbol_id, NULL AS recursive,
+           NULL AS is_first, NULL AS is_last, id AS leaf_id,
+           samples, period, samples_so_far, period_so_far, previous, next
+    FROM ordered
     UNION ALL
-    SELECT 3 * preorder + 1, id, 0, samples, period
-    FROM leaves CROSS JOIN {db}call_path_info ON id = call_path_id),
+    SELECT node.parent_id, node.id, node.symbol_id, info.recursive,
+           preorder > previous, preorder_end < next, leaf_id,
+           samples, period, samples_so_far, period_so_far, previous, next
+    FROM climb
+    CROSS JOIN {db}call_paths AS node ON node.id = climb.parent_id
+    CROSS JOIN {db}call_path_info AS info ON info.id = node.id
+    WHERE node.id > 0 AND (preorder > previous OR preorder_end < next)),
+parts AS NOT MATERIALIZED (
+    SELECT id, symbol_id, recursive,
+           (id = leaf_id) * samples AS self_samples, (id = leaf_id) * period AS self_period,
+           is_last * samples_so_far - is_first * (samples_so_far - samples) AS total_samples,
+           is_last * period_so_far - is_first * (period_so_far - period) AS total_period
+    FROM climb WHERE id > 0),
 path_costs AS (
-    SELECT call_path_id, sum(samples) AS self_samples, sum(period) AS self_period,
-           sum(sign * samples_so_far) AS total_samples, sum(sign * period_so_far) AS total_period
-    FROM (SELECT call_path_id, sign, samples, period,
-                 sum(samples) OVER walk AS samples_so_far, sum(period) OVER walk AS period_so_far
-          FROM steps WINDOW walk AS (ORDER BY position ROWS UNBOUNDED PRECEDING))
-    GROUP BY call_path_id),
+    SELECT id AS call_path_id, sum(self_samples) AS self_samples, sum(self_period) AS self_period,
+           sum(total_samples) AS total_samples, sum(total_period) AS total_period
+    FROM parts GROUP BY id),
 -- A function counts once a sample: at its outermost node.
 function_costs AS (
     SELECT symbol_id, sum(self_samples) AS self_samples, sum(self_period) AS self_period,
-           sum(total_samples) AS total_samples, sum(total_period) AS total_period
-    FROM (SELECT symbol_id, self_samples, self_period,
-                 iif(recursive, 0, total_samples) AS total_samples,
-                 iif(recursive, 0, total_period) AS total_period
-          FROM path_costs CROSS JOIN {db}call_paths ON id = call_path_id
-          CROSS JOIN {db}call_path_info USING (id)
-          WHERE id > 1
+           sum(iif(recursive, 0, total_samples)) AS total_samples,
+           sum(iif(recursive, 0, total_period)) AS total_period
+    FROM (SELECT * FROM parts WHERE id > 1
           UNION ALL
-          SELECT symbol_id, samples, period, samples, period FROM leaves WHERE call_path_id = 0)
+          SELECT 0, symbol_id, 0, samples, period, samples, period
+          FROM leaves WHERE call_path_id = 0)
     GROUP BY symbol_id),
 -- So does an edge: at each node that lies in the subtree of no earlier node with the same edge.
 edge_costs AS (
