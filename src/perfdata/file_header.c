@@ -182,7 +182,7 @@ bool file_header_read(const struct container *container, struct description *des
                       struct file_section *records, struct error *err)
 {
     struct header_reader reader = {
-        .input = &container->inputs.items[0],
+        .input = container_first_input(container),
         .swap = container->swap,
         .description = description,
         .err = err,

@@ -45,7 +45,7 @@ static bool add_stream(struct reader *reader, const struct input *input, uint64_
 
 static bool open_pipe_form(struct reader *reader, struct error *err)
 {
-    const struct input *input = &reader->container.inputs.items[0];
+    const struct input *input = container_first_input(&reader->container);
     if (!add_stream(reader, input, PIPE_HEADER_SIZE, input->size, err) ||
         !producer_read_lead(&reader->producer, err))
         return false;
@@ -58,14 +58,16 @@ static bool open_pipe_form(struct reader *reader, struct error *err)
 static bool open_file_form(struct reader *reader, struct error *err)
 {
     const struct container *container = &reader->container;
-    const struct input *inputs = container->inputs.items;
     struct file_section records;
     if (!file_header_read(container, &reader->description, &records, err) ||
-        !add_stream(reader, &inputs[0], records.offset, records.offset + records.size, err))
+        !add_stream(reader, container_first_input(container), records.offset,
+                    records.offset + records.size, err))
         return false;
-    for (size_t i = 1; i < container->inputs.count; i++)
-        if (!add_stream(reader, &inputs[i], 0, inputs[i].size, err))
+    for (size_t i = 1; i < container->inputs.count; i++) {
+        const struct input *input = &container->inputs.items[i];
+        if (!add_stream(reader, input, 0, input->size, err))
             return false;
+    }
     // If only samples have times, sorting them would part them from the maps that they need.
     reader->producer.sequencer.keeps_file_order =
         !reader->description.recording.events[0]->sample_id_all;

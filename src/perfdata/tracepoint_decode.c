@@ -64,7 +64,8 @@ static struct sample_field decode(const struct trace_field *field, struct cursor
         value.length = arrays->length - start;
         break;
     case CONTAINS_STRING:
-        value.length = value.length ? strnlen(value.bytes, value.length) : 0;
+        for (value.length = 0; cursor_u8(&bytes);)
+            value.length++;
         break;
     case CONTAINS_BYTES:
         value.type = FIELD_BYTES;

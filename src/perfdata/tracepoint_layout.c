@@ -77,9 +77,12 @@ static uint32_t element_size(const struct tep_format_field *parsed)
     return parsed->elementsize;
 }
 
-static bool is_number_size(uint32_t size)
+// 0 for a size that no number has.
+static uint64_t top_bit(uint32_t size)
 {
-    return size == 1 || size == 2 || size == 4 || size == 8;
+    static const uint64_t bits[] = {
+        [1] = 1U << 7, [2] = 1U << 15, [4] = 1U << 31, [8] = 1ULL << 63};
+    return size < COUNT_OF(bits) ? bits[size] : 0;
 }
 
 static struct trace_field translate(const struct tep_format_field *parsed)
@@ -94,15 +97,15 @@ static struct trace_field translate(const struct tep_format_field *parsed)
         field.placement = parsed->flags & TEP_FIELD_IS_RELATIVE ? PLACED_RELATIVE : PLACED_DYNAMIC;
     else if (!field.size)
         field.placement = PLACED_TO_END;
-    if (parsed->flags & TEP_FIELD_IS_SIGNED && is_number_size(field.number_size))
-        field.sign_bit = UINT64_C(1) << (8 * field.number_size - 1);
+    if (parsed->flags & TEP_FIELD_IS_SIGNED)
+        field.sign_bit = top_bit(field.number_size);
 
     // The library takes every array of bytes for a string, also a u8[4] that is an IP address.
     bool is_char = strstr(parsed->type, "char") && !strstr(parsed->type, "unsigned") &&
                    !(parsed->flags & TEP_FIELD_IS_POINTER);
     if (is_char && (is_array || !field.size))
         field.contents = CONTAINS_STRING;
-    else if (!is_number_size(field.number_size))
+    else if (!top_bit(field.number_size))
         field.contents = CONTAINS_BYTES;
     else
         field.contents = is_array ? CONTAINS_NUMBERS : CONTAINS_NUMBER;
