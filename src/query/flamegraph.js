@@ -78,8 +78,9 @@ class Page {
     if (this.data.compares) showChangeLegend(chart.fullChange);
     press("direction", chart.rises ? "top-down" : "bottom-up");
     press("widths", this.#widths);
-    element("back").toggleAttribute("disabled", !this.#history.length);
-    element("reset").toggleAttribute("disabled", chart.focus === this.#root);
+    // Not `disabled`: a button that has the keyboard's focus would lose it.
+    element("back").setAttribute("aria-disabled", `${!this.#history.length}`);
+    element("reset").setAttribute("aria-disabled", `${chart.focus === this.#root}`);
     element("canvas").hidden = !chart.size(this.#root);
     element("empty").hidden = !element("canvas").hidden;
   }

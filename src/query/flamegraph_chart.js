@@ -83,8 +83,8 @@ class Chart {
   layOut() {
     const scroller = this.#scroller;
     scroller.classList.toggle("rising", this.rises);
-    const deepest = Math.max(this.focus.row, this.selected?.row ?? 0, this.#rowsInSight.end);
-    this.#rowLimit = deepest + ROWS_AHEAD;
+    const selectedRow = this.selected?.row ?? 0;
+    this.#rowLimit = Math.max(this.focus.row, selectedRow, this.#rowsInSight.end) + ROWS_AHEAD;
 
     const width = scroller.clientWidth;
     const scale = width / this.size(this.focus);
@@ -98,7 +98,8 @@ class Chart {
       if (!row.length) break;
       this.rows.push(row);
     }
-    element("extent").style.height = `${this.rows.length * ROW_HEIGHT}px`;
+    const rowCount = Math.max(this.rows.length, selectedRow + 1); // a sliver may hide the selection
+    element("extent").style.height = `${rowCount * ROW_HEIGHT}px`;
 
     if (this.focus.tree.data.compares) {
       this.fullChange = this.rows

@@ -188,4 +188,13 @@ const scenarios = {
     press("w", "w", "b");
     expect(boxesIn(1), "grew 35, shrank 30, removed 15, added 10, script 10");
   },
+
+  twoBuilds() {
+    expect(search("/^leaf$/").endsWith("in 1 function"), true);
+    press("n");
+    const [, before, after] = /Total \S+ pt (\S+)% → (\S+)%/.exec(textOf("#details")) ?? [];
+    expect([described(), +before > 50, +after > 50], ["leaf", true, true]);
+    press("ArrowDown");
+    expect(described(), "mid");
+  },
 };

@@ -106,12 +106,29 @@ static void diff_matches_by_name(void **state)
     check_page(*state, "diff", &before, &after);
 }
 
+static void diff_matches_two_builds_of_a_real_program(void **state)
+{
+    static const char *const flags[] = {"-O0 -no-pie", "-O1 -fPIE -pie"};
+    for (size_t i = 0; i < COUNT_OF(flags); i++) {
+        scratch_run(*state,
+                    "cc %s -fno-omit-frame-pointer -o spin \"$PROJECT\"/fixtures/programs/spin.c",
+                    flags[i]);
+        scratch_record(*state, "-g ./spin");
+        scratch_run(*state, "cpexport perf.data %zu.db", i);
+    }
+    scratch_run(*state, "cpquery 0.db diff 1.db -o page.html");
+    run_scenario(*state, "twoBuilds");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        scratch_test(mouse_and_keys_work),   scratch_test(hostile_names_stay_text),
-        scratch_test(empty_profile_says_so), scratch_test(deep_and_narrow_frames_can_be_reached),
+        scratch_test(mouse_and_keys_work),
+        scratch_test(hostile_names_stay_text),
+        scratch_test(empty_profile_says_so),
+        scratch_test(deep_and_narrow_frames_can_be_reached),
         scratch_test(diff_matches_by_name),
+        scratch_test(diff_matches_two_builds_of_a_real_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

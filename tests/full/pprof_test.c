@@ -41,10 +41,35 @@ static void pprof_reads_every_part(void **state)
     assert_contains(top, " 0 0% 100% 8ms 80.00% start\n");
 }
 
+static void totals_equal_those_of_the_database(void **state)
+{
+    struct scratch *scratch = *state;
+    scratch_run(scratch, "cc -O1 -g -fno-omit-frame-pointer -o spin "
+                         "\"$PROJECT\"/fixtures/programs/spin.c");
+    static const char *const recordings[] = {"-g ./spin", "./spin"}; // with chains and without
+    for (size_t i = 0; i < COUNT_OF(recordings); i++) {
+        scratch_record(scratch, recordings[i]);
+        scratch_run(scratch, "cpexport -f --lines perf.data out.db && "
+                             "cpquery out.db pprof -o - >out.pb.gz");
+        const char *top = run_pprof(scratch, "-top -unit=ns");
+        assert_contains(top, "File: spin\n");
+        assert_contains(top,
+                        scratch_query(scratch, "out.db",
+                                      "SELECT 'of ' || sum(period) || 'ns total' FROM samples"));
+        assert_contains(
+            run_pprof(scratch, "-top -sample_index=samples -nodefraction=0 -focus '^leaf$'"),
+            scratch_query(scratch, "out.db",
+                          "SELECT 'accounting for ' || total_samples || ',' "
+                          "FROM functions WHERE function = 'leaf'"));
+        assert_contains(run_pprof(scratch, "-list '^leaf$'"), "sum += i;");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(pprof_reads_every_part),
+        scratch_test(totals_equal_those_of_the_database),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
