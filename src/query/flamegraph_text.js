@@ -110,6 +110,13 @@ function describeMatches({ profiles }, chosen) {
   return `${shares.map(formatShare).join(" → ")} in ${formatCount(count, "function")}`;
 }
 
+/** @param {Frame} frame */
+function describeOrigin({ dso, kind }) {
+  if (kind === "truncated")
+    return "The outer frames of these stacks are missing. “cpquery DB info” says why.";
+  return kind === "jit" ? "JIT code" : [dso, KIND_NAMES[kind]].filter(Boolean).join(" · ");
+}
+
 /**
  * The file and lines of a box's nodes in the last profile that has any, the costliest line first.
  * @param {Box} box
@@ -210,12 +217,10 @@ class Details {
 
   /** @param {Box} box */
   #fill(box) {
-    const { name, dso, kind } = box.tree.data.frames[box.frame];
-    const origin =
-      kind === "truncated"
-        ? "The outer frames of these stacks are missing. “cpquery DB info” says why."
-        : [dso, KIND_NAMES[kind]].filter(Boolean).join(" · ");
-    const notes = [origin, describeSource(box)].filter(Boolean).map((note) => make("p", note));
-    this.#card.replaceChildren(make("h2", name), ...notes, makeCostTable(box));
+    const frame = box.tree.data.frames[box.frame];
+    const notes = [describeOrigin(frame), describeSource(box)]
+      .filter(Boolean)
+      .map((note) => make("p", note));
+    this.#card.replaceChildren(make("h2", frame.name), ...notes, makeCostTable(box));
   }
 }
