@@ -2,8 +2,13 @@
 // and a step that would have to guess is not made.
 #include "unwind/bare_step.h"
 
+#include "unwind/signal_step.h"
+
 enum {
     STUB_MAX_PUSHES = 2, // a lazy PLT pushes the function's index and the file's handle
+    CALL_OPCODE = 0xe8,  // x86's direct call, which a 32-bit distance follows
+    CALL_SIZE = 5,
+    MAX_UNNAMED_LEAF_SIZE = 256,
 };
 
 static bool returns_to_code(const struct frame *frame, struct rule_finder *finder, uint64_t word)
@@ -33,6 +38,35 @@ static enum step leave_stub(struct frame *frame, struct rule_finder *finder)
     return STEP_NO_RULE;
 }
 
+// Whether the instruction before `return_address` is an x86 call of the function that holds `pc`.
+static bool follows_call_into(const struct rule_finder *finder, uint64_t return_address,
+                              uint64_t pc)
+{
+    struct location call = rule_finder_locate(finder, return_address - CALL_SIZE);
+    struct location callee = rule_finder_locate(finder, pc);
+    if (!call.dso || call.dso != callee.dso || !call.dso->binary.code)
+        return false;
+    struct cursor code = elf_file_bytes(call.dso->binary.code);
+    cursor_take(&code, call.address);
+    if (cursor_u8(&code) != CALL_OPCODE)
+        return false;
+    uint64_t distance = pc - (return_address + (uint64_t)(int32_t)cursor_u32(&code));
+    const struct symbol *symbol = symbol_table_find(&callee.dso->binary.table, callee.address);
+    return symbol ? distance == callee.address - symbol->start : distance < MAX_UNNAMED_LEAF_SIZE;
+}
+
+// A leaf that has pushed nothing, such as the thunk by which i386 code finds its own address.
+static bool leave_frameless(struct frame *frame, const struct rule_finder *finder)
+{
+    uint64_t word;
+    if (frame->cpu->link != NO_REGISTER || !frame->interrupted ||
+        frame_read_word(frame, frame_sp(frame), &word) != STEP_DONE ||
+        !follows_call_into(finder, word, frame_pc(frame)))
+        return false;
+    frame_return(frame, word, frame_sp(frame) + frame->cpu->word_size);
+    return true;
+}
+
 // What a frame pointer points at.
 struct frame_record {
     uint64_t address;
@@ -50,31 +84,6 @@ static enum step read_record(const struct frame *frame, struct frame_record *rec
     if (outcome == STEP_DONE)
         outcome = frame_read_word(frame, record->address + cpu->word_size, &record->return_address);
     return outcome == STEP_INVALID ? STEP_NO_RULE : outcome;
-}
-
-// The kernel puts a frame record above the signal frame, and repeats in it two of the saved
-// registers. That tells the trampoline even when the vdso is not at hand.
-static bool leave_signal_frame(struct frame *frame, const struct frame_record *record)
-{
-    const struct cpu *cpu = frame->cpu;
-    if (!cpu->signal.size || record->address - frame_sp(frame) < cpu->signal.size)
-        return false;
-    // After a step by the frame pointer sp is not known, but most signal frames have the least
-    // size.
-    uint64_t start = frame->sp_is_estimate ? record->address - cpu->signal.size : frame_sp(frame);
-    struct frame saved = *frame;
-    for (unsigned number = 0; number <= cpu->pc; number++) {
-        uint64_t value;
-        frame_read_word(frame, start + cpu->signal.registers_at + number * cpu->word_size, &value);
-        frame_set(&saved, number, value);
-    }
-    if (saved.registers[cpu->fp] != record->caller_fp || !record->return_address ||
-        saved.registers[cpu->link] != record->return_address)
-        return false;
-    *frame = saved;
-    frame->interrupted = true;
-    frame->on_chain = frame->sp_is_estimate = false;
-    return true;
 }
 
 static bool are_in_different_functions(const struct rule_finder *finder, uint64_t a, uint64_t b)
@@ -143,6 +152,8 @@ enum step bare_step(struct frame *frame, enum rule_kind kind, struct rule_finder
         return leave_stub(frame, finder);
     if (kind == RULE_THREAD_START && !frame->interrupted)
         return STEP_OUTERMOST;
+    if (signal_step(frame, finder) || leave_frameless(frame, finder))
+        return STEP_DONE;
     if (!cpu->has_frame_records && kind != RULE_JIT)
         return STEP_NO_RULE;
 
@@ -156,7 +167,7 @@ enum step bare_step(struct frame *frame, enum rule_kind kind, struct rule_finder
         return STEP_NO_RULE; // nothing shows that it is a frame pointer
     if (outcome != STEP_DONE)
         return outcome;
-    if (leave_signal_frame(frame, &record) || leave_by_link(frame, &record, finder))
+    if (leave_by_link(frame, &record, finder))
         return STEP_DONE;
     return leave_by_record(frame, &record, kind, finder);
 }

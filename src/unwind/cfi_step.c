@@ -1,11 +1,12 @@
 #include "unwind/cfi_step.h"
 
-// A slot below sp has been popped: compilers do not bother to say so in an epilogue, and the copy
-// lacks those bytes. The register itself has the value again.
+// gcc does not say when an epilogue has restored a register. Its slot is then below sp or, if the
+// slot is found by that very register, anywhere outside the frame, which reaches up to `end`.
 static inline enum step read_saved(const struct frame *frame, const struct recovery *recovery,
-                                   uint64_t address, uint64_t *value)
+                                   uint64_t address, uint64_t end, uint64_t *value)
 {
-    if (UNLIKELY(address < frame_sp(frame)) && frame_knows(frame, recovery->target)) {
+    if (UNLIKELY(address < frame_sp(frame) || address >= end) &&
+        frame_knows(frame, recovery->target)) {
         *value = frame->registers[recovery->target];
         return STEP_DONE;
     }
@@ -19,20 +20,18 @@ static enum step recover_by_expression(const struct frame *frame, const struct r
     enum step outcome = expression_evaluate(expression, frame, cfa, value);
     if (outcome != STEP_DONE || recovery->method == RECOVER_FROM_EXPRESSION)
         return outcome;
-    return read_saved(frame, recovery, *value, value);
+    return read_saved(frame, recovery, *value, cfa, value);
 }
 
 static inline enum step recover(const struct frame *frame, const struct recovery *recovery,
                                 uint64_t cfa, uint64_t *value)
 {
     if (recovery->method == RECOVER_FROM_SLOT)
-        return read_saved(frame, recovery, cfa + recovery->offset, value);
+        return read_saved(frame, recovery, cfa + recovery->offset, UINT64_MAX, value);
     if (UNLIKELY(recovery->method != RECOVER_FROM_REGISTER))
         return recover_by_expression(frame, recovery, cfa, value);
-    if (UNLIKELY(!frame_knows(frame, recovery->base)))
-        return STEP_INVALID;
     *value = frame->registers[recovery->base] + recovery->offset;
-    return STEP_DONE;
+    return frame_knows(frame, recovery->base) ? STEP_DONE : STEP_INVALID;
 }
 
 // For a frame whose sp is not known. If the rule saves a frame record, then fp points at that.
@@ -80,8 +79,7 @@ enum step cfi_step(struct frame *frame, const struct rule *rule)
 
     frame_return(frame, return_address, cfa);
     for (size_t i = 0; i < rule->restore_count; i++)
-        if (LIKELY(!(lost & REGISTER_BIT(rule->restores[i].target))))
-            frame_set(frame, rule->restores[i].target, values[i]);
+        frame_set(frame, rule->restores[i].target, values[i]);
     frame->known &= ~lost;
     frame->interrupted = rule->kind == RULE_SIGNAL;
     return STEP_DONE;

@@ -4,6 +4,10 @@
 #include <elf.h>
 #include <linux/perf_event.h>
 
+// The kernel's struct sigcontext, as far as the pc.
+static const uint8_t x86_64_context[] = {8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7, 16};
+static const uint8_t x86_32_context[] = {7, 6, 5, 4, 3, 2, 1, 0, NO_REGISTER, NO_REGISTER, 8};
+
 static const struct cpu x86_64 = {
     .architecture = ARCHITECTURE_X86_64,
     .twin = ARCHITECTURE_I386,
@@ -20,6 +24,7 @@ static const struct cpu x86_64 = {
     .tracked = REGISTER_BIT(6) | REGISTER_BIT(3), // ld.so's trampolines base the CFA on rbx
     .has_frame_records = true,
     .record_ends_frame = true,
+    .signal = {{40}, 1, COUNT_OF(x86_64_context), x86_64_context, .least_size = 512},
 };
 
 static const struct cpu x86_32 = {
@@ -40,6 +45,8 @@ static const struct cpu x86_32 = {
     .tracked = REGISTER_BIT(5) | REGISTER_BIT(3) | REGISTER_BIT(1) | REGISTER_BIT(7),
     .has_frame_records = true,
     .record_ends_frame = true,
+    // A plain frame, the same once the trampoline has popped the signal's number, and an RT one.
+    .signal = {{20, 16, 176}, 3, COUNT_OF(x86_32_context), x86_32_context, .least_size = 256},
 };
 
 static const struct cpu arm_64 = {
@@ -59,7 +66,7 @@ static const struct cpu arm_64 = {
     .signs_return_addresses = true,
     .has_frame_records = true,
     .plt_header_size = 32,
-    .signal = {.registers_at = 312, .size = 4688}, // struct rt_sigframe
+    .signal = {{312}, 1, 33, NULL, .least_size = 4688},
 };
 
 static const struct cpu arm_32 = {

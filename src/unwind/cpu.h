@@ -8,6 +8,7 @@
 enum {
     REGISTER_COUNT = 47, // the highest is arm64's vector length
     NO_REGISTER = UINT8_MAX,
+    MAX_SIGNAL_FRAME_SIZE = 1 << 16,
 };
 
 #define REGISTER_BIT(number) (UINT64_C(1) << (number))
@@ -19,8 +20,10 @@ struct register_run {
 
 // Where the kernel leaves the interrupted registers, for a signal trampoline that has no CFI.
 struct signal_layout {
-    uint16_t registers_at; // from the stack pointer; they are in DWARF's order, up to the pc
-    uint16_t size;         // the least that a signal frame takes; 0 where there is CFI
+    uint16_t places[3]; // where they may start, from the trampoline's sp
+    uint8_t place_count, slot_count;
+    const uint8_t *order; // the register in each slot; NULL for DWARF's order
+    uint16_t least_size;  // from the trampoline's sp to the interrupted one
 };
 
 struct cpu {

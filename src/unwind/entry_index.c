@@ -113,9 +113,7 @@ static bool scan_section(struct entry_index *index, Elf_Scn *section, const GElf
 // The file's bytes from a link-time address on; overrun if it has none there.
 static struct cursor bytes_at(const struct elf_file *file, uint64_t address)
 {
-    size_t size;
-    const char *image = elf_rawfile(file->elf, &size);
-    struct cursor bytes = image ? bytes_of(file, image, size) : cursor_over("", 0, false);
+    struct cursor bytes = elf_file_bytes(file);
     uint64_t offset;
     cursor_take(&bytes, elf_file_offset_of(file, address, &offset) ? offset : UINT64_MAX);
     return bytes;

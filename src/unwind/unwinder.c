@@ -125,7 +125,7 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
     }
 
     struct walk *walk = &unwinder->walk;
-    walk_stack(walk, &frame, finder);
+    walk_from(walk, &frame, finder);
     if (finder->failed)
         return false;
     *stack = (struct unwound_stack){walk->addresses.items, walk->addresses.count,

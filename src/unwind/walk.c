@@ -5,10 +5,6 @@
 #include "unwind/bare_step.h"
 #include "unwind/cfi_step.h"
 
-enum {
-    MAX_SIGNAL_FRAME_SIZE = 1 << 16,
-};
-
 // A signature takes the bits above the address space, whose size the recording does not state. It
 // is at least what holds the highest mapping.
 static uint64_t unsigned_address_mask(const struct address_space *space, uint64_t sp)
@@ -49,7 +45,7 @@ static inline enum step check_progress(const struct frame *frame, uint64_t old_s
     return sp > old_sp || (sp == old_sp && was_interrupted) ? STEP_DONE : STEP_INVALID;
 }
 
-void walk_stack(struct walk *walk, struct frame *frame, struct rule_finder *finder)
+void walk_from(struct walk *walk, struct frame *frame, struct rule_finder *finder)
 {
     if (frame->cpu->signs_return_addresses)
         frame->address_mask &= unsigned_address_mask(finder->space, frame_sp(frame));
