@@ -1,5 +1,9 @@
 #include "base/line_cursor.h"
 
+enum {
+    LINE_SEARCH_STEP = 256
+};
+
 static bool is_blank(unsigned char c)
 {
     return c == ' ' || (c >= '\t' && c <= '\r');
@@ -35,6 +39,18 @@ static const unsigned char *past_word(const unsigned char *start, const unsigned
     return at;
 }
 
+// A line ends at a LF or a CR. The search goes in steps, as a text may have none of either kind.
+static const unsigned char *line_end(const unsigned char *at, const unsigned char *end)
+{
+    for (size_t step; (step = min_u64(end - at, LINE_SEARCH_STEP)); at += step) {
+        const unsigned char *feed = memchr(at, '\n', step);
+        const unsigned char *carriage = memchr(at, '\r', feed ? (size_t)(feed - at) : step);
+        if (carriage || feed)
+            return carriage ? carriage : feed;
+    }
+    return end;
+}
+
 struct cursor cursor_over_text(const char *text, size_t size)
 {
     struct cursor c = cursor_over(text, size, false);
@@ -48,8 +64,7 @@ bool cursor_next_line(struct cursor *text, struct cursor *line)
     const unsigned char *start = text->at = past_blanks(text->at, text->end);
     if (start == text->end)
         return false;
-    const unsigned char *newline = memchr(start, '\n', cursor_left(text));
-    const unsigned char *end = text->at = newline ? newline : text->end;
+    const unsigned char *end = text->at = line_end(start, text->end);
     while (is_blank(end[-1])) // the first byte is no blank
         end--;
     *line = cursor_over(start, (size_t)(end - start), false);

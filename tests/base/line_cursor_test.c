@@ -4,6 +4,7 @@
 #include "support/test.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 enum {
     LONGEST = 40,
@@ -53,11 +54,32 @@ static void a_hex_word_is_read_as_strtoull_reads_it(void **state)
     }
 }
 
+static void a_line_of_any_length_ends_at_lf_cr_or_both(void **state)
+{
+    (void)state;
+    static const char *const endings[] = {"\n", "\r", "\r\n", "\r\r\n"};
+    for (int length = 1; length < 600; length++) {
+        for (size_t i = 0; i < COUNT_OF(endings); i++) {
+            char bytes[700];
+            int size =
+                snprintf(bytes, sizeof bytes, "%0*d%sab%sc\n", length, 0, endings[i], endings[i]);
+            struct cursor text = cursor_over_text(bytes, size), line;
+            const int lengths[] = {length, 2, 1};
+            for (size_t number = 0; number < COUNT_OF(lengths); number++) {
+                assert_true(cursor_next_line(&text, &line));
+                assert_int_equal(cursor_left(&line), lengths[number]);
+            }
+            assert_false(cursor_next_line(&text, &line));
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_word_ends_at_the_first_blank),
         cmocka_unit_test(a_hex_word_is_read_as_strtoull_reads_it),
+        cmocka_unit_test(a_line_of_any_length_ends_at_lf_cr_or_both),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -141,7 +141,7 @@ static void modules_are_listed_highest_first(void **state)
     static const char text[] = "ecb 16384 0 - Live 0xbf063000\r\n\r\n"
                                "my_mod  4096 2 a,b, Live BF14B000 (OE)\r\n"
                                "hidden 4096 0 - Live 0x00000000\n"
-                               "a 1 0 - Live 0x1000\rb 1 0 - Live 0x2000\n"
+                               "a 1 0 - Live 0x1000 b 1 0 - Live 0x2000\n"
                                "Module Size Used by\nlsmod 4096 0";
     struct module_list list = {0};
     assert_true(module_list_parse(&list, text, sizeof text - 1));
