@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "cli/signals.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -183,8 +184,20 @@ static int run(const struct request *request, struct cpexport *job)
     return status == CPEXPORT_OK ? EXIT_SUCCESS : EXIT_FAILED;
 }
 
+// The database could get a closed descriptor's number, and messages would then be written into it.
+// Reading and writing fail on the stand-in, as they did.
+static bool occupy_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_PATH) < 0)
+            return false;
+    return true;
+}
+
 int main(int argc, char **argv)
 {
+    if (!occupy_closed_streams())
+        return EXIT_FAILED;
     struct request request = {.options = CPEXPORT_OPTIONS_INIT,
                               .debug_dirs = calloc(argc, sizeof *request.debug_dirs),
                               .perf_maps = calloc(argc, sizeof *request.perf_maps)};

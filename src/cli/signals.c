@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 enum {
-    STOP_SIGNAL = SIGUSR2,
+    WAKE_SIGNAL = SIGUSR2, // it may also come from outside, meant for perf --switch-output
     // `timeout` and sudo pass a signal on both to the process and to its group.
     ECHO_MILLISECONDS = 100,
 };
@@ -24,8 +24,9 @@ static void *wait_for_signals(void *argument)
     struct signal_watch *watch = argument;
     int previous = 0;
     int64_t previous_time = 0;
-    for (int number; sigwait(&watch->signals, &number) == 0 && number != STOP_SIGNAL;) {
-        if (number == previous && milliseconds_now() - previous_time < ECHO_MILLISECONDS)
+    for (int number; sigwait(&watch->signals, &number) == 0 && !watch->stopping;) {
+        bool is_echo = number == previous && milliseconds_now() - previous_time < ECHO_MILLISECONDS;
+        if (is_echo || number == WAKE_SIGNAL)
             continue;
         previous = number;
         previous_time = milliseconds_now();
@@ -53,7 +54,7 @@ int signal_watch_start(struct signal_watch *watch)
     sigemptyset(&watch->signals);
     sigaddset(&watch->signals, SIGINT);
     sigaddset(&watch->signals, SIGTERM);
-    sigaddset(&watch->signals, STOP_SIGNAL);
+    sigaddset(&watch->signals, WAKE_SIGNAL);
     struct sigaction hangup;
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // as under nohup
         sigaddset(&watch->signals, SIGHUP);
@@ -63,6 +64,7 @@ int signal_watch_start(struct signal_watch *watch)
 
 void signal_watch_stop(struct signal_watch *watch)
 {
-    pthread_kill(watch->thread, STOP_SIGNAL);
+    watch->stopping = true;
+    pthread_kill(watch->thread, WAKE_SIGNAL);
     pthread_join(watch->thread, NULL);
 }

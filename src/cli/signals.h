@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 
 struct signal_watch {
     struct cpexport *job;
@@ -15,6 +16,7 @@ struct signal_watch {
 
     sigset_t signals;
     pthread_t thread;
+    atomic_bool stopping;
     int received; // to be read after signal_watch_stop
 };
 

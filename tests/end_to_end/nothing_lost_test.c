@@ -141,6 +141,7 @@ static void a_signal_leaves_the_old_database(void **state)
     make_old_database(scratch);
     const char *const actions[] = {
         "kill -TERM $pid",
+        "kill -USR2 $pid; sleep 0.1; kill -TERM $pid; await 'grep -q written log'",
         arena_format(&scratch->strings, "%s; sleep 0.3; kill -INT $pid", interrupt_once),
     };
     for (size_t i = 0; i < COUNT_OF(actions); i++) {
@@ -159,6 +160,14 @@ static void the_first_interrupt_lets_a_pipe_finish(void **state)
     const char *action = arena_format(&scratch->strings, "%s; exec 3>&-", interrupt_once);
     assert_int_equal(act_in_mid_export(scratch, action).status, 0);
     assert_only_new_database(scratch);
+}
+
+static void messages_for_a_closed_stream_stay_out_of_the_database(void **state)
+{
+    scratch_run(*state, "cpexport -v \"$PROJECT/fixtures/demo/perf.data\" out/a.db <&- >&- 2>&-");
+    assert_string_equal(scratch_query(*state, "out/a.db", "PRAGMA integrity_check"), "ok");
+    scratch_run(*state, "! grep -q ': tried ' out/a.db");
+    assert_fails(scratch_try(*state, "cpexport - out/b.db <&-"), "standard input", "descriptor");
 }
 
 static void a_file_that_appears_meanwhile_is_kept(void **state)
@@ -198,6 +207,7 @@ int main(void)
         export_test(a_missing_or_forbidden_folder_is_named),
         export_test(a_signal_leaves_the_old_database),
         export_test(the_first_interrupt_lets_a_pipe_finish),
+        export_test(messages_for_a_closed_stream_stay_out_of_the_database),
         export_test(a_file_that_appears_meanwhile_is_kept),
         export_test(the_database_is_no_more_readable_than_the_recording),
     };
