@@ -122,11 +122,13 @@ static bool add_jitdump(struct machines *machines, struct machine *machine,
                         const struct mapping *mapping, struct error *err)
 {
     struct dso *dso = mapped_dsos_jit(&machine->mapped, mapping->pid, err);
-    if (!dso || !dso_load(machines->dsos, dso, err) ||
-        !jit_code_add_dump(dso->jit, mapping->path, mapping->file.inode, err))
+    if (!dso || !dso_load(machines->dsos, dso, err))
+        return false;
+    bool is_listed = jit_code_next_change(dso->jit) != UINT64_MAX;
+    if (!jit_code_add_dump(dso->jit, mapping->path, mapping->file.inode, err))
         return false;
     machines->next_jit_change = 0;
-    return vector_push(&machines->dumps, dso->jit) || fail_no_memory(err);
+    return is_listed || vector_push(&machines->dumps, dso->jit) || fail_no_memory(err);
 }
 
 static bool add_user_mapping(struct machines *machines, struct machine *machine,
@@ -205,11 +207,16 @@ static bool advance_jits(struct machines *machines, uint64_t time, struct error 
 {
     machines->jit_epoch++;
     machines->next_jit_change = UINT64_MAX;
+    size_t kept = 0;
     vector_each (code, &machines->dumps) {
         if (!jit_code_advance(*code, time, err))
             return false;
-        machines->next_jit_change = min_u64(machines->next_jit_change, jit_code_next_change(*code));
+        uint64_t next = jit_code_next_change(*code);
+        machines->next_jit_change = min_u64(machines->next_jit_change, next);
+        if (next != UINT64_MAX)
+            machines->dumps.items[kept++] = *code;
     }
+    machines->dumps.count = kept;
     return true;
 }
 

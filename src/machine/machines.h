@@ -31,7 +31,7 @@ struct machines {
     bool marks_exec;       // COMM records tell an exec from a rename
     uint64_t sample_time;  // of the last sample
 
-    VECTOR(struct jit_code *) dumps; // JITs whose code changes over time
+    VECTOR(struct jit_code *) dumps; // JITs whose code has changes still to come
     uint64_t next_jit_change;
     uint32_t jit_epoch;
 };
