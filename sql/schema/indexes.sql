@@ -1,6 +1,5 @@
 -- Each is on one integer column, which is what the bulk loader can build. None is on samples.
 
-CREATE INDEX comms_by_thread ON comms (c_thread_id);
 CREATE INDEX call_paths_by_parent ON call_paths (parent_id);
 CREATE INDEX call_paths_by_symbol ON call_paths (symbol_id);
 CREATE INDEX call_path_info_by_preorder ON call_path_info (preorder);

@@ -79,7 +79,8 @@ SELECT s.id, s.time, s.cpu, t.pid, t.tid, process.comm AS command, e.name AS eve
        s.flags, s.call_path_id,
        coalesce((SELECT own.comm
                  FROM comms AS own
-                 WHERE own.c_thread_id = s.thread_id AND (own.c_time <= s.time OR s.time = -1)
+                 WHERE own.c_thread_id = s.thread_id
+                   AND own.c_time <= iif(s.time = -1, 9e999, s.time)
                  ORDER BY own.c_time DESC, own.id DESC
                  LIMIT 1),
                 process.comm) AS thread_name

@@ -136,6 +136,21 @@ static void an_overlapped_map_keeps_its_remainders_and_their_offsets(void **stat
         "/no/old|5050\n/no/new|50\n/no/old|5250\nunknown|0");
 }
 
+static void a_threads_name_is_found_without_reading_all_its_names(void **state)
+{
+    struct builder *b = builder_create(&(struct recording_spec){0});
+    for (uint64_t i = 1; i <= 2000; i++) {
+        add_comm(b, .pid = 1, .time = 2 * i, .name = i % 4 ? "idle" : "busy");
+        add_sample(b, .pid = 1, .time = 2 * i + 1);
+    }
+    export_synthetic(*state, b);
+    // A million steps of SQLite's machine at most.
+    assert_string_equal(scratch_run(*state,
+                                    "sqlite3 out.db '.progress 1000 --limit 1000 --quiet' "
+                                    "\"SELECT sum(thread_name = 'busy') FROM samples_view\""),
+                        "500\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -147,6 +162,7 @@ int main(void)
         scratch_test(a_tid_that_is_used_again_gets_a_second_row),
         scratch_test(a_thread_sampled_before_it_is_named_shows_both_names),
         scratch_test(an_overlapped_map_keeps_its_remainders_and_their_offsets),
+        scratch_test(a_threads_name_is_found_without_reading_all_its_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
