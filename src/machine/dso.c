@@ -69,7 +69,7 @@ void dso_set_destroy(struct dso_set *set)
 static struct listed_id *find_listed(const struct dso_set *set, int32_t machine_pid,
                                      const char *path)
 {
-    struct hash_search search = {.key = hash_string(path, 0)};
+    struct hash_search search = {.key = hash_string(path, machine_pid)};
     for (struct hash_slot *slot; (slot = hash_table_next(&set->listed_ids, &search));) {
         struct listed_id *listed = slot->pointer;
         if (listed->machine_pid == machine_pid && strcmp(listed->path, path) == 0)
@@ -94,7 +94,7 @@ bool dso_set_list_build_id(struct dso_set *set, int32_t machine_pid, const char 
         return fail_no_memory(err);
     *listed = (struct listed_id){machine_pid, arena_copy_string(&set->arena, path), *id};
     return (listed->path &&
-            hash_table_add_pointer(&set->listed_ids, hash_string(path, 0), listed)) ||
+            hash_table_add_pointer(&set->listed_ids, hash_string(path, machine_pid), listed)) ||
            fail_no_memory(err);
 }
 

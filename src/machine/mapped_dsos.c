@@ -45,33 +45,62 @@ struct dso *mapped_dsos_jit(struct mapped_dsos *dsos, int32_t pid, struct error 
     return NULL;
 }
 
-// Records that perf makes up from /proc have no generation.
-static bool is_same_file(const struct binary_request *a, const struct binary_request *b)
+// All that tells files apart but the generation. Each container shows its image's files on a device
+// of its own, so that counts only where no build id is listed.
+struct identity {
+    enum dso_kind kind;
+    const struct binary_request *request;
+    bool any_device;
+};
+
+static uint64_t hash_identity(struct identity file)
 {
-    return strcmp(a->path, b->path) == 0 && a->inode == b->inode && a->major == b->major &&
-           a->minor == b->minor &&
-           (a->generation == b->generation || !a->generation || !b->generation) &&
-           memcmp(a->build_id.bytes, b->build_id.bytes, BUILD_ID_MAX_SIZE) == 0;
+    const struct binary_request *request = file.request;
+    uint64_t numbers[] = {request->inode,
+                          file.any_device ? 0 : pack_u32(request->major, request->minor)};
+    uint64_t seed = hash_bytes(numbers, sizeof numbers, 0);
+    return hash_string(request->path, hash_bytes(request->build_id.bytes, BUILD_ID_MAX_SIZE, seed));
 }
 
+static struct dso *find(const struct hash_table *table, uint64_t key, struct identity file)
+{
+    struct hash_search search = {.key = key};
+    for (struct hash_slot *slot; (slot = hash_table_next(table, &search));) {
+        struct dso *dso = slot->pointer;
+        const struct binary_request *a = &dso->request, *b = file.request;
+        // Records that perf makes up from /proc have no generation.
+        if (dso->kind == file.kind && strcmp(a->path, b->path) == 0 && a->inode == b->inode &&
+            (file.any_device || (a->major == b->major && a->minor == b->minor)) &&
+            (a->generation == b->generation || !a->generation || !b->generation) &&
+            memcmp(a->build_id.bytes, b->build_id.bytes, BUILD_ID_MAX_SIZE) == 0)
+            return dso;
+    }
+    return NULL;
+}
+
+// A build can use one path and inode thousands of times, so all but the first of these files have
+// their generation added to their key.
 static struct dso *find_or_add(struct mapped_dsos *dsos, enum dso_kind kind, const char *name,
                                struct binary_request request, struct error *err)
 {
-    uint64_t seed = hash_bytes(request.build_id.bytes, BUILD_ID_MAX_SIZE, request.inode);
-    struct hash_search search = {.key = hash_string(request.path, seed)};
-    for (struct hash_slot *slot; (slot = hash_table_next(&dsos->by_identity, &search));) {
-        struct dso *dso = slot->pointer;
-        if (dso->kind == kind && is_same_file(&dso->request, &request))
-            return dso;
+    bool is_listed = dso_set_listed_build_id(dsos->set, dsos->machine_pid, request.path).size;
+    struct identity file = {kind, &request, .any_device = is_listed};
+    uint64_t key = hash_identity(file);
+    struct dso *dso = find(&dsos->by_identity, key, file);
+    if (!dso && hash_table_find(&dsos->by_identity, key)) {
+        key += request.generation;
+        dso = find(&dsos->by_identity, key, file);
     }
-    const char *short_name = kind == DSO_FILE ? path_base_name(name) : name;
-    struct dso *dso = dso_set_add(dsos->set, kind, dsos->machine_pid, short_name, name, err);
+    if (dso)
+        return dso;
+
+    dso = dso_set_add(dsos->set, kind, dsos->machine_pid, path_base_name(name), name, err);
     if (!dso)
         return NULL;
     dso->request = request;
     if (request.path == name)
         dso->request.path = dso->long_name;
-    if (hash_table_add_pointer(&dsos->by_identity, search.key, dso))
+    if (hash_table_add_pointer(&dsos->by_identity, key, dso))
         return dso;
     fail_no_memory(err);
     return NULL;

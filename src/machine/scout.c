@@ -49,6 +49,8 @@ bool scout_records(struct machines *machines, const struct record *records, size
     size_t tried = 0;
     for (size_t i = 0; i < count && tried < MOST_ADDRESSES_TRIED; i++) {
         const struct record *record = &records[i];
+        if (record->type == RECORD_BUILD_ID) // it bears on which DSO a later mapping gets
+            break;
         if (record->type == RECORD_MMAP && record->mode == MODE_USER &&
             !watch_mapping(&watch, machines, record->mapping, err))
             return false;

@@ -151,6 +151,47 @@ static void a_threads_name_is_found_without_reading_all_its_names(void **state)
                         "500\n");
 }
 
+// Each process maps one file, given as its device, inode and generation, and has one sample there.
+static const char *dsos_of(struct scratch *s, struct builder *b, const uint32_t (*files)[3],
+                           size_t count)
+{
+    for (int32_t pid = 1; pid <= (int32_t)count; pid++) {
+        const uint32_t *file = files[pid - 1];
+        add_mmap(b, .pid = pid, .start = 1000, .size = 100, .path = "/no/app", .minor = file[0],
+                 .inode = file[1], .generation = file[2]);
+        add_sample(b, .pid = pid, .time = pid, .ip = 1000);
+    }
+    export_synthetic(s, b);
+    return scratch_query(s, "out.db", "SELECT group_concat(dso_id, '') FROM samples WHERE id");
+}
+
+static void files_at_one_path_are_told_apart_by_device_inode_and_generation(void **state)
+{
+    const uint32_t files[][3] = {{1, 7, 5}, {1, 7, 6}, {1, 7, 8}, {1, 7, 6},
+                                 {1, 7, 5}, {1, 7, 0}, {2, 7, 5}, {1, 9, 5}};
+    struct builder *b = builder_create(&(struct recording_spec){0});
+    assert_string_equal(dsos_of(*state, b, files, COUNT_OF(files)), "12321145");
+}
+
+static void containers_of_one_image_share_a_dso(void **state)
+{
+    const uint32_t files[][3] = {{1, 7, 0}, {2, 7, 0}, {3, 7, 0}, {1, 9, 0}};
+    struct builder *b = builder_create(&(struct recording_spec){0});
+    add_build_id(b, .path = "/no/app", .id = "0123456789abcdef0123456789abcdef01234567");
+    assert_string_equal(dsos_of(*state, b, files, COUNT_OF(files)), "1112");
+}
+
+static void anonymous_data_has_perfs_names(void **state)
+{
+    struct builder *b = builder_create(&(struct recording_spec){0});
+    add_mmap(b, .pid = 1, .start = 1000, .size = 100, .path = "//anon", .not_executable = true);
+    add_sample(b, .pid = 1, .time = 1, .ip = 1000);
+    export_synthetic(*state, b);
+    assert_string_equal(
+        scratch_query(*state, "out.db", "SELECT short_name, long_name FROM dsos WHERE id"),
+        "anon|//anon");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,6 +204,9 @@ int main(void)
         scratch_test(a_thread_sampled_before_it_is_named_shows_both_names),
         scratch_test(an_overlapped_map_keeps_its_remainders_and_their_offsets),
         scratch_test(a_threads_name_is_found_without_reading_all_its_names),
+        scratch_test(files_at_one_path_are_told_apart_by_device_inode_and_generation),
+        scratch_test(containers_of_one_image_share_a_dso),
+        scratch_test(anonymous_data_has_perfs_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
