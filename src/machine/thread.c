@@ -5,7 +5,7 @@
 static bool join_process(struct thread_table *table, struct thread *thread, int32_t pid)
 {
     thread->pid = pid;
-    if (pid == -1)
+    if (pid == -1 && thread->tid != -1) // a task in the last of its exit has neither
         return true;
     thread->leader = pid == thread->tid ? thread : thread_get(table, pid, pid);
     if (thread->leader)

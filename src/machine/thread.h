@@ -18,7 +18,7 @@ struct comm {
 
 struct thread {
     int32_t pid, tid;            // `pid` is -1 while unknown
-    struct thread *leader;       // itself for a main thread; NULL while `pid` is unknown
+    struct thread *leader;       // itself for a main thread; NULL while only `tid` is known
     struct address_space *space; // the leader's
     struct address_space own_space;
     struct comm *comm;         // the present one, ":TID" until it is named

@@ -121,6 +121,17 @@ static void a_thread_sampled_before_it_is_named_shows_both_names(void **state)
         ":3|:3\nlate|late");
 }
 
+static void a_task_that_has_given_up_its_ids_is_a_process_of_its_own(void **state)
+{
+    struct builder *b = builder_create(&(struct recording_spec){0});
+    add_sample(b, .pid = -1, .time = 10);
+    export_synthetic(*state, b);
+    assert_string_equal(scratch_query(*state, "out.db", "SELECT * FROM threads WHERE id"),
+                        "1|1|1|-1|-1");
+    assert_string_equal(
+        scratch_query(*state, "out.db", "SELECT command FROM samples_view WHERE id"), ":-1");
+}
+
 static void an_overlapped_map_keeps_its_remainders_and_their_offsets(void **state)
 {
     struct builder *b = builder_create(&(struct recording_spec){0});
@@ -202,6 +213,7 @@ int main(void)
         scratch_test(recursion_past_the_kernels_limit_is_marked_and_the_remedy_named),
         scratch_test(a_tid_that_is_used_again_gets_a_second_row),
         scratch_test(a_thread_sampled_before_it_is_named_shows_both_names),
+        scratch_test(a_task_that_has_given_up_its_ids_is_a_process_of_its_own),
         scratch_test(an_overlapped_map_keeps_its_remainders_and_their_offsets),
         scratch_test(a_threads_name_is_found_without_reading_all_its_names),
         scratch_test(files_at_one_path_are_told_apart_by_device_inode_and_generation),
