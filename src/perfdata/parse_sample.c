@@ -137,12 +137,9 @@ static inline uint64_t take_origin(struct cursor *c, uint64_t fields, struct rec
     return address;
 }
 
-// Flattened, so that the cursor stays in registers.
-__attribute__((flatten)) bool parse_sample(const struct raw_record *raw, const struct event *event,
-                                           struct record *record, struct sample_extras *extras,
-                                           struct sample_remainder *remainder)
+static bool parse_fields(struct cursor c, const struct event *event, struct record *record,
+                         struct sample_extras *extras, struct sample_remainder *remainder)
 {
-    struct cursor c = raw_record_body(raw);
     uint64_t fields = event->sample_type;
     take_if(&c, fields & PERF_SAMPLE_IDENTIFIER, 0);
     record->sample.ip = take_if(&c, fields & PERF_SAMPLE_IP, 0);
@@ -160,6 +157,18 @@ __attribute__((flatten)) bool parse_sample(const struct raw_record *raw, const s
         return !c.overrun;
     extras->address = address;
     return parse_extras(c, event, extras, &remainder->aux_size);
+}
+
+// Flattened, with a copy for each byte order, so that the cursor stays in registers and no field
+// tests the order.
+__attribute__((flatten)) bool parse_sample(const struct raw_record *raw, const struct event *event,
+                                           struct record *record, struct sample_extras *extras,
+                                           struct sample_remainder *remainder)
+{
+    if (UNLIKELY(raw->swap))
+        return parse_fields(cursor_over(raw->body, raw->size, true), event, record, extras,
+                            remainder);
+    return parse_fields(cursor_over(raw->body, raw->size, false), event, record, extras, remainder);
 }
 
 void parse_trailer(const struct raw_record *raw, const struct event_state *state,

@@ -48,7 +48,7 @@ static inline bool keep_bytes(struct producer *producer, struct batch *batch,
 }
 
 // Room for a record after the batch's last, which it joins when the count is raised.
-static struct record *next_slot(struct batch *batch)
+static inline struct record *next_slot(struct batch *batch)
 {
     if (!vector_reserve(&batch->records, batch->records.count + 1))
         return NULL;

@@ -143,7 +143,8 @@ static bool must_wait(const struct sequencer *sequencer, struct raw_record *reco
     return record->time && record_needs_order(record->type) && !sequencer->keeps_file_order;
 }
 
-enum step sequencer_next(struct sequencer *sequencer, struct raw_record *record, struct error *err)
+static NOT_INLINED enum step read_until_due(struct sequencer *sequencer, struct raw_record *record,
+                                            struct error *err)
 {
     struct time_queue *queue = &sequencer->queue;
     while (!time_queue_has_due(queue, sequencer->due)) {
@@ -180,6 +181,14 @@ enum step sequencer_next(struct sequencer *sequencer, struct raw_record *record,
         }
     }
     time_queue_pop(queue, record);
+    return STEP_RECORD;
+}
+
+enum step sequencer_next(struct sequencer *sequencer, struct raw_record *record, struct error *err)
+{
+    if (UNLIKELY(!time_queue_has_due(&sequencer->queue, sequencer->due)))
+        return read_until_due(sequencer, record, err);
+    time_queue_pop(&sequencer->queue, record);
     return STEP_RECORD;
 }
 

@@ -13,6 +13,7 @@ enum framing {
     FRAMING_WHOLE,
     FRAMING_PARTIAL,
     FRAMING_INVALID,
+    FRAMING_INTERNAL, // a whole record that the stream itself must act on
 };
 
 struct stream stream_over(struct stream_spec spec)
@@ -88,6 +89,12 @@ static enum step end(struct stream *stream, enum stream_flaw flaw)
     return STEP_END;
 }
 
+static enum step out_of_memory(struct error *err)
+{
+    fail_no_memory(err);
+    return STEP_FAILED;
+}
+
 // With `perf record -o - 2>&1`, perf's closing message follows the last record.
 static bool is_closing_message(const struct lane *lane)
 {
@@ -135,10 +142,8 @@ static enum step inflate_more(struct stream *stream, struct error *err)
 
     ZSTD_outBuffer out = {lane->window->bytes, WINDOW_SIZE, lane->filled};
     size_t result = ZSTD_decompressStream(stream->zstd, &out, &stream->payload);
-    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) {
-        fail_no_memory(err);
-        return STEP_FAILED;
-    }
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        return out_of_memory(err);
     if (ZSTD_isError(result))
         return end(stream, STREAM_DAMAGED);
     if (out.pos - lane->filled > stream->inflation_allowance) {
@@ -163,10 +168,8 @@ static enum step begin_payload(struct stream *stream, const struct raw_record *r
     }
     if (payload.overrun)
         return end(stream, STREAM_DAMAGED);
-    if (!stream->zstd && !(stream->zstd = ZSTD_createDCtx())) {
-        fail_no_memory(err);
-        return STEP_FAILED;
-    }
+    if (!stream->zstd && !(stream->zstd = ZSTD_createDCtx()))
+        return out_of_memory(err);
     stream->payload = (ZSTD_inBuffer){payload.at, cursor_left(&payload), 0};
     stream->inflation_allowance += (uint64_t)MAX_INFLATION * stream->payload.size;
     stream->inflating = true;
@@ -184,17 +187,13 @@ static enum step begin_tracing_data(struct stream *stream, const struct raw_reco
 }
 
 // Collects tracing data, or passes over a hardware trace, which in a file need not even be read.
-static enum step pass_outside(struct stream *stream, struct error *err)
+// While more of either is to come, the plain lane is left empty.
+static void pass_outside(struct stream *stream)
 {
     struct lane *lane = &stream->plain;
     size_t size = min_u64(stream->outside_left, lane_left(lane));
-    if (stream->outside_is_tracing_data) {
+    if (size && stream->outside_is_tracing_data)
         text_append(&stream->tracing_data, lane->window->bytes + lane->taken, size);
-        if (stream->tracing_data.failed) {
-            fail_no_memory(err);
-            return STEP_FAILED;
-        }
-    }
     lane->taken += size;
     stream->outside_left -= size;
     if (!stream->outside_is_tracing_data && !stream->spec.input->is_pipe) {
@@ -202,11 +201,13 @@ static enum step pass_outside(struct stream *stream, struct error *err)
         stream->offset += unread;
         stream->outside_left -= unread;
     }
-    return stream->outside_left ? read_more(stream, err) : STEP_RECORD;
 }
 
-static enum step give_tracing_data(struct stream *stream, struct raw_record *record)
+static enum step give_tracing_data(struct stream *stream, struct raw_record *record,
+                                   struct error *err)
 {
+    if (stream->tracing_data.failed)
+        return out_of_memory(err);
     stream->outside_is_tracing_data = false;
     *record = (struct raw_record){
         .body = (const unsigned char *)text_string(&stream->tracing_data),
@@ -224,36 +225,52 @@ static bool is_framing(uint32_t type)
                                           type == TYPE_TRACING_DATA || type == TYPE_AUXTRACE);
 }
 
-enum step stream_next(struct stream *stream, struct raw_record *record, struct error *err)
+static inline enum framing cut_next(struct stream *stream, struct raw_record *record)
 {
-    enum step step = stream->ended ? STEP_END : STEP_RECORD;
-    while (step == STEP_RECORD) {
-        if (UNLIKELY(stream->outside_left)) {
-            step = pass_outside(stream, err);
-            continue;
-        }
-        if (UNLIKELY(stream->outside_is_tracing_data))
-            return give_tracing_data(stream, record);
+    struct lane *lane = stream->inflating ? &stream->inflated : &stream->plain;
+    enum framing framing = cut_record(lane, stream->spec.swap, record);
+    if (UNLIKELY(framing != FRAMING_WHOLE))
+        return framing;
+    if (UNLIKELY(is_framing(record->type)))
+        return FRAMING_INTERNAL;
+    stream->position += RECORD_HEADER_SIZE + record->size;
+    return FRAMING_WHOLE;
+}
 
-        struct lane *lane = stream->inflating ? &stream->inflated : &stream->plain;
-        enum framing framing = cut_record(lane, stream->spec.swap, record);
-        if (LIKELY(framing == FRAMING_WHOLE && !is_framing(record->type))) {
-            stream->position += RECORD_HEADER_SIZE + record->size;
-            return STEP_RECORD;
-        }
-        if (framing == FRAMING_PARTIAL) {
+// All but the usual case, kept apart so that the usual one saves no registers.
+static NOT_INLINED enum step work_toward_record(struct stream *stream, enum framing framing,
+                                                struct raw_record *record, struct error *err)
+{
+    for (; framing != FRAMING_WHOLE; framing = cut_next(stream, record)) {
+        enum step step;
+        if (stream->ended) {
+            step = STEP_END;
+        } else if (framing == FRAMING_PARTIAL) {
             step = stream->inflating ? inflate_more(stream, err) : read_more(stream, err);
         } else if (framing == FRAMING_INVALID || stream->inflating) {
             step = end(stream, STREAM_DAMAGED);
         } else if (record->type == TYPE_AUXTRACE) {
             struct cursor body = raw_record_body(record);
             stream->outside_left = cursor_u64(&body);
+            pass_outside(stream);
             return STEP_RECORD;
         } else if (record->type == TYPE_TRACING_DATA) {
             step = begin_tracing_data(stream, record);
         } else {
             step = begin_payload(stream, record, err);
         }
+        if (step != STEP_RECORD)
+            return step;
+        pass_outside(stream);
+        if (stream->outside_is_tracing_data && !stream->outside_left)
+            return give_tracing_data(stream, record, err);
     }
-    return step;
+    return STEP_RECORD;
+}
+
+enum step stream_next(struct stream *stream, struct raw_record *record, struct error *err)
+{
+    enum framing framing = cut_next(stream, record);
+    return LIKELY(framing == FRAMING_WHOLE) ? STEP_RECORD
+                                            : work_toward_record(stream, framing, record, err);
 }

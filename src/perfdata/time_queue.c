@@ -18,17 +18,22 @@ struct block {
     struct queued_record nodes[BLOCK_NODES];
 };
 
+static NOT_INLINED bool take_block(struct time_queue *queue)
+{
+    struct block *block = queue->free_blocks;
+    if (!block && !(block = arena_allocate(&queue->blocks, sizeof *block)))
+        return false;
+    queue->free_blocks = block->next_free;
+    queue->filling = block;
+    queue->room = BLOCK_NODES;
+    queue->held_bytes += sizeof *block;
+    return true;
+}
+
 static struct queued_record *take_node(struct time_queue *queue)
 {
-    if (UNLIKELY(!queue->room)) {
-        struct block *block = queue->free_blocks;
-        if (!block && !(block = arena_allocate(&queue->blocks, sizeof *block)))
-            return NULL;
-        queue->free_blocks = block->next_free;
-        queue->filling = block;
-        queue->room = BLOCK_NODES;
-        queue->held_bytes += sizeof *block;
-    }
+    if (UNLIKELY(!queue->room) && !take_block(queue))
+        return NULL;
     struct queued_record *node = &queue->filling->nodes[BLOCK_NODES - queue->room--];
     node->block = queue->filling;
     node->next = NULL;
@@ -51,7 +56,7 @@ static bool comes_before(const struct run *a, const struct run *b)
     return a->time < b->time || (a->time == b->time && a->serial < b->serial);
 }
 
-static bool start_run(struct time_queue *queue, struct queued_record *head)
+static NOT_INLINED bool start_run(struct time_queue *queue, struct queued_record *head)
 {
     struct run run = {head->record.time, queue->run_count++, head};
     if (!vector_push(&queue->heap, run))
