@@ -136,5 +136,5 @@ void description_note_incomplete(struct description *description, const char *fi
         if (known->kind == DIAGNOSTIC_INCOMPLETE && strcmp(known->subject, file) == 0)
             return;
     diagnostics_add(&description->diagnostics, DIAGNOSTIC_INCOMPLETE, file, 1,
-                    "The recording is incomplete: %s %s.", file, cause);
+                    "The recording is incomplete: this file %s.", cause);
 }

@@ -28,7 +28,7 @@ bool description_uses_record(uint32_t type);
 bool description_add_record(struct description *description, const struct raw_record *record,
                             struct error *err);
 
-// The cause follows the file's name in a sentence. Only the first one given for a file is kept.
+// The cause follows "this file" in a sentence. Only the first one given for a file is kept.
 PRINTF_LIKE(3, 4)
 void description_note_incomplete(struct description *description, const char *file,
                                  const char *cause_format, ...);

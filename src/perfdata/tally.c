@@ -83,7 +83,7 @@ uint64_t tally_finish(const struct tally *tally, struct diagnostics *diagnostics
                         "The kernel paused sampling because it took too long. Record at a lower "
                         "rate (-F), or raise the sysctl kernel.perf_event_max_sample_rate.");
     if (tally->aux_bytes)
-        diagnostics_add(diagnostics, DIAGNOSTIC_AUX_DATA, "bytes of trace", tally->aux_bytes,
+        diagnostics_add(diagnostics, DIAGNOSTIC_AUX_DATA, "hardware trace", tally->aux_bytes,
                         "The recording holds a hardware trace, such as Intel PT, which is not "
                         "decoded. Turn it into samples with `perf inject --itrace`, and export "
                         "that file.");

@@ -109,7 +109,7 @@ static void record_with_an_impossible_size_ends_the_reading(void **state)
         transcribe(*state, patch(path, RECORDS_AT + 2 * SAMPLE_SIZE, 7ULL << 48 | 9));
     assert_string_equal(t.times, "1 2 ");
     assert_false(t.complete);
-    assert_contains(t.messages, "perf.data is damaged at offset 368");
+    assert_contains(t.messages, "is damaged at offset 368");
 }
 
 static void damaged_zstd_ends_the_reading(void **state)
@@ -201,7 +201,7 @@ static void hardware_trace_is_passed_over(void **state)
         add_sample(b, .time = 2);
         struct transcript t = transcribe_built(*state, b, form);
         assert_string_equal(t.times, "1 2 ");
-        assert_string_equal(t.diagnostics, "aux_data|bytes of trace|700000\n");
+        assert_string_equal(t.diagnostics, "aux_data|hardware trace|700000\n");
         assert_contains(t.messages, "perf inject --itrace");
     }
 }
