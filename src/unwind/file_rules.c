@@ -1,6 +1,7 @@
 #include "unwind/file_rules.h"
 
 enum {
+    BLOCK_SIZE = 256,
     MAX_ENTRY_FUNCTION_SIZE = 4096,
     MAX_ENTRY_GAP_SIZE = 128, // above the size of a dynamic linker's entry code
 };
@@ -28,7 +29,8 @@ void file_rules_destroy(struct file_rules *rules)
     if (!rules)
         return;
     file_cfi_deinit(&rules->cfi);
-    hash_table_deinit(&rules->by_offset);
+    vector_free(&rules->ranges);
+    hash_table_deinit(&rules->by_block);
     free(rules);
 }
 
@@ -104,8 +106,9 @@ static enum rule_kind kind_without_cfi(const struct binary *binary, const struct
     return is_stub(place->file, place->cpu, place->address) ? RULE_STUB : RULE_NO_CFI;
 }
 
+// Sets *size if the rule is known to hold for more than one byte from `offset` on.
 static const struct rule *work_out(struct file_rules *rules, struct rule_pool *pool,
-                                   uint64_t offset)
+                                   uint64_t offset, uint64_t *size)
 {
     const struct binary *binary = rules->cfi.binary;
     struct place place = {.file = binary->code ? binary->code : binary->debug, .offset = offset};
@@ -125,6 +128,9 @@ static const struct rule *work_out(struct file_rules *rules, struct rule_pool *p
         return NULL;
     if (!row)
         return rule_of_kind(kind_without_cfi(binary, &place));
+    Dwarf_Addr end;
+    dwarf_frame_info(row, NULL, &end, NULL);
+    *size = end - place.address;
     const struct rule *rule = rule_translate(pool, row, place.cpu);
     free(row);
     return rule;
@@ -133,9 +139,16 @@ static const struct rule *work_out(struct file_rules *rules, struct rule_pool *p
 const struct rule *file_rules_find(struct file_rules *rules, struct rule_pool *pool,
                                    uint64_t offset)
 {
-    const struct rule *rule = hash_table_pointer(&rules->by_offset, offset);
-    if (rule)
-        return rule;
-    rule = work_out(rules, pool, offset);
-    return rule && hash_table_add_pointer(&rules->by_offset, offset, (void *)rule) ? rule : NULL;
+    struct hash_search search = {.key = offset / BLOCK_SIZE};
+    for (struct hash_slot *slot; (slot = hash_table_next(&rules->by_block, &search));) {
+        const struct ruled_range *known = &rules->ranges.items[slot->number - 1];
+        if (offset >= known->start && offset < known->end)
+            return known->rule;
+    }
+    uint64_t size = 1;
+    const struct rule *rule = work_out(rules, pool, offset, &size);
+    if (!rule || !vector_push(&rules->ranges, (struct ruled_range){offset, offset + size, rule}) ||
+        !hash_table_add_number(&rules->by_block, search.key, rules->ranges.count))
+        return NULL;
+    return rule;
 }

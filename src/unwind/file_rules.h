@@ -1,12 +1,21 @@
-// The rules of one binary, each worked out when its address is first met, for all processes.
+// The rules of one binary, for all processes. Each is worked out when an address is first met, and
+// kept for the rest of its row. libdw's start of a row is not used, as it is too low after
+// DW_CFA_restore_state.
 #pragma once
 
 #include "unwind/file_cfi.h"
 #include "unwind/rule.h"
 
+// File offsets; `end` is exclusive.
+struct ruled_range {
+    uint64_t start, end;
+    const struct rule *rule;
+};
+
 struct file_rules {
     struct file_cfi cfi;
-    struct hash_table by_offset;
+    VECTOR(struct ruled_range) ranges;
+    struct hash_table by_block; // by the block where it starts: a range's position, from 1
 };
 
 // `binary` must outlive them. NULL when memory runs out.

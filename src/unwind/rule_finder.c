@@ -32,9 +32,8 @@ struct location rule_finder_locate(const struct rule_finder *finder, uint64_t ad
 }
 
 // NULL after an error.
-static const struct rule *look_up(struct rule_finder *finder, uint64_t address)
+static const struct rule *look_up(struct rule_finder *finder, struct location place)
 {
-    struct location place = rule_finder_locate(finder, address);
     if (!place.dso || place.dso->kind != DSO_FILE)
         return rule_of_kind(place.dso && place.dso->kind == DSO_JIT ? RULE_JIT : RULE_NOT_CODE);
     struct file_rules *rules = rule_finder_file(finder, place.dso, finder->err);
@@ -49,11 +48,15 @@ static const struct rule *look_up(struct rule_finder *finder, uint64_t address)
 const struct rule *rule_finder_fill(struct rule_finder *finder, struct cached_rule *slot,
                                     uint64_t address)
 {
-    const struct rule *rule = finder->failed ? NULL : look_up(finder, address);
+    struct location place = rule_finder_locate(finder, address);
+    uint32_t dso_index = place.dso ? place.dso->index : UINT32_MAX;
+    const struct rule *rule = slot->rule;
+    if (!rule || slot->dso_index != dso_index || slot->offset != place.address)
+        rule = finder->failed ? NULL : look_up(finder, place);
     if (!rule) {
         finder->failed = true;
         return rule_of_kind(RULE_NOT_CODE);
     }
-    *slot = (struct cached_rule){address, rule, finder->space->version};
+    *slot = (struct cached_rule){address, rule, finder->space->version, dso_index, place.address};
     return rule;
 }

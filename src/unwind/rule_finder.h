@@ -14,6 +14,9 @@ struct cached_rule {
     uint64_t address;
     const struct rule *rule; // NULL in a free slot
     uint32_t version;        // of the address space
+    // What the address was mapped to. Most changes to the maps leave that, and so the rule, alone.
+    uint32_t dso_index;
+    uint64_t offset;
 };
 
 // Start one as all zeros but `dsos`. It is large, but untouched until it is used.

@@ -5,6 +5,11 @@
 #include "unwind/bare_step.h"
 #include "unwind/cfi_step.h"
 
+enum {
+    CACHE_LINE_SIZE = 64,
+    READ_AHEAD = 1024,
+};
+
 // A signature takes the bits above the address space, whose size the recording does not state. It
 // is at least what holds the highest mapping.
 static uint64_t unsigned_address_mask(const struct address_space *space, uint64_t sp)
@@ -18,6 +23,17 @@ static uint64_t unsigned_address_mask(const struct address_space *space, uint64_
 static bool is_in_copy(const struct frame *frame)
 {
     return frame_sp(frame) - frame->stack_start <= cursor_left(&frame->stack);
+}
+
+// Each read of the copy depends on the one before, and the copy is seldom in the CPU's cache.
+// Returns how far it has been asked for.
+static inline size_t prefetch_copy(const struct frame *frame, size_t done)
+{
+    uint64_t wanted = frame_sp(frame) - frame->stack_start + READ_AHEAD;
+    for (wanted = min_u64(wanted, cursor_left(&frame->stack)); done < wanted;
+         done += CACHE_LINE_SIZE)
+        __builtin_prefetch(frame->stack.at + done);
+    return done;
 }
 
 static inline enum step step_out(struct walk *walk, struct frame *frame, const struct rule *rule,
@@ -52,7 +68,8 @@ void walk_from(struct walk *walk, struct frame *frame, struct rule_finder *finde
     walk->addresses.count = 0;
     walk->end = STEP_DONE;
 
-    for (;;) {
+    for (size_t prefetched = 0;;) {
+        prefetched = prefetch_copy(frame, prefetched);
         bool interrupted = frame->interrupted;
         uint64_t pc = frame_pc(frame), sp = frame_sp(frame);
         uint64_t address = interrupted ? pc : pc - 1;
