@@ -56,13 +56,14 @@ static bool is_stub(const struct elf_file *file, const struct cpu *cpu, uint64_t
     return false;
 }
 
-// Older linkers give a library the start of its text as an entry point, which never runs as one.
+// Not every e_entry starts a process. Older linkers give a library the start of its text, and
+// i386's vdso, which is a single segment, gives the function for system calls.
 static bool has_entry_point(const struct elf_file *file)
 {
     GElf_Shdr section;
     if (file->header.e_type == ET_EXEC || elf_file_section(file, ".interp", &section))
         return true;
-    return file->header.e_entry &&
+    return file->header.e_entry && file->segments.count > 1 &&
            !(elf_file_section(file, ".text", &section) && section.sh_addr == file->header.e_entry);
 }
 

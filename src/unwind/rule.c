@@ -40,7 +40,8 @@ static struct recovery by_offset(struct translation *t, enum recovery_method met
                                  uint64_t offset)
 {
     t->unusable |= base >= REGISTER_COUNT || (int64_t)offset != (int32_t)offset;
-    return (struct recovery){.method = method, .base = (uint8_t)base, .offset = (int32_t)offset};
+    return (struct recovery){
+        .method = (uint8_t)method, .base = (uint8_t)base, .offset = (int32_t)offset};
 }
 
 static struct recovery by_expression(struct translation *t, enum recovery_method method,
@@ -55,7 +56,7 @@ static struct recovery by_expression(struct translation *t, enum recovery_method
         memcpy(copy, ops, count * sizeof *ops);
     t->out_of_memory |= !copy;
     return (struct recovery){
-        .method = method, .operation_count = (uint8_t)count, .operations = copy};
+        .method = (uint8_t)method, .operation_count = (uint8_t)count, .operations = copy};
 }
 
 static struct recovery translate_cfa(struct translation *t)

@@ -260,6 +260,15 @@ static void knows_the_entry_point_of_a_stripped_file(void **state)
     assert_true(unwind(.registers = {[IP] = bare}, .stack = WORDS(1)).truncated);
 }
 
+static void a_vdsos_entry_point_has_callers(void **state)
+{
+    (void)state;
+    use_program("vdso", ".globl plain", "-shared -N --no-warn-rwx-segments -e plain");
+    assert_int_equal(world.program->binary.code->segments.count, 1);
+    assert_stack("plain outermost", .registers = {[IP] = in("plain")},
+                 .stack = WORDS(in("outermost")));
+}
+
 static void names_a_copy_size_that_would_do(void **state)
 {
     (void)state;
@@ -470,6 +479,7 @@ int main(void)
         world_test(a_signal_frame_restores_an_exact_frame),
         world_test(tells_a_whole_stack),
         world_test(knows_the_entry_point_of_a_stripped_file),
+        world_test(a_vdsos_entry_point_has_callers),
         world_test(names_a_copy_size_that_would_do),
         world_test(goes_to_any_depth),
         world_test(a_sample_may_lack_its_parts),
