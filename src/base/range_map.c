@@ -1,4 +1,6 @@
-// An AVL tree with reference-counted nodes. A change copies the shared nodes on its path first.
+// An AVL tree with reference-counted nodes. A change splits the tree and joins what it keeps,
+// copying the shared nodes on its way. Each function takes over the references that it is given,
+// also when it fails.
 #include "base/range_map.h"
 
 #include <stdlib.h>
@@ -91,45 +93,94 @@ static bool rebalance(struct range_node **link)
     return true;
 }
 
-static bool insert(struct range_node **link, const struct range *range)
+// Makes *tree the union of itself, the unshared `middle` and `other`, which lies on `side` of both.
+// *tree must not be much the shorter.
+static bool graft(struct range_node **tree, struct range_node *middle, struct range_node *other,
+                  int side)
 {
-    if (*link)
-        return unshare(link) &&
-               insert(&(*link)->child[range->start > (*link)->range.start], range) &&
-               rebalance(link);
-    *link = malloc(sizeof **link);
-    if (*link)
-        **link = (struct range_node){.range = *range, .references = 1, .height = 1};
-    return *link;
-}
-
-// Removes the range that begins at `start`.
-static bool remove_at(struct range_node **link, uint64_t start)
-{
-    if (!*link)
-        return true;
-    if (!unshare(link))
-        return false;
-    struct range_node *node = *link;
-    if (start != node->range.start)
-        return remove_at(&node->child[start > node->range.start], start) && rebalance(link);
-    if (!node->child[LOWER] || !node->child[HIGHER]) {
-        *link = node->child[node->child[LOWER] ? LOWER : HIGHER];
-        free(node);
+    if (!*tree || (*tree)->height <= height(other) + 1) {
+        middle->child[!side] = *tree;
+        middle->child[side] = other;
+        update_height(middle);
+        *tree = middle;
         return true;
     }
-    const struct range_node *successor = node->child[HIGHER];
-    while (successor->child[LOWER])
-        successor = successor->child[LOWER];
-    node->range = successor->range;
-    return remove_at(&node->child[HIGHER], node->range.start) && rebalance(link);
+    if (unshare(tree))
+        return graft(&(*tree)->child[side], middle, other, side) && rebalance(tree);
+    free(middle);
+    release(other);
+    return false;
 }
 
-// Inserts the part of `whole` from `start` to `end`, unless it is empty.
-static bool insert_part(struct range_map *map, struct range whole, uint64_t start, uint64_t end)
+static bool join(struct range_node **tree, struct range_node *middle, struct range_node *other,
+                 int side)
 {
+    if (height(*tree) >= height(other))
+        return graft(tree, middle, other, side);
+    struct range_node *shorter = *tree;
+    *tree = other;
+    return graft(tree, middle, shorter, !side);
+}
+
+// Joins as above, with a new node for the part of `whole` from `start` to `end` in the middle.
+static bool join_part(struct range_node **tree, struct range whole, uint64_t start, uint64_t end,
+                      struct range_node *other, int side)
+{
+    struct range_node *middle = malloc(sizeof *middle);
+    if (!middle) {
+        release(other);
+        return false;
+    }
     struct range part = {start, end, whole.offset + (start - whole.start), whole.owner};
-    return start >= end || insert(&map->root, &part);
+    *middle = (struct range_node){.range = part, .references = 1};
+    return join(tree, middle, other, side);
+}
+
+// Parts `tree` at `address`, cutting the range that spans it. Both halves start as NULL.
+static bool split(struct range_node *tree, uint64_t address, struct range_node *halves[2])
+{
+    if (!tree)
+        return true;
+    if (!unshare(&tree)) {
+        release(tree);
+        return false;
+    }
+    struct range range = tree->range;
+    if (range.start < address && address < range.end) {
+        halves[LOWER] = tree->child[LOWER];
+        halves[HIGHER] = tree->child[HIGHER];
+        free(tree);
+        return join_part(&halves[LOWER], range, range.start, address, NULL, HIGHER) &&
+               join_part(&halves[HIGHER], range, address, range.end, NULL, LOWER);
+    }
+    int side = range.start >= address ? HIGHER : LOWER;
+    struct range_node *outer = tree->child[side];
+    if (split(tree->child[!side], address, halves))
+        return join(&halves[side], tree, outer, side);
+    free(tree);
+    release(outer);
+    return false;
+}
+
+// Leaves in the map what lies below `start`, and gives what lies from `end` on.
+static bool cut_out(struct range_map *map, uint64_t start, uint64_t end, struct range_node **higher)
+{
+    struct range_node *at_start[2] = {0}, *at_end[2] = {0};
+    bool ok = split(map->root, start, at_start);
+    map->root = at_start[LOWER];
+    ok &= split(at_start[HIGHER], end, at_end);
+    release(at_end[LOWER]);
+    if (!ok)
+        release(at_end[HIGHER]);
+    *higher = at_end[HIGHER];
+    return ok;
+}
+
+static bool overlay_part(struct range_map *map, struct range whole, uint64_t start, uint64_t end)
+{
+    struct range_node *higher;
+    return start >= end || (cut_out(map, start, end, &higher) &&
+                            join_part(&map->root, whole, start, end, higher, HIGHER));
 }
 
 const struct range *range_map_next(const struct range_map *map, uint64_t address)
@@ -153,20 +204,20 @@ const struct range *range_map_find(const struct range_map *map, uint64_t address
 
 bool range_map_erase(struct range_map *map, uint64_t start, uint64_t end)
 {
-    const struct range *next;
-    while (start < end && (next = range_map_next(map, start)) && next->start < end) {
-        struct range old = *next;
-        if (!remove_at(&map->root, old.start) || !insert_part(map, old, old.start, start) ||
-            !insert_part(map, old, end, old.end))
-            return false;
-    }
-    return true;
+    if (start >= end)
+        return true;
+    // The next range is cut out too, and comes back as the node that joins what is left.
+    const struct range *next = range_map_next(map, end);
+    struct range last = next ? *next : (struct range){.end = UINT64_MAX};
+    struct range_node *higher;
+    return cut_out(map, start, last.end, &higher) &&
+           (!next ||
+            join_part(&map->root, last, max_u64(last.start, end), last.end, higher, HIGHER));
 }
 
 bool range_map_overlay(struct range_map *map, struct range range)
 {
-    return range_map_erase(map, range.start, range.end) &&
-           insert_part(map, range, range.start, range.end);
+    return overlay_part(map, range, range.start, range.end);
 }
 
 bool range_map_fill_gaps(struct range_map *map, struct range range)
@@ -175,7 +226,7 @@ bool range_map_fill_gaps(struct range_map *map, struct range range)
         const struct range *next = range_map_next(map, at);
         uint64_t gap_end = next ? min_u64(next->start, range.end) : range.end;
         uint64_t resume = next ? next->end : range.end;
-        if (!insert_part(map, range, at, gap_end))
+        if (!overlay_part(map, range, at, gap_end))
             return false;
         at = resume;
     }

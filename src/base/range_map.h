@@ -1,7 +1,7 @@
 // Disjoint address ranges in order: a process's maps, the kernel's, or a JIT's live code.
 //
 // It is a balanced tree whose nodes are shared between copies, so a fork costs O(1), and a look-up
-// or a change O(log n) for each range that it touches. All zeros is an empty map. Maps that share
+// or a change O(log n), however many ranges it covers. All zeros is an empty map. Maps that share
 // nodes belong to one thread. After running out of memory a map is only fit for deinit.
 #pragma once
 

@@ -60,7 +60,7 @@ struct source_answer inlined_look_up(struct scratch *scratch, const char *progra
     const char *address =
         scratch_run(scratch, "readelf -sW %s | awk '$8 == \"%s\" { print $2 }'", program, label);
     struct binary binary = {0};
-    uint64_t offset;
+    uint64_t offset = 0;
     assert_int_equal(elf_file_open(scratch_path(scratch, program), &binary.code), 0);
     assert_true(*address && elf_file_offset_of(binary.code, strtoull(address, NULL, 16), &offset));
 
