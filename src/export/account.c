@@ -51,10 +51,11 @@ static void report_unnamed(struct diagnostics *diagnostics, const struct dso *ds
     if (!frames)
         return;
     if (!dso)
-        diagnostics_add(diagnostics, DIAGNOSTIC_UNNAMED, "[unmapped]", frames,
-                        "No code was mapped at these addresses. They mostly come from following "
-                        "frame pointers through code built without them; record with "
-                        "--call-graph dwarf, or build with -fno-omit-frame-pointer.");
+        diagnostics_add(
+            diagnostics, DIAGNOSTIC_UNNAMED, "[unmapped]", frames,
+            "No code was mapped at these addresses. In stacks they mostly come from following "
+            "frame pointers through code built without them; record with "
+            "--call-graph dwarf, or build with -fno-omit-frame-pointer.");
     else if (dso->report.advice.length)
         diagnostics_add(diagnostics, DIAGNOSTIC_UNNAMED, dso->long_name, frames, "%s",
                         text_string(&dso->report.advice));

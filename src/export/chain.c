@@ -77,7 +77,7 @@ static bool read_recorded_chain(struct chain *chain, const struct record *record
     for (size_t i = 0; i < words.count; i++) {
         next.address = words_at(words, i);
         if (UNLIKELY(next.address >= CHAIN_FIRST_MARKER)) {
-            next = (struct code_address){.mode = mode_after(next.address)};
+            next = (struct code_address){.mode = (uint8_t)mode_after(next.address)};
             chain->enters_guest |= mode_is_guest(next.mode);
             continue;
         }
@@ -140,7 +140,10 @@ static bool join_unwound(struct chain *chain, struct frames *frames, const struc
     for (size_t i = 0; i < stack.count; i++)
         if (!push_user_address(chain, stack.addresses[i], err))
             return false;
-    return true;
+    if (!stack.has_unknown_caller)
+        return true;
+    chain->cut = CUT_AT_UNKNOWN_CALLER;
+    return push_user_address(chain, UNKNOWN_CALLER, err);
 }
 
 bool chain_collect(struct chain *chain, struct frames *frames, const struct record *record,

@@ -6,10 +6,15 @@
 
 #include <linux/perf_event.h>
 
+// Stands, as in perf, for a caller whose return address lies beyond the copy of the stack.
+#define UNKNOWN_CALLER UINT64_MAX
+
 enum chain_cut {
     CUT_NOT,
     CUT_BY_KERNEL,
+    CUT_ASTRAY, // by the kernel too, but after it had left the real stack
     CUT_BY_UNWINDER,
+    CUT_AT_UNKNOWN_CALLER, // by the unwinder too; the outermost address is UNKNOWN_CALLER
     CUT_BY_OPTION,
     CUT_CAUSE_COUNT,
 };

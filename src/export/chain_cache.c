@@ -39,9 +39,10 @@ struct chain_digest chain_cache_digest(const struct chain_cache *cache, const st
     size_t skipped = starts_at_ip ? 2 * sizeof(uint64_t) : 0;
     uint64_t hash = XXH3_64bits(sample->chain.bytes + skipped,
                                 sample->chain.count * sizeof(uint64_t) - skipped);
+    hash += starts_at_ip; // or the rest of one chain could pass for the whole of another
     uint64_t context =
         sample->ip / LEAF_GRAIN + pack_u32(record->pid + (record->event->index << 22), 0);
     struct cached_chain *slot = &cache->entries[(hash ^ hash_integer(context)) % ENTRY_COUNT];
     __builtin_prefetch(slot);
-    return (struct chain_digest){slot, hash, starts_at_ip};
+    return (struct chain_digest){slot, hash};
 }

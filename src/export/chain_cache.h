@@ -10,7 +10,7 @@
 // leaf's address varies within its function, so the leaf's frame stands in for it.
 struct chain_key {
     uint64_t words_hash;
-    uint32_t leaf_frame; // 0 if the chain does not start at the sample's ip, and is hashed whole
+    uint32_t leaf_frame; // that of the sample's ip
     uint32_t event_id;   // never 0, so a free entry matches nothing
     uint32_t user_version, kernel_version;
 };
@@ -26,7 +26,6 @@ struct cached_chain {
 struct chain_digest {
     struct cached_chain *slot;
     uint64_t words_hash;
-    bool starts_at_ip;
 };
 
 struct chain_cache {
@@ -46,7 +45,7 @@ static inline struct chain_key chain_key_of(const struct chain_digest *digest, s
                                             uint32_t event_id, uint32_t own_frame)
 {
     return (struct chain_key){.words_hash = digest->words_hash,
-                              .leaf_frame = digest->starts_at_ip ? own_frame : 0,
+                              .leaf_frame = own_frame,
                               .event_id = event_id,
                               .user_version = actor.thread->space->version,
                               .kernel_version = actor.machine->kernel_version};

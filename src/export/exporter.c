@@ -195,8 +195,10 @@ static bool write_closing_tables(struct exporter *e, struct error *err)
     if (!frame_counts)
         return fail_no_memory(err);
     bool ok = machines_finish(&e->machines, err) &&
-              write_tree_tables(job->sink, &e->stacks, job->workers, frame_counts, err) &&
-              account_for_names(&e->symbols, frame_counts, &job->observer, outcome, err);
+              write_tree_tables(job->sink, &e->stacks, job->workers, frame_counts, err);
+    // These frames have no symbol, but their cause and remedy are told with the cut stacks.
+    frame_counts[0] -= e->stacks.cut_samples[CUT_AT_UNKNOWN_CALLER];
+    ok = ok && account_for_names(&e->symbols, frame_counts, &job->observer, outcome, err);
     free(frame_counts);
     return ok &&
            write_recording(&e->catalog, reader_recording(job->reader), job->settings, e->span,

@@ -72,6 +72,8 @@ static uint32_t add_to_tree(struct stacks *stacks, const struct record *record, 
     size_t first = stacks->path.count - min_u64(stacks->path.count, limit);
     if (first || chain->addresses.count > limit)
         chain->cut = CUT_BY_OPTION;
+    if (chain->cut == CUT_BY_KERNEL && !stacks->frames->all.items[stacks->path.items[0]].symbol_id)
+        chain->cut = CUT_ASTRAY;
 
     uint32_t node = ROOT_PATH;
     if (chain->cut) {
@@ -160,5 +162,11 @@ void stacks_report(const struct stacks *stacks, struct diagnostics *diagnostics)
                         "The chain fills the kernel's limit, so its outer frames are missing. "
                         "Raise the limit, as with sysctl kernel.perf_event_max_stack=1024, and "
                         "record again.");
+    if (stacks->cut_samples[CUT_ASTRAY])
+        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "frame pointers",
+                        stacks->cut_samples[CUT_ASTRAY],
+                        "The chain fills kernel.perf_event_max_stack but ends where no code is, as "
+                        "when a function has no frame pointer. Record with --call-graph dwarf, or "
+                        "build with -fno-omit-frame-pointer.");
     unwinder_report(stacks->frames->unwinder, diagnostics);
 }

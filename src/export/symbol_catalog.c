@@ -19,6 +19,8 @@ static const char *stable_dso_name(const struct dso *dso)
     if (dso->kind == DSO_JIT ||
         (dso->short_name[0] == 'j' && fnmatch("jitted-*-*.so", dso->short_name, 0) == 0))
         return "[JIT]";
+    if (dso->kind == DSO_KERNEL && dso->machine_pid != HOST_PID)
+        return "[guest.kernel.kallsyms]";
     return dso->short_name;
 }
 

@@ -129,7 +129,8 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
     if (finder->failed)
         return false;
     *stack = (struct unwound_stack){walk->addresses.items, walk->addresses.count,
-                                    .truncated = walk->end != STEP_OUTERMOST};
+                                    .truncated = walk->end != STEP_OUTERMOST,
+                                    .has_unknown_caller = walk->end == STEP_PAST_COPY};
     return !stack->truncated || count_cut_walk(unwinder, record, &frame, err);
 }
 

@@ -13,7 +13,8 @@ struct unwound_stack {
     // that a signal interrupted is exact. Valid until the next unwind.
     const uint64_t *addresses;
     size_t count;
-    bool truncated; // the outermost frame was not reached
+    bool truncated;          // the outermost frame was not reached
+    bool has_unknown_caller; // because the next return address lies beyond the copy
 };
 
 // What stops an unwind is counted for unwinder_report. `dsos` must outlive the unwinder.

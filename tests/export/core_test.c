@@ -231,6 +231,27 @@ static void a_full_chain_is_cut_until_a_longer_one_shows_a_higher_limit(void **s
     assert_contains(result.rows[TABLE_DIAGNOSTICS], "|kernel.perf_event_max_stack|1|");
 }
 
+static void a_full_chain_that_ends_in_no_code_blames_the_frame_pointers(void **state)
+{
+    struct builder *b = new_builder();
+    add_event(b, .name = "cpu-clock", .type = PERF_TYPE_SOFTWARE, .max_stack = 3);
+    add_sample(start_process(b), .pid = PID, .time = 1, .ip = F(1),
+               .chain = USER_CHAIN(F(1), 5, 5));
+    struct text_sink result = export(*state, b, (struct export_settings){0});
+    assert_string_equal(SYMBOL_NAMES(result), "f1 [truncated]");
+    assert_contains(result.rows[TABLE_DIAGNOSTICS], "|truncated_stack|frame pointers|1|");
+}
+
+static void with_lines_a_sample_without_a_chain_gets_a_node_of_its_own(void **state)
+{
+    struct builder *b = start_process(new_builder());
+    for (uint64_t ip = 4096; ip <= 4097; ip++)
+        add_sample(b, .pid = PID, .time = ip, .ip = ip,
+                   .chain = WORDS(PERF_CONTEXT_KERNEL, PERF_CONTEXT_USER));
+    struct text_sink result = export(*state, b, (struct export_settings){.lines = true});
+    assert_string_equal(result.rows[TABLE_CALL_PATHS], "1|0|0|0\n2|1|0|4096\n3|1|0|4097\n");
+}
+
 static void an_event_may_state_its_own_limit(void **state)
 {
     struct builder *b = new_builder();
@@ -354,6 +375,8 @@ int main(void)
         scratch_test(a_chain_means_something_else_once_the_maps_change),
         scratch_test(max_stack_keeps_the_leaf_end_and_marks_the_cut),
         scratch_test(a_full_chain_is_cut_until_a_longer_one_shows_a_higher_limit),
+        scratch_test(a_full_chain_that_ends_in_no_code_blames_the_frame_pointers),
+        scratch_test(with_lines_a_sample_without_a_chain_gets_a_node_of_its_own),
         scratch_test(an_event_may_state_its_own_limit),
         scratch_test(recursion_counts_once_a_sample),
         scratch_test(events_are_summed_apart_and_an_empty_one_comes_last),
