@@ -11,6 +11,12 @@ enum {
     DEFAULT_GUEST_PID = 0,
 };
 
+// The `root` of a machine's requests, from its folder under --guestmount, which may be NULL.
+static inline const char *request_root(int32_t machine_pid, const char *folder)
+{
+    return folder || machine_pid == HOST_PID ? folder : "";
+}
+
 enum dso_kind {
     DSO_FILE,   // the vdso too
     DSO_JIT,    // a process's anonymous executable memory

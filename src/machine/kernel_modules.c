@@ -191,7 +191,11 @@ static bool try_file(struct kernel *kernel, struct kernel_part *module, struct e
 {
     struct dso *dso = module->dso;
     struct binary_request request = {
-        .path = dso->long_name, .root = kernel->setup.root, .build_id = dso->build_id, .pid = -1};
+        .path = dso->long_name,
+        .root = request_root(dso->machine_pid, kernel->setup.root),
+        .build_id = dso->build_id,
+        .pid = -1,
+    };
     if (request.path[0] != '/' && !request.build_id.size)
         return true;
     if (!binary_load(&dso->binary, &request, kernel->setup.search, &dso->report, err))

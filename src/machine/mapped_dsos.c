@@ -38,7 +38,8 @@ struct dso *mapped_dsos_jit(struct mapped_dsos *dsos, int32_t pid, struct error 
     dso = dso_set_add(dsos->set, DSO_JIT, dsos->machine_pid, short_name, long_name, err);
     if (!dso)
         return NULL;
-    dso->request = (struct binary_request){.path = dso->long_name, .root = dsos->root, .pid = pid};
+    dso->request = (struct binary_request){
+        .path = dso->long_name, .root = request_root(dsos->machine_pid, dsos->root), .pid = pid};
     if (hash_table_add_pointer(&dsos->jits_by_pid, (uint32_t)pid, dso))
         return dso;
     fail_no_memory(err);
@@ -119,7 +120,7 @@ static struct dso *file_dso(struct mapped_dsos *dsos, const struct mapping *mapp
     }
     struct binary_request request = {
         .path = text_string(&dsos->path),
-        .root = dsos->root,
+        .root = request_root(dsos->machine_pid, dsos->root),
         .build_id = mapping->build_id,
         .major = mapping->file.major,
         .minor = mapping->file.minor,
@@ -141,7 +142,8 @@ static struct dso *file_dso(struct mapped_dsos *dsos, const struct mapping *mapp
 static struct dso *vdso_dso(struct mapped_dsos *dsos, const struct mapping *mapping,
                             struct error *err)
 {
-    struct binary_request request = {.path = VDSO, .root = dsos->root, .pid = mapping->pid};
+    struct binary_request request = {
+        .path = VDSO, .root = request_root(dsos->machine_pid, dsos->root), .pid = mapping->pid};
     const char *name = VDSO;
     if (mapping->start <= UINT32_MAX) {
         if (dso_set_listed_build_id(dsos->set, dsos->machine_pid, VDSO_32_BIT).size)

@@ -10,7 +10,7 @@
 // What the recording knows of the file.
 struct binary_request {
     const char *path;         // as mapped, without " (deleted)"; "[vdso]" and its kin too
-    const char *root;         // a guest's root folder, or NULL for the host
+    const char *root;         // a guest's root folder, or "" if it has none; NULL for the host
     struct build_id build_id; // may be none
     uint32_t major, minor;
     uint64_t inode; // 0 if not recorded

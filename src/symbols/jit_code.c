@@ -13,8 +13,10 @@
 #include <string.h>
 #include <unistd.h>
 
+// Failures beside errno values.
 enum {
-    NOT_THE_RECORDED_FILE = -1 // beside errno values
+    NOT_THE_RECORDED_FILE = -1,
+    IN_UNMOUNTED_GUEST = -2,
 };
 
 struct jit_code {
@@ -41,6 +43,8 @@ static const char *describe_failure(int failure)
     switch (failure) {
     case NOT_THE_RECORDED_FILE:
         return "This machine's file is not used, as the recording is from another";
+    case IN_UNMOUNTED_GUEST:
+        return "It lies in a guest that has no folder under --guestmount";
     case ENOEXEC:
         return "Not a jitdump file";
     case EFBIG:
@@ -60,6 +64,8 @@ static struct jit_file open_under(struct jit_code *code, const char *root, const
 // Seeks a path of the recorded machine. The caller adds the last place tried to the trail.
 static struct jit_file open_recorded(struct jit_code *code, const char *path, uint64_t inode)
 {
+    if (code->root && !*code->root)
+        return (struct jit_file){.path = path, .failure = IN_UNMOUNTED_GUEST};
     if (code->root)
         return open_under(code, code->root, path);
     if (code->search->symfs) {

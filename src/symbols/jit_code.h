@@ -8,7 +8,7 @@
 struct jit_code;
 
 // Seeks and reads the process's perf map. Finding none is no failure: `report` then says why.
-// `root` is a guest's root folder, or NULL for the host. `search` and `report` must outlive it.
+// `root` is as in a binary_request. `search` and `report` must outlive it.
 struct jit_code *jit_code_create(int32_t pid, const char *root, const struct symbol_search *search,
                                  struct search_report *report, struct error *err);
 void jit_code_destroy(struct jit_code *code);

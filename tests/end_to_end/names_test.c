@@ -1,5 +1,8 @@
 // Names in real recordings of programs that were stripped, deleted, rebuilt or oddly made.
+#include "support/recording_builder.h"
 #include "support/scratch.h"
+
+#include <sys/stat.h>
 
 #define SPIN "\"$PROJECT/fixtures/programs/spin.c\""
 
@@ -178,6 +181,32 @@ static void the_vdso_is_found_with_no_cache(void **state)
     assert_string_equal(origin(scratch, "[vdso]"), "1|[vdso]");
 }
 
+static void a_guest_without_a_folder_is_not_named_from_the_hosts_files(void **state)
+{
+    static const uint16_t modes[] = {PERF_RECORD_MISC_USER, PERF_RECORD_MISC_GUEST_USER};
+    struct scratch *scratch = *state;
+    const char *spin = scratch_path(scratch, "spin");
+    uint64_t leaf =
+        strtoull(scratch_run(scratch, "gcc -o spin " SPIN " && nm spin | grep ' leaf$'"), NULL, 16);
+    struct stat status;
+    assert_int_equal(stat(spin, &status), 0);
+    struct builder *b = builder_create(&(struct recording_spec){0});
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        add_mmap(b, .mode = modes[i], .pid = 7, .start = 0x10000, .size = 0x4000, .path = spin,
+                 .inode = status.st_ino);
+        add_mmap(b, .mode = modes[i], .pid = 7, .start = 0x20000, .size = 0x1000, .path = "//anon");
+        add_sample(b, .mode = modes[i], .pid = 7, .time = 10 * i + 1, .ip = 0x10000 + leaf);
+        add_sample(b, .mode = modes[i], .pid = 7, .time = 10 * i + 2, .ip = 0x20000);
+    }
+    builder_save(b, scratch_path(scratch, "perf.data"), SAVE_FILE);
+    builder_destroy(b);
+    scratch_write_text(scratch, "root/tmp/perf-7.map", "20000 10 jitted\n");
+    export(scratch, "--symfs root");
+    assert_string_equal(scratch_query(scratch, "out.db",
+                                      "SELECT symbol FROM samples_view WHERE id > 0 ORDER BY id"),
+                        "leaf\njitted\nunknown\nunknown");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +219,7 @@ int main(void)
         scratch_test(without_build_ids_only_the_same_file_gives_names),
         scratch_test(mangled_names_are_decoded_unless_asked_otherwise),
         scratch_test(the_vdso_is_found_with_no_cache),
+        scratch_test(a_guest_without_a_folder_is_not_named_from_the_hosts_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
