@@ -1,7 +1,5 @@
 #include "api/inputs.h"
 
-#include "symbols/evidence.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
@@ -178,7 +176,8 @@ void inputs_take_recording(struct inputs *inputs, const struct recording *record
     search->os_release = recording->os_release;
     search->arch = recording->arch;
     compare_machines(search, recording);
-    symbol_search_date_recording(search, recording->name);
+    search->recording_began = recording->created;
+    search->recording_ended = recording->modified;
     for (size_t i = 0; i < recording->event_count; i++) {
         const struct event *event = recording->events[i];
         search->monotonic_clock |= event->uses_monotonic_clock;

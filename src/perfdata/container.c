@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 
 #define MAGIC UINT64_C(0x32454c4946524550) // "PERFILE2" when little-endian
 
@@ -90,6 +91,17 @@ static bool open_directory(struct container *container, struct description *desc
     return add_input(container, input, err) && open_data_files(container, description, err);
 }
 
+static void date_recording(struct recording *recording, int fd)
+{
+    struct statx status;
+    if (statx(fd, "", AT_EMPTY_PATH, STATX_TYPE | STATX_MTIME | STATX_BTIME, &status) < 0 ||
+        !S_ISREG(status.stx_mode))
+        return;
+    recording->modified = (struct timespec){status.stx_mtime.tv_sec, status.stx_mtime.tv_nsec};
+    if (status.stx_mask & STATX_BTIME)
+        recording->created = (struct timespec){status.stx_btime.tv_sec, status.stx_btime.tv_nsec};
+}
+
 static bool open_inputs(struct container *container, const char *path,
                         struct description *description, struct error *err)
 {
@@ -112,6 +124,7 @@ static bool open_inputs(struct container *container, const char *path,
     bool is_named_file = S_ISREG(status.st_mode) && strcmp(path, "-") != 0;
     recording->mode = is_named_file ? status.st_mode & ACCESSPERMS : S_IRUSR | S_IWUSR;
     recording->group = status.st_gid;
+    date_recording(recording, container->inputs.items[0].fd);
     return true;
 }
 

@@ -32,7 +32,8 @@ struct recording {
     const char *name; // for messages: the path, or "standard input"
     mode_t mode;      // of the file; 0600 for a pipe or stdin
     gid_t group;
-    const char *kcore_dir; // the `kcore_dir` of a directory recording, or NULL
+    struct timespec created, modified; // of the file with the header; zeros where unknown
+    const char *kcore_dir;             // the `kcore_dir` of a directory recording, or NULL
 
     // NULL where the recording does not say.
     const char *hostname, *os_release, *arch, *perf_version, *command_line;

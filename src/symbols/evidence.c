@@ -11,7 +11,6 @@
 #include "base/file.h"
 #include "base/line_cursor.h"
 
-#include <fcntl.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <stdlib.h>
@@ -33,14 +32,9 @@ enum likeness {
     LIKENESS_SAME_GENERATION, // and the same number
 };
 
-static int64_t nanoseconds(int64_t seconds, int64_t fraction)
+static bool is_after(struct timespec a, struct timespec b)
 {
-    return (int64_t)((uint64_t)seconds * 1000000000 + (uint64_t)fraction);
-}
-
-static int64_t time_of(struct timespec time)
-{
-    return nanoseconds(time.tv_sec, time.tv_nsec);
+    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
 }
 
 static uint64_t inode_in_own_maps(const void *mapping)
@@ -104,8 +98,8 @@ static enum likeness compare_inode(const struct elf_file *file,
 // Both times must agree: a new link moves only ctime, and an archive can bring any mtime.
 static bool changed_after_recording(const struct stat *status, const struct symbol_search *search)
 {
-    return search->recording_ended && time_of(status->st_mtim) > search->recording_ended &&
-           time_of(status->st_ctim) > search->recording_ended;
+    return search->recording_ended.tv_sec && is_after(status->st_mtim, search->recording_ended) &&
+           is_after(status->st_ctim, search->recording_ended);
 }
 
 enum evidence weigh_evidence(const struct elf_file *file, const struct binary_request *request,
@@ -128,20 +122,10 @@ enum evidence weigh_evidence(const struct elf_file *file, const struct binary_re
 bool was_replaced_while_recording(const struct elf_file *file, const struct binary_request *request,
                                   const struct symbol_search *search)
 {
-    int64_t changed = time_of(file->status.st_ctim);
-    return search->recorded_here && request->inode && search->recording_began &&
-           changed > search->recording_began && changed <= search->recording_ended &&
+    struct timespec changed = file->status.st_ctim;
+    return search->recorded_here && request->inode && search->recording_began.tv_sec &&
+           is_after(changed, search->recording_began) &&
+           !is_after(changed, search->recording_ended) &&
            file->status.st_dev == makedev(request->major, request->minor) &&
            compare_inode(file, request) == LIKENESS_DIFFERENT;
-}
-
-void symbol_search_date_recording(struct symbol_search *search, const char *path)
-{
-    struct statx status;
-    if (statx(AT_FDCWD, path, 0, STATX_TYPE | STATX_MTIME | STATX_BTIME, &status) < 0 ||
-        !S_ISREG(status.stx_mode))
-        return;
-    search->recording_ended = nanoseconds(status.stx_mtime.tv_sec, status.stx_mtime.tv_nsec);
-    if (status.stx_mask & STATX_BTIME)
-        search->recording_began = nanoseconds(status.stx_btime.tv_sec, status.stx_btime.tv_nsec);
 }

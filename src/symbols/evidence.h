@@ -17,6 +17,3 @@ enum evidence weigh_evidence(const struct elf_file *file, const struct binary_re
 // True if `file` took the place of the mapped one before that, so that its id was listed wrongly.
 bool was_replaced_while_recording(const struct elf_file *file, const struct binary_request *request,
                                   const struct symbol_search *search);
-
-// Sets the search's `recording_began` and `recording_ended` from the recording's file.
-void symbol_search_date_recording(struct symbol_search *search, const char *path);

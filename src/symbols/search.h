@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <stdatomic.h>
+#include <time.h>
 
 struct perf_map_option {
     int32_t pid;
@@ -34,8 +35,8 @@ struct symbol_search {
     bool recorded_here;      // its host name, release and architecture are this machine's
     bool recorded_elsewhere; // it states one of them, and that differs
     bool monotonic_clock;    // its times can be compared with a jitdump's
-    // When its file was made and last written, in ns of the wall clock; 0 where unknown.
-    int64_t recording_began, recording_ended;
+    // When its file was made and last written, by the wall clock; zeros where unknown.
+    struct timespec recording_began, recording_ended;
 };
 
 // All zeros is an empty report.

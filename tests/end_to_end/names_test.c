@@ -207,6 +207,20 @@ static void a_guest_without_a_folder_is_not_named_from_the_hosts_files(void **st
                         "leaf\njitted\nunknown\nunknown");
 }
 
+static void a_binary_written_over_is_noticed_however_the_recording_is_read(void **state)
+{
+    static const char *const cases[][2] = {{"-z ./spin 60", "- <perf.data"},
+                                           {"-z --threads ./spin 60", "perf.data"}};
+    struct scratch *scratch = *state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        scratch_run(scratch, "rm -f perf.data && gcc -o spin " SPIN " && " BUILD_IMPOSTOR);
+        scratch_record(scratch, cases[i][0]);
+        scratch_run(scratch, "sleep 0.02 && cp impostor spin && cpexport -q -f %s out.db",
+                    cases[i][1]);
+        assert_spin_unnamed(scratch, "it has changed");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -220,6 +234,7 @@ int main(void)
         scratch_test(mangled_names_are_decoded_unless_asked_otherwise),
         scratch_test(the_vdso_is_found_with_no_cache),
         scratch_test(a_guest_without_a_folder_is_not_named_from_the_hosts_files),
+        scratch_test(a_binary_written_over_is_noticed_however_the_recording_is_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

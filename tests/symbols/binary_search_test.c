@@ -1,6 +1,5 @@
 // Where a binary's files are found, which are refused, and what the user is told.
 #include "support/binary_trial.h"
-#include "symbols/evidence.h"
 #include "symbols/vdso.h"
 
 #define ADVICE text_string(&trial->report.advice)
@@ -264,7 +263,7 @@ static void a_file_written_over_after_the_recording_is_refused(void **state)
     uint64_t leaf = prepare(trial, "");
     const char *path = put(trial, "full", "bin/spin");
     trial_record_inode(trial, "bin/spin");
-    symbol_search_date_recording(&trial->search, scratch_write_text(trial->scratch, "data", ""));
+    clock_gettime(CLOCK_REALTIME, &trial->search.recording_ended);
     scratch_run(trial->scratch, "sleep 0.02; ln bin/spin cached");
     assert_named_from(trial, leaf, path);
     scratch_run(trial->scratch, "cat other >bin/spin");
