@@ -118,18 +118,29 @@ static bool check_evidence(struct binary_hunt *hunt, enum place_kind kind,
 static bool check_identity(struct binary_hunt *hunt, enum place_kind kind,
                            const struct elf_file *file)
 {
-    if (!hunt->id.size)
-        return hunt->binary->code ? check_link(hunt, file) : check_evidence(hunt, kind, file);
-    if (!check_build_id(hunt, kind, file))
-        return false;
-    if (kind != PLACE_MAPPED || !was_replaced_while_recording(file, hunt->request, hunt->search))
-        return true;
-    hunt->id = (struct build_id){0};
-    hunt->id_recorded = false;
-    reject(hunt, kind, REJECTION_REPLACED,
-           "it took the mapped file's place during the recording, so perf listed its build id "
-           "instead of that file's");
-    return false;
+    if (hunt->id.size)
+        return check_build_id(hunt, kind, file);
+    return hunt->binary->code ? check_link(hunt, file) : check_evidence(hunt, kind, file);
+}
+
+void binary_hunt_check_listed_id(struct binary_hunt *hunt)
+{
+    const struct binary_request *request = hunt->request;
+    if (!hunt->id.size || !hunt->search->recorded_here || !request->inode || request->root)
+        return;
+    struct elf_file *file;
+    if (elf_file_open(request->path, &file) == ENOMEM)
+        hunt->failure = ENOMEM;
+    if (file && build_id_matches(&file->build_id, &hunt->id) &&
+        was_listed_in_error(file, request, hunt->search)) {
+        hunt->id = (struct build_id){0};
+        hunt->id_recorded = false;
+        text_append_string(&hunt->path, request->path);
+        reject(hunt, PLACE_MAPPED, REJECTION_REPLACED,
+               "perf listed its build id, but another file was mapped, which lay in a container or "
+               "was replaced during the recording");
+    }
+    elf_file_close(file);
 }
 
 static void read_debug_link(struct binary_hunt *hunt, const struct elf_file *code)

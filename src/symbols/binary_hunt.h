@@ -46,6 +46,9 @@ struct binary_hunt {
 // Fills the binary's `code` and `debug` as far as it can.
 void binary_hunt_run(struct binary_hunt *hunt);
 
+// Forgets the recorded build id if perf took it from the wrong file. It comes before any place.
+void binary_hunt_check_listed_id(struct binary_hunt *hunt);
+
 // Takes the file at this path if it is the right one and adds something. Does nothing once the
 // hunt is over, so a list of places needs no checks between them.
 PRINTF_LIKE(3, 4)

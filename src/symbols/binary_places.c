@@ -176,6 +176,7 @@ void binary_hunt_run(struct binary_hunt *hunt)
     if (is_vdso_path(hunt->request->path)) {
         try_vdso(hunt);
     } else if (hunt->request->path[0] == '/') {
+        binary_hunt_check_listed_id(hunt);
         try_mapped_path(hunt);
         try_process(hunt);
     }

@@ -2,7 +2,8 @@
 //
 //   renamed over, or unlinked and made anew     another inode number
 //   the same, and the number was used again     another generation
-//   written over in place, as by cp             changed after the recording was
+//   written over in place, as by cp             changed after the recording was, or its segments
+//                                               are not the size of the mapping
 //
 // Devices are compared only to confirm: on btrfs and overlayfs, stat gives another than the kernel
 // records.
@@ -102,6 +103,26 @@ static bool changed_after_recording(const struct stat *status, const struct symb
            is_after(status->st_ctim, search->recording_ended);
 }
 
+// Loaders map whole segments, and the kernel may join neighbours. A mapping from offset 0 may also
+// be the room that is reserved for them all. Only the kernel's own records show this, and they have
+// a generation: those made up from /proc show what was left later.
+static bool contradicts_mapping(const struct elf_file *file, const struct binary_request *request,
+                                const struct symbol_search *search)
+{
+    if (!search->recorded_here || !request->code_size ||
+        request->generation < FIRST_RECORDED_GENERATION)
+        return false;
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t start = request->code_offset, end = add_saturating(start, request->code_size);
+    bool starts = false, ends = false;
+    vector_each (segment, &file->segments) {
+        uint64_t segment_end = add_saturating(segment->offset, segment->file_size);
+        starts |= segment->offset - start < page;
+        ends |= end >= segment_end && (start == 0 || end - segment_end < page);
+    }
+    return !starts || !ends;
+}
+
 enum evidence weigh_evidence(const struct elf_file *file, const struct binary_request *request,
                              const struct symbol_search *search)
 {
@@ -114,18 +135,25 @@ enum evidence weigh_evidence(const struct elf_file *file, const struct binary_re
             file->status.st_dev == makedev(request->major, request->minor))
             evidence = EVIDENCE_SAME_INODE;
     }
-    if (evidence != EVIDENCE_NONE && changed_after_recording(&file->status, search))
+    if (evidence != EVIDENCE_NONE && (changed_after_recording(&file->status, search) ||
+                                      contradicts_mapping(file, request, search)))
         return EVIDENCE_REPLACED;
     return evidence;
 }
 
-bool was_replaced_while_recording(const struct elf_file *file, const struct binary_request *request,
-                                  const struct symbol_search *search)
+static bool arrived_while_recording(const struct stat *status, const struct binary_request *request,
+                                    const struct symbol_search *search)
 {
-    struct timespec changed = file->status.st_ctim;
-    return search->recorded_here && request->inode && search->recording_began.tv_sec &&
-           is_after(changed, search->recording_began) &&
-           !is_after(changed, search->recording_ended) &&
-           file->status.st_dev == makedev(request->major, request->minor) &&
+    return search->recording_began.tv_sec && is_after(status->st_ctim, search->recording_began) &&
+           !is_after(status->st_ctim, search->recording_ended) &&
+           status->st_dev == makedev(request->major, request->minor);
+}
+
+// Another inode is not enough: the same build may have been installed again.
+bool was_listed_in_error(const struct elf_file *file, const struct binary_request *request,
+                         const struct symbol_search *search)
+{
+    return (arrived_while_recording(&file->status, request, search) ||
+            contradicts_mapping(file, request, search)) &&
            compare_inode(file, request) == LIKENESS_DIFFERENT;
 }

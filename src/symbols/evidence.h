@@ -13,7 +13,8 @@ enum evidence {
 enum evidence weigh_evidence(const struct elf_file *file, const struct binary_request *request,
                              const struct symbol_search *search);
 
-// perf lists build ids when a recording ends, from the files that are at the mapped paths by then.
-// True if `file` took the place of the mapped one before that, so that its id was listed wrongly.
-bool was_replaced_while_recording(const struct elf_file *file, const struct binary_request *request,
-                                  const struct symbol_search *search);
+// perf lists build ids when a recording ends, from the files that it sees at the mapped paths then.
+// For a recording made here, with inodes: true if `file`, which has the listed id, is not the
+// mapped one, but took its place or lies outside its container.
+bool was_listed_in_error(const struct elf_file *file, const struct binary_request *request,
+                         const struct symbol_search *search);

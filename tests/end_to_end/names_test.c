@@ -127,9 +127,12 @@ static void a_binary_replaced_during_the_recording_is_not_misnamed(void **state)
 {
     struct scratch *scratch = *state;
     scratch_run(scratch, "gcc -o spin " SPIN " && " BUILD_IMPOSTOR);
+    scratch_run(scratch, "install -D spin \"root$HOME/spin\"");
     scratch_record(scratch, "sh -c './spin 60; mv impostor spin'");
     export(scratch, "");
     assert_spin_unnamed(scratch, "during the recording");
+    export(scratch, "--symfs root");
+    assert_string_equal(hottest(scratch, "spin"), "leaf");
 }
 
 static void without_build_ids_only_the_same_file_gives_names(void **state)
@@ -221,6 +224,19 @@ static void a_binary_written_over_is_noticed_however_the_recording_is_read(void 
     }
 }
 
+static void a_build_that_is_installed_again_keeps_its_names(void **state)
+{
+    struct scratch *scratch = *state;
+    scratch_run(scratch, "gcc -o spin " SPIN);
+    scratch_record(scratch, "-N ./spin 60");
+    scratch_run(scratch, "sleep 0.02 && cp spin new && mv new spin");
+    export(scratch, "");
+    assert_string_equal(origin(scratch, "spin"), "1|spin");
+    scratch_run(scratch, "sleep 0.02 && cp perf.data new && mv new perf.data");
+    export(scratch, "");
+    assert_string_equal(origin(scratch, "spin"), "1|spin");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +251,7 @@ int main(void)
         scratch_test(the_vdso_is_found_with_no_cache),
         scratch_test(a_guest_without_a_folder_is_not_named_from_the_hosts_files),
         scratch_test(a_binary_written_over_is_noticed_however_the_recording_is_read),
+        scratch_test(a_build_that_is_installed_again_keeps_its_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -302,6 +302,22 @@ static void our_own_vdso_serves_only_on_evidence(void **state)
     assert_named_from(trial, leaf, put(trial, "full", "cache/.build-id/$ID/vdso"));
 }
 
+// Once a container has ended, perf reads the id of the host's file at the same path.
+static void an_id_listed_from_outside_the_container_is_dropped(void **state)
+{
+    struct binary_trial *trial = *state;
+    uint64_t leaf = prepare(trial, "-Wl,-z,separate-code");
+    const char *path = put(trial, "full", "bin/spin");
+    trial->search.recorded_here = true;
+    trial->request.inode = 1;
+    trial->request.generation = 77;
+    trial->request.code_offset = leaf & ~(uint64_t)0xfff;
+    trial->request.code_size = 0x1000; // the container may have had the same build
+    assert_named_from(trial, leaf, path);
+    trial->request.code_size = 0x9000;
+    assert_unnamed(trial, leaf, "in a container");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -319,6 +335,7 @@ int main(void)
         binary_test(a_process_leads_to_its_files_by_inode),
         binary_test(a_file_written_over_after_the_recording_is_refused),
         binary_test(our_own_vdso_serves_only_on_evidence),
+        binary_test(an_id_listed_from_outside_the_container_is_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
