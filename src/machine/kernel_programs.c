@@ -50,12 +50,16 @@ struct kernel_part *kernel_programs_get(struct kernel *kernel, const char *name,
     return program;
 }
 
-static bool unload(struct kernel *kernel, uint64_t address, struct error *err)
+// A program that only a kallsyms lists leaves its mark too.
+static bool unload(struct kernel *kernel, const struct kernel_symbol_change *change,
+                   struct error *err)
 {
-    const struct range *loaded = range_map_find(&kernel->programs, address);
-    return !loaded ||
-           range_map_overlay(&kernel->programs,
-                             (struct range){.start = loaded->start, .end = loaded->end}) ||
+    struct range gone = {.start = change->address,
+                         .end = add_saturating(change->address, change->size)};
+    const struct range *loaded = range_map_find(&kernel->programs, change->address);
+    if (loaded)
+        gone = (struct range){.start = loaded->start, .end = loaded->end};
+    return (loaded ? range_map_overlay : range_map_fill_gaps)(&kernel->programs, gone) ||
            fail_no_memory(err);
 }
 
@@ -63,7 +67,7 @@ bool kernel_change_symbol(struct kernel *kernel, const struct kernel_symbol_chan
                           struct error *err)
 {
     if (change->unregister)
-        return unload(kernel, change->address, err);
+        return unload(kernel, change, err);
     struct range range = {
         .start = change->address,
         .end = add_saturating(change->address, change->size),

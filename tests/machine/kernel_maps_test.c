@@ -307,6 +307,16 @@ static void a_recording_that_hides_the_kernel_takes_kallsyms_as_it_is(void **sta
     }
 }
 
+static void a_program_that_only_kallsyms_lists_can_be_unloaded(void **state)
+{
+    struct rig *rig = *state;
+    start_x86(rig, CORE_LINES "ffffffffc0002000 t bpf_prog_1\t[bpf]\n");
+    assert_where(rig, PROGRAM + 8, "bpf_prog_1 bpf_prog_1+0x8");
+    struct kernel_symbol_change change = {.address = PROGRAM, .size = 0x40, .unregister = true};
+    assert_ok(kernel_change_symbol(rig->kernel, &change, &rig->error), rig->error);
+    assert_where(rig, PROGRAM + 8, "nowhere");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -328,6 +338,7 @@ int main(void)
         rig_test(an_entry_trampoline_is_an_alias_of_the_kernels_text),
         rig_test(without_names_the_recorded_extent_holds),
         rig_test(a_recording_that_hides_the_kernel_takes_kallsyms_as_it_is),
+        rig_test(a_program_that_only_kallsyms_lists_can_be_unloaded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
