@@ -13,7 +13,7 @@
 // except where said below, and in a module, where it counts from the module's start.
 struct kernel_part {
     struct dso *dso;
-    uint64_t start;          // a module's latest address
+    uint64_t start, end;     // a module's latest place
     struct range_map layout; // of a module that is named from its file
     struct kernel_part *older_module;
 };
@@ -22,6 +22,7 @@ struct kernel {
     struct kernel_setup setup;
     struct arena arena;
     struct kernel_files files;
+    bool kallsyms_fits_modules; // that of `files` has the core and each module in its place
 
     struct range_map programs; // a range with no owner is where one was unloaded
     struct range_map maps;

@@ -60,7 +60,8 @@ static bool map_module(struct kernel *kernel, const struct mapping *mapping, ran
     if (!module)
         return fail_no_memory(err);
     module->start = mapping->start;
-    struct range range = {mapping->start, add_saturating(mapping->start, mapping->size), 0, module};
+    module->end = add_saturating(mapping->start, mapping->size);
+    struct range range = {module->start, module->end, 0, module};
     return place(&kernel->maps, range) || fail_no_memory(err);
 }
 
@@ -96,13 +97,20 @@ static bool add_listed_programs(struct kernel *kernel, const struct kallsyms_mod
     return ok || fail_no_memory(err);
 }
 
+// As one whose first functions are not listed does, but also one that has moved a little.
+static bool lies_within(const struct kallsyms_module *listed, const struct kernel_part *module)
+{
+    return listed->first_code >= module->start && listed->last_code < module->end;
+}
+
 // Without KASLR the core is in the same place in every boot, so the modules are compared too.
 static bool is_from_recorded_boot(const struct kernel *kernel, const struct kallsyms *kallsyms)
 {
     vector_each (listed, &kallsyms->modules) {
         const struct hash_slot *slot = find_module(kernel, listed->name);
-        if (slot && listed->first_code &&
-            !kallsyms_module_is_at(listed, ((struct kernel_part *)slot->pointer)->start))
+        const struct kernel_part *module = slot ? slot->pointer : NULL;
+        if (module && listed->first_code && !kallsyms_module_is_at(listed, module->start) &&
+            !lies_within(listed, module))
             return false;
     }
     return !kernel->files.kallsyms_shift;
@@ -114,7 +122,8 @@ bool kernel_modules_add_listed(struct kernel *kernel, struct error *err)
         if (!add_unless_known(kernel, listed->name, listed->start, listed->size, err))
             return false;
     const struct kallsyms *kallsyms = kernel->files.kallsyms;
-    if (!kallsyms || !is_from_recorded_boot(kernel, kallsyms))
+    kernel->kallsyms_fits_modules = kallsyms && is_from_recorded_boot(kernel, kallsyms);
+    if (!kernel->kallsyms_fits_modules)
         return true;
     vector_each (listed, &kallsyms->modules) {
         if (kallsyms_module_is_generated(listed) || !listed->first_code)
@@ -135,7 +144,8 @@ static bool has_names(const struct dso *dso)
 }
 
 // This and the next give false when memory runs out.
-static bool try_kallsyms(struct kernel_part *module, const struct kallsyms *kallsyms)
+static bool try_kallsyms(const struct kernel *kernel, struct kernel_part *module,
+                         const struct kallsyms *kallsyms)
 {
     struct dso *dso = module->dso;
     if (!kallsyms)
@@ -145,12 +155,18 @@ static bool try_kallsyms(struct kernel_part *module, const struct kallsyms *kall
         search_report_tried(&dso->report, kallsyms->path, "does not list the module");
         return true;
     }
-    if (!kallsyms_module_is_at(listed, module->start)) {
+    bool is_in_place = kallsyms_module_is_at(listed, module->start);
+    if (!is_in_place && !(kernel->kallsyms_fits_modules && lies_within(listed, module))) {
         search_report_tried(&dso->report, kallsyms->path,
                             "lists the module at 0x%" PRIx64 ", but it was at 0x%" PRIx64,
                             listed->first_code, module->start);
         return true;
     }
+    if (!is_in_place)
+        diagnostics_add(kernel->setup.diagnostics, DIAGNOSTIC_UNUSABLE_FILE, kallsyms->path, 1,
+                        "The file lists no function in the first page of %s. Its names were used, "
+                        "and are wrong if the module has been loaded again since the recording.",
+                        dso->short_name);
     search_report_tried(&dso->report, kallsyms->path, "lists the module at its recorded address");
     text_append_string(&dso->report.source, kallsyms->path);
     return kallsyms_module_table(listed, module->start, &dso->binary.table);
@@ -171,18 +187,20 @@ static bool try_local_kallsyms(struct kernel *kernel, struct kernel_part *module
         return true;
     }
     // The cached copy is faster, but may be of a boot with another build of the module.
-    if (!try_kallsyms(module, kernel_search_kallsyms(search, KALLSYMS_RUNNING, &dso->report)))
+    if (!try_kallsyms(kernel, module,
+                      kernel_search_kallsyms(search, KALLSYMS_RUNNING, &dso->report)))
         return false;
     dso->report.verified = confirmed && has_names(dso);
     return (has_names(dso) ||
-            try_kallsyms(module, kernel_search_kallsyms(search, KALLSYMS_CACHED, &dso->report))) &&
+            try_kallsyms(kernel, module,
+                         kernel_search_kallsyms(search, KALLSYMS_CACHED, &dso->report))) &&
            !search->out_of_memory;
 }
 
 static bool try_any_kallsyms(struct kernel *kernel, struct kernel_part *module, struct error *err)
 {
     bool is_given = kernel->files.kallsyms || kernel->files.user_named_kallsyms;
-    return (is_given ? try_kallsyms(module, kernel->files.kallsyms)
+    return (is_given ? try_kallsyms(kernel, module, kernel->files.kallsyms)
                      : try_local_kallsyms(kernel, module)) ||
            fail_no_memory(err);
 }

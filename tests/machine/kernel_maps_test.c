@@ -136,7 +136,7 @@ static void a_mounted_guest_has_its_own_files(void **state)
 static void a_module_listed_at_another_address_is_not_misnamed(void **state)
 {
     struct rig *rig = *state;
-    static const uint64_t places[] = {MODULE - 0x1000, MODULE + 0x1000, MODULE + 0x100000};
+    static const uint64_t places[] = {MODULE - 0x4000, MODULE + 0x1000, MODULE + 0x100000};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         rig_start_with_kallsyms(rig, CORE_LINES MODULE_LINES "ffffffffc0200000 t f\t[late]\n");
         rig_map_kernel(rig, TEXT, 0x300);
@@ -317,6 +317,19 @@ static void a_program_that_only_kallsyms_lists_can_be_unloaded(void **state)
     assert_where(rig, PROGRAM + 8, "nowhere");
 }
 
+static void a_module_whose_first_page_is_not_listed_is_named_with_a_warning(void **state)
+{
+    struct rig *rig = *state;
+    start_x86(rig, CORE_LINES "ffffffffc0012000 t late\t[my_fs]\n");
+    assert_where(rig, MODULE + 0x2004, "[my_fs] late+0x4");
+    assert_contains(rig_warnings(rig), "first page of [my_fs]");
+
+    // Another module shows that the file is from another boot.
+    start_x86(rig, CORE_LINES "ffffffffc0012000 t late\t[my_fs]\nffffffffc0020000 t f\t[m]\n");
+    rig_map(rig, "[m]", MODULE + 0x4000, 0x1000, 0);
+    assert_where(rig, MODULE + 0x2004, "[my_fs] ?");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -339,6 +352,7 @@ int main(void)
         rig_test(without_names_the_recorded_extent_holds),
         rig_test(a_recording_that_hides_the_kernel_takes_kallsyms_as_it_is),
         rig_test(a_program_that_only_kallsyms_lists_can_be_unloaded),
+        rig_test(a_module_whose_first_page_is_not_listed_is_named_with_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
