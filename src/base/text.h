@@ -5,6 +5,7 @@
 #include "base/compiler.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 struct text {
     char *bytes; // NULL until the first append
@@ -28,3 +29,8 @@ PRINTF_LIKE(2, 0) void text_format_list(struct text *text, const char *format, v
 // Empties the text but keeps its memory, and `failed`.
 void text_clear(struct text *text);
 void text_deinit(struct text *text);
+
+static inline bool has_prefix(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}

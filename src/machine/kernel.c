@@ -31,14 +31,9 @@ void kernel_destroy(struct kernel *kernel)
     free(kernel);
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool is_core_name(const char *name)
 {
-    return starts_with(name, "[kernel.kallsyms") || starts_with(name, "[guest.kernel.kallsyms");
+    return has_prefix(name, "[kernel.kallsyms") || has_prefix(name, "[guest.kernel.kallsyms");
 }
 
 static bool is_same_kernel(const struct recorded_kernel *a, const struct recorded_kernel *b)
@@ -71,7 +66,7 @@ bool kernel_note_build_id(struct kernel *kernel, const struct named_build_id *en
                           struct error *err)
 {
     if (is_core_name(entry->path) || !is_module_path(entry->path)) {
-        if (!starts_with(entry->path, "bpf_"))
+        if (!has_prefix(entry->path, "bpf_"))
             note_core_build_id(kernel, &entry->id);
         return true;
     }

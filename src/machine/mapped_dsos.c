@@ -10,21 +10,15 @@
 #define VDSO "[vdso]"
 #define VDSO_32_BIT "[vdso32]"
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool is_anonymous(const struct mapping *mapping)
 {
     static const char *const prefixes[] = {"//anon", "[heap]",    "[stack",         "[anon:",
                                            "/SYSV",  "/dev/zero", "/anon_hugepage", "[anon_shmem:"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (starts_with(mapping->path, prefixes[i]))
+        if (has_prefix(mapping->path, prefixes[i]))
             return true;
     // Some JITs map their code twice through a memfd; one with a build id is a real program.
-    return !mapping->build_id.size &&
-           (mapping->huge_pages || starts_with(mapping->path, "/memfd:"));
+    return !mapping->build_id.size && (mapping->huge_pages || has_prefix(mapping->path, "/memfd:"));
 }
 
 struct dso *mapped_dsos_jit(struct mapped_dsos *dsos, int32_t pid, struct error *err)

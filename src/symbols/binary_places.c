@@ -54,7 +54,7 @@ static void try_debug_tree(struct binary_hunt *hunt, const char *root, const cha
                         hunt->link_name);
     binary_hunt_try(hunt, PLACE_OTHER, "%s%s%s.debug", root, tree, path.whole);
     binary_hunt_try(hunt, PLACE_OTHER, "%s%s%s", root, tree, path.whole);
-    if (strncmp(path.whole, "/usr/", 5) == 0) // packaged before /lib became a link into /usr
+    if (has_prefix(path.whole, "/usr/")) // packaged before /lib became a link into /usr
         binary_hunt_try(hunt, PLACE_OTHER, "%s%s%s", root, tree, path.whole + 4);
 }
 

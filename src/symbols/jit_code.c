@@ -197,7 +197,7 @@ void jit_code_destroy(struct jit_code *code)
 bool is_jitdump_path(const char *path)
 {
     const char *name = path_base_name(path);
-    if (strncmp(name, "jit-", 4) != 0)
+    if (!has_prefix(name, "jit-"))
         return false;
     size_t digits = strspn(name + 4, "0123456789");
     return digits && strcmp(name + 4 + digits, ".dump") == 0;

@@ -49,7 +49,7 @@ static const char *terminate(struct kallsyms *kallsyms, struct cursor word)
     return (const char *)word.at;
 }
 
-static struct kallsyms_module *find_module(const struct kallsyms *kallsyms, const char *name)
+struct kallsyms_module *kallsyms_find_module(const struct kallsyms *kallsyms, const char *name)
 {
     struct hash_search search = {.key = hash_string(name, 0)};
     for (struct hash_slot *slot; (slot = hash_table_next(&kallsyms->modules_by_name, &search));)
@@ -60,7 +60,7 @@ static struct kallsyms_module *find_module(const struct kallsyms *kallsyms, cons
 
 static struct kallsyms_module *find_or_add_module(struct kallsyms *kallsyms, const char *name)
 {
-    struct kallsyms_module *module = find_module(kallsyms, name);
+    struct kallsyms_module *module = kallsyms_find_module(kallsyms, name);
     if (module)
         return module;
     if (!vector_push(&kallsyms->modules, (struct kallsyms_module){.name = name}) ||
@@ -221,17 +221,10 @@ const char *kallsyms_defect(const struct kallsyms *kallsyms, const struct record
     return NULL;
 }
 
-const struct kallsyms_module *kallsyms_find_module(const struct kallsyms *kallsyms,
-                                                   const char *name)
-{
-    return find_module(kallsyms, name);
-}
-
 bool kallsyms_module_is_generated(const struct kallsyms_module *module)
 {
-    static const char builtin[] = "[__builtin__"; // ftrace's trampolines and kprobes' pages
-    return strcmp(module->name, "[bpf]") == 0 ||
-           strncmp(module->name, builtin, sizeof builtin - 1) == 0;
+    // The latter are ftrace's trampolines and kprobes' pages.
+    return strcmp(module->name, "[bpf]") == 0 || has_prefix(module->name, "[__builtin__");
 }
 
 // A module's code comes first, and modules are loaded at page boundaries.

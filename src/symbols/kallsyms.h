@@ -42,8 +42,7 @@ const char *kallsyms_defect(const struct kallsyms *kallsyms, const struct record
                             uint64_t *shift);
 
 // NULL if no line has this tag.
-const struct kallsyms_module *kallsyms_find_module(const struct kallsyms *kallsyms,
-                                                   const char *name);
+struct kallsyms_module *kallsyms_find_module(const struct kallsyms *kallsyms, const char *name);
 
 // Whether the tag stands for separate pieces of generated code, and not for a module.
 bool kallsyms_module_is_generated(const struct kallsyms_module *module);

@@ -16,11 +16,6 @@ void kernel_landmarks_note(struct kernel_landmarks *landmarks, const char *name,
         landmarks->edata = address;
 }
 
-const char *recorded_kernel_reference_name(const struct recorded_kernel *recorded)
-{
-    return recorded->refers_to_stext ? "_stext" : "_text";
-}
-
 static uint64_t reference_in(const struct recorded_kernel *recorded,
                              const struct kernel_landmarks *landmarks)
 {

@@ -24,8 +24,6 @@ struct recorded_kernel {
     uint64_t text_size;   // from the reference symbol; 0 if the record does not tell
 };
 
-const char *recorded_kernel_reference_name(const struct recorded_kernel *recorded);
-
 // What to add to the source's addresses to get the recorded ones; 0 if the recording does not
 // tell. False if the source lacks the reference symbol.
 bool recorded_kernel_shift(const struct recorded_kernel *recorded,

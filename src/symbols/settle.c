@@ -22,7 +22,7 @@ static struct name_rank rank_name(const char *name, struct text *scratch)
     return (struct name_rank){
         .underscores = strspn(name, "_"),
         .length = strlen(name),
-        .wrapper = strncmp(name, "SyS", 3) == 0 || strncmp(name, "compat_SyS", 10) == 0,
+        .wrapper = has_prefix(name, "SyS") || has_prefix(name, "compat_SyS"),
     };
 }
 
