@@ -65,7 +65,7 @@ static void advise_on_missing(const struct binary_hunt *hunt, struct text *advic
     if (hunt->id.size)
         text_format(advice, ", or give the recorded machine's build-id cache with --buildid-dir%s.",
                     or_download(hunt));
-    else if (hunt->rejection == REJECTION_NO_EVIDENCE)
+    else if (hunt->rejection == REJECTION_NO_EVIDENCE || hunt->rejection == REJECTION_REPLACED)
         text_append_string(advice, "; if this machine's files are the same, --symfs / says so.");
     else
         text_append_string(advice, ". With `perf record --buildid-mmap`, each mapping has a build "

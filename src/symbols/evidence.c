@@ -141,19 +141,23 @@ enum evidence weigh_evidence(const struct elf_file *file, const struct binary_re
     return evidence;
 }
 
-static bool arrived_while_recording(const struct stat *status, const struct binary_request *request,
-                                    const struct symbol_search *search)
+// Whether the file was at its path while another was mapped from there. A copy of a recording has a
+// late end, so on the mapped file's own device it must also have come after the beginning.
+static bool was_there_meanwhile(const struct stat *status, const struct binary_request *request,
+                                const struct symbol_search *search)
 {
-    return search->recording_began.tv_sec && is_after(status->st_ctim, search->recording_began) &&
-           !is_after(status->st_ctim, search->recording_ended) &&
-           status->st_dev == makedev(request->major, request->minor);
+    if (is_after(status->st_ctim, search->recording_ended))
+        return false;
+    if (status->st_dev != makedev(request->major, request->minor))
+        return request->generation >= FIRST_RECORDED_GENERATION;
+    return search->recording_began.tv_sec && is_after(status->st_ctim, search->recording_began);
 }
 
 // Another inode is not enough: the same build may have been installed again.
 bool was_listed_in_error(const struct elf_file *file, const struct binary_request *request,
                          const struct symbol_search *search)
 {
-    return (arrived_while_recording(&file->status, request, search) ||
+    return (was_there_meanwhile(&file->status, request, search) ||
             contradicts_mapping(file, request, search)) &&
            compare_inode(file, request) == LIKENESS_DIFFERENT;
 }

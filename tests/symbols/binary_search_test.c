@@ -312,10 +312,14 @@ static void an_id_listed_from_outside_the_container_is_dropped(void **state)
     trial->request.inode = 1;
     trial->request.generation = 77;
     trial->request.code_offset = leaf & ~(uint64_t)0xfff;
-    trial->request.code_size = 0x1000; // the container may have had the same build
-    assert_named_from(trial, leaf, path);
     trial->request.code_size = 0x9000;
     assert_unnamed(trial, leaf, "in a container");
+
+    trial->request.code_size = 0x1000;
+    trial->search.recording_ended.tv_sec = 1; // so the same build may have been installed since
+    assert_named_from(trial, leaf, path);
+    clock_gettime(CLOCK_REALTIME, &trial->search.recording_ended);
+    assert_unnamed(trial, leaf, "--symfs / says so");
 }
 
 int main(void)
