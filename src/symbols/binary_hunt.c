@@ -61,7 +61,7 @@ static void reject(struct binary_hunt *hunt, enum place_kind kind, enum rejectio
 {
     const char *path = text_string(&hunt->path);
     search_report_tried(hunt->report, path, "%s", fault);
-    if (kind == PLACE_PROCESS) // as likely as not a stranger's, so it explains nothing
+    if (kind == PLACE_GUESSED) // as likely as not a stranger's, so it explains nothing
         return;
     if (kind == PLACE_GIVEN || rejection == REJECTION_DAMAGED)
         diagnostics_add(&hunt->report->diagnostics,

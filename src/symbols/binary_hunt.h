@@ -9,7 +9,7 @@
 enum place_kind {
     PLACE_GIVEN,   // the mapped path under a folder that the user gave
     PLACE_MAPPED,  // the mapped path on this machine
-    PLACE_PROCESS, // a file of whichever process has the recorded pid now
+    PLACE_GUESSED, // by name, or by whichever process has the recorded pid now: it needs the inode
     PLACE_OTHER,   // nothing: it needs a build id or a debug link's checksum
 };
 

@@ -62,7 +62,9 @@ static void try_debug_tree(struct binary_hunt *hunt, const char *root, const cha
 static void try_flat_folder(struct binary_hunt *hunt, const char *folder)
 {
     const char *name = path_base_name(hunt->request->path);
-    binary_hunt_try(hunt, PLACE_OTHER, "%s/%s", folder, name);
+    bool has_check = hunt->id.size || hunt->binary->code;
+    binary_hunt_try(hunt, has_check || hunt->request->root ? PLACE_OTHER : PLACE_GUESSED, "%s/%s",
+                    folder, name);
     if (hunt->link_name)
         binary_hunt_try(hunt, PLACE_OTHER, "%s/%s", folder, hunt->link_name);
     binary_hunt_try(hunt, PLACE_OTHER, "%s/%s.debug", folder, name);
@@ -116,13 +118,13 @@ static void try_process(struct binary_hunt *hunt)
         return;
     const char *system = hunt->search->system_root;
     if (request->deleted)
-        binary_hunt_try(hunt, PLACE_PROCESS, "%s/proc/%d/exe", system, request->pid);
+        binary_hunt_try(hunt, PLACE_GUESSED, "%s/proc/%d/exe", system, request->pid);
     struct text root = {0};
     text_format(&root, "%s/proc/%d/root", system, request->pid);
     if (root.failed)
         hunt->failure = ENOMEM;
     if (!request->deleted || hunt->id.size)
-        binary_hunt_try(hunt, PLACE_PROCESS, "%s%s", text_string(&root), request->path);
+        binary_hunt_try(hunt, PLACE_GUESSED, "%s%s", text_string(&root), request->path);
     if (hunt->binary->code)
         try_debug_files_under(hunt, text_string(&root));
     text_deinit(&root);

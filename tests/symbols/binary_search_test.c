@@ -322,6 +322,20 @@ static void an_id_listed_from_outside_the_container_is_dropped(void **state)
     assert_unnamed(trial, leaf, "--symfs / says so");
 }
 
+static void a_file_that_was_moved_is_known_by_its_inode(void **state)
+{
+    struct binary_trial *trial = *state;
+    uint64_t leaf = prepare(trial, "");
+    put(trial, "full", "bin/spin");
+    trial_record_inode(trial, "bin/spin");
+    trial->search.symfs = scratch_path(trial->scratch, "flat");
+    const char *moved = put(trial, "other", "flat/spin");
+    scratch_run(trial->scratch, "mv bin/spin kept");
+    assert_unnamed(trial, leaf, "--symfs");
+    scratch_run(trial->scratch, "mv kept flat/spin");
+    assert_named_from(trial, leaf, moved);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -340,6 +354,7 @@ int main(void)
         binary_test(a_file_written_over_after_the_recording_is_refused),
         binary_test(our_own_vdso_serves_only_on_evidence),
         binary_test(an_id_listed_from_outside_the_container_is_dropped),
+        binary_test(a_file_that_was_moved_is_known_by_its_inode),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
