@@ -132,7 +132,7 @@ static struct dso *file_dso(struct mapped_dsos *dsos, const struct mapping *mapp
 }
 
 // Every task calls its vdso "[vdso]", but a 32-bit task's, which lies low, is another binary. perf
-// lists that one as "[vdso32]" where the kernel has both.
+// lists that one as "[vdso32]" where it can read both, and else lists its own as "[vdso]".
 static struct dso *vdso_dso(struct mapped_dsos *dsos, const struct mapping *mapping,
                             struct error *err)
 {
@@ -140,10 +140,11 @@ static struct dso *vdso_dso(struct mapped_dsos *dsos, const struct mapping *mapp
         .path = VDSO, .root = request_root(dsos->machine_pid, dsos->root), .pid = mapping->pid};
     const char *name = VDSO;
     if (mapping->start <= UINT32_MAX) {
+        request.path = VDSO_32_BIT;
         if (dso_set_listed_build_id(dsos->set, dsos->machine_pid, VDSO_32_BIT).size)
-            name = request.path = VDSO_32_BIT;
-        else if (!dso_set_listed_build_id(dsos->set, dsos->machine_pid, VDSO).size)
-            request.path = VDSO_32_BIT;
+            name = VDSO_32_BIT;
+        else
+            request.build_id = dso_set_listed_build_id(dsos->set, dsos->machine_pid, VDSO);
     }
     return find_or_add(dsos, DSO_FILE, name, request, err);
 }

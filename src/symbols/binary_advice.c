@@ -20,7 +20,8 @@ static void advise_on_vdso(const struct binary_hunt *hunt, struct text *advice)
                                    "recorded machine, and give it with --buildid-dir.");
     else
         text_append_string(advice, "The recording has no build id for the vdso, and nothing shows "
-                                   "that it is this process's. Record to a file without -z.");
+                                   "that it is this process's. Record to a file, without -z or "
+                                   "--buildid-mmap, and let perf finish.");
 }
 
 static void advise_on_stripped(const struct binary_hunt *hunt, struct text *advice)

@@ -200,6 +200,8 @@ static void try_path(struct binary_hunt *hunt, enum place_kind kind, const char 
         reject(hunt, kind, REJECTION_UNREADABLE, packed_elf_failure(code));
     } else if (is_cut_short(file)) {
         reject(hunt, kind, REJECTION_DAMAGED, "it is cut short or damaged");
+    } else if (is_vdso_path(hunt->request->path) && !vdso_is_of_class(file, hunt->request->path)) {
+        reject(hunt, kind, REJECTION_OTHER_BUILD, "it is for tasks of another word size");
     } else if (check_identity(hunt, kind, file)) {
         take_file(hunt, file);
         return;
@@ -239,9 +241,9 @@ void binary_hunt_try_own_vdso(struct binary_hunt *hunt)
     if (!vdso)
         return;
     const struct binary_request *request = hunt->request;
-    if (hunt->id.size ? build_id_matches(&vdso->build_id, &hunt->id)
-                      : hunt->search->recorded_here && !request->root &&
-                            vdso_is_of_class(vdso, request->path, hunt->search->arch)) {
+    if (vdso_is_of_class(vdso, request->path) &&
+        (hunt->id.size ? build_id_matches(&vdso->build_id, &hunt->id)
+                       : hunt->search->recorded_here && !request->root)) {
         take_file(hunt, vdso);
         return;
     }

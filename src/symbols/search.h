@@ -31,7 +31,7 @@ struct symbol_search {
 
     // From the recording.
     const char *recorded_kcore_dir;
-    const char *os_release, *arch;
+    const char *os_release;
     bool recorded_here;      // its host name, release and architecture are this machine's
     bool recorded_elsewhere; // it states one of them, and that differs
     bool monotonic_clock;    // its times can be compared with a jitdump's

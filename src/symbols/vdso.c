@@ -1,7 +1,5 @@
 #include "symbols/vdso.h"
 
-#include "base/architecture.h"
-
 #include <errno.h>
 #include <link.h>
 #include <sys/auxv.h>
@@ -26,10 +24,8 @@ int vdso_open_own(struct elf_file **file)
     return elf_file_from_image("[vdso]", memcpy(image, header, size), size, file);
 }
 
-bool vdso_is_of_class(const struct elf_file *vdso, const char *path, const char *arch)
+bool vdso_is_of_class(const struct elf_file *vdso, const char *path)
 {
-    enum architecture machine = architecture_from_name(arch);
-    bool narrow =
-        strcmp(path, "[vdso]") != 0 || machine == ARCHITECTURE_I386 || machine == ARCHITECTURE_ARM;
-    return vdso->header.e_ident[EI_CLASS] == (narrow ? ELFCLASS32 : ELFCLASS64);
+    return vdso->header.e_ident[EI_CLASS] ==
+           (strcmp(path, "[vdso]") == 0 ? ELFCLASS64 : ELFCLASS32);
 }

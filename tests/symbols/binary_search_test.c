@@ -292,6 +292,7 @@ static void our_own_vdso_serves_only_on_evidence(void **state)
     trial->search.recorded_here = true;
     assert_true(finds_vdso(trial, "[vdso]", none));
     assert_false(finds_vdso(trial, "[vdso32]", none));
+    assert_false(finds_vdso(trial, "[vdso32]", id));
     id.bytes[0]++;
     assert_false(finds_vdso(trial, "[vdso]", id));
     assert_contains(ADVICE, "--buildid-dir");
@@ -300,6 +301,8 @@ static void our_own_vdso_serves_only_on_evidence(void **state)
     trial->request.path = "[vdso]";
     trial->search.buildid_dir = scratch_path(trial->scratch, "cache");
     assert_named_from(trial, leaf, put(trial, "full", "cache/.build-id/$ID/vdso"));
+    trial->request.path = "[vdso32]";
+    assert_unnamed(trial, leaf, "--buildid-dir");
 }
 
 // Once a container has ended, perf reads the id of the host's file at the same path.
