@@ -180,7 +180,6 @@ void inputs_take_recording(struct inputs *inputs, const struct recording *record
     for (size_t i = 0; i < recording->event_count; i++) {
         const struct event *event = recording->events[i];
         search->monotonic_clock |= event->uses_monotonic_clock;
-        // .debug_frame may lie in the debug file.
-        search->want_debug_info |= (event->sample_type & PERF_SAMPLE_STACK_USER) != 0;
+        search->has_user_stacks |= (event->sample_type & PERF_SAMPLE_STACK_USER) != 0;
     }
 }

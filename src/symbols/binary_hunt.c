@@ -39,9 +39,9 @@ static bool is_cut_short(const struct elf_file *file)
 bool binary_hunt_needs_debug_file(const struct binary_hunt *hunt)
 {
     const struct binary *binary = hunt->binary;
+    bool wants_dwarf = hunt->search->want_debug_info || hunt->search->has_user_stacks;
     return (!has_symtab(binary->code) && !has_symtab(binary->debug)) ||
-           (hunt->search->want_debug_info && !elf_file_has_dwarf(binary->code) &&
-            !elf_file_has_dwarf(binary->debug));
+           (wants_dwarf && !elf_file_has_dwarf(binary->code) && !elf_file_has_dwarf(binary->debug));
 }
 
 // A binary with a debug link may have kept only some of its symbols, so the link is followed.

@@ -34,6 +34,7 @@ struct symbol_search {
     const char *os_release;
     bool recorded_here;      // its host name, release and architecture are this machine's
     bool recorded_elsewhere; // it states one of them, and that differs
+    bool has_user_stacks;    // so programs' debug files are sought too, for their .debug_frame
     bool monotonic_clock;    // its times can be compared with a jitdump's
     // When its file was made and last written, by the wall clock; zeros where unknown.
     struct timespec recording_began, recording_ended;

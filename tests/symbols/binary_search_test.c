@@ -128,6 +128,9 @@ static void dwarf_is_sought_only_when_wanted(void **state)
     assert_null(trial->binary.debug);
     trial->search.want_debug_info = true;
     assert_named_from(trial, leaf, debug);
+    trial->search.want_debug_info = false;
+    trial->search.has_user_stacks = true;
+    assert_named_from(trial, leaf, debug);
 }
 
 static void mini_debug_info_completes_the_dynamic_symbols(void **state)
