@@ -86,9 +86,10 @@ static bool add_listed_programs(struct kernel *kernel, const struct kallsyms_mod
     bool ok = kallsyms_module_table(listed, 0, &table);
     for (size_t i = 0; ok && i < table.symbols.count; i++) {
         const struct symbol *symbol = &table.symbols.items[i];
-        // Programs are scattered, so the next one's start says little of this one's end.
-        struct range range = {symbol->start,
-                              min_u64(symbol->end, kallsyms_furthest_end(symbol->start)), 0, NULL};
+        struct range range = {.start = symbol->start, .end = symbol->end};
+        const struct range *module = range_map_next(&kernel->maps, range.start);
+        if (module && module->start < range.end) // then the next program tells nothing
+            range.end = min_u64(range.end, kallsyms_furthest_end(range.start));
         range.owner = kernel_programs_get(kernel, symbol->name, range.end - range.start,
                                           kernel->files.kallsyms->path, err);
         ok = range.owner && range_map_fill_gaps(&kernel->maps, range);

@@ -330,6 +330,16 @@ static void a_module_whose_first_page_is_not_listed_is_named_with_a_warning(void
     assert_where(rig, MODULE + 0x2004, "[my_fs] ?");
 }
 
+static void a_listed_program_reaches_to_the_next_but_not_up_to_a_module(void **state)
+{
+    struct rig *rig = *state;
+    start_x86(rig, CORE_LINES "ffffffffc0002000 t a\t[bpf]\nffffffffc0005000 t b\t[bpf]\n"
+                              "ffffffffc0020000 t c\t[bpf]\n");
+    assert_where(rig, PROGRAM + 0x2fff, "a a+0x2fff");
+    assert_where(rig, PROGRAM + 0x3fff, "b b+0xfff");
+    assert_where(rig, PROGRAM + 0x4000, "nowhere");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -353,6 +363,7 @@ int main(void)
         rig_test(a_recording_that_hides_the_kernel_takes_kallsyms_as_it_is),
         rig_test(a_program_that_only_kallsyms_lists_can_be_unloaded),
         rig_test(a_module_whose_first_page_is_not_listed_is_named_with_a_warning),
+        rig_test(a_listed_program_reaches_to_the_next_but_not_up_to_a_module),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
