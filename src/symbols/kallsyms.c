@@ -215,7 +215,9 @@ const char *kallsyms_defect(const struct kallsyms *kallsyms, const struct record
                "kernel.kptr_restrict set to 0";
     if (!kallsyms->core.symbols.count)
         return "lists no symbols of a kernel: it should be a copy of /proc/kallsyms";
-    if (!recorded_kernel_shift(recorded, &kallsyms->landmarks, shift))
+    // A file that starts at the reference symbol's address has not moved, whatever it calls that.
+    if (!recorded_kernel_shift(recorded, &kallsyms->landmarks, shift) &&
+        kallsyms->core.symbols.items[0].start != recorded->reference)
         return recorded->refers_to_stext ? "lacks _stext, by which the recording places the kernel"
                                          : "lacks _text, by which the recording places the kernel";
     return NULL;

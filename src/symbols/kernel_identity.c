@@ -26,7 +26,7 @@ bool recorded_kernel_shift(const struct recorded_kernel *recorded,
                            const struct kernel_landmarks *landmarks, uint64_t *shift)
 {
     uint64_t listed = reference_in(recorded, landmarks);
-    *shift = recorded->reference ? recorded->reference - listed : 0;
+    *shift = recorded->reference && listed ? recorded->reference - listed : 0;
     return listed || !recorded->reference;
 }
 

@@ -340,6 +340,14 @@ static void a_listed_program_reaches_to_the_next_but_not_up_to_a_module(void **s
     assert_where(rig, PROGRAM + 0x4000, "nowhere");
 }
 
+static void a_kallsyms_that_starts_at_the_recorded_address_needs_no_text_symbol(void **state)
+{
+    struct rig *rig = *state;
+    start_x86(rig, "ffffffff81000000 T _stext\nffffffff81000100 T schedule\n");
+    assert_where(rig, TEXT + 0x104, "[kernel.kallsyms] schedule+0x4");
+    assert_string_equal(rig_warnings(rig), "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -364,6 +372,7 @@ int main(void)
         rig_test(a_program_that_only_kallsyms_lists_can_be_unloaded),
         rig_test(a_module_whose_first_page_is_not_listed_is_named_with_a_warning),
         rig_test(a_listed_program_reaches_to_the_next_but_not_up_to_a_module),
+        rig_test(a_kallsyms_that_starts_at_the_recorded_address_needs_no_text_symbol),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
