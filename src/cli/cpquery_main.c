@@ -160,8 +160,6 @@ static bool open_databases(struct job *job, struct error *err)
         return true;
     if (!options.event && *event)
         options.event = event;
-    if (arguments->product == PRODUCT_REPORT)
-        options.schema = AFTER_SCHEMA;
     return selection_open(&job->after, arguments->after_database, &options, err);
 }
 

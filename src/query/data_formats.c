@@ -107,12 +107,3 @@ void write_json(struct rows *rows, struct output *output)
     end_line(rows, output, "\n]\n");
     text_deinit(&buffer);
 }
-
-void write_folded(struct rows *rows, struct output *output)
-{
-    while (rows_next(rows)) {
-        text_append_printable(&output->pending, rows_text(rows, 0));
-        text_format(&output->pending, " %lld", (long long)rows_integer(rows, 1));
-        end_line(rows, output, "\n");
-    }
-}

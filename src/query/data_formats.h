@@ -8,8 +8,6 @@
 void write_csv(struct rows *rows, struct output *output);
 // An array with an object for each row.
 void write_json(struct rows *rows, struct output *output);
-// Lines of a stack, a space and a weight.
-void write_folded(struct rows *rows, struct output *output);
 
 // A JSON string that is also safe in a terminal and in an HTML script element. `string` is UTF-8.
 void json_append_string(struct text *json, const char *string);

@@ -28,6 +28,7 @@ struct loader {
     struct error *err;
     VECTOR(struct path) paths;   // by id; those of chainless samples follow the database's
     size_t stored_paths;         // how many are the database's
+    struct hash_table chainless; // a symbol's id gives the path of its chainless samples
     struct hash_table functions; // a symbol's id gives its function's index plus 1
     struct rows symbol;          // describe_symbol.sql
     bool out_of_strings;
@@ -38,12 +39,6 @@ static const char *keep(struct loader *loader, const char *string)
     const char *kept = string_pool_intern(&loader->profile->strings, string);
     loader->out_of_strings |= !kept;
     return kept ? kept : "";
-}
-
-static void add_cost(struct cost *sum, struct cost cost)
-{
-    sum->samples += cost.samples;
-    sum->period += cost.period;
 }
 
 static bool load_description(struct loader *loader)
@@ -101,23 +96,30 @@ static bool load_paths(struct loader *loader)
     return rows_finish(&rows);
 }
 
+static bool add_chainless(struct loader *loader, int64_t symbol_id, struct cost cost)
+{
+    uint64_t id = hash_table_number(&loader->chainless, symbol_id);
+    if (id) {
+        cost_add(&loader->paths.items[id].self, cost);
+        return true;
+    }
+    struct path path = {.self = cost, .symbol_id = symbol_id, .parent_id = ROOT_PATH};
+    return hash_table_add_number(&loader->chainless, symbol_id, loader->paths.count)
+               ? add_path(loader, path)
+               : fail_no_memory(loader->err);
+}
+
 static bool load_leaves(struct loader *loader)
 {
-    struct text sql = {0};
-    text_format(&sql,
-                "WITH RECURSIVE %s SELECT call_path_id, symbol_id, samples, period FROM leaves",
-                text_string(&loader->selection->costs));
-    struct rows rows = rows_start(loader->store, sql_string(&sql), loader->err);
-    text_deinit(&sql);
+    struct rows rows =
+        rows_start(loader->store, sql_string(&loader->selection->leaves), loader->err);
     while (rows_next(&rows)) {
         uint64_t id = rows_integer(&rows, 0);
         struct cost cost = {rows_integer(&rows, 2), rows_integer(&rows, 3)};
         if (!id)
-            rows.failed = !add_path(loader, (struct path){.self = cost,
-                                                          .symbol_id = rows_integer(&rows, 1),
-                                                          .parent_id = ROOT_PATH});
+            rows.failed = !add_chainless(loader, rows_integer(&rows, 1), cost);
         else if (id < loader->stored_paths)
-            add_cost(&loader->paths.items[id].self, cost);
+            cost_add(&loader->paths.items[id].self, cost);
         else
             rows.failed = !store_fail_damaged(loader->store, "a call path is missing", loader->err);
     }
@@ -130,8 +132,8 @@ static void sum_towards_root(struct loader *loader)
     struct path *paths = loader->paths.items;
     for (size_t id = loader->paths.count - 1; id >= ROOT_PATH; id--) {
         struct path *path = &paths[id], *parent = &paths[path->parent_id];
-        add_cost(&path->total, path->self);
-        add_cost(&parent->total, path->total);
+        cost_add(&path->total, path->self);
+        cost_add(&parent->total, path->total);
         path->node |= path->self.samples || path->self.period;
         parent->node |= path->node;
     }
@@ -167,6 +169,7 @@ static bool add_function(struct loader *loader, int64_t symbol_id)
         return !row->failed &&
                store_fail_damaged(loader->store, "a symbol is missing", loader->err);
     struct profile_function function = {
+        .symbol_id = symbol_id,
         .kind = kind_named(rows_text(row, 0)),
         .name = keep(loader, rows_text(row, 1)),
         .linkage_name = keep(loader, rows_text(row, 2)),
@@ -190,6 +193,7 @@ static bool make_nodes(struct loader *loader)
     for (size_t id = ROOT_PATH; id < loader->paths.count; id++) {
         struct path *path = &loader->paths.items[id];
         struct profile_node node = {.file = no_file, .self = path->self, .total = path->total};
+        node.path_id = id < loader->stored_paths ? (uint32_t)id : 0;
         if (id > ROOT_PATH) {
             if (!path->node)
                 continue;
@@ -238,6 +242,7 @@ bool profile_load(struct profile *profile, const struct selection *selection, st
     bool ok = load(&loader);
     sqlite3_finalize(loader.symbol.statement);
     vector_free(&loader.paths);
+    hash_table_deinit(&loader.chainless);
     hash_table_deinit(&loader.functions);
     return ok;
 }

@@ -1,4 +1,5 @@
-// The call tree of a selection, in flat arrays: what flame graphs and pprof files are made from.
+// The call tree of a selection, in flat arrays: what flame graphs, pprof files, folded stacks and
+// recounts are made from.
 //
 // Node 0 is the root, and a parent comes before its children. Every other node has samples under
 // it. A sample with no chain is a stack of one frame. Siblings may share a name, as twins and
@@ -24,6 +25,7 @@ const char *function_kind_name(enum function_kind kind);
 
 // No string is NULL; one that is absent is empty. Equal strings have equal pointers.
 struct profile_function {
+    int64_t symbol_id;
     enum function_kind kind;
     const char *name;
     const char *linkage_name; // if the name was demangled
@@ -36,7 +38,14 @@ struct cost {
     uint64_t samples, period;
 };
 
+static inline void cost_add(struct cost *sum, struct cost cost)
+{
+    sum->samples += cost.samples;
+    sum->period += cost.period;
+}
+
 struct profile_node {
+    uint32_t path_id;          // 0 for samples with no chain
     uint32_t parent, function; // indexes; 0 and meaningless at the root
     uint32_t line;             // 0 if not known
     const char *file;          // empty if not known

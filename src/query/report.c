@@ -2,8 +2,10 @@
 
 #include "base/embed.h"
 #include "query/data_formats.h"
+#include "query/folded.h"
 #include "query/nearest.h"
 #include "query/probe.h"
+#include "query/recount.h"
 #include "query/sql_text.h"
 #include "query/text_table.h"
 
@@ -25,14 +27,15 @@ EMBED_FILE(shares_sql, "sql/reports/parts/shares.sql");
 
 struct report {
     const char *sql;
-    bool walks_tree; // so that a cycle in it must be ruled out first
+    bool walks_tree;       // so that a cycle in it must be ruled out first
+    unsigned large_tables; // that it reads
     struct text_layout layout;
 };
 
 // clang-format off
 static const struct report reports[] = {
     [REPORT_INFO] = {.sql = info_sql},
-    [REPORT_FOLDED] = {.sql = folded_sql, .walks_tree = true},
+    [REPORT_FOLDED] = {.sql = folded_sql, .walks_tree = true, .large_tables = RECOUNT_PATHS},
     [REPORT_PROBE] = {.sql = probe_sql},
     [REPORT_TOP] = {.sql = top_sql, .layout.columns = {
         {"Self", "self_percent", STYLE_PERCENT},
@@ -41,7 +44,8 @@ static const struct report reports[] = {
         {"DSO", "dso", STYLE_NAME},
         {"Function", "label", STYLE_NAME},
     }},
-    [REPORT_TREE] = {.sql = tree_sql, .walks_tree = true, .layout.columns = {
+    [REPORT_TREE] = {.sql = tree_sql, .walks_tree = true, .large_tables = RECOUNT_PATHS,
+                     .layout.columns = {
         {"Total", "total_percent", STYLE_PERCENT},
         {"Self", "self_percent", STYLE_PERCENT},
         {"DSO", "dso", STYLE_NAME},
@@ -49,27 +53,27 @@ static const struct report reports[] = {
         {"Depth", "depth", STYLE_COUNT},
         {"Function", "label", STYLE_TREE_NAME},
     }},
-    [REPORT_CALLERS] = {.sql = edges_sql, .layout = {{
+    [REPORT_CALLERS] = {.sql = edges_sql, .large_tables = RECOUNT_EDGES, .layout = {{
         {"Share", "percent", STYLE_PERCENT},
         {"Of callee", "percent_of_callee", STYLE_PERCENT},
         {"Samples", "samples", STYLE_COUNT},
         {"DSO", "caller_dso", STYLE_NAME},
         {"Caller", "caller_label", STYLE_NAME},
     }, "Callers of", "callee_"}},
-    [REPORT_CALLEES] = {.sql = edges_sql, .layout = {{
+    [REPORT_CALLEES] = {.sql = edges_sql, .large_tables = RECOUNT_EDGES, .layout = {{
         {"Share", "percent", STYLE_PERCENT},
         {"Of caller", "percent_of_caller", STYLE_PERCENT},
         {"Samples", "samples", STYLE_COUNT},
         {"DSO", "callee_dso", STYLE_NAME},
         {"Callee", "callee_label", STYLE_NAME},
     }, "Callees of", "caller_"}},
-    [REPORT_LINES] = {.sql = lines_sql, .layout = {{
+    [REPORT_LINES] = {.sql = lines_sql, .large_tables = RECOUNT_PATHS, .layout = {{
         {"Self", "self_percent", STYLE_PERCENT},
         {"Total", "total_percent", STYLE_PERCENT},
         {"Samples", "self_samples", STYLE_COUNT},
         {"Line", "file", STYLE_LINE},
     }, "Lines of", ""}},
-    [REPORT_DIFF] = {.sql = diff_sql, .layout.columns = {
+    [REPORT_DIFF] = {.sql = diff_sql, .large_tables = RECOUNT_PATHS, .layout.columns = {
         {"Self", "self_change", STYLE_CHANGE},
         {"Before", "self_percent_before", STYLE_PERCENT},
         {"After", "self_percent_after", STYLE_PERCENT},
@@ -87,7 +91,8 @@ struct query {
     const char *weight;
     struct text wanted; // the table of the functions that the request names
     uint64_t probe_offset;
-    struct text before, after, after_path; // diff
+    struct text costs;
+    struct text after_costs, before, after, after_path; // diff
     struct text sql;
 };
 
@@ -137,23 +142,40 @@ static bool check_has_lines(const struct store *store, struct error *err)
                  "%s: has no source lines; export the recording again with --lines", store->path));
 }
 
-static void write_shares(const struct query *query, const struct selection *side, struct text *sql)
+// How a query names the tables of one of its databases, and those of their recount.
+struct side {
+    const char *schema, *recount_prefix;
+};
+static const struct side first = {"", "recounted_"}, second = {"second.", "second_recounted_"};
+
+static bool define_costs(struct query *query, const struct selection *selection,
+                         const struct side *side, struct text *costs, struct error *err)
 {
-    sql_expand(sql, shares_sql,
-               (struct sql_value[]){{"costs", text_string(&side->costs)},
-                                    {"db", side->options.schema ? side->options.schema : ""},
-                                    {"weight", query->weight},
-                                    {0}});
+    const struct report_request *request = query->request;
+    if (!selection->is_filtered || request->format == FORMAT_SQL)
+        return selection_define_costs(selection, side->schema, costs, err);
+    selection_read_rollups(selection, side->recount_prefix, costs);
+    return recount(selection, reports[request->kind].large_tables, query->store,
+                   side->recount_prefix, err);
+}
+
+static void write_shares(struct query *query, const struct text *costs, const struct side *side,
+                         struct text *sql)
+{
+    sql_expand(
+        sql, shares_sql,
+        (struct sql_value[]){
+            {"costs", text_string(costs)}, {"db", side->schema}, {"weight", query->weight}, {0}});
+    query->sql.failed |= costs->failed || sql->failed;
 }
 
 static void write_diff_parts(struct query *query)
 {
-    const struct selection *after = query->request->after;
-    const char *path = sqlite3_db_filename(after->store.db, "main");
-    write_shares(query, query->request->selection, &query->before);
-    write_shares(query, after, &query->after);
+    const char *path = sqlite3_db_filename(query->request->after->store.db, "main");
+    write_shares(query, &query->costs, &first, &query->before);
+    write_shares(query, &query->after_costs, &second, &query->after);
     sql_quote(&query->after_path, path, strlen(path));
-    query->sql.failed |= query->before.failed || query->after.failed || query->after_path.failed;
+    query->sql.failed |= query->after_path.failed;
 }
 
 static void write_query(struct query *query)
@@ -167,7 +189,7 @@ static void write_query(struct query *query)
         write_diff_parts(query);
     bool of_callers = request->kind == REPORT_CALLERS;
     const struct sql_value values[] = {
-        {"costs", text_string(&request->selection->costs)},
+        {"costs", text_string(&query->costs)},
         {"names", names_sql},
         {"wanted", text_string(&query->wanted)},
         {"weight", query->weight},
@@ -182,6 +204,7 @@ static void write_query(struct query *query)
         {"after_path", text_string(&query->after_path)},
         {0},
     };
+    query->sql.failed |= query->costs.failed;
     sql_expand(&query->sql, reports[request->kind].sql, values);
 }
 
@@ -194,8 +217,6 @@ static void write_rows(const struct query *query, struct rows *rows, struct outp
         write_json(rows, output);
     else if (request->kind == REPORT_INFO)
         write_info_text(rows, output);
-    else if (request->kind == REPORT_FOLDED)
-        write_folded(rows, output);
     else if (request->kind == REPORT_PROBE)
         write_probes(rows, query->probe_offset, output);
     else
@@ -205,9 +226,13 @@ static void write_rows(const struct query *query, struct rows *rows, struct outp
 static bool run(struct query *query, struct output *output, size_t *row_count, struct error *err)
 {
     const struct report_request *request = query->request;
+    if (request->kind == REPORT_FOLDED && request->format == FORMAT_TEXT)
+        return write_folded(request->selection, output, row_count, err);
     if ((request->kind == REPORT_LINES && !check_has_lines(query->store, err)) ||
         (request->name && !find_functions(query, err)) ||
-        (reports[request->kind].walks_tree && !store_check_tree(query->store, err)))
+        (reports[request->kind].walks_tree && !store_check_tree(query->store, err)) ||
+        !define_costs(query, request->selection, &first, &query->costs, err) ||
+        (request->after && !define_costs(query, request->after, &second, &query->after_costs, err)))
         return false;
     write_query(query);
     if (request->format == FORMAT_SQL) {
@@ -233,6 +258,8 @@ bool report_run(const struct report_request *request, struct output *output, siz
     *row_count = 0;
     bool ok = run(&query, output, row_count, err);
     text_deinit(&query.wanted);
+    text_deinit(&query.costs);
+    text_deinit(&query.after_costs);
     text_deinit(&query.before);
     text_deinit(&query.after);
     text_deinit(&query.after_path);

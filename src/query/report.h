@@ -24,9 +24,6 @@ enum report_format {
     FORMAT_SQL, // the query itself, which is not run
 };
 
-// The `schema` of a diff's second selection.
-#define AFTER_SCHEMA "second."
-
 struct report_request {
     enum report_kind kind;
     enum report_format format;

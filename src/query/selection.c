@@ -54,21 +54,48 @@ static bool choose_event(struct selection *selection, struct error *err)
                                     "SELECT DISTINCT name FROM selected_events WHERE id > 0", err));
 }
 
-static bool define_costs(struct selection *selection, struct error *err)
+static void expand(const struct selection *selection, const char *pattern, const char *prefix,
+                   const char *condition, struct text *sql)
 {
-    const struct selection_options *options = &selection->options;
-    const char *schema = options->schema ? options->schema : "";
     char event[24];
     snprintf(event, sizeof event, "%" PRId64, selection->event_id);
+    sql_expand(sql, pattern,
+               (struct sql_value[]){{"db", prefix}, {"event", event}, {"filters", condition}, {0}});
+}
 
+void selection_read_rollups(const struct selection *selection, const char *prefix, struct text *sql)
+{
+    expand(selection, rollups_sql, prefix, "", sql);
+}
+
+bool selection_define_costs(const struct selection *selection, const char *schema, struct text *sql,
+                            struct error *err)
+{
     struct text condition = {0};
-    bool ok = filter_to_sql(&options->filter, &selection->store, schema, &condition, err) &&
-              (!condition.length || store_check_tree(&selection->store, err));
-    sql_expand(&selection->costs, condition.length ? recount_sql : rollups_sql,
-               (struct sql_value[]){
-                   {"db", schema}, {"event", event}, {"filters", text_string(&condition)}, {0}});
+    bool ok = filter_to_sql(&selection->options.filter, &selection->store, schema, &condition, err);
+    expand(selection, condition.length ? recount_sql : rollups_sql, schema, text_string(&condition),
+           sql);
     text_deinit(&condition);
-    return ok && (!selection->costs.failed || fail_no_memory(err));
+    return ok;
+}
+
+static bool define_leaves(struct selection *selection, struct error *err)
+{
+    struct text condition = {0}, *sql = &selection->leaves;
+    bool ok = filter_to_sql(&selection->options.filter, &selection->store, "", &condition, err);
+    selection->is_filtered = condition.length;
+    if (selection->is_filtered) {
+        expand(selection,
+               "SELECT call_path_id, symbol_id, 1, period FROM samples "
+               "WHERE id > 0 AND evsel_id = {event} AND {filters}",
+               "", text_string(&condition), sql);
+    } else {
+        text_append_string(sql, "WITH ");
+        selection_read_rollups(selection, "", sql);
+        text_append_string(sql, "SELECT * FROM leaves");
+    }
+    text_deinit(&condition);
+    return ok;
 }
 
 bool selection_open(struct selection *selection, const char *path,
@@ -76,7 +103,7 @@ bool selection_open(struct selection *selection, const char *path,
 {
     *selection = (struct selection){.options = *options};
     return store_open(&selection->store, path, err) && choose_event(selection, err) &&
-           define_costs(selection, err);
+           define_leaves(selection, err);
 }
 
 void selection_close(struct selection *selection)
@@ -84,5 +111,5 @@ void selection_close(struct selection *selection)
     store_close(&selection->store);
     text_deinit(&selection->event);
     text_deinit(&selection->other_events);
-    text_deinit(&selection->costs);
+    text_deinit(&selection->leaves);
 }

@@ -104,6 +104,12 @@ bool store_number(const struct store *store, const char *sql, int64_t *number, s
     return rows_finish(&rows);
 }
 
+bool store_execute(const struct store *store, const char *sql, struct error *err)
+{
+    int64_t none;
+    return store_number(store, sql, &none, err);
+}
+
 static bool check_content(const char *path, struct error *err)
 {
     enum file_content content;
@@ -162,9 +168,7 @@ bool store_open(struct store *store, const char *path, struct error *err)
         return false;
     // The cache, in KiB, holds a large call tree. It also sizes the sorter's runs, which are slower
     // when longer.
-    const char *settings = "PRAGMA cell_size_check = ON; PRAGMA cache_size = -32768";
-    return sqlite3_exec(store->db, settings, NULL, NULL, NULL) == SQLITE_OK ||
-           fail_in_sqlite(store, err);
+    return store_execute(store, "PRAGMA cell_size_check = ON; PRAGMA cache_size = -32768", err);
 }
 
 void store_close(struct store *store)

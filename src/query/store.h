@@ -62,5 +62,8 @@ static inline int64_t rows_integer(const struct rows *rows, int column)
 // The position of a column that the query is known to have.
 int rows_column(const struct rows *rows, const char *name);
 
+// Runs statements that give no rows.
+bool store_execute(const struct store *store, const char *sql, struct error *err);
+
 // The first value of a query's first row; 0 if there is none.
 bool store_number(const struct store *store, const char *sql, int64_t *number, struct error *err);

@@ -94,7 +94,7 @@ static void damaged_databases(void **state)
 {
     static const char *const cases[][2] = {
         {"UPDATE call_paths SET parent_id = 3 WHERE id = 2", "tree"},
-        {"UPDATE call_paths SET parent_id = 3 WHERE id = 1", "folded"},
+        {"UPDATE call_paths SET parent_id = 3 WHERE id = 1", "folded --format csv"},
         {"UPDATE call_paths SET parent_id = id WHERE id = 3", "top --pid 10"},
         {"UPDATE call_paths SET parent_id = 4 WHERE id = 2", "flamegraph -o f"},
         {"DELETE FROM symbols WHERE name = 'walk'", "pprof -o f"},

@@ -33,7 +33,9 @@ enum {
 
 static const char *random_stack(struct scratch *scratch, struct random *random)
 {
-    static const char *const user[] = {"a", "a#2", "b", "c;d", "?1", "?2", "!1", "!2"};
+    // As text, a stack that starts with a.1 sorts between a and a;b.
+    static const char *const user[] = {"a",   "a#2", "b",  "a.1", "c;d",
+                                       "c:d", "?1",  "?2", "!1",  "!2"};
     static const char *const kernel[] = {"k:a", "k:z"};
     const char *stack = user[random_below(random, COUNT_OF(user))];
     if (random_below(random, 8) == 0)
@@ -139,16 +141,21 @@ struct filter_case {
     const char *options, *condition;
 };
 
-// `columns` is a query on the report's CSV, whose values are text.
+// Checks both the command and the query that it prints, which count filtered samples in different
+// ways. `columns` is a query on the report's CSV, whose values are text.
 static void check_report(struct scratch *scratch, struct filter_case filter, const char *command,
                          const char *columns, const char *naive)
 {
-    const char *rows = scratch_run(scratch,
-                                   "cpquery out.db %s %s --format csv > report.csv && "
-                                   "sqlite3 :memory: '.import --csv report.csv report' \"%s\"",
-                                   command, filter.options, columns);
-    assert_string_equal(
-        rows, arena_format(&scratch->strings, "%s\n", recount(scratch, filter.condition, naive)));
+    static const char *const ways[] = {
+        "--format csv", "--format csv --sql | sqlite3 -readonly -header -csv out.db"};
+    const char *expected =
+        arena_format(&scratch->strings, "%s\n", recount(scratch, filter.condition, naive));
+    for (size_t i = 0; i < COUNT_OF(ways); i++)
+        assert_string_equal(scratch_run(scratch,
+                                        "cpquery out.db %s %s %s > report.csv && "
+                                        "sqlite3 :memory: '.import --csv report.csv report' \"%s\"",
+                                        command, filter.options, ways[i], columns),
+                            expected);
 }
 
 #define SHARE(weight) "round(100.0 * " weight " / (SELECT sum(period) FROM chosen), 2)"
@@ -161,6 +168,10 @@ static void check_reports(struct scratch *scratch, struct filter_case filter)
                  ", " SHARE("sum(period)") " FROM " ONCE_A_SAMPLE("symbol_id") " GROUP BY 1");
     check_report(scratch, filter, "folded", "SELECT * FROM report",
                  "SELECT stack, sum(period) FROM texts GROUP BY 1");
+    assert_string_equal(
+        scratch_run(scratch, "cpquery out.db folded %s", filter.options),
+        scratch_run(scratch, "cpquery out.db folded %s --sql | sqlite3 -separator ' ' out.db",
+                    filter.options));
     check_report(scratch, filter, "tree --min-percent 0",
                  "SELECT call_path_id + 0, " SUM_COLUMNS
                  " FROM report WHERE depth + 0 > 1 ORDER BY 1",
