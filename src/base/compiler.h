@@ -27,3 +27,11 @@ static inline uint64_t add_saturating(uint64_t a, uint64_t b)
 {
     return a > UINT64_MAX - b ? UINT64_MAX : a + b;
 }
+
+// Starts loading a cache line. The empty statement keeps gcc from taking a function that only
+// prefetches for one that has no effect, and dropping the calls to it.
+static inline void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}

@@ -6,7 +6,6 @@
 
 enum {
     HUGE_PAGE = 2 << 20,
-    CACHE_LINE = 64,
 };
 
 void *prefer_huge_pages(void *block, size_t size)

@@ -3,6 +3,10 @@
 
 #include "base/compiler.h"
 
+enum {
+    CACHE_LINE = 64,
+};
+
 // Asks for huge pages for a block from malloc, if it is large enough to gain. Returns `block`,
 // which may be NULL.
 void *prefer_huge_pages(void *block, size_t size);

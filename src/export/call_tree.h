@@ -1,12 +1,13 @@
 // The tree of all stacks, under a synthetic root. A node's index is its `call_paths.id`, so parents
 // come before their children.
 //
-// Most nodes have one child, which was added right after them. Only further children go into the
-// hash table, which keeps it small and makes the usual step a read of the next node in memory.
+// Going down from the root would cost a cache miss at every fork, one after another. So a node is
+// found by a 64-bit hash of its whole path instead, and a new stack is sought from its leaf up:
+// most differ from a known one only in their last few frames. Among ten million nodes, the odds
+// that any two share a hash are below one in 300,000.
 #pragma once
 
 #include "base/error.h"
-#include "base/hash_table.h"
 #include "base/vector.h"
 
 enum {
@@ -15,26 +16,26 @@ enum {
 
 struct call_node {
     uint32_t parent, frame;
-    uint32_t first_child;
+};
+
+struct path_entry {
+    uint64_t hash;
+    uint32_t node;  // 0 in a free entry
+    uint32_t tally; // the caller's to use; 0 at first
 };
 
 struct call_tree {
     VECTOR(struct call_node) nodes; // node 0 stands for "no path"
-    struct hash_table later_children;
+    struct path_entry *entries;     // a table with linear probing, at most three quarters full
+    unsigned entry_bits;
+    VECTOR(uint64_t) hashes; // of each start of the path at hand
 };
 
 // Deinit it after a failure too.
 bool call_tree_init(struct call_tree *tree, struct error *err);
 void call_tree_deinit(struct call_tree *tree);
 
-uint32_t call_tree_add(struct call_tree *tree, uint32_t parent, uint32_t frame, struct error *err);
-
-// The child of `parent` for `frame`, added if it is new; 0 on failure.
-static inline uint32_t call_tree_descend(struct call_tree *tree, uint32_t parent, uint32_t frame,
-                                         struct error *err)
-{
-    uint32_t child = tree->nodes.items[parent].first_child;
-    if (child && tree->nodes.items[child].frame != frame)
-        child = (uint32_t)hash_table_number(&tree->later_children, pack_u32(parent, frame));
-    return child ? child : call_tree_add(tree, parent, frame, err);
-}
+// The entry of a path of one or more frames, outermost first, which is added if it is new. It is
+// valid until the next call; NULL on failure.
+struct path_entry *call_tree_add(struct call_tree *tree, const uint32_t *frames, size_t count,
+                                 struct error *err);

@@ -2,6 +2,7 @@
 
 #include "export/account.h"
 #include "export/calls.h"
+#include "export/look_ahead.h"
 #include "export/sample_details.h"
 #include "export/switches.h"
 #include "export/tree_tables.h"
@@ -9,7 +10,6 @@
 
 enum {
     SAMPLE_COLUMNS = 25,
-    LOOK_AHEAD = 32, // records
 };
 
 struct exporter {
@@ -101,8 +101,7 @@ static bool estimate_calls(struct exporter *e, const struct record *record,
     return !sample.path || calls_add_sample(&e->calls, &sample, err);
 }
 
-static bool export_sample(struct exporter *e, const struct record *record,
-                          const struct chain_digest *digest, struct error *err)
+static bool export_sample(struct exporter *e, const struct record *record, struct error *err)
 {
     static const struct sample_extras no_extras = {.data_source = DATA_SOURCE_NONE};
     const struct sample *sample = &record->sample;
@@ -119,7 +118,7 @@ static bool export_sample(struct exporter *e, const struct record *record,
 
     int64_t id = (int64_t)++e->outcome->samples;
     struct place own = *cached, target = {0};
-    if (!stacks_add_sample(&e->stacks, record, digest, actor, event_id, &own, &path, err) ||
+    if (!stacks_add_sample(&e->stacks, record, actor, event_id, &own, &path, err) ||
         (sample->extras && !sample_details_write(&e->details, record, actor, id, &target, err)))
         return false;
     count_sample(e, record, event_id);
@@ -136,14 +135,13 @@ static bool export_sample(struct exporter *e, const struct record *record,
                    extras->data_source, 0, 0, path, 0, 0, 0);
 }
 
-static bool export_record(struct exporter *e, const struct record *record,
-                          const struct chain_digest *digest, struct error *err)
+static bool export_record(struct exporter *e, const struct record *record, struct error *err)
 {
     switch (record->type) {
     case RECORD_SAMPLE:
         if (UNLIKELY(!e->outcome->samples) && !record->event->exclude_kernel)
             kernel_prefetch(e->machines.host->kernel);
-        return export_sample(e, record, digest, err);
+        return export_sample(e, record, err);
     case RECORD_SWITCH:
         return switches_add(&e->switches, record, err);
     case RECORD_CGROUP:
@@ -157,12 +155,9 @@ static bool export_batch(struct exporter *e, const struct record_batch *batch, s
 {
     if (!scout_records(&e->machines, batch->records, batch->count, err))
         return false;
-    struct chain_digest digests[LOOK_AHEAD];
     for (size_t i = 0; i < batch->count; i++) {
-        const struct record *record = &batch->records[i];
-        if (i % LOOK_AHEAD == 0)
-            stacks_look_ahead(&e->stacks, record, min_u64(LOOK_AHEAD, batch->count - i), digests);
-        if (!export_record(e, record, &digests[i % LOOK_AHEAD], err))
+        look_ahead(&e->stacks, &batch->records[i], batch->count - i);
+        if (!export_record(e, &batch->records[i], err))
             return false;
     }
     return true;

@@ -128,11 +128,11 @@ static uint32_t add_source_frames(struct frames *frames, struct dso *dso, uint64
 }
 
 const struct place *frames_resolve_anew(struct frames *frames, struct actor actor,
-                                        struct code_address code, uint32_t tag,
-                                        struct place_set *set, struct error *err)
+                                        struct code_address code, struct place_slot slot,
+                                        struct error *err)
 {
     struct location location;
-    struct place place = {.address = code.address, .cache_tag = tag};
+    struct place place = {.address = code.address, .cache_tag = slot.tag};
     if (!machines_locate(frames->machines, actor, code.mode, code.address, &location, err) ||
         !name_location(frames, &location, &place, err))
         return NULL;
@@ -150,7 +150,7 @@ const struct place *frames_resolve_anew(struct frames *frames, struct actor acto
     }
     if (!place.frame)
         return NULL;
-    set->older = set->newer;
-    set->newer = place;
-    return &set->newer;
+    slot.set->ways[1] = slot.set->ways[0];
+    slot.set->ways[0] = place;
+    return &slot.set->ways[0];
 }

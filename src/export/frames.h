@@ -5,6 +5,7 @@
 // under the version of the address space; a hit touches one cache line.
 #pragma once
 
+#include "base/memory.h"
 #include "export/settings.h"
 #include "export/symbol_catalog.h"
 #include "unwind/unwinder.h"
@@ -39,8 +40,13 @@ enum {
 };
 
 struct place_set {
-    _Alignas(64) struct place newer;
-    struct place older;
+    _Alignas(CACHE_LINE) struct place ways[2]; // the newer first
+};
+
+// Where the cache keeps an address, and under which tag.
+struct place_slot {
+    struct place_set *set;
+    uint32_t tag;
 };
 
 struct frames {
@@ -69,24 +75,30 @@ uint32_t frames_truncated(struct frames *frames, struct error *err);
 bool frames_name_address(struct frames *frames, struct actor actor, enum cpu_mode mode,
                          uint64_t address, struct place *place, struct error *err);
 
-const struct place *frames_resolve_anew(struct frames *frames, struct actor actor,
-                                        struct code_address code, uint32_t tag,
-                                        struct place_set *set, struct error *err);
-
-// The result is valid until the next call.
-static inline const struct place *frames_resolve(struct frames *frames, struct actor actor,
-                                                 struct code_address code, struct error *err)
+static inline struct place_slot frames_cache_slot(const struct frames *frames, struct actor actor,
+                                                  struct code_address code)
 {
     uint32_t version = mode_is_user(code.mode)     ? actor.thread->space->version
                        : mode_is_kernel(code.mode) ? actor.machine->kernel_version
                                                    : 0;
     uint32_t tag = 2 * version + code.is_return;
-    struct place_set *set =
-        &frames->cache[hash_integer(code.address + ((uint64_t)tag << 40)) % PLACE_CACHE_SETS];
-    if (LIKELY(set->newer.address == code.address && set->newer.cache_tag == tag &&
-               set->newer.frame))
-        return &set->newer;
-    if (set->older.address == code.address && set->older.cache_tag == tag && set->older.frame)
-        return &set->older;
-    return frames_resolve_anew(frames, actor, code, tag, set, err);
+    uint64_t hash = hash_integer(code.address + ((uint64_t)tag << 40));
+    return (struct place_slot){&frames->cache[hash % PLACE_CACHE_SETS], tag};
+}
+
+const struct place *frames_resolve_anew(struct frames *frames, struct actor actor,
+                                        struct code_address code, struct place_slot slot,
+                                        struct error *err);
+
+// The result is valid until the next call.
+static inline const struct place *frames_resolve(struct frames *frames, struct actor actor,
+                                                 struct code_address code, struct error *err)
+{
+    struct place_slot slot = frames_cache_slot(frames, actor, code);
+    // Either way is as likely, so arithmetic chooses, where a branch would be mispredicted.
+    const struct place *place = slot.set->ways;
+    place += ((place->address ^ code.address) | (place->cache_tag ^ slot.tag)) != 0;
+    if (LIKELY(place->address == code.address && place->cache_tag == slot.tag && place->frame))
+        return place;
+    return frames_resolve_anew(frames, actor, code, slot, err);
 }

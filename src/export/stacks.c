@@ -41,9 +41,11 @@ static bool resolve_chain(struct stacks *stacks, const struct record *record, st
 {
     struct frames *frames = stacks->frames;
     bool with_inlines = frames->settings->inline_frames;
-    stacks->path.count = 0;
-    if (!vector_reserve(&stacks->path, count))
+    if (!vector_reserve(&stacks->path, count + 1))
         return fail_no_memory(err);
+    stacks->path.count = 1;
+    for (size_t i = 0; i < count; i++)
+        prefetch(frames_cache_slot(frames, actor, stacks->chain.addresses.items[i]).set);
     while (count--) {
         struct code_address code = stacks->chain.addresses.items[count];
         if (UNLIKELY(stacks->chain.enters_guest) &&
@@ -60,29 +62,36 @@ static bool resolve_chain(struct stacks *stacks, const struct record *record, st
     return true;
 }
 
-// The leaf node of the chain at hand; 0 on failure.
-static uint32_t add_to_tree(struct stacks *stacks, const struct record *record, struct actor actor,
-                            struct error *err)
+// The leaf of the chain at hand; NULL on failure.
+static struct path_entry *add_to_tree(struct stacks *stacks, const struct record *record,
+                                      struct actor actor, struct error *err)
 {
     struct chain *chain = &stacks->chain;
     uint32_t max_stack = stacks->frames->settings->max_stack;
     size_t limit = max_stack ? max_stack : SIZE_MAX;
     if (!resolve_chain(stacks, record, actor, min_u64(chain->addresses.count, limit), err))
-        return 0;
-    size_t first = stacks->path.count - min_u64(stacks->path.count, limit);
-    if (first || chain->addresses.count > limit)
+        return NULL;
+    size_t kept = min_u64(stacks->path.count - 1, limit);
+    uint32_t *first = stacks->path.items + stacks->path.count - kept;
+    if (kept < stacks->path.count - 1 || chain->addresses.count > limit)
         chain->cut = CUT_BY_OPTION;
-    if (chain->cut == CUT_BY_KERNEL && !stacks->frames->all.items[stacks->path.items[0]].symbol_id)
+    if (chain->cut == CUT_BY_KERNEL && !stacks->frames->all.items[*first].symbol_id)
         chain->cut = CUT_ASTRAY;
+    if (!chain->cut)
+        return call_tree_add(&stacks->tree, first, kept, err);
+    first[-1] = frames_truncated(stacks->frames, err);
+    return first[-1] ? call_tree_add(&stacks->tree, first - 1, kept + 1, err) : NULL;
+}
 
-    uint32_t node = ROOT_PATH;
-    if (chain->cut) {
-        uint32_t marker = frames_truncated(stacks->frames, err);
-        node = marker ? call_tree_descend(&stacks->tree, node, marker, err) : 0;
-    }
-    for (size_t i = first; node && i < stacks->path.count; i++)
-        node = call_tree_descend(&stacks->tree, node, stacks->path.items[i], err);
-    return node;
+// A path's first tally is noted in its entry, which is at hand. Only other events' are sought.
+static uint32_t tally_of(struct tallies *tallies, struct path_entry *path, uint32_t event_id,
+                         struct error *err)
+{
+    if (!path->tally)
+        path->tally = tallies_add(tallies, event_id, path->node, err);
+    else if (tallies->list.items[path->tally - 1].event_id != event_id)
+        return tallies_find(tallies, event_id, path->node, err);
+    return path->tally;
 }
 
 // Fills the entry's tally, which stays 0 if the sample has no stack, and its cut.
@@ -105,28 +114,18 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
     if (!chain->addresses.count)
         return true;
 
-    uint32_t node = add_to_tree(stacks, record, actor, err);
-    entry->tally = node ? tallies_find(&stacks->by_path, event_id, node, err) : 0;
+    struct path_entry *leaf = add_to_tree(stacks, record, actor, err);
+    entry->tally = leaf ? tally_of(&stacks->by_path, leaf, event_id, err) : 0;
     entry->cut = chain->cut;
     return entry->tally;
 }
 
-void stacks_look_ahead(const struct stacks *stacks, const struct record *records, size_t count,
-                       struct chain_digest *digests)
+bool stacks_add_sample(struct stacks *stacks, const struct record *record, struct actor actor,
+                       uint32_t event_id, const struct place *own, uint32_t *path,
+                       struct error *err)
 {
-    for (size_t i = 0; i < count; i++)
-        digests[i] = chain_cache_digest(&stacks->cache, &records[i]);
-    for (size_t i = 0; i < count; i++)
-        if (digests[i].slot && digests[i].slot->tally)
-            __builtin_prefetch(&stacks->by_path.list.items[digests[i].slot->tally - 1]);
-}
-
-bool stacks_add_sample(struct stacks *stacks, const struct record *record,
-                       const struct chain_digest *digest, struct actor actor, uint32_t event_id,
-                       const struct place *own, uint32_t *path, struct error *err)
-{
-    struct cached_chain entry = {.key = chain_key_of(digest, actor, event_id, own->frame)};
-    struct cached_chain *slot = digest->slot;
+    struct cached_chain entry = {.key = chain_key_of(&record->sample, actor, event_id, own->frame)};
+    struct cached_chain *slot = chain_cache_slot(&stacks->cache, record);
     if (slot && chain_key_equals(&slot->key, &entry.key)) {
         entry = *slot;
     } else {

@@ -13,7 +13,7 @@ struct stacks {
     uint64_t cut_samples[CUT_CAUSE_COUNT];
 
     struct chain chain;
-    VECTOR(uint32_t) path; // the frames of the stack at hand, outermost first
+    VECTOR(uint32_t) path; // room for [truncated], then the frames at hand, outermost first
     struct chain_cache cache;
 };
 
@@ -21,14 +21,10 @@ struct stacks {
 bool stacks_init(struct stacks *stacks, struct frames *frames, struct error *err);
 void stacks_deinit(struct stacks *stacks);
 
-// Fills a digest for each of the next few records, and fetches what adding them will touch.
-void stacks_look_ahead(const struct stacks *stacks, const struct record *records, size_t count,
-                       struct chain_digest *digests);
-
 // `own` is the place of the sample's ip. *path is 0 for a sample with no stack.
-bool stacks_add_sample(struct stacks *stacks, const struct record *record,
-                       const struct chain_digest *digest, struct actor actor, uint32_t event_id,
-                       const struct place *own, uint32_t *path, struct error *err);
+bool stacks_add_sample(struct stacks *stacks, const struct record *record, struct actor actor,
+                       uint32_t event_id, const struct place *own, uint32_t *path,
+                       struct error *err);
 
 // Adds the cut stacks, by cause.
 void stacks_report(const struct stacks *stacks, struct diagnostics *diagnostics);

@@ -16,11 +16,14 @@ struct tallies {
     struct hash_table positions;
 };
 
-// The tally's position plus one, which stays the same; 0 on failure.
+// These give the tally's position plus one, which stays the same; 0 on failure. One that is added
+// cannot be found; one that is sought is added if need be.
+uint32_t tallies_add(struct tallies *tallies, uint32_t event_id, uint32_t subject,
+                     struct error *err);
 uint32_t tallies_find(struct tallies *tallies, uint32_t event_id, uint32_t subject,
                       struct error *err);
 
-// Counts a sample under what tallies_find gave, and returns the subject.
+// Counts a sample under such a number, and returns the subject.
 static inline uint32_t tallies_count(struct tallies *tallies, uint32_t number, uint64_t period)
 {
     struct tally *tally = &tallies->list.items[number - 1];

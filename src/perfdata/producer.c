@@ -1,5 +1,6 @@
 #include "perfdata/producer.h"
 
+#include "base/hash.h"
 #include "perfdata/parse.h"
 
 // A batch is long enough that handing it over costs nothing, and short enough to stay in cache.
@@ -7,6 +8,7 @@ enum {
     BATCH_RECORDS = 8192,
     BATCH_BYTES = 1 << 20,
     BATCH_WINDOWS = 16, // and two for each stream
+    RECORDS_FETCHED_AHEAD = 8,
 };
 
 static void batch_clear(struct batch *batch)
@@ -52,7 +54,26 @@ static inline struct record *next_slot(struct batch *batch)
 {
     if (!vector_reserve(&batch->records, batch->records.count + 1))
         return NULL;
+    // The other thread read this memory last, and getting it back takes longer than a record.
+    size_t ahead =
+        min_u64(batch->records.count + RECORDS_FETCHED_AHEAD, batch->records.capacity - 1);
+    prefetch(&batch->records.items[ahead]);
     return &batch->records.items[batch->records.count];
+}
+
+static void hash_callers(struct record *record)
+{
+    struct sample *sample = &record->sample;
+    if (!sample->chain.count)
+        return;
+    uint64_t own_marker = record->mode == MODE_KERNEL ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
+    bool starts_at_ip = sample->chain.count >= 2 && words_at(sample->chain, 0) == own_marker &&
+                        words_at(sample->chain, 1) == sample->ip;
+    size_t size = sample->chain.count * sizeof(uint64_t),
+           skipped = starts_at_ip ? 2 * sizeof(uint64_t) : 0;
+    // With the addition, the rest of one chain cannot pass for the whole of another.
+    sample->callers_hash =
+        XXH3_64bits(sample->chain.bytes + skipped, size - skipped) + starts_at_ip;
 }
 
 // Delivers the sample in the batch's next slot, now or when its chain is whole.
@@ -66,6 +87,7 @@ static inline bool deliver_sample(struct producer *producer, struct batch *batch
         source->state->sampled = true;
     if (UNLIKELY(sample_is_deferred(&slot->sample)))
         return deferred_chains_hold(&producer->deferred, slot);
+    hash_callers(slot);
     batch->records.count++;
     return true;
 }
@@ -190,9 +212,11 @@ static bool add_user_chain(struct producer *producer, const struct raw_record *r
 static bool add_released(struct producer *producer, struct batch *batch)
 {
     struct record sample;
-    return deferred_chains_take(&producer->deferred, &sample, &batch->memory, &batch->bytes,
-                                &producer->sequencer.description->diagnostics) &&
-           vector_push(&batch->records, sample);
+    if (!deferred_chains_take(&producer->deferred, &sample, &batch->memory, &batch->bytes,
+                              &producer->sequencer.description->diagnostics))
+        return false;
+    hash_callers(&sample);
+    return vector_push(&batch->records, sample);
 }
 
 static bool is_delivered(uint32_t type)

@@ -58,7 +58,11 @@ struct sample_extras {
 // a deferred user chain arrives with that chain joined on.
 struct sample {
     uint64_t ip, period;
-    struct words chain;                 // leaf first, with markers
+    struct words chain; // leaf first, with markers
+    // Of the chain, without its first address if that is the ip; 0 if it is empty. It is taken
+    // while the words are still in the CPU's cache, and spares later stages from reading a known
+    // chain.
+    uint64_t callers_hash;
     const struct sample_extras *extras; // NULL when the event samples none of them
 };
 

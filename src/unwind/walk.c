@@ -2,11 +2,11 @@
 // frame, and the walk ends once it has left the copy.
 #include "unwind/walk.h"
 
+#include "base/memory.h"
 #include "unwind/bare_step.h"
 #include "unwind/cfi_step.h"
 
 enum {
-    CACHE_LINE_SIZE = 64,
     READ_AHEAD = 1024,
 };
 
@@ -31,8 +31,8 @@ static inline size_t prefetch_copy(const struct frame *frame, size_t done)
 {
     uint64_t wanted = frame_sp(frame) - frame->stack_start + READ_AHEAD;
     for (wanted = min_u64(wanted, cursor_left(&frame->stack)); done < wanted;
-         done += CACHE_LINE_SIZE)
-        __builtin_prefetch(frame->stack.at + done);
+         done += CACHE_LINE)
+        prefetch(frame->stack.at + done);
     return done;
 }
 
