@@ -86,7 +86,7 @@ static inline struct cursor raw_record_body(const struct raw_record *record)
 }
 
 // What came of asking for the next record.
-enum step {
+enum read_step {
     STEP_RECORD,
     STEP_IDLE, // a pipe has been silent for a moment; ask again
     STEP_END,

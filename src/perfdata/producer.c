@@ -253,7 +253,8 @@ bool producer_fill(struct producer *producer, struct batch *batch, struct error 
                 return fail_no_memory(err);
             continue;
         }
-        enum step step = raw->type ? STEP_RECORD : sequencer_next(&producer->sequencer, raw, err);
+        enum read_step step =
+            raw->type ? STEP_RECORD : sequencer_next(&producer->sequencer, raw, err);
         if (LIKELY(step == STEP_RECORD)) {
             if (UNLIKELY(raw->type >= TYPE_FIRST_OF_PERF && producer_awaits_reader(producer)))
                 return true;
@@ -285,7 +286,7 @@ bool producer_read_lead(struct producer *producer, struct error *err)
 {
     struct raw_record *raw = &producer->pending;
     for (;; raw->type = 0) {
-        enum step step = sequencer_next(&producer->sequencer, raw, err);
+        enum read_step step = sequencer_next(&producer->sequencer, raw, err);
         if (step == STEP_IDLE)
             continue;
         if (step != STEP_RECORD) {

@@ -47,7 +47,7 @@ static bool survey_strand(struct sequencer *sequencer, struct strand *strand, st
 {
     struct stream scout = stream_over(strand->stream.spec);
     struct raw_record record;
-    enum step step;
+    enum read_step step;
     for (uint64_t position = 0; (step = stream_next(&scout, &record, err)) == STEP_RECORD;
          position = scout.position) {
         if (is_round(sequencer, &record)) {
@@ -143,8 +143,8 @@ static bool must_wait(const struct sequencer *sequencer, struct raw_record *reco
     return record->time && record_needs_order(record->type) && !sequencer->keeps_file_order;
 }
 
-static NOT_INLINED enum step read_until_due(struct sequencer *sequencer, struct raw_record *record,
-                                            struct error *err)
+static NOT_INLINED enum read_step read_until_due(struct sequencer *sequencer,
+                                                 struct raw_record *record, struct error *err)
 {
     struct time_queue *queue = &sequencer->queue;
     while (!time_queue_has_due(queue, sequencer->due)) {
@@ -164,7 +164,7 @@ static NOT_INLINED enum step read_until_due(struct sequencer *sequencer, struct 
             continue;
         }
 
-        enum step step = stream_next(stream, record, err);
+        enum read_step step = stream_next(stream, record, err);
         if (UNLIKELY(step == STEP_END)) {
             note_flaw(sequencer->description, stream);
             sequencer->current = NULL;
@@ -184,7 +184,8 @@ static NOT_INLINED enum step read_until_due(struct sequencer *sequencer, struct 
     return STEP_RECORD;
 }
 
-enum step sequencer_next(struct sequencer *sequencer, struct raw_record *record, struct error *err)
+enum read_step sequencer_next(struct sequencer *sequencer, struct raw_record *record,
+                              struct error *err)
 {
     if (UNLIKELY(!time_queue_has_due(&sequencer->queue, sequencer->due)))
         return read_until_due(sequencer, record, err);

@@ -38,7 +38,8 @@ bool sequencer_add_stream(struct sequencer *sequencer, struct stream_spec spec, 
 void sequencer_deinit(struct sequencer *sequencer);
 
 // The record is valid until the next call, or for as long as its window is held.
-enum step sequencer_next(struct sequencer *sequencer, struct raw_record *record, struct error *err);
+enum read_step sequencer_next(struct sequencer *sequencer, struct raw_record *record,
+                              struct error *err);
 
 // The total is 0 for a pipe.
 void sequencer_progress(const struct sequencer *sequencer, uint64_t *bytes_read,

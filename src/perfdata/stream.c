@@ -80,7 +80,7 @@ static inline enum framing cut_record(struct lane *lane, bool swap, struct raw_r
     return FRAMING_WHOLE;
 }
 
-static enum step end(struct stream *stream, enum stream_flaw flaw)
+static enum read_step end(struct stream *stream, enum stream_flaw flaw)
 {
     stream->ended = true;
     stream->flaw = flaw;
@@ -89,7 +89,7 @@ static enum step end(struct stream *stream, enum stream_flaw flaw)
     return STEP_END;
 }
 
-static enum step out_of_memory(struct error *err)
+static enum read_step out_of_memory(struct error *err)
 {
     fail_no_memory(err);
     return STEP_FAILED;
@@ -105,7 +105,7 @@ static bool is_closing_message(const struct lane *lane)
 
 // The steps below give STEP_RECORD to mean that there may now be one.
 
-static enum step read_more(struct stream *stream, struct error *err)
+static enum read_step read_more(struct stream *stream, struct error *err)
 {
     struct lane *lane = &stream->plain;
     if (stream->offset == stream->spec.end) {
@@ -130,7 +130,7 @@ static enum step read_more(struct stream *stream, struct error *err)
     return got.size || got.ended ? STEP_RECORD : STEP_IDLE;
 }
 
-static enum step inflate_more(struct stream *stream, struct error *err)
+static enum read_step inflate_more(struct stream *stream, struct error *err)
 {
     struct lane *lane = &stream->inflated;
     if (stream->payload_spent) {
@@ -158,8 +158,8 @@ static enum step inflate_more(struct stream *stream, struct error *err)
     return STEP_RECORD;
 }
 
-static enum step begin_payload(struct stream *stream, const struct raw_record *record,
-                               struct error *err)
+static enum read_step begin_payload(struct stream *stream, const struct raw_record *record,
+                                    struct error *err)
 {
     struct cursor payload = raw_record_body(record);
     if (record->type == TYPE_COMPRESSED2) {
@@ -177,7 +177,7 @@ static enum step begin_payload(struct stream *stream, const struct raw_record *r
     return STEP_RECORD;
 }
 
-static enum step begin_tracing_data(struct stream *stream, const struct raw_record *record)
+static enum read_step begin_tracing_data(struct stream *stream, const struct raw_record *record)
 {
     struct cursor body = raw_record_body(record);
     stream->outside_left = cursor_u32(&body);
@@ -203,8 +203,8 @@ static void pass_outside(struct stream *stream)
     }
 }
 
-static enum step give_tracing_data(struct stream *stream, struct raw_record *record,
-                                   struct error *err)
+static enum read_step give_tracing_data(struct stream *stream, struct raw_record *record,
+                                        struct error *err)
 {
     if (stream->tracing_data.failed)
         return out_of_memory(err);
@@ -238,11 +238,11 @@ static inline enum framing cut_next(struct stream *stream, struct raw_record *re
 }
 
 // All but the usual case, kept apart so that the usual one saves no registers.
-static NOT_INLINED enum step work_toward_record(struct stream *stream, enum framing framing,
-                                                struct raw_record *record, struct error *err)
+static NOT_INLINED enum read_step work_toward_record(struct stream *stream, enum framing framing,
+                                                     struct raw_record *record, struct error *err)
 {
     for (; framing != FRAMING_WHOLE; framing = cut_next(stream, record)) {
-        enum step step;
+        enum read_step step;
         if (stream->ended) {
             step = STEP_END;
         } else if (framing == FRAMING_PARTIAL) {
@@ -268,7 +268,7 @@ static NOT_INLINED enum step work_toward_record(struct stream *stream, enum fram
     return STEP_RECORD;
 }
 
-enum step stream_next(struct stream *stream, struct raw_record *record, struct error *err)
+enum read_step stream_next(struct stream *stream, struct raw_record *record, struct error *err)
 {
     enum framing framing = cut_next(stream, record);
     return LIKELY(framing == FRAMING_WHOLE) ? STEP_RECORD

@@ -66,4 +66,4 @@ void stream_deinit(struct stream *stream);
 
 // The record is valid until the next call, or for as long as its window is held. The body of a
 // TRACING_DATA record is the data itself, and has no window.
-enum step stream_next(struct stream *stream, struct raw_record *record, struct error *err);
+enum read_step stream_next(struct stream *stream, struct raw_record *record, struct error *err);

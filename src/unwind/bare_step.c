@@ -11,12 +11,13 @@ enum {
     MAX_UNNAMED_LEAF_SIZE = 256,
 };
 
-static bool returns_to_code(const struct frame *frame, struct rule_finder *finder, uint64_t word)
+static bool returns_to_code(const struct cpu_frame *frame, struct rule_finder *finder,
+                            uint64_t word)
 {
     return rule_finder_find(finder, (word & frame->address_mask) - 1)->kind != RULE_NOT_CODE;
 }
 
-static enum step leave_stub(struct frame *frame, struct rule_finder *finder)
+static enum step leave_stub(struct cpu_frame *frame, struct rule_finder *finder)
 {
     const struct cpu *cpu = frame->cpu;
     uint64_t sp = frame_sp(frame);
@@ -56,7 +57,7 @@ static bool follows_call_into(const struct rule_finder *finder, uint64_t return_
 }
 
 // A leaf that has pushed nothing, such as the thunk by which i386 code finds its own address.
-static bool leave_frameless(struct frame *frame, const struct rule_finder *finder)
+static bool leave_frameless(struct cpu_frame *frame, const struct rule_finder *finder)
 {
     uint64_t word;
     if (frame->cpu->link != NO_REGISTER || !frame->interrupted ||
@@ -73,7 +74,7 @@ struct frame_record {
     uint64_t caller_fp, return_address;
 };
 
-static enum step read_record(const struct frame *frame, struct frame_record *record)
+static enum step read_record(const struct cpu_frame *frame, struct frame_record *record)
 {
     const struct cpu *cpu = frame->cpu;
     *record = (struct frame_record){.address = frame->registers[cpu->fp]};
@@ -97,7 +98,7 @@ static bool are_in_different_functions(const struct rule_finder *finder, uint64_
 
 // A function that has made a call has an address of its own in the link register. Any other
 // address is its caller's, and unless the record has the same, the function has saved no record.
-static bool leave_by_link(struct frame *frame, const struct frame_record *record,
+static bool leave_by_link(struct cpu_frame *frame, const struct frame_record *record,
                           struct rule_finder *finder)
 {
     if (!frame_knows(frame, frame->cpu->link))
@@ -114,7 +115,7 @@ static bool leave_by_link(struct frame *frame, const struct frame_record *record
 
 // Code without frame pointers leaves that of some outer frame in place, and following it would
 // drop the frames between. Where calls push, those leave a return address into another file.
-static bool skips_frames(const struct frame *frame, const struct frame_record *record,
+static bool skips_frames(const struct cpu_frame *frame, const struct frame_record *record,
                          struct rule_finder *finder)
 {
     if (frame->cpu->link != NO_REGISTER)
@@ -130,7 +131,7 @@ static bool skips_frames(const struct frame *frame, const struct frame_record *r
     return false;
 }
 
-static enum step leave_by_record(struct frame *frame, const struct frame_record *record,
+static enum step leave_by_record(struct cpu_frame *frame, const struct frame_record *record,
                                  enum rule_kind kind, struct rule_finder *finder)
 {
     const struct cpu *cpu = frame->cpu;
@@ -145,7 +146,7 @@ static enum step leave_by_record(struct frame *frame, const struct frame_record 
     return STEP_DONE;
 }
 
-enum step bare_step(struct frame *frame, enum rule_kind kind, struct rule_finder *finder)
+enum step bare_step(struct cpu_frame *frame, enum rule_kind kind, struct rule_finder *finder)
 {
     const struct cpu *cpu = frame->cpu;
     if (kind == RULE_STUB && frame->interrupted)

@@ -2,7 +2,7 @@
 
 // gcc does not say when an epilogue has restored a register. Its slot is then below sp or, if the
 // slot is found by that very register, anywhere outside the frame, which reaches up to `end`.
-static inline enum step read_saved(const struct frame *frame, const struct recovery *recovery,
+static inline enum step read_saved(const struct cpu_frame *frame, const struct recovery *recovery,
                                    uint64_t address, uint64_t end, uint64_t *value)
 {
     if (UNLIKELY(address < frame_sp(frame) || address >= end) &&
@@ -13,8 +13,9 @@ static inline enum step read_saved(const struct frame *frame, const struct recov
     return frame_read_word(frame, address, value);
 }
 
-static enum step recover_by_expression(const struct frame *frame, const struct recovery *recovery,
-                                       uint64_t cfa, uint64_t *value)
+static enum step recover_by_expression(const struct cpu_frame *frame,
+                                       const struct recovery *recovery, uint64_t cfa,
+                                       uint64_t *value)
 {
     struct expression expression = {recovery->operations, recovery->operation_count};
     enum step outcome = expression_evaluate(expression, frame, cfa, value);
@@ -23,7 +24,7 @@ static enum step recover_by_expression(const struct frame *frame, const struct r
     return read_saved(frame, recovery, *value, cfa, value);
 }
 
-static inline enum step recover(const struct frame *frame, const struct recovery *recovery,
+static inline enum step recover(const struct cpu_frame *frame, const struct recovery *recovery,
                                 uint64_t cfa, uint64_t *value)
 {
     if (recovery->method == RECOVER_FROM_SLOT)
@@ -35,7 +36,7 @@ static inline enum step recover(const struct frame *frame, const struct recovery
 }
 
 // For a frame whose sp is not known. If the rule saves a frame record, then fp points at that.
-static enum step find_cfa_by_record(const struct frame *frame, const struct rule *rule,
+static enum step find_cfa_by_record(const struct cpu_frame *frame, const struct rule *rule,
                                     uint64_t *cfa)
 {
     const struct cpu *cpu = frame->cpu;
@@ -53,7 +54,7 @@ static enum step find_cfa_by_record(const struct frame *frame, const struct rule
 }
 
 // The canonical frame address: the caller's sp before the call.
-static enum step find_cfa(const struct frame *frame, const struct rule *rule, uint64_t *cfa)
+static enum step find_cfa(const struct cpu_frame *frame, const struct rule *rule, uint64_t *cfa)
 {
     if (UNLIKELY(frame->sp_is_estimate) &&
         (rule->cfa.method != RECOVER_FROM_REGISTER || rule->cfa.base == frame->cpu->sp))
@@ -61,7 +62,7 @@ static enum step find_cfa(const struct frame *frame, const struct rule *rule, ui
     return recover(frame, &rule->cfa, 0, cfa);
 }
 
-enum step cfi_step(struct frame *frame, const struct rule *rule)
+enum step cfi_step(struct cpu_frame *frame, const struct rule *rule)
 {
     uint64_t cfa, return_address;
     enum step outcome = find_cfa(frame, rule, &cfa);

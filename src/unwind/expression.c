@@ -10,7 +10,7 @@ enum {
 
 // The first failure sticks, so that operations need no checks of their own.
 struct evaluation {
-    const struct frame *frame;
+    const struct cpu_frame *frame;
     uint64_t cfa;
     enum step outcome;
     size_t depth;
@@ -197,8 +197,8 @@ static size_t execute(struct evaluation *e, struct expression expression, size_t
     return index + 1;
 }
 
-enum step expression_evaluate(struct expression expression, const struct frame *frame, uint64_t cfa,
-                              uint64_t *result)
+enum step expression_evaluate(struct expression expression, const struct cpu_frame *frame,
+                              uint64_t cfa, uint64_t *result)
 {
     struct evaluation e = {.frame = frame, .cfa = cfa, .outcome = STEP_DONE};
     for (size_t at = 0, steps = 0; at < expression.count && e.outcome == STEP_DONE; steps++) {

@@ -18,5 +18,5 @@ struct expression {
 
 // Gives the top of the stack at the end. Only the copied stack can be read, and `cfa` is the value
 // of DW_OP_call_frame_cfa. Time and depth are bounded, whatever the operations are.
-enum step expression_evaluate(struct expression expression, const struct frame *frame, uint64_t cfa,
-                              uint64_t *result);
+enum step expression_evaluate(struct expression expression, const struct cpu_frame *frame,
+                              uint64_t cfa, uint64_t *result);

@@ -14,7 +14,7 @@ enum step {
     STEP_INVALID,     // the rule cannot be followed, or leads to no code
 };
 
-struct frame {
+struct cpu_frame {
     const struct cpu *cpu;
     struct cursor stack;
     uint64_t stack_start;  // the address of the copy's first byte
@@ -30,31 +30,31 @@ struct frame {
 };
 
 // Makes the leaf frame of a sample. False if its pc or sp is not among the sampled registers.
-bool frame_init(struct frame *frame, const struct cpu *cpu, const struct record *sample);
+bool frame_init(struct cpu_frame *frame, const struct cpu *cpu, const struct record *sample);
 
-static inline bool frame_knows(const struct frame *frame, uint64_t number)
+static inline bool frame_knows(const struct cpu_frame *frame, uint64_t number)
 {
     return number < REGISTER_COUNT && frame->known >> number & 1;
 }
 
-static inline void frame_set(struct frame *frame, unsigned number, uint64_t value)
+static inline void frame_set(struct cpu_frame *frame, unsigned number, uint64_t value)
 {
     frame->registers[number] = value & frame->cpu->word_mask;
     frame->known |= REGISTER_BIT(number);
 }
 
-static inline uint64_t frame_pc(const struct frame *frame)
+static inline uint64_t frame_pc(const struct cpu_frame *frame)
 {
     return frame->registers[frame->cpu->pc];
 }
 
-static inline uint64_t frame_sp(const struct frame *frame)
+static inline uint64_t frame_sp(const struct cpu_frame *frame)
 {
     return frame->registers[frame->cpu->sp];
 }
 
 // Becomes the calling frame, and forgets the registers that a call does not keep.
-static inline void frame_return(struct frame *frame, uint64_t return_address, uint64_t sp)
+static inline void frame_return(struct cpu_frame *frame, uint64_t return_address, uint64_t sp)
 {
     frame->known &= frame->cpu->tracked;
     frame_set(frame, frame->cpu->pc, return_address & frame->address_mask);
@@ -63,7 +63,7 @@ static inline void frame_return(struct frame *frame, uint64_t return_address, ui
 }
 
 // Reads a number of 1, 2, 4 or 8 bytes from the copy.
-static inline enum step frame_read(const struct frame *frame, uint64_t address, size_t size,
+static inline enum step frame_read(const struct cpu_frame *frame, uint64_t address, size_t size,
                                    uint64_t *value)
 {
     const uint64_t largest_stack = 64 << 20; // an address beyond it is taken for a stray one
@@ -76,7 +76,7 @@ static inline enum step frame_read(const struct frame *frame, uint64_t address, 
     return offset < largest_stack ? STEP_PAST_COPY : STEP_INVALID;
 }
 
-static inline enum step frame_read_word(const struct frame *frame, uint64_t address,
+static inline enum step frame_read_word(const struct cpu_frame *frame, uint64_t address,
                                         uint64_t *value)
 {
     return frame_read(frame, address, frame->cpu->word_size, value);

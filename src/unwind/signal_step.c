@@ -1,6 +1,7 @@
 #include "unwind/signal_step.h"
 
-static bool read_saved_registers(const struct frame *frame, uint64_t address, struct frame *saved)
+static bool read_saved_registers(const struct cpu_frame *frame, uint64_t address,
+                                 struct cpu_frame *saved)
 {
     const struct cpu *cpu = frame->cpu;
     for (size_t i = 0; i < cpu->signal.slot_count; i++) {
@@ -16,7 +17,7 @@ static bool read_saved_registers(const struct frame *frame, uint64_t address, st
 
 // A handler starts with the interrupted frame pointer or, where there is a link register, with one
 // to a record of the interrupted fp and link.
-static bool agrees_with_frame_pointer(const struct frame *frame, const struct frame *saved)
+static bool agrees_with_frame_pointer(const struct cpu_frame *frame, const struct cpu_frame *saved)
 {
     const struct cpu *cpu = frame->cpu;
     uint64_t fp = frame->registers[cpu->fp], caller_fp, link;
@@ -27,7 +28,7 @@ static bool agrees_with_frame_pointer(const struct frame *frame, const struct fr
            saved->registers[cpu->fp] == caller_fp && saved->registers[cpu->link] == link;
 }
 
-bool signal_step(struct frame *frame, struct rule_finder *finder)
+bool signal_step(struct cpu_frame *frame, struct rule_finder *finder)
 {
     const struct cpu *cpu = frame->cpu;
     const struct signal_layout *layout = &cpu->signal;
@@ -37,7 +38,7 @@ bool signal_step(struct frame *frame, struct rule_finder *finder)
     uint64_t start =
         frame->sp_is_estimate ? frame->registers[cpu->fp] - layout->least_size : frame_sp(frame);
     for (size_t i = 0; i < layout->place_count; i++) {
-        struct frame saved = *frame;
+        struct cpu_frame saved = *frame;
         if (!read_saved_registers(frame, start + layout->places[i], &saved) ||
             !agrees_with_frame_pointer(frame, &saved))
             continue;

@@ -5,4 +5,4 @@
 #include "unwind/rule_finder.h"
 
 // False, with the frame as it was, if it is not a trampoline's.
-bool signal_step(struct frame *frame, struct rule_finder *finder);
+bool signal_step(struct cpu_frame *frame, struct rule_finder *finder);

@@ -43,7 +43,7 @@ void unwinder_destroy(struct unwinder *unwinder)
 static bool runs_code_for(const struct cpu *cpu, const struct record *record,
                           struct rule_finder *finder)
 {
-    struct frame frame;
+    struct cpu_frame frame;
     if (!frame_init(&frame, cpu, record))
         return false;
     rule_finder_find(finder, frame_pc(&frame)); // loads the file
@@ -65,7 +65,7 @@ static enum architecture infer_architecture(const struct record *record, struct 
 }
 
 static void count_short_copy(struct unwinder *unwinder, const struct record *record,
-                             const struct frame *frame)
+                             const struct cpu_frame *frame)
 {
     uint64_t requested = record->event->sample_stack_user;
     if (cursor_left(&frame->stack) < min_u64(requested, MAX_STACK_COPY - MAX_OTHER_FIELDS_SIZE)) {
@@ -77,7 +77,7 @@ static void count_short_copy(struct unwinder *unwinder, const struct record *rec
 }
 
 static bool count_cut_walk(struct unwinder *unwinder, const struct record *record,
-                           const struct frame *frame, struct error *err)
+                           const struct cpu_frame *frame, struct error *err)
 {
     struct causes *causes = &unwinder->causes;
     enum step end = unwinder->walk.end;
@@ -117,7 +117,7 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
     if (unwinder->architecture == ARCHITECTURE_UNKNOWN)
         unwinder->architecture = infer_architecture(record, finder);
     const struct cpu *cpu = cpu_for_task(unwinder->architecture, abi);
-    struct frame frame;
+    struct cpu_frame frame;
     if (!cpu || !frame_init(&frame, cpu, record)) {
         unwinder->causes.counts[cpu ? CAUSE_REGISTERS : CAUSE_ARCHITECTURE]++;
         *stack = leaf_alone(record);

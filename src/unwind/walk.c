@@ -20,14 +20,14 @@ static uint64_t unsigned_address_mask(const struct address_space *space, uint64_
     return mask;
 }
 
-static bool is_in_copy(const struct frame *frame)
+static bool is_in_copy(const struct cpu_frame *frame)
 {
     return frame_sp(frame) - frame->stack_start <= cursor_left(&frame->stack);
 }
 
 // Each read of the copy depends on the one before, and the copy is seldom in the CPU's cache.
 // Returns how far it has been asked for.
-static inline size_t prefetch_copy(const struct frame *frame, size_t done)
+static inline size_t prefetch_copy(const struct cpu_frame *frame, size_t done)
 {
     uint64_t wanted = frame_sp(frame) - frame->stack_start + READ_AHEAD;
     for (wanted = min_u64(wanted, cursor_left(&frame->stack)); done < wanted;
@@ -36,8 +36,8 @@ static inline size_t prefetch_copy(const struct frame *frame, size_t done)
     return done;
 }
 
-static inline enum step step_out(struct walk *walk, struct frame *frame, const struct rule *rule,
-                                 struct rule_finder *finder)
+static inline enum step step_out(struct walk *walk, struct cpu_frame *frame,
+                                 const struct rule *rule, struct rule_finder *finder)
 {
     if (UNLIKELY(rule->kind == RULE_OUTERMOST))
         return STEP_OUTERMOST;
@@ -50,7 +50,7 @@ static inline enum step step_out(struct walk *walk, struct frame *frame, const s
 }
 
 // Judges a step that led from a frame with `old_sp` to `frame`.
-static inline enum step check_progress(const struct frame *frame, uint64_t old_sp,
+static inline enum step check_progress(const struct cpu_frame *frame, uint64_t old_sp,
                                        bool was_interrupted)
 {
     uint64_t sp = frame_sp(frame);
@@ -61,7 +61,7 @@ static inline enum step check_progress(const struct frame *frame, uint64_t old_s
     return sp > old_sp || (sp == old_sp && was_interrupted) ? STEP_DONE : STEP_INVALID;
 }
 
-void walk_from(struct walk *walk, struct frame *frame, struct rule_finder *finder)
+void walk_from(struct walk *walk, struct cpu_frame *frame, struct rule_finder *finder)
 {
     if (frame->cpu->signs_return_addresses)
         frame->address_mask &= unsigned_address_mask(finder->space, frame_sp(frame));

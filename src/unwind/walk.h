@@ -10,4 +10,4 @@ struct walk {
 };
 
 // Replaces the contents of `walk`. An error is left in the finder.
-void walk_from(struct walk *walk, struct frame *frame, struct rule_finder *finder);
+void walk_from(struct walk *walk, struct cpu_frame *frame, struct rule_finder *finder);

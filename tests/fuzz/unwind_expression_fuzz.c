@@ -16,7 +16,7 @@ static uint64_t read_operand(struct cursor *input)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     struct cursor input = cursor_over(size ? (const void *)bytes : "", size, false);
-    struct frame frame = {.stack = input, .cpu = cpu_at(cursor_u8(&input) % 4)};
+    struct cpu_frame frame = {.stack = input, .cpu = cpu_at(cursor_u8(&input) % 4)};
     for (unsigned number = 0; number <= frame.cpu->pc; number++)
         frame_set(&frame, number, number);
 
