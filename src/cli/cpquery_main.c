@@ -51,27 +51,55 @@ static size_t terminal_width(void)
 
 static void note_no_samples(const struct selection *selection)
 {
-    note("%s: no samples of %s were selected", selection->store.path,
-         selection->event.length ? text_string(&selection->event) : "any event");
+    const char *times = selection->options.filter.times;
+    note("%s: no samples of %s were selected%s", selection->store.path,
+         selection->event.length ? text_string(&selection->event) : "any event",
+         times && !strchr(times, '%') ? "; info shows the time range that --time refers to"
+                                      : "");
 }
 
-static void explain_rows(const struct job *job, size_t count)
+static bool note_if_empty(const struct selection *selection, bool *is_empty, struct error *err)
+{
+    if (!selection_is_empty(selection, is_empty, err))
+        return false;
+    if (*is_empty)
+        note_no_samples(selection);
+    return true;
+}
+
+static bool explain_no_rows(const struct job *job, struct error *err)
 {
     const struct report_request *request = &job->arguments.request;
-    if (count && job->arguments.has_default_limit && count == request->limit)
-        note("the list stops at %zu rows; --limit 0 shows all", count);
-    else if (count || request->format == FORMAT_SQL)
-        return;
+    const struct store *store = &job->selection.store;
+    int64_t has_chains;
+    if (!store_number(store, "SELECT 1 FROM call_paths WHERE id > 1", &has_chains, err))
+        return false;
+    if (request->kind == REPORT_TREE)
+        note("no call path has %g%% of the selected samples; see --min-percent",
+             request->min_percent);
+    else if (!has_chains)
+        note("%s: the samples have no call chains; record with -g", store->path);
     else if (request->name)
         note("%s has no %s in the selected samples", request->name,
              request->kind == REPORT_LINES     ? "lines"
              : request->kind == REPORT_CALLERS ? "callers"
                                                : "callees");
-    else if (request->kind == REPORT_TREE && request->min_percent > 0)
-        note("no call path has %g%% of the selected samples; see --min-percent",
-             request->min_percent);
-    else
-        note_no_samples(&job->selection);
+    return true;
+}
+
+static bool explain_rows(const struct job *job, size_t count, struct error *err)
+{
+    const struct report_request *request = &job->arguments.request;
+    bool is_empty;
+    if (request->format == FORMAT_SQL)
+        return true;
+    if (job->arguments.has_default_limit && count == request->limit)
+        note("the list stops at %zu rows; --limit 0 shows all", count);
+    if (job->arguments.after_database) // one side alone gives rows
+        return note_if_empty(&job->selection, &is_empty, err) &&
+               note_if_empty(&job->after, &is_empty, err);
+    return count || (note_if_empty(&job->selection, &is_empty, err) &&
+                     (is_empty || explain_no_rows(job, err)));
 }
 
 static bool print_report(const struct job *job, struct error *err)
@@ -88,9 +116,7 @@ static bool print_report(const struct job *job, struct error *err)
     size_t row_count;
     bool ok = report_run(&request, &output, &row_count, err);
     text_deinit(&output.pending);
-    if (ok)
-        explain_rows(job, row_count);
-    return ok;
+    return ok && explain_rows(job, row_count, err);
 }
 
 static bool load_profile(struct profile *profile, const struct selection *selection,

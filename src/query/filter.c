@@ -157,11 +157,14 @@ static bool add_threads(struct text *sql, const char *column, const char *list, 
 static bool add_cpus(struct text *sql, const char *list, const struct store *store,
                      struct error *err)
 {
-    int64_t recorded;
+    int64_t unrecorded;
     start_condition(sql);
     return add_numbers(sql, "cpu", list, err) &&
-           store_number(store, "SELECT 1 FROM samples WHERE id > 0 AND cpu >= 0", &recorded, err) &&
-           (recorded ||
+           store_number(store,
+                        "SELECT max(id) > 0 AND NOT EXISTS "
+                        "(SELECT 1 FROM samples WHERE id > 0 AND cpu >= 0) FROM samples",
+                        &unrecorded, err) &&
+           (!unrecorded ||
             FAIL(err, ERROR_INPUT, "%s: the samples do not say their CPU; record with --sample-cpu",
                  store->path));
 }
@@ -170,8 +173,11 @@ static bool add_times(struct text *sql, const char *list, const struct store *st
                       struct error *err)
 {
     struct interval recording;
+    // It ends at -1 if there are samples, but none with a time.
     if (!store_number(store, "SELECT max(0, first_time) FROM recordings", &recording.first, err) ||
-        !store_number(store, "SELECT coalesce(max(0, last_time), -1) FROM recordings",
+        !store_number(store,
+                      "SELECT coalesce(max(0, last_time), "
+                      "-EXISTS (SELECT 1 FROM samples WHERE id > 0)) FROM recordings",
                       &recording.last, err))
         return false;
 

@@ -113,3 +113,10 @@ void selection_close(struct selection *selection)
     text_deinit(&selection->other_events);
     text_deinit(&selection->leaves);
 }
+
+bool selection_is_empty(const struct selection *selection, bool *is_empty, struct error *err)
+{
+    struct rows rows = rows_start(&selection->store, sql_string(&selection->leaves), err);
+    *is_empty = !rows_next(&rows);
+    return rows_finish(&rows);
+}

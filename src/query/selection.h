@@ -31,6 +31,8 @@ bool selection_open(struct selection *selection, const char *path,
                     const struct selection_options *options, struct error *err);
 void selection_close(struct selection *selection);
 
+bool selection_is_empty(const struct selection *selection, bool *is_empty, struct error *err);
+
 // Both append the body of that WITH clause. The first reads roll-ups whose tables' names start with
 // `prefix`. The second needs nothing but the database; `schema` is as in filter_to_sql.
 void selection_read_rollups(const struct selection *selection, const char *prefix,

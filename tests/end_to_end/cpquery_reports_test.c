@@ -105,6 +105,28 @@ static void events_are_chosen_and_never_added(void **state)
                         "cpquery: out.db: no samples of alignment-faults were selected\n");
 }
 
+static void an_empty_result_gets_its_true_cause(void **state)
+{
+    static const char *const cases[][2] = {
+        {"out.db tree --pid 99", "out.db: no samples of cpu-clock:pH were selected\n"},
+        {"out.db callers leaf --pid 99", "out.db: no samples of cpu-clock:pH were selected\n"},
+        {"out.db top --time 50,60", "selected; info shows the time range that --time refers to\n"},
+        {"out.db tree --min-percent 99", "no call path has 99% of the selected samples"},
+        {"flat.db callers main", "flat.db: the samples have no call chains; record with -g\n"},
+        {"flat.db diff none.db", "none.db: no samples of "},
+        {"none.db diff flat.db", "none.db: no samples of "},
+        {"none.db top --cpu 0 --time 10%", "none.db: no samples of "},
+    };
+    sketch_example(*state, "", "out.db");
+    struct sketch sketch = start_plain(*state, 10, 0x100000);
+    sketch_sample(&sketch, "=main", .period = 1);
+    sketch_export(&sketch, "", "flat.db");
+    sketch = start_plain(*state, 10, 0x100000);
+    sketch_export(&sketch, "", "none.db");
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_contains(scratch_run(*state, "cpquery %s 2>&1", cases[i][0]), cases[i][1]);
+}
+
 static void the_default_event_is_the_first_that_was_asked_for(void **state)
 {
     struct sketch sketch = {*state, builder_create(&(struct recording_spec){0}), 10, 0x100000, {0}};
@@ -285,6 +307,7 @@ int main(void)
         scratch_test(callers_and_callees),
         scratch_test(info_tells_what_is_missing),
         scratch_test(events_are_chosen_and_never_added),
+        scratch_test(an_empty_result_gets_its_true_cause),
         scratch_test(the_default_event_is_the_first_that_was_asked_for),
         scratch_test(filters_choose_samples),
         scratch_test(diff_matches_names_across_pids_and_addresses),
