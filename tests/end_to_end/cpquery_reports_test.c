@@ -133,12 +133,18 @@ static void the_default_event_is_the_first_that_was_asked_for(void **state)
     add_event(sketch.builder, .name = "cpu_atom/cycles/");
     add_event(sketch.builder, .name = "cpu_core/cycles/");
     add_event(sketch.builder, .name = "early");
+    add_event(sketch.builder, .name = "cpu_core/branches:ppp/");
+    add_event(sketch.builder, .name = "cpu/slots,period=9/");
+    add_event(sketch.builder, .name = "faults/freq=9/u");
     sketch_start(&sketch);
     sketch_sample(&sketch, "loader", .event = 2, .time = 1);
     sketch_sample(&sketch, "main", .event = 1, .time = 2);
     sketch_export(&sketch, "", "out.db");
     assert_string_equal(ask(*state, "folded"), "main 1\n");
     assert_string_equal(ask(*state, "folded -e cycles"), "main 1\n");
+    assert_contains(ask(*state, "top -e branches 2>&1"), "samples of cpu_core/branches:ppp/ ");
+    assert_contains(ask(*state, "top -e slots 2>&1"), "samples of cpu/slots,period=9/ ");
+    assert_contains(ask(*state, "top -e faults 2>&1"), "samples of faults/freq=9/u ");
 }
 
 static void filters_choose_samples(void **state)

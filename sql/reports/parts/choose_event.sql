@@ -1,9 +1,11 @@
--- The events, best first: by the whole name, then by the name without its modifiers or its PMU,
+-- The events, best first: by the whole name, then by the name without its modifiers, terms or PMU,
 -- then by id. Among equals, as when none is wanted, the first that has samples wins.
 SELECT id, name,
        CASE WHEN name = {wanted} THEN 4
             WHEN name = {wanted} COLLATE NOCASE THEN 3
-            WHEN bare_name = {wanted} OR instr(name, '/' || {wanted} || '/') THEN 2
+            WHEN bare_name = {wanted}
+              OR instr('/' || replace(name, ',', '/'), '/' || {wanted} || '/')
+              OR instr(name, '/' || {wanted} || ':') THEN 2
             WHEN CAST(id AS TEXT) = {wanted} THEN 1
             ELSE 0 END AS matches,
        samples
