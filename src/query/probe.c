@@ -36,7 +36,7 @@ size_t probe_split(const char *operand, uint64_t *offset)
     if (!plus || !isdigit((unsigned char)plus[1]))
         return strlen(operand);
     char *end;
-    uint64_t number = strtoull(plus + 1, &end, 0);
+    uint64_t number = strtoull(plus + 1, &end, strpbrk(plus, "xX") ? 16 : 10);
     if (*end)
         return strlen(operand);
     *offset = number;

@@ -102,6 +102,7 @@ static void probes_equal_perf_probe(void **state)
     assert_contains(scratch_run(*state, "cpquery out.db probe one --sql | sqlite3 out.db"),
                     "my-app");
 
+    assert_contains(scratch_try(*state, "cpquery out.db probe one+09999").err, "past its end");
     struct outcome past = scratch_try(*state, "cpquery out.db probe one+4096");
     assert_int_equal(past.status, 1);
     assert_contains(past.err, "the offset is past its end");
