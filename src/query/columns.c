@@ -1,5 +1,6 @@
 #include "query/columns.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wchar.h>
@@ -49,6 +50,35 @@ size_t append_shortened(struct text *text, const char *string, size_t width)
     }
     text_append_string(text, at);
     return used + left;
+}
+
+// The > that closes the < at `open`, or NULL.
+static const char *closing_bracket(const char *open)
+{
+    size_t depth = 0;
+    for (const char *at = open; (at = strpbrk(at, "<>")); at++) {
+        if (*at == '<')
+            depth++;
+        else if (at[-1] != '-' && !--depth) // an arrow closes nothing
+            return at;
+    }
+    return NULL;
+}
+
+void append_without_templates(struct text *text, const char *name)
+{
+    const char *rest = name;
+    for (const char *open = name; (open = strchr(open, '<')); open++) {
+        // In Rust's <T as Trait>::method the brackets follow no name, and hold what matters.
+        if (open == name || !(isalnum((unsigned char)open[-1]) || strchr("_)", open[-1])))
+            continue;
+        const char *close = closing_bracket(open);
+        if (!close)
+            break;
+        text_format(text, "%.*s", (int)(open + 1 - rest), rest);
+        open = rest = close;
+    }
+    text_append_string(text, rest);
 }
 
 void append_wrapped(struct text *text, const char *string, size_t indent, size_t width)

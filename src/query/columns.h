@@ -10,6 +10,9 @@ size_t columns_of(const char *string);
 // both ends of a C++ name or of a path tell more.
 size_t append_shortened(struct text *text, const char *string, size_t width);
 
+// Appends a name with the arguments of its templates left out, as in std::vector<>::push_back.
+void append_without_templates(struct text *text, const char *name);
+
 // Appends lines that end by column `width`, broken at spaces where there are any. The first goes
 // on from column `indent`, and the others are indented to it.
 void append_wrapped(struct text *text, const char *string, size_t indent, size_t width);

@@ -165,6 +165,19 @@ static void fit_widths(struct table *table)
         table->widths[i] = width_under_cap(table, i, cap);
 }
 
+// A template's arguments say least, so they go first. Returns the columns used.
+static size_t append_cell(struct text *text, const char *cell, size_t room)
+{
+    if (columns_of(cell) <= room)
+        return append_shortened(text, cell, room);
+    struct text plain = {0};
+    append_without_templates(&plain, cell);
+    text->failed |= plain.failed;
+    size_t used = append_shortened(text, text_string(&plain), room);
+    text_deinit(&plain);
+    return used;
+}
+
 static void append_line(const struct table *table, const struct line *line, struct text *text)
 {
     size_t blanks = 0; // are written only if something follows them
@@ -177,7 +190,7 @@ static void append_line(const struct table *table, const struct line *line, stru
                 ? min_u64(indent_of(table, line, i), room - min_u64(room, NARROWEST_TEXT))
                 : room - columns_of(line->cells[i]);
         text_format(text, "%*s", (int)(blanks + before), "");
-        blanks = room - before - append_shortened(text, line->cells[i], room - before) + GAP;
+        blanks = room - before - append_cell(text, line->cells[i], room - before) + GAP;
     }
     text_append_string(text, "\n");
 }
@@ -192,7 +205,7 @@ static bool write_lines(const struct table *table, struct output *output, struct
         bool is_first = line == table->lines.items;
         if (line->title) {
             text_append_string(text, is_first ? "" : "\n");
-            append_shortened(text, line->title, table->width);
+            append_cell(text, line->title, table->width);
             text_append_string(text, "\n");
         }
         if (line->title || is_first)

@@ -1,4 +1,5 @@
 // Each report of cpquery, in each format, on databases whose answers are known.
+#include "query/columns.h"
 #include "support/sketch.h"
 
 static const char *ask(struct scratch *scratch, const char *arguments)
@@ -269,11 +270,30 @@ static void text_fits_the_terminal(void **state)
     sketch_sample(&sketch, "関数関数関数関数関数関数関数関数関数関数", .period = 1);
     sketch_export(&sketch, "", "out.db");
     const char *fitted = "  Self   Total  Samples  DSO       Function\n"
-                         "75.00%  75.00%        1  [JI...10  std::vector...::push_back\n"
+                         "75.00%  75.00%        1  [JI...10  std::vector<>::push_back\n"
                          "25.00%  25.00%        1  [JI...10  関数関数関...関数関数関数\n";
     assert_string_equal(ask(*state, "top --width 60"), fitted);
     assert_string_equal(scratch_run(*state, "LC_ALL=C COLUMNS=60 cpquery out.db top"), fitted);
     assert_contains(ask(*state, "top"), "std::vector<std::pair<std::string, int>>::push_back");
+}
+
+static void only_template_arguments_are_dropped(void **state)
+{
+    static const char *const cases[][2] = {
+        {"a_<b<c> >::d<decltype (p->q)> (inlined)", "a_<>::d<> (inlined)"},
+        {"<alloc::Vec<T> as Drop>::drop", "<alloc::Vec<> as Drop>::drop"},
+        {"f<int>::operator()<g<int> >", "f<>::operator()<>"},
+        {"set<int>::operator<", "set<>::operator<"},
+        {"std::operator<< <char>", "std::operator<< <char>"},
+        {"ptr<T>::operator->", "ptr<>::operator->"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct text text = {0};
+        append_without_templates(&text, cases[i][0]);
+        assert_string_equal(text_string(&text), cases[i][1]);
+        text_deinit(&text);
+    }
+    (void)state;
 }
 
 static void deep_stacks_stay_whole(void **state)
@@ -321,6 +341,7 @@ int main(void)
         scratch_test(reports_without_filters_read_no_samples),
         scratch_test(names_stay_text),
         scratch_test(text_fits_the_terminal),
+        cmocka_unit_test(only_template_arguments_are_dropped),
         scratch_test(deep_stacks_stay_whole),
         scratch_test(views_need_no_trusted_schema),
     };
