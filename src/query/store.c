@@ -140,8 +140,7 @@ static bool check_format(const struct store *store, struct error *err)
                     "%s: has format version %" PRId64 ", which is later than this cpquery's %d; "
                     "use a newer cpquery",
                     store->path, version, DATABASE_FORMAT_VERSION);
-    return version == DATABASE_FORMAT_VERSION ||
-           store_fail_damaged(store, "it has no format version", err);
+    return version > 0 || store_fail_damaged(store, "it has no format version", err);
 }
 
 static bool open_untrusted(struct store *store, struct error *err)
