@@ -54,8 +54,7 @@ static void note_no_samples(const struct selection *selection)
     const char *times = selection->options.filter.times;
     note("%s: no samples of %s were selected%s", selection->store.path,
          selection->event.length ? text_string(&selection->event) : "any event",
-         times && !strchr(times, '%') ? "; info shows the time range that --time refers to"
-                                      : "");
+         times && !strchr(times, '%') ? "; info shows the time range that --time refers to" : "");
 }
 
 static bool note_if_empty(const struct selection *selection, bool *is_empty, struct error *err)
