@@ -94,7 +94,7 @@ static void find_guests(struct events *events, struct cursor *body)
 bool description_uses_record(uint32_t type)
 {
     return type == TYPE_ATTR || type == TYPE_TRACING_DATA || type == TYPE_ID_INDEX ||
-           type == TYPE_EVENT_UPDATE || type == TYPE_FEATURE;
+           type == TYPE_EVENT_UPDATE || type == TYPE_FEATURE || type == TYPE_STAT_CONFIG;
 }
 
 bool description_add_record(struct description *description, const struct raw_record *record,
@@ -106,6 +106,10 @@ bool description_add_record(struct description *description, const struct raw_re
         ok = add_attr_record(description, &body, err);
     } else if (record->type == TYPE_TRACING_DATA) {
         ok = features_add(description, FEATURE_TRACING_DATA, body, err);
+    } else if (record->type == TYPE_STAT_CONFIG) {
+        ok = FAIL(err, ERROR_INPUT,
+                  "%s: was made by `perf stat record`, which takes no samples. Use `perf record`",
+                  description->recording.name);
     } else if (record->type == TYPE_ID_INDEX) {
         find_guests(&description->events, &body);
     } else if (record->type == TYPE_EVENT_UPDATE) {

@@ -149,10 +149,6 @@ static bool check_kind(const struct header_reader *reader, const struct file_hea
         return FAIL(reader->err, ERROR_INPUT,
                     "%s: is only the header of a recording made with --threads. Name its folder",
                     reader->input->name);
-    if (has_feature(header, FEATURE_STAT))
-        return FAIL(reader->err, ERROR_INPUT,
-                    "%s: was made by `perf stat record`, which takes no samples. Use `perf record`",
-                    reader->input->name);
     return true;
 }
 

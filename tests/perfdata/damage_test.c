@@ -132,13 +132,22 @@ static void damaged_headers(void **state)
         {ATTRS_SIZE_AT, 0, "list of events"},
         {ATTRS_SIZE_AT, 1ULL << 60, "list of events"},
         {IDS_SIZE_AT, UINT64_MAX, "list of events"},
-        {FEATURES_AT, 1 << 19, "perf stat record"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *path =
             patch(save_samples(*state, 1, SAVE_FILE), cases[i].offset, cases[i].word);
         assert_contains(transcribe(*state, path).error, cases[i].error);
     }
+}
+
+static void counts_from_perf_stat_are_refused(void **state)
+{
+    scratch_run(*state, "perf stat record -e task-clock -o file.data true 2>log && "
+                        "perf stat record -e task-clock -o - true >pipe.data 2>log");
+    assert_contains(transcribe(*state, scratch_path(*state, "file.data")).error,
+                    "perf stat record");
+    assert_contains(transcribe(*state, scratch_path(*state, "pipe.data")).error,
+                    "perf stat record");
 }
 
 static void unreadable_records_are_counted(void **state)
@@ -298,6 +307,7 @@ int main(void)
         scratch_test(record_with_an_impossible_size_ends_the_reading),
         scratch_test(damaged_zstd_ends_the_reading),
         scratch_test(damaged_headers),
+        scratch_test(counts_from_perf_stat_are_refused),
         scratch_test(unreadable_records_are_counted),
         scratch_test(many_unknown_types_share_a_line),
         scratch_test(losses_are_counted_once),
