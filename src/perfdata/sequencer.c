@@ -140,6 +140,8 @@ static bool must_wait(const struct sequencer *sequencer, struct raw_record *reco
     if (record->type >= TYPE_FIRST_OF_PERF)
         return false;
     events_identify(&sequencer->description->events, record);
+    if (UNLIKELY(!record->time) && record->type == PERF_RECORD_SAMPLE)
+        record->time = sequencer->queue.latest_time;
     return record->time && record_needs_order(record->type) && !sequencer->keeps_file_order;
 }
 

@@ -8,6 +8,7 @@
 //   along them. From then on the stream that lags is read next.
 // - Where neither keeps the queue under its limit, as in a pipe with no rounds, the oldest go out.
 // A record without a time goes out at once, ahead of those that wait, as it does in perf.
+// But such a sample stays behind them, since the maps that it needs may be among them.
 #pragma once
 
 #include "perfdata/description.h"

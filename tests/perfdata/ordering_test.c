@@ -40,6 +40,17 @@ static void records_without_a_time_go_first_in_file_order(void **state)
                         "9 comm 0/0 last\n");
 }
 
+static void sample_without_a_time_follows_what_was_written_before_it(void **state)
+{
+    struct builder *b = builder_create(&(struct recording_spec){0});
+    add_event(b, .name = "timed");
+    add_event(b, .name = "untimed", .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID);
+    add_comm(b, .time = 5, .name = "before");
+    add_sample(b, .event = 1);
+    add_comm(b, .time = 9, .name = "after");
+    assert_string_equal(transcribe_built(*state, b, SAVE_FILE).times, "5 -1 9 ");
+}
+
 static void file_without_trailers_keeps_its_order(void **state)
 {
     struct builder *b = builder_create(&(struct recording_spec){0});
@@ -175,6 +186,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(delivery_lags_one_round),
         scratch_test(records_without_a_time_go_first_in_file_order),
+        scratch_test(sample_without_a_time_follows_what_was_written_before_it),
         scratch_test(file_without_trailers_keeps_its_order),
         cmocka_unit_test(queue_is_a_stable_priority_queue),
         scratch_test(memory_is_bounded_without_rounds),
