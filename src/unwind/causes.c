@@ -21,7 +21,7 @@ static const struct {
                         "The code lies in no mapping that the recording has. If records were lost, "
                         "record with a larger --mmap-pages."},
     [CAUSE_REGISTERS] = {"user registers",
-                         "The samples lack the program counter or the stack pointer. Record with "
+                         "The samples lack registers that unwinding needs. Record with "
                          "--call-graph dwarf and without --user-regs."},
     [CAUSE_ARCHITECTURE] = {"architecture",
                             "Copied stacks are unwound only for x86-64, i386, arm64 and ARM, and "

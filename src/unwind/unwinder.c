@@ -76,6 +76,13 @@ static void count_short_copy(struct unwinder *unwinder, const struct record *rec
     causes_add_small_copy(&unwinder->causes, requested, map ? map->end - frame->stack_start : 0);
 }
 
+// With --user-regs, perf adds only the pc and sp to the registers that were asked for.
+static bool has_frame_pointer(const struct cpu *cpu, const struct record *record)
+{
+    struct cpu_frame leaf;
+    return frame_init(&leaf, cpu, record) && frame_knows(&leaf, cpu->fp);
+}
+
 static bool count_cut_walk(struct unwinder *unwinder, const struct record *record,
                            const struct cpu_frame *frame, struct error *err)
 {
@@ -88,6 +95,8 @@ static bool count_cut_walk(struct unwinder *unwinder, const struct record *recor
         if (dso && dso->kind != DSO_MEMORY)
             return causes_add_lacking(causes, dso) || fail_no_memory(err);
         causes->counts[CAUSE_UNMAPPED]++;
+    } else if (end == STEP_INVALID && !has_frame_pointer(frame->cpu, record)) {
+        causes->counts[CAUSE_REGISTERS]++;
     } else {
         causes->counts[end == STEP_OTHER_STACK ? CAUSE_OTHER_STACK : CAUSE_INVALID_RULE]++;
     }

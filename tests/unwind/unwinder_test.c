@@ -300,6 +300,9 @@ static void a_sample_may_lack_its_parts(void **state)
     assert_contains(report(), "unreadable stack, 1: ");
     assert_stack("plain...", .registers = {[IP] = in("plain")}, .stack = WORDS(0), .mask = 1 << SP);
     assert_contains(report(), "user registers, 1: ");
+    assert_stack("by_rbp...", .registers = {[IP] = in("by_rbp")}, .stack = WORDS(0),
+                 .mask = 1 << SP | 1 << IP);
+    assert_contains(report(), "user registers, 2: ");
 }
 
 static void never_loops_or_invents_a_caller(void **state)
