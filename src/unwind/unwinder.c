@@ -110,6 +110,14 @@ static struct unwound_stack leaf_alone(const struct record *record)
     return (struct unwound_stack){&record->sample.ip, in_user_code, .truncated = true};
 }
 
+// In the middle of exec the registers are still the old program's, whose stack and maps are gone.
+static bool is_left_from_before_exec(const struct record *record, const struct cpu_frame *frame,
+                                     const struct rule_finder *finder)
+{
+    return !cursor_left(&frame->stack) && record->mode == MODE_KERNEL &&
+           !rule_finder_locate(finder, frame_pc(frame)).dso;
+}
+
 bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
                      const struct address_space *space, struct unwound_stack *stack,
                      struct error *err)
@@ -137,6 +145,8 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
     walk_from(walk, &frame, finder);
     if (finder->failed)
         return false;
+    if (UNLIKELY(is_left_from_before_exec(record, &frame, finder)))
+        walk->addresses.count = 0;
     *stack = (struct unwound_stack){walk->addresses.items, walk->addresses.count,
                                     .truncated = walk->end != STEP_OUTERMOST,
                                     .has_unknown_caller = walk->end == STEP_PAST_COPY};

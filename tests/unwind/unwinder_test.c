@@ -297,7 +297,10 @@ static void a_sample_may_lack_its_parts(void **state)
     assert_stack("", .no_registers = true, .in_kernel = true);
     assert_string_equal(report(), "");
     assert_stack("plain...", .registers = {[IP] = in("plain")}, .copy_size = 8192);
-    assert_contains(report(), "unreadable stack, 1: ");
+    assert_stack("plain...", .registers = {[IP] = in("plain")}, .copy_size = 8192,
+                 .in_kernel = true);
+    assert_stack("...", .registers = {[IP] = 0x1234}, .copy_size = 8192, .in_kernel = true);
+    assert_contains(report(), "unreadable stack, 3: ");
     assert_stack("plain...", .registers = {[IP] = in("plain")}, .stack = WORDS(0), .mask = 1 << SP);
     assert_contains(report(), "user registers, 1: ");
     assert_stack("by_rbp...", .registers = {[IP] = in("by_rbp")}, .stack = WORDS(0),
