@@ -11,7 +11,8 @@
  * The library never prints, exits or handles signals. Different jobs may run at the same time on
  * different threads. Structures only grow, at their end, so a program keeps working with later
  * releases. Strings that the library returns may hold any bytes of the recording: escape them
- * before they reach a terminal.
+ * before they reach a terminal. libdw, which reads debug information, ends the process if its own
+ * memory runs out.
  */
 #ifndef CPEXPORT_H
 #define CPEXPORT_H
