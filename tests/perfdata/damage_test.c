@@ -14,7 +14,6 @@ enum {
     ATTR_SIZE_AT = 16,
     ATTRS_SIZE_AT = 32,
     DATA_SIZE_AT = 48,
-    FEATURES_AT = 72,
     IDS_SIZE_AT = 248,
     RECORDS_AT = 256,
 };
