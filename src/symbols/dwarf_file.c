@@ -69,8 +69,11 @@ static int unpack_zstd(struct dwarf_file *file, Elf_Scn *section, GElf_Shdr head
 static int unpack_section(struct dwarf_file *file, Elf_Scn *section, GElf_Shdr header)
 {
     GElf_Chdr packing;
+    errno = 0; // libelf's own error codes are private
     if (!(header.sh_flags & SHF_COMPRESSED) || elf_compress(section, 0, 0) >= 0)
         return 0;
+    if (errno == ENOMEM)
+        return ENOMEM;
     if (!gelf_getchdr(section, &packing) || packing.ch_type != COMPRESSION_ZSTD)
         return EBADMSG;
     return unpack_zstd(file, section, header, packing.ch_size);
