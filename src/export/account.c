@@ -53,9 +53,11 @@ static void report_unnamed(struct diagnostics *diagnostics, const struct dso *ds
     if (!dso)
         diagnostics_add(
             diagnostics, DIAGNOSTIC_UNNAMED, "[unmapped]", frames,
-            "No code was mapped at these addresses. In stacks they mostly come from following "
-            "frame pointers through code built without them; record with "
-            "--call-graph dwarf, or build with -fno-omit-frame-pointer.");
+            "No code was mapped at these addresses. In a stack, that mostly comes from code "
+            "without frame pointers: record with --call-graph dwarf, or build with "
+            "-fno-omit-frame-pointer. "
+            "Otherwise mapping records are missing, as after a loss, --overwrite or "
+            "--switch-output.");
     else if (dso->report.advice.length)
         diagnostics_add(diagnostics, DIAGNOSTIC_UNNAMED, dso->long_name, frames, "%s",
                         text_string(&dso->report.advice));

@@ -156,11 +156,12 @@ void stacks_report(const struct stacks *stacks, struct diagnostics *diagnostics)
                         "--max-stack to keep all.",
                         stacks->frames->settings->max_stack);
     if (stacks->cut_samples[CUT_BY_KERNEL])
-        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "kernel.perf_event_max_stack",
-                        stacks->cut_samples[CUT_BY_KERNEL],
-                        "The chain fills the kernel's limit, so its outer frames are missing. "
-                        "Raise the limit, as with sysctl kernel.perf_event_max_stack=1024, and "
-                        "record again.");
+        diagnostics_add(
+            diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "kernel.perf_event_max_stack",
+            stacks->cut_samples[CUT_BY_KERNEL],
+            "The chain fills the kernel's limit, so its outer frames are missing. Raise the "
+            "limit, as with sysctl kernel.perf_event_max_stack=1024, and the event's max-stack "
+            "if it has one, and record again.");
     if (stacks->cut_samples[CUT_ASTRAY])
         diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "frame pointers",
                         stacks->cut_samples[CUT_ASTRAY],

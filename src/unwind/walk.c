@@ -30,8 +30,7 @@ static bool is_in_copy(const struct cpu_frame *frame)
 static inline size_t prefetch_copy(const struct cpu_frame *frame, size_t done)
 {
     uint64_t wanted = frame_sp(frame) - frame->stack_start + READ_AHEAD;
-    for (wanted = min_u64(wanted, cursor_left(&frame->stack)); done < wanted;
-         done += CACHE_LINE)
+    for (wanted = min_u64(wanted, cursor_left(&frame->stack)); done < wanted; done += CACHE_LINE)
         prefetch(frame->stack.at + done);
     return done;
 }
