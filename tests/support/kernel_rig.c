@@ -191,15 +191,20 @@ const char *build_vmlinux(struct scratch *scratch, const char *name, const char 
 
 const char *build_module(struct scratch *scratch, const char *name, const char *hex)
 {
-    scratch_write_text(scratch, "module.s",
-                       ".text\n" FUNCTION(opener, 0x40)
-                           FUNCTION(worker, 0x24) ".section .init.text,\"ax\"\n" FUNCTION(
-                               starter, 0x100) ".section .text.unlikely,\"ax\"\n.balign "
-                                               "0x20\n" FUNCTION(rarely,
-                                                                 0x20) ".data\n.type "
-                                                                       "table,STT_OBJECT\ntable: "
-                                                                       ".zero 0x4000\n.size "
-                                                                       "table,0x4000\n");
+    const char *const parts[] = {
+        ".text\n",
+        FUNCTION(opener, 0x40),
+        FUNCTION(worker, 0x24),
+        ".section .init.text,\"ax\"\n",
+        FUNCTION(starter, 0x100),
+        ".section .text.unlikely,\"ax\"\n.balign 0x20\n",
+        FUNCTION(rarely, 0x20),
+        ".data\n.type table,STT_OBJECT\ntable: .zero 0x4000\n.size table,0x4000\n",
+    };
+    const char *source = "";
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        source = arena_format(&scratch->strings, "%s%s", source, parts[i]);
+    scratch_write_text(scratch, "module.s", source);
     scratch_run(scratch,
                 "as module.s -o module.o && mkdir -p \"$(dirname %s)\" && "
                 "ld -r --build-id=0x%s module.o -o %s",
