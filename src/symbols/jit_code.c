@@ -9,7 +9,6 @@
 #include "symbols/perf_map.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -142,8 +141,9 @@ static const char *users_map(const struct symbol_search *search, int32_t pid)
 
 static struct jit_file read_default_map(struct jit_code *code)
 {
-    char path[32];
-    snprintf(path, sizeof path, "/tmp/perf-%d.map", code->pid);
+    const char *path = arena_format(&code->arena, "/tmp/perf-%d.map", code->pid);
+    if (!path)
+        return (struct jit_file){.failure = ENOMEM};
     struct jit_file file = open_recorded(code, path, 0);
     if (!file.failure) {
         file.failure = file_read_all(file.fd, PERF_MAP_MAX_SIZE, &code->map.contents);

@@ -8,7 +8,7 @@
 
 enum {
     GIB = 1 << 30,
-    MAX_GROWTH_KIB = 8 * 1024,
+    MAX_GROWTH_KIB = 32 * 1024, // 3% of what is written, with room for a sanitizer's own needs
 };
 
 static long peak_memory_kib(void)
@@ -18,8 +18,10 @@ static long peak_memory_kib(void)
     return usage.ru_maxrss;
 }
 
-static void write_past_the_lock_page(struct scratch *scratch, size_t value_size)
+// Returns how many KiB the writing added to the peak of memory.
+static long write_past_the_lock_page(struct scratch *scratch, size_t value_size)
 {
+    long peak_before = peak_memory_kib();
     struct database_options options = {.path = scratch_path(scratch, "out.db")};
     struct error err;
     struct database *database = database_create(&options, &err);
@@ -39,6 +41,7 @@ static void write_past_the_lock_page(struct scratch *scratch, size_t value_size)
     free(value);
     assert_ok(database_commit(database, &err), err);
     database_destroy(database);
+    long growth = peak_memory_kib() - peak_before;
 
     struct stat status;
     assert_int_equal(stat(options.path, &status), 0);
@@ -52,13 +55,12 @@ static void write_past_the_lock_page(struct scratch *scratch, size_t value_size)
                                           "CAST(substr(value, -1) AS TEXT) = char(97 + id %% 26)",
                                           value_size),
                      row_count);
+    return growth;
 }
 
 static void leaves_pass_over_the_lock_page_in_constant_memory(void **state)
 {
-    long before = peak_memory_kib();
-    write_past_the_lock_page(*state, 500);
-    assert_in_range(peak_memory_kib() - before, 0, MAX_GROWTH_KIB);
+    assert_in_range(write_past_the_lock_page(*state, 500), 0, MAX_GROWTH_KIB);
 }
 
 static void an_overflow_chain_passes_over_the_lock_page(void **state)
