@@ -127,15 +127,24 @@ static uint32_t add_source_frames(struct frames *frames, struct dso *dso, uint64
     return id;
 }
 
-const struct place *frames_resolve_anew(struct frames *frames, struct actor actor,
-                                        struct code_address code, struct place_slot slot,
-                                        struct error *err)
+static const struct place *keep(struct place_slot slot, uint64_t address, struct place place)
+{
+    place.address = address;
+    place.cache_tag = slot.tag;
+    slot.set->ways[1] = slot.set->ways[0];
+    slot.set->ways[0] = place;
+    return &slot.set->ways[0];
+}
+
+// Its frame is 0 on failure.
+static struct place look_up(struct frames *frames, struct actor actor, struct code_address code,
+                            struct error *err)
 {
     struct location location;
-    struct place place = {.address = code.address, .cache_tag = slot.tag};
+    struct place place = {0};
     if (!machines_locate(frames->machines, actor, code.mode, code.address, &location, err) ||
         !name_location(frames, &location, &place, err))
-        return NULL;
+        return place;
 
     struct frame frame = {.ip = location.dso ? 0 : code.address,
                           .symbol_id = place.symbol_id,
@@ -148,9 +157,30 @@ const struct place *frames_resolve_anew(struct frames *frames, struct actor acto
     } else {
         place.frame = intern(frames, frame, err);
     }
+    return place;
+}
+
+const struct place *frames_resolve_anew(struct frames *frames, struct actor actor,
+                                        struct code_address code, struct place_slot slot,
+                                        struct error *err)
+{
+    const struct range *map =
+        mode_is_user(code.mode) ? range_map_find(&actor.thread->space->maps, code.address) : NULL;
+    const struct dso *dso = map ? map->owner : NULL;
+    struct code_address in_file = code;
+    struct place_slot file_slot = {0};
+    if (dso && dso->kind == DSO_FILE) {
+        // Files count down from the top of the numbers, and versions up from the bottom.
+        in_file.address = map->offset + (code.address - map->start);
+        file_slot = place_slot_in(frames, INT32_MAX - dso->index, in_file);
+        const struct place *known = place_slot_find(file_slot, in_file.address);
+        if (known)
+            return keep(slot, code.address, *known);
+    }
+    struct place place = look_up(frames, actor, code, err);
     if (!place.frame)
         return NULL;
-    slot.set->ways[1] = slot.set->ways[0];
-    slot.set->ways[0] = place;
-    return &slot.set->ways[0];
+    if (file_slot.set)
+        keep(file_slot, in_file.address, place);
+    return keep(slot, code.address, place);
 }

@@ -2,7 +2,8 @@
 //
 // A frame is what a node of the call tree stands for: a function, and with --lines a line in it.
 // Many addresses share one. Addresses recur, so their results are kept in a cache of fixed size,
-// under the version of the address space; a hit touches one cache line.
+// under the version of the address space; a hit touches one cache line. Each process has its own
+// addresses for a file, so a file's results are also kept by offset, for the next process.
 #pragma once
 
 #include "base/memory.h"
@@ -75,15 +76,32 @@ uint32_t frames_truncated(struct frames *frames, struct error *err);
 bool frames_name_address(struct frames *frames, struct actor actor, enum cpu_mode mode,
                          uint64_t address, struct place *place, struct error *err);
 
+// `space` is a version, or stands for a file; it tells what `code`'s address is an address in.
+static inline struct place_slot place_slot_in(const struct frames *frames, uint32_t space,
+                                              struct code_address code)
+{
+    uint32_t tag = 2 * space + code.is_return;
+    uint64_t hash = hash_integer(code.address + ((uint64_t)tag << 32));
+    return (struct place_slot){&frames->cache[hash % PLACE_CACHE_SETS], tag};
+}
+
+// NULL if it is not there.
+static inline const struct place *place_slot_find(struct place_slot slot, uint64_t address)
+{
+    // Either way is as likely, so arithmetic chooses, where a branch would be mispredicted.
+    const struct place *place = slot.set->ways;
+    place += ((place->address ^ address) | (place->cache_tag ^ slot.tag)) != 0;
+    return LIKELY(place->address == address && place->cache_tag == slot.tag && place->frame) ? place
+                                                                                             : NULL;
+}
+
 static inline struct place_slot frames_cache_slot(const struct frames *frames, struct actor actor,
                                                   struct code_address code)
 {
     uint32_t version = mode_is_user(code.mode)     ? actor.thread->space->version
                        : mode_is_kernel(code.mode) ? actor.machine->kernel_version
                                                    : 0;
-    uint32_t tag = 2 * version + code.is_return;
-    uint64_t hash = hash_integer(code.address + ((uint64_t)tag << 40));
-    return (struct place_slot){&frames->cache[hash % PLACE_CACHE_SETS], tag};
+    return place_slot_in(frames, version, code);
 }
 
 const struct place *frames_resolve_anew(struct frames *frames, struct actor actor,
@@ -95,10 +113,6 @@ static inline const struct place *frames_resolve(struct frames *frames, struct a
                                                  struct code_address code, struct error *err)
 {
     struct place_slot slot = frames_cache_slot(frames, actor, code);
-    // Either way is as likely, so arithmetic chooses, where a branch would be mispredicted.
-    const struct place *place = slot.set->ways;
-    place += ((place->address ^ code.address) | (place->cache_tag ^ slot.tag)) != 0;
-    if (LIKELY(place->address == code.address && place->cache_tag == slot.tag && place->frame))
-        return place;
-    return frames_resolve_anew(frames, actor, code, slot, err);
+    const struct place *place = place_slot_find(slot, code.address);
+    return LIKELY(place) ? place : frames_resolve_anew(frames, actor, code, slot, err);
 }
