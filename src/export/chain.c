@@ -2,33 +2,30 @@
 
 #include "base/file.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 
 enum {
     DEFAULT_KERNEL_LIMIT = 127,
+    MAX_SYSCTL_SIZE = 64,
 };
 
-static uint32_t read_local_limit(const struct symbol_search *search)
-{
-    char path[4096];
-    snprintf(path, sizeof path, "%s/proc/sys/kernel/perf_event_max_stack", search->system_root);
-    FILE *file = fopen(path, "re");
-    char number[16] = "";
-    if (file) {
-        if (!fgets(number, sizeof number, file))
-            number[0] = '\0';
-        fclose(file);
-    }
-    return (uint32_t)strtoul(number, NULL, 10);
-}
-
-void chain_init(struct chain *chain, const struct symbol_search *search)
+bool chain_init(struct chain *chain, const struct symbol_search *search)
 {
     *chain = (struct chain){
         .kernel_limit = DEFAULT_KERNEL_LIMIT,
-        .local_kernel_limit = search->recorded_here ? read_local_limit(search) : 0,
         .limit_counts_markers = search->os_release && strverscmp(search->os_release, "4.7") < 0,
     };
+    if (!search->recorded_here)
+        return true;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/proc/sys/kernel/perf_event_max_stack", search->system_root);
+    struct text number = {0};
+    int code = file_load(path, PATH_FROM_RECORDING, MAX_SYSCTL_SIZE, &number);
+    chain->local_kernel_limit = (uint32_t)strtoul(text_string(&number), NULL, 10);
+    text_deinit(&number);
+    return code != ENOMEM;
 }
 
 void chain_deinit(struct chain *chain)

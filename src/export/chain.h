@@ -31,7 +31,8 @@ struct chain {
     bool limit_counts_markers;   // as before Linux 4.7
 };
 
-void chain_init(struct chain *chain, const struct symbol_search *search);
+// False when memory runs out.
+bool chain_init(struct chain *chain, const struct symbol_search *search);
 void chain_deinit(struct chain *chain);
 
 static inline bool has_stack_copy(const struct record *record)

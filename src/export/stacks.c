@@ -5,9 +5,9 @@
 bool stacks_init(struct stacks *stacks, struct frames *frames, struct error *err)
 {
     *stacks = (struct stacks){.frames = frames};
-    chain_init(&stacks->chain, frames->machines->search);
-    return chain_cache_init(&stacks->cache) ? call_tree_init(&stacks->tree, err)
-                                            : fail_no_memory(err);
+    if (!chain_init(&stacks->chain, frames->machines->search) || !chain_cache_init(&stacks->cache))
+        return fail_no_memory(err);
+    return call_tree_init(&stacks->tree, err);
 }
 
 void stacks_deinit(struct stacks *stacks)
