@@ -29,11 +29,13 @@ LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 programs = $(patsubst %.c,$(BUILD)/%,$(wildcard $(1)))
-INTERNAL_SOURCES := $(filter-out src/cli/%,$(wildcard src/*/*.c))
-LIBRARY_OBJECTS := $(call objects,$(filter-out src/query/%,$(INTERNAL_SOURCES)))
-CLI_SOURCES := $(filter-out %_main.c,$(wildcard src/cli/*.c))
+files_under = $(sort $(shell find $(1) -type f -name '$(2)'))
+SOURCES := $(call files_under,src,*.c)
+INTERNAL_SOURCES := $(filter-out src/cli/%,$(SOURCES))
+LIBRARY_OBJECTS := $(call objects,$(filter-out src/query/% src/web/%,$(INTERNAL_SOURCES)))
+CLI_SOURCES := $(filter-out %_main.c,$(filter src/cli/%,$(SOURCES)))
 COMMANDS := $(patsubst src/cli/%_main.c,$(BUILD)/%,$(wildcard src/cli/*_main.c))
-TESTS := $(call programs,tests/*/*_test.c)
+TESTS := $(call programs,$(call files_under,tests,*_test.c))
 TEST_TOOLS := $(call programs,tests/tools/*.c)
 FUZZERS := $(call programs,tests/fuzz/*_fuzz.c)
 
@@ -55,8 +57,7 @@ $(BUILD)/obj/tests/%.o: tests/%.c
 	$(COMPILE) $(TEST_FLAGS) -c -o $@ $<
 
 # The compiler's dependency files leave out what the assembler includes.
-$(call objects,$(shell grep -l EMBED_FILE src/*/*.c)): \
-	$(wildcard sql/*/*.sql sql/*/*/*.sql src/*/*.html src/*/*.css src/*/*.js)
+$(call objects,$(shell grep -l EMBED_FILE $(SOURCES))): $(call files_under,sql src/web/page,*)
 
 # One object in which all but the public functions are local, so that none can clash.
 $(BUILD)/obj/library.o: $(LIBRARY_OBJECTS)
@@ -130,4 +131,4 @@ clean: ## remove all that was built
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
--include $(wildcard $(BUILD)/obj/*/*/*.d)
+-include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(call files_under,tests,*.c))

@@ -3,9 +3,9 @@
 
 #include "base/error.h"
 #include "cpexport.h"
-#include "export/settings.h"
 #include "perfdata/recording.h"
-#include "symbols/search.h"
+#include "stacks/settings.h"
+#include "symbols/find/search.h"
 
 // All zeros before inputs_init; deinit it after a failure too.
 struct inputs {

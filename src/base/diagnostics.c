@@ -1,6 +1,6 @@
 #include "base/diagnostics.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 #include "base/text.h"
 
 static const struct {

@@ -4,9 +4,9 @@
 // order, so the rows do not depend on timing. All zeros is an empty list.
 #pragma once
 
-#include "base/arena.h"
-#include "base/hash_table.h"
-#include "base/vector.h"
+#include "base/containers/arena.h"
+#include "base/containers/hash_table.h"
+#include "base/containers/vector.h"
 
 // docs/schema.md explains each kind.
 enum diagnostic_kind {

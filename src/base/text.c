@@ -1,6 +1,6 @@
 #include "base/text.h"
 
-#include "base/vector.h"
+#include "base/containers/vector.h"
 
 #include <stdio.h>
 #include <string.h>

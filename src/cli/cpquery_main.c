@@ -2,8 +2,8 @@
 #include "cli/message.h"
 #include "cli/query_arguments.h"
 #include "cli/query_file.h"
-#include "query/flamegraph.h"
-#include "query/pprof.h"
+#include "query/formats/pprof.h"
+#include "web/flamegraph.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "query/report.h"
+#include "query/reports/report.h"
 
 enum query_product {
     PRODUCT_REPORT,

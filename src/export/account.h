@@ -1,8 +1,8 @@
 // The export's account of itself: what was recorded, where names came from, and what is missing.
 #pragma once
 
+#include "catalog/symbol_catalog.h"
 #include "export/exporter.h"
-#include "export/symbol_catalog.h"
 
 // The times of the first and the last sample; `first` is greater if no sample has one.
 struct time_span {

@@ -3,8 +3,8 @@
 // sample no longer than its period. Only each thread's open calls are kept.
 #pragma once
 
-#include "export/call_tree.h"
-#include "export/rows.h"
+#include "calltree/call_tree.h"
+#include "rows/rows.h"
 
 struct call_sample {
     int64_t id;

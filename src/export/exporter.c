@@ -1,12 +1,12 @@
 #include "export/exporter.h"
 
+#include "calltree/tree_tables.h"
 #include "export/account.h"
 #include "export/calls.h"
-#include "export/look_ahead.h"
 #include "export/sample_details.h"
 #include "export/switches.h"
-#include "export/tree_tables.h"
 #include "machine/scout.h"
+#include "stacks/look_ahead.h"
 
 enum {
     SAMPLE_COLUMNS = 25,

@@ -4,10 +4,10 @@
 // for any number of workers. Those read ahead, load symbols and encode rows.
 #pragma once
 
-#include "export/row_sink.h"
-#include "export/settings.h"
 #include "perfdata/reader.h"
-#include "symbols/search.h"
+#include "rows/row_sink.h"
+#include "stacks/settings.h"
+#include "symbols/find/search.h"
 
 // Each function may be NULL, and ends the export by failing.
 struct export_observer {

@@ -1,8 +1,8 @@
 // What some samples carry beyond their stack: a data address, named fields and a branch stack.
 #pragma once
 
-#include "export/frames.h"
-#include "perfdata/sample_fields.h"
+#include "perfdata/records/sample_fields.h"
+#include "stacks/frames.h"
 
 enum {
     BRANCH_COLUMNS = 10,

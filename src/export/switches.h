@@ -1,7 +1,7 @@
 // The rows of `context_switches`, by perf's rules.
 #pragma once
 
-#include "export/catalog.h"
+#include "catalog/catalog.h"
 
 enum {
     SWITCH_COLUMNS = 9,

@@ -1,7 +1,7 @@
 // A process's maps.
 #pragma once
 
-#include "base/range_map.h"
+#include "base/containers/range_map.h"
 
 struct address_space {
     // Each range's owner is a `struct dso`, and its offset is in the terms of that DSO's symbols.

@@ -1,6 +1,6 @@
 #include "machine/dso.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 
 struct listed_id {
     int32_t machine_pid;

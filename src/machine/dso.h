@@ -4,7 +4,7 @@
 
 #include "base/workers.h"
 #include "symbols/binary.h"
-#include "symbols/jit_code.h"
+#include "symbols/jit/jit_code.h"
 
 enum {
     HOST_PID = -1,

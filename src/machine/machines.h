@@ -1,7 +1,7 @@
 // The state of the host and its guests at the time of the last record: kernels, threads and maps.
 #pragma once
 
-#include "machine/kernel.h"
+#include "machine/kernel/kernel.h"
 #include "machine/mapped_dsos.h"
 #include "machine/thread.h"
 

@@ -1,7 +1,7 @@
 #include "machine/mapped_dsos.h"
 
+#include "base/containers/hash.h"
 #include "base/file.h"
-#include "base/hash.h"
 
 #include <inttypes.h>
 #include <stdio.h>

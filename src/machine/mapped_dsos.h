@@ -2,8 +2,8 @@
 // that two builds at one path stay apart; executable anonymous memory belongs to its process's JIT.
 #pragma once
 
-#include "base/hash_table.h"
-#include "base/range_map.h"
+#include "base/containers/hash_table.h"
+#include "base/containers/range_map.h"
 #include "machine/dso.h"
 #include "perfdata/record.h"
 

@@ -2,9 +2,9 @@
 // samples may follow a thread's exit.
 #pragma once
 
-#include "base/arena.h"
-#include "base/hash_table.h"
-#include "base/vector.h"
+#include "base/containers/arena.h"
+#include "base/containers/hash_table.h"
+#include "base/containers/vector.h"
 #include "machine/address_space.h"
 #include "perfdata/record.h"
 

@@ -1,7 +1,7 @@
 #include "perfdata/description.h"
 
 #include "base/file.h"
-#include "perfdata/features.h"
+#include "perfdata/container/features.h"
 #include "perfdata/tally.h"
 
 #include <stdio.h>

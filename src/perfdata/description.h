@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/diagnostics.h"
-#include "perfdata/events.h"
 #include "perfdata/record.h"
-#include "perfdata/trace_formats.h"
+#include "perfdata/records/events.h"
+#include "perfdata/tracepoint/trace_formats.h"
 
 struct description {
     struct recording recording;

@@ -1,7 +1,7 @@
 #include "perfdata/producer.h"
 
-#include "base/hash.h"
-#include "perfdata/parse.h"
+#include "base/containers/hash.h"
+#include "perfdata/records/parse.h"
 
 // A batch is long enough that handing it over costs nothing, and short enough to stay in cache.
 enum {

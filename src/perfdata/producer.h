@@ -5,8 +5,8 @@
 // applies that when the caller is done with all that came before it.
 #pragma once
 
-#include "perfdata/deferred_chains.h"
-#include "perfdata/sampled_reads.h"
+#include "perfdata/records/deferred_chains.h"
+#include "perfdata/records/sampled_reads.h"
 #include "perfdata/sequencer.h"
 #include "perfdata/tally.h"
 

@@ -10,7 +10,7 @@
 // description.
 #include "perfdata/reader.h"
 
-#include "perfdata/file_header.h"
+#include "perfdata/container/file_header.h"
 #include "perfdata/producer.h"
 
 struct reader {

@@ -1,6 +1,6 @@
 #include "perfdata/sequencer.h"
 
-#include "perfdata/parse.h"
+#include "perfdata/records/parse.h"
 
 #include <inttypes.h>
 

@@ -11,8 +11,8 @@
 // But such a sample stays behind them, since the maps that it needs may be among them.
 #pragma once
 
+#include "perfdata/container/stream.h"
 #include "perfdata/description.h"
-#include "perfdata/stream.h"
 #include "perfdata/time_queue.h"
 
 struct strand {

@@ -5,10 +5,10 @@
 // ever sorted or moved. All zeros is an empty queue.
 #pragma once
 
-#include "base/arena.h"
-#include "base/vector.h"
+#include "base/containers/arena.h"
+#include "base/containers/vector.h"
+#include "perfdata/container/window.h"
 #include "perfdata/format.h"
-#include "perfdata/window.h"
 
 struct run {
     uint64_t time;   // of its head

@@ -4,7 +4,7 @@
 #include "sqlite/database.h"
 
 #include "base/embed.h"
-#include "sqlite/bulk_table.h"
+#include "sqlite/btree/bulk_table.h"
 #include "sqlite/format.h"
 #include "sqlite/staged_table.h"
 

@@ -3,7 +3,7 @@
 // its cache, and are copied afterwards.
 #pragma once
 
-#include "export/row_sink.h"
+#include "rows/row_sink.h"
 #include "sqlite/connection.h"
 
 struct staged_table {

@@ -2,12 +2,12 @@
 // read; a stripped binary's .dynsym is completed by its MiniDebugInfo, which has all the rest.
 #include "symbols/binary.h"
 
-#include "symbols/binary_hunt.h"
+#include "elf/unpack.h"
 #include "symbols/debug_layout.h"
 #include "symbols/elf_symbols.h"
+#include "symbols/find/binary_hunt.h"
 #include "symbols/plt.h"
 #include "symbols/settle.h"
-#include "symbols/unpack.h"
 
 #include <errno.h>
 

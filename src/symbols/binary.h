@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/error.h"
-#include "symbols/elf_file.h"
-#include "symbols/search.h"
+#include "elf/elf_file.h"
+#include "symbols/find/search.h"
 #include "symbols/symbol_table.h"
 
 // What the recording knows of the file.

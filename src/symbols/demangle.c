@@ -3,7 +3,7 @@
 // limits here keeps its linker form.
 #include "symbols/demangle.h"
 
-#include "symbols/java_signature.h"
+#include "symbols/jit/java_signature.h"
 
 #include <libiberty/demangle.h>
 #include <setjmp.h>

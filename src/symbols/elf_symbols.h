@@ -1,7 +1,7 @@
 // Translates an ELF file's symbols into file offsets, keeping those that perf keeps.
 #pragma once
 
-#include "symbols/elf_file.h"
+#include "elf/elf_file.h"
 #include "symbols/symbol_table.h"
 
 // An enum symbol_binding.

@@ -2,9 +2,9 @@
 // names no symbol is an IRELATIVE, whose addend is the address of an IFUNC in the same file.
 #include "symbols/plt.h"
 
-#include "base/hash_table.h"
+#include "base/containers/hash_table.h"
+#include "elf/plt_stubs.h"
 #include "symbols/elf_symbols.h"
-#include "symbols/plt_stubs.h"
 #include "symbols/settle.h"
 
 struct plt_naming {

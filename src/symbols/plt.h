@@ -1,8 +1,8 @@
 // Names the stubs through which a file calls into others. They have no symbols of their own.
 #pragma once
 
-#include "base/arena.h"
-#include "symbols/elf_file.h"
+#include "base/containers/arena.h"
+#include "elf/elf_file.h"
 #include "symbols/symbol_table.h"
 
 // Appends a symbol "NAME@plt" for each stub of `code`, with its name in `names`. `symbols`, which

@@ -1,6 +1,6 @@
 #include "symbols/symbol_table.h"
 
-#include "base/sort.h"
+#include "base/containers/sort.h"
 
 static bool is_sorted(const struct symbol_table *table)
 {

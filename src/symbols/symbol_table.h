@@ -1,7 +1,7 @@
 // Symbols sorted by address: the one form that every source of names is translated into.
 #pragma once
 
-#include "base/vector.h"
+#include "base/containers/vector.h"
 
 // As in perf's `symbols.binding`.
 enum symbol_binding {

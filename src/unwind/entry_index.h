@@ -2,9 +2,9 @@
 // gives only the range of a row.
 #pragma once
 
+#include "base/containers/sort.h"
 #include "base/cursor.h"
-#include "base/sort.h"
-#include "symbols/elf_file.h"
+#include "elf/elf_file.h"
 
 // Borrows from its file. All zeros is an index of nothing.
 struct entry_index {

@@ -2,7 +2,7 @@
 // here, so that the walk evaluates only the others.
 #include "unwind/rule.h"
 
-#include "base/hash.h"
+#include "base/containers/hash.h"
 
 #include <dwarf.h>
 

@@ -2,8 +2,8 @@
 // cut down to the registers that matter, or says why there is no such row.
 #pragma once
 
-#include "base/arena.h"
-#include "base/hash_table.h"
+#include "base/containers/arena.h"
+#include "base/containers/hash_table.h"
 #include "unwind/expression.h"
 
 enum rule_kind {

@@ -2,7 +2,7 @@
 // frame, and the walk ends once it has left the copy.
 #include "unwind/walk.h"
 
-#include "base/memory.h"
+#include "base/containers/memory.h"
 #include "unwind/bare_step.h"
 #include "unwind/cfi_step.h"
 

@@ -1,5 +1,5 @@
-#include "base/hash_table.h"
-#include "base/sort.h"
+#include "base/containers/hash_table.h"
+#include "base/containers/sort.h"
 #include "base/workers.h"
 #include "support/random.h"
 #include "support/test.h"

@@ -1,4 +1,4 @@
-#include "base/range_map.h"
+#include "base/containers/range_map.h"
 #include "support/random.h"
 #include "support/test.h"
 

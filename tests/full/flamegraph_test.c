@@ -1,7 +1,7 @@
 // Opens flame graphs in headless Chromium. What each must do is in flamegraph_scenarios.js.
-#include "query/flamegraph.h"
 #include "support/profile_builder.h"
 #include "support/scratch.h"
+#include "web/flamegraph.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 // Lines and inlined functions against llvm-symbolizer's, over all the code of a C++ program.
 #include "support/scratch.h"
-#include "symbols/source_map.h"
+#include "symbols/dwarf/source_map.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 // Any bytes as a jitdump, replayed with and without times. What is found must cover the address.
 #include "base/file.h"
-#include "symbols/jit_timeline.h"
+#include "symbols/jit/jit_timeline.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 // Reads the input both as a kallsyms and as a list of modules.
-#include "symbols/kallsyms.h"
-#include "symbols/module_list.h"
+#include "symbols/kernel/kallsyms.h"
+#include "symbols/kernel/module_list.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

@@ -1,5 +1,5 @@
 // Any bytes as a perf map. The last line must be the one that its own start resolves to.
-#include "symbols/perf_map.h"
+#include "symbols/jit/perf_map.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

@@ -1,8 +1,8 @@
 // Reads the input as a recording, decodes the fields of its samples, and touches all that a record
 // points at.
+#include "base/containers/hash.h"
 #include "base/file.h"
-#include "base/hash.h"
-#include "perfdata/sample_fields.h"
+#include "perfdata/records/sample_fields.h"
 
 #include <stdio.h>
 #include <sys/mman.h>

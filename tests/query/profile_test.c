@@ -1,4 +1,4 @@
-#include "query/profile.h"
+#include "query/group/profile.h"
 #include "support/sketch.h"
 
 #include <inttypes.h>

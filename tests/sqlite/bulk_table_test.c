@@ -1,8 +1,8 @@
 // The bulk loader against libsqlite3: both get the same rows, and must give the same answers.
-#include "sqlite/bulk_table.h"
+#include "sqlite/btree/bulk_table.h"
 
 #include "base/text.h"
-#include "sqlite/table_rows.h"
+#include "sqlite/btree/table_rows.h"
 #include "support/loader_trial.h"
 #include "support/random.h"
 

@@ -1,6 +1,6 @@
 #include "support/inlined_program.h"
 
-#include "symbols/source_map.h"
+#include "symbols/dwarf/source_map.h"
 
 void inlined_build(struct scratch *scratch, const char *compiler)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/scratch.h"
-#include "symbols/search.h"
+#include "symbols/find/search.h"
 
 // Copies the sources into the folder and builds ./inlined there, by a compiler with its flags.
 void inlined_build(struct scratch *scratch, const char *compiler);

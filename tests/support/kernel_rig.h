@@ -2,7 +2,7 @@
 // Set the options in `search`, call rig_start, feed in records, and ask where addresses lie.
 #pragma once
 
-#include "machine/kernel.h"
+#include "machine/kernel/kernel.h"
 #include "support/scratch.h"
 
 #define KERNEL_ID "1111111111111111111111111111111111111111"

@@ -1,7 +1,7 @@
 // Gives the same rows to the bulk loader and to libsqlite3, and compares the results.
 #pragma once
 
-#include "sqlite/bulk_table.h"
+#include "sqlite/btree/bulk_table.h"
 #include "support/scratch.h"
 
 // A file that is being loaded, and a reference in memory with the same schema.

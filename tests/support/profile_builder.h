@@ -1,7 +1,7 @@
 // Profiles made from a description, for testing what renders them without a database.
 #pragma once
 
-#include "query/profile.h"
+#include "query/group/profile.h"
 
 // Gives an empty profile of cpu-clock, to be freed with profile_deinit.
 struct profile profile_new(void);

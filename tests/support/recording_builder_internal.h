@@ -2,8 +2,8 @@
 // recording_builder_save.c wraps them in a container.
 #pragma once
 
+#include "base/containers/vector.h"
 #include "base/text.h"
-#include "base/vector.h"
 #include "support/recording_builder.h"
 #include "support/test.h"
 

@@ -2,7 +2,7 @@
 // last until the test ends. Anything that goes wrong fails the test.
 #pragma once
 
-#include "base/arena.h"
+#include "base/containers/arena.h"
 #include "support/test.h"
 
 struct scratch {

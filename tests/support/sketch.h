@@ -8,7 +8,7 @@
 //     !1, !2    addresses at which nothing is mapped
 #pragma once
 
-#include "base/vector.h"
+#include "base/containers/vector.h"
 #include "support/recording_builder.h"
 #include "support/scratch.h"
 

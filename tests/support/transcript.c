@@ -1,7 +1,7 @@
 #include "support/transcript.h"
 
 #include "base/text.h"
-#include "perfdata/sample_fields.h"
+#include "perfdata/records/sample_fields.h"
 
 #include <inttypes.h>
 

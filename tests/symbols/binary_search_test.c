@@ -1,6 +1,6 @@
 // Where a binary's files are found, which are refused, and what the user is told.
+#include "elf/vdso.h"
 #include "support/binary_trial.h"
-#include "symbols/vdso.h"
 
 #define ADVICE text_string(&trial->report.advice)
 #define TRAIL text_string(&trial->report.trail)

@@ -1,7 +1,7 @@
 #include "support/random.h"
 #include "support/scratch.h"
-#include "symbols/jit_code.h"
-#include "symbols/jitdump.h"
+#include "symbols/jit/jit_code.h"
+#include "symbols/jit/jitdump.h"
 
 #include <unistd.h>
 

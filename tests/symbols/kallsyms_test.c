@@ -1,6 +1,6 @@
 #include "support/test.h"
-#include "symbols/kallsyms.h"
-#include "symbols/module_list.h"
+#include "symbols/kernel/kallsyms.h"
+#include "symbols/kernel/module_list.h"
 
 static struct kallsyms *parse(const char *lines)
 {

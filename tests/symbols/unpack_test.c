@@ -1,6 +1,6 @@
 #include "base/file.h"
+#include "elf/unpack.h"
 #include "support/scratch.h"
-#include "symbols/unpack.h"
 
 #include <errno.h>
 

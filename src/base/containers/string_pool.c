@@ -1,0 +1,19 @@
+#include "base/containers/string_pool.h"
+
+#include "base/containers/hash.h"
+
+const char *string_pool_intern(struct string_pool *pool, const char *string)
+{
+    struct hash_search search = {.key = hash_string(string, 0)};
+    for (struct hash_slot *slot; (slot = hash_table_next(&pool->by_hash, &search));)
+        if (strcmp(slot->pointer, string) == 0)
+            return slot->pointer;
+    char *copy = arena_copy_string(&pool->bytes, string);
+    return copy && hash_table_add_pointer(&pool->by_hash, search.key, copy) ? copy : NULL;
+}
+
+void string_pool_deinit(struct string_pool *pool)
+{
+    arena_deinit(&pool->bytes);
+    hash_table_deinit(&pool->by_hash);
+}

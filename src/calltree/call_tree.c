@@ -1,0 +1,103 @@
+#include "calltree/call_tree.h"
+
+#include "base/containers/memory.h"
+
+enum {
+    MOST_CALL_PATHS = 2000000000, // keeps ids within 32 bits
+    FEWEST_ENTRY_BITS = 10,
+    FETCHED_AHEAD = 8,
+};
+
+bool call_tree_init(struct call_tree *tree, struct error *err)
+{
+    *tree = (struct call_tree){0};
+    while (tree->nodes.count <= ROOT_PATH)
+        if (!vector_push(&tree->nodes, (struct call_node){0}))
+            return fail_no_memory(err);
+    return true;
+}
+
+void call_tree_deinit(struct call_tree *tree)
+{
+    vector_free(&tree->nodes);
+    vector_free(&tree->hashes);
+    free(tree->entries);
+}
+
+static uint64_t extend_hash(uint64_t hash, uint32_t frame)
+{
+    hash = (hash + frame) * 0xbf58476d1ce4e5b9U;
+    hash = (hash ^ hash >> 29) * 0x94d049bb133111ebU;
+    return hash ^ hash >> 32;
+}
+
+// The high bits choose the place, so that the table is copied in order when it grows.
+static size_t home_of(const struct call_tree *tree, uint64_t hash)
+{
+    return hash >> (64 - tree->entry_bits);
+}
+
+// The entry with this hash, or the free one where it belongs.
+static struct path_entry *find_entry(const struct call_tree *tree, uint64_t hash)
+{
+    size_t at = home_of(tree, hash), mask = ((size_t)1 << tree->entry_bits) - 1;
+    while (tree->entries[at].node && tree->entries[at].hash != hash)
+        at = (at + 1) & mask;
+    return &tree->entries[at];
+}
+
+static bool make_room(struct call_tree *tree, size_t node_count)
+{
+    struct path_entry *old = tree->entries;
+    size_t old_count = old ? (size_t)1 << tree->entry_bits : 0;
+    if (4 * node_count > 3 * old_count) {
+        unsigned bits = FEWEST_ENTRY_BITS;
+        while (4 * node_count > (size_t)3 << bits)
+            bits++;
+        struct path_entry *grown = allocate_array((size_t)1 << bits, sizeof *grown);
+        if (!grown)
+            return false;
+        tree->entries = grown;
+        tree->entry_bits = bits;
+        for (size_t i = 0; i < old_count; i++)
+            if (old[i].node)
+                *find_entry(tree, old[i].hash) = old[i];
+        free(old);
+    }
+    return vector_reserve(&tree->nodes, node_count);
+}
+
+static bool prepare(struct call_tree *tree, size_t frame_count, struct error *err)
+{
+    if (tree->nodes.count + frame_count > MOST_CALL_PATHS)
+        return FAIL(err, ERROR_INPUT, "more than %d call paths; try --max-stack", MOST_CALL_PATHS);
+    return (vector_reserve(&tree->hashes, frame_count) &&
+            make_room(tree, tree->nodes.count + frame_count)) ||
+           fail_no_memory(err);
+}
+
+struct path_entry *call_tree_add(struct call_tree *tree, const uint32_t *frames, size_t count,
+                                 struct error *err)
+{
+    if (!prepare(tree, count, err))
+        return NULL;
+    uint64_t *hashes = tree->hashes.items, hash = 0;
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash = extend_hash(hash, frames[i]);
+        if (i + FETCHED_AHEAD >= count)
+            prefetch(&tree->entries[home_of(tree, hash)]);
+    }
+
+    size_t known = count;
+    struct path_entry *entry = NULL;
+    for (; known && !(entry = find_entry(tree, hashes[known - 1]))->node; known--)
+        if (known > FETCHED_AHEAD)
+            prefetch(&tree->entries[home_of(tree, hashes[known - 1 - FETCHED_AHEAD])]);
+    for (; known < count; known++) {
+        uint32_t parent = known ? entry->node : ROOT_PATH;
+        entry = find_entry(tree, hashes[known]);
+        *entry = (struct path_entry){.hash = hashes[known], .node = (uint32_t)tree->nodes.count};
+        tree->nodes.items[tree->nodes.count++] = (struct call_node){parent, frames[known]};
+    }
+    return entry;
+}

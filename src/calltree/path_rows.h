@@ -1,0 +1,13 @@
+// The tables that have a row for each node of the finished call tree. The functions only read the
+// tree, so they can run at the same time.
+#pragma once
+
+#include "calltree/tree_shape.h"
+
+// call_paths and call_path_lines.
+bool write_call_paths(struct row_sink *sink, const struct call_tree *tree,
+                      const struct frames *frames, struct error *err);
+
+bool write_call_path_info(struct row_sink *sink, const struct call_tree *tree,
+                          const struct frames *frames, const struct tree_shape *shape,
+                          struct error *err);

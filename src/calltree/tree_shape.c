@@ -1,0 +1,84 @@
+#include "calltree/tree_shape.h"
+
+#include "base/containers/memory.h"
+
+// Fills `order` with the nodes by their preorder number, which counts from 1 as ids do.
+static void number_nodes(struct tree_shape *shape, const struct call_tree *tree, uint32_t *order)
+{
+    const struct call_node *nodes = tree->nodes.items;
+    uint32_t count = (uint32_t)tree->nodes.count;
+
+    // Until a node is numbered, its `preorder` holds how many descendants it has.
+    for (uint32_t id = count - 1; id > ROOT_PATH; id--)
+        shape->nodes[nodes[id].parent].preorder += shape->nodes[id].preorder + 1;
+
+    // A parent's `preorder_end` grows as it hands a range to each child.
+    for (uint32_t id = ROOT_PATH; id < count; id++) {
+        struct node_shape *node = &shape->nodes[id], *parent = &shape->nodes[nodes[id].parent];
+        uint32_t descendants = node->preorder;
+        node->preorder = node->preorder_end = parent->preorder_end + 1;
+        parent->preorder_end = node->preorder + descendants;
+        order[node->preorder] = id;
+    }
+}
+
+static bool find_edges(struct tree_shape *shape, const struct call_tree *tree,
+                       const struct frames *frames)
+{
+    struct hash_table edge_ids = {0};
+    bool ok = vector_push(&shape->edges, (struct call_edge){0});
+    for (size_t id = ROOT_PATH + 1; ok && id < tree->nodes.count; id++) {
+        const struct call_node *node = &tree->nodes.items[id];
+        struct call_edge edge = {.caller = shape->nodes[node->parent].symbol_id,
+                                 .callee = frames->all.items[node->frame].symbol_id};
+        shape->nodes[id].symbol_id = edge.callee;
+        if (node->parent == ROOT_PATH)
+            continue;
+        uint64_t key = pack_u32(edge.caller, edge.callee);
+        uint64_t number = hash_table_number(&edge_ids, key);
+        if (!number) {
+            number = shape->edges.count;
+            ok = vector_push(&shape->edges, edge) && hash_table_add_number(&edge_ids, key, number);
+        }
+        shape->nodes[id].edge = (uint32_t)number;
+    }
+    hash_table_deinit(&edge_ids);
+    return ok;
+}
+
+// In preorder, a node lies inside an earlier one's subtree if that subtree has not yet ended.
+static bool is_inside(uint32_t *open_until, const struct node_shape *node)
+{
+    if (node->preorder <= *open_until)
+        return true;
+    *open_until = node->preorder_end;
+    return false;
+}
+
+bool tree_shape_init(struct tree_shape *shape, const struct call_tree *tree,
+                     const struct frames *frames, struct error *err)
+{
+    size_t count = tree->nodes.count;
+    *shape = (struct tree_shape){.nodes = allocate_array(count, sizeof *shape->nodes)};
+    uint32_t *order = allocate_array(count, sizeof *order);
+    uint32_t *function_open_until =
+        allocate_array(frames->symbols->symbols.count, sizeof(uint32_t));
+    bool ok = shape->nodes && order && function_open_until && find_edges(shape, tree, frames);
+    if (ok)
+        number_nodes(shape, tree, order);
+    for (size_t position = ROOT_PATH + 1; ok && position < count; position++) {
+        struct node_shape *node = &shape->nodes[order[position]];
+        node->recursive = is_inside(&function_open_until[node->symbol_id], node);
+        node->edge_repeats =
+            node->edge && is_inside(&shape->edges.items[node->edge].open_until, node);
+    }
+    free(order);
+    free(function_open_until);
+    return ok || fail_no_memory(err);
+}
+
+void tree_shape_deinit(struct tree_shape *shape)
+{
+    free(shape->nodes);
+    vector_free(&shape->edges);
+}

@@ -1,0 +1,29 @@
+// Where each node stands in the finished call tree, and which nodes repeat an ancestor. It takes a
+// few passes over flat arrays, and no recursion.
+#pragma once
+
+#include "calltree/call_tree.h"
+#include "stacks/frames.h"
+
+struct node_shape {
+    uint32_t symbol_id;
+    uint32_t preorder, preorder_end;
+    uint32_t edge;     // from the parent's function to this one; 0 at the root and its children
+    bool recursive;    // an ancestor has the same function
+    bool edge_repeats; // an ancestor has the same edge
+};
+
+struct call_edge {
+    uint32_t caller, callee; // symbol ids
+    uint32_t open_until;     // while walking: the end of the outermost subtree entered by it
+};
+
+struct tree_shape {
+    struct node_shape *nodes;       // by node
+    VECTOR(struct call_edge) edges; // edge 0 is none
+};
+
+// Deinit it after a failure too.
+bool tree_shape_init(struct tree_shape *shape, const struct call_tree *tree,
+                     const struct frames *frames, struct error *err);
+void tree_shape_deinit(struct tree_shape *shape);

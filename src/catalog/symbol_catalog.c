@@ -1,0 +1,147 @@
+#include "catalog/symbol_catalog.h"
+
+#include "base/containers/hash.h"
+#include "base/file.h"
+#include "base/utf8.h"
+#include "symbols/demangle.h"
+#include "symbols/settle.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+
+#define UNKNOWN_NAME "unknown"
+
+// A JIT's name holds a pid, which differs from run to run, as does a guest kernel's.
+static const char *stable_dso_name(const struct dso *dso)
+{
+    if (!dso)
+        return UNKNOWN_NAME;
+    if (dso->kind == DSO_JIT ||
+        (dso->short_name[0] == 'j' && fnmatch("jitted-*-*.so", dso->short_name, 0) == 0))
+        return "[JIT]";
+    if (dso->kind == DSO_KERNEL && dso->machine_pid != HOST_PID)
+        return "[guest.kernel.kallsyms]";
+    return dso->short_name;
+}
+
+// docs/schema.md states this algorithm, and databases of different releases must agree on it.
+static uint64_t hash_names(struct text *scratch, const char *function, const struct dso *dso)
+{
+    const char *dso_name = stable_dso_name(dso);
+    text_clear(scratch);
+    text_append_utf8(scratch, function, strlen(function));
+    text_append(scratch, "", 1);
+    text_append_utf8(scratch, dso_name, strlen(dso_name));
+    return hash_bytes(text_string(scratch), scratch->length, 0);
+}
+
+bool symbol_catalog_init(struct symbol_catalog *symbols, struct catalog *catalog, bool demangle,
+                         struct error *err)
+{
+    *symbols = (struct symbol_catalog){.catalog = catalog, .demangle = demangle};
+    struct exported_symbol unmapped = {.name_hash =
+                                           hash_names(&symbols->scratch, UNKNOWN_NAME, NULL)};
+    return (!symbols->scratch.failed && vector_push(&symbols->symbols, unmapped)) ||
+           fail_no_memory(err);
+}
+
+void symbol_catalog_deinit(struct symbol_catalog *symbols)
+{
+    vector_free(&symbols->symbols);
+    hash_table_deinit(&symbols->named);
+    hash_table_deinit(&symbols->by_place);
+    string_pool_deinit(&symbols->inlined_keys);
+    text_deinit(&symbols->demangled);
+    text_deinit(&symbols->scratch);
+}
+
+// `dso` is NULL for the one symbol that belongs to none.
+static uint32_t add(struct symbol_catalog *symbols, struct dso *dso, const struct symbol *symbol,
+                    struct exported_symbol entry, struct error *err)
+{
+    if (dso && !(entry.dso_id = catalog_dso(symbols->catalog, dso, err)))
+        return 0;
+    text_clear(&symbols->demangled);
+    bool was_mangled = symbols->demangle && demangle(symbol->name, &symbols->demangled);
+    const char *name = was_mangled ? text_string(&symbols->demangled) : symbol->name;
+    entry.name_hash = hash_names(&symbols->scratch, name, dso);
+    uint32_t id = (uint32_t)symbols->symbols.count;
+    if (symbols->demangled.failed || symbols->scratch.failed ||
+        !vector_push(&symbols->symbols, entry))
+        return fail_no_memory(err);
+
+    struct row_sink *sink = symbols->catalog->sink;
+    bool ok = WRITE_ROW(sink, TABLE_SYMBOLS, err, integer_cell(id), integer_cell(entry.dso_id),
+                        integer_cell(symbol->start), integer_cell(symbol->end),
+                        integer_cell(symbol->binding), string_cell(name)) &&
+              (!was_mangled || WRITE_ROW(sink, TABLE_SYMBOL_INFO, err, integer_cell(id),
+                                         string_cell(symbol->name)));
+    return ok ? id : 0;
+}
+
+static uint32_t remember(struct hash_table *table, uint64_t key, uint32_t id, struct error *err)
+{
+    return !id || hash_table_add_number(table, key, id) ? id : fail_no_memory(err);
+}
+
+uint32_t symbol_catalog_named(struct symbol_catalog *symbols, struct dso *dso,
+                              const struct symbol *symbol, struct error *err)
+{
+    uint32_t id = (uint32_t)hash_table_number(&symbols->named, (uintptr_t)symbol);
+    if (id)
+        return id;
+    struct symbol chosen = *symbol;
+    chosen.name = symbol_table_name(&dso->binary.table, symbol, &symbols->scratch);
+    id = add(symbols, dso, &chosen, (struct exported_symbol){.kind = SYMBOL_NAMED}, err);
+    return remember(&symbols->named, (uintptr_t)symbol, id, err);
+}
+
+static uint32_t find_or_add(struct symbol_catalog *symbols, struct dso *dso,
+                            const struct symbol *symbol, struct exported_symbol entry,
+                            struct error *err)
+{
+    struct hash_search search = {.key = entry.place ^ hash_integer(dso->index)};
+    for (struct hash_slot *slot; (slot = hash_table_next(&symbols->by_place, &search));) {
+        const struct exported_symbol *known = &symbols->symbols.items[slot->number];
+        if (known->place == entry.place && known->dso_id == dso->export_id &&
+            known->kind == entry.kind)
+            return (uint32_t)slot->number;
+    }
+    return remember(&symbols->by_place, search.key, add(symbols, dso, symbol, entry, err), err);
+}
+
+uint32_t symbol_catalog_unnamed(struct symbol_catalog *symbols, struct dso *dso, uint64_t start,
+                                uint64_t end, struct error *err)
+{
+    return find_or_add(symbols, dso,
+                       &(struct symbol){.start = start, .end = end, .name = UNKNOWN_NAME},
+                       (struct exported_symbol){.kind = SYMBOL_UNNAMED, .place = start}, err);
+}
+
+uint32_t symbol_catalog_inlined(struct symbol_catalog *symbols, struct dso *dso,
+                                const struct source_frame *function, struct error *err)
+{
+    // Each unit that inlines a function describes it anew. A linkage name identifies it; static
+    // functions, which may share a name, are told apart by where they are defined.
+    const char *name = function->linkage_name ? function->linkage_name : function->name;
+    name = name ? name : UNKNOWN_NAME;
+    text_clear(&symbols->scratch);
+    text_append_string(&symbols->scratch, name);
+    if (!function->linkage_name && function->declared_file)
+        text_format(&symbols->scratch, " %s:%" PRIu32, path_base_name(function->declared_file),
+                    function->declared_line);
+    const char *key = string_pool_intern(&symbols->inlined_keys, text_string(&symbols->scratch));
+    if (!key || symbols->scratch.failed)
+        return fail_no_memory(err);
+    return find_or_add(symbols, dso, &(struct symbol){.name = name},
+                       (struct exported_symbol){.kind = SYMBOL_INLINED, .place = (uintptr_t)key},
+                       err);
+}
+
+uint32_t symbol_catalog_truncated(struct symbol_catalog *symbols, struct error *err)
+{
+    if (!symbols->truncated_id)
+        symbols->truncated_id = add(symbols, NULL, &(struct symbol){.name = "[truncated]"},
+                                    (struct exported_symbol){.kind = SYMBOL_TRUNCATED}, err);
+    return symbols->truncated_id;
+}

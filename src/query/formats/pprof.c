@@ -1,0 +1,264 @@
+// A message's fields may come in any order, so each string, mapping, function and location is
+// written when first needed, and the uncompressed profile is never whole in memory.
+//
+// A node with samples of its own is one pprof sample. A location is a physical frame with the
+// frames inlined into it. It has no address, as the call tree keeps none.
+#include "query/formats/pprof.h"
+
+#include "base/containers/hash.h"
+#include "query/formats/pprof_stream.h"
+
+// The field numbers of profile.proto.
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE = 2,
+    PROFILE_MAPPING = 3,
+    PROFILE_LOCATION = 4,
+    PROFILE_FUNCTION = 5,
+    PROFILE_STRING = 6,
+    PROFILE_TIME = 9,
+    PROFILE_DURATION = 10,
+    PROFILE_PERIOD_TYPE = 11,
+    PROFILE_PERIOD = 12,
+    PROFILE_COMMENT = 13,
+    PROFILE_DEFAULT_SAMPLE_TYPE = 14,
+
+    VALUE_TYPE_NAME = 1,
+    VALUE_TYPE_UNIT = 2,
+    SAMPLE_LOCATIONS = 1,
+    SAMPLE_VALUES = 2,
+    ANY_ID = 1, // of a mapping, a location or a function
+    MAPPING_FILE = 5,
+    MAPPING_BUILD_ID = 6,
+    MAPPING_HAS_FUNCTIONS = 7,
+    LOCATION_MAPPING = 2,
+    LOCATION_LINE = 4,
+    LINE_FUNCTION = 1,
+    LINE_NUMBER = 2,
+    FUNCTION_NAME = 2,
+    FUNCTION_SYSTEM_NAME = 3,
+    FUNCTION_FILE = 4,
+};
+
+// What a node adds to a stack.
+struct step {
+    uint32_t location;
+    uint32_t caller; // the node whose location comes next, or the root
+};
+
+struct location {
+    uint32_t mapping, function, line;
+    uint32_t inlined_into; // the id of the location that has the outer frames, or 0
+};
+
+struct writer {
+    const struct profile *profile;
+    struct gzip_stream stream;
+    struct text message, inner;                     // being built
+    struct hash_table strings, mappings, functions; // to their ids, which count from 1
+    struct hash_table location_ids;
+    VECTOR(struct location) locations; // by id - 1
+    struct step *steps;                // by node
+};
+
+// Finds a key's id, or gives it the next. True if the thing with that id is now to be written.
+static bool is_new(struct writer *writer, struct hash_table *ids, uint64_t key, uint32_t *id)
+{
+    *id = (uint32_t)hash_table_number(ids, key);
+    if (*id)
+        return false;
+    *id = (uint32_t)ids->count + 1;
+    writer->stream.pending.failed |= !hash_table_add_number(ids, key, *id);
+    return true;
+}
+
+static void write_message(struct writer *writer, unsigned field)
+{
+    protobuf_nest(&writer->stream.pending, field, &writer->message);
+    gzip_stream_drain(&writer->stream);
+}
+
+// The profile's strings are pooled, so their addresses will do as keys.
+static uint32_t string_id(struct writer *writer, const char *string)
+{
+    uint32_t id = 0;
+    if (*string && is_new(writer, &writer->strings, (uintptr_t)string, &id))
+        protobuf_bytes(&writer->stream.pending, PROFILE_STRING, string, strlen(string));
+    return id;
+}
+
+static uint32_t mapping_id(struct writer *writer, const struct profile_function *function)
+{
+    if (function->kind == FUNCTION_TRUNCATED)
+        return 0;
+    uint32_t id, file = string_id(writer, function->dso_path);
+    uint32_t build_id = string_id(writer, function->build_id);
+    if (is_new(writer, &writer->mappings, pack_u32(file, build_id), &id)) {
+        protobuf_number(&writer->message, ANY_ID, id);
+        protobuf_number(&writer->message, MAPPING_FILE, file);
+        protobuf_number(&writer->message, MAPPING_BUILD_ID, build_id);
+        // Or pprof would seek names itself, in whatever file has that path.
+        protobuf_number(&writer->message, MAPPING_HAS_FUNCTIONS, true);
+        write_message(writer, PROFILE_MAPPING);
+    }
+    return id;
+}
+
+// 0 for a place with no name and no source, which pprof then calls after its mapping.
+static uint32_t function_id(struct writer *writer, const struct profile_node *node)
+{
+    const struct profile_function *function = &writer->profile->functions.items[node->function];
+    uint32_t id, file = string_id(writer, node->file);
+    if (function->kind == FUNCTION_UNKNOWN && !file)
+        return 0;
+    if (is_new(writer, &writer->functions, pack_u32(node->function, file), &id)) {
+        protobuf_number(&writer->message, ANY_ID, id);
+        protobuf_number(&writer->message, FUNCTION_NAME, string_id(writer, function->name));
+        // Empty unless demangled: were both the same, pprof would strip any <...> from the name.
+        protobuf_number(&writer->message, FUNCTION_SYSTEM_NAME,
+                        string_id(writer, function->linkage_name));
+        protobuf_number(&writer->message, FUNCTION_FILE, file);
+        write_message(writer, PROFILE_FUNCTION);
+    }
+    return id;
+}
+
+static void write_location(struct writer *writer, uint32_t id)
+{
+    protobuf_number(&writer->message, ANY_ID, id);
+    protobuf_number(&writer->message, LOCATION_MAPPING, writer->locations.items[id - 1].mapping);
+    while (id) {
+        const struct location *location = &writer->locations.items[id - 1];
+        if (location->function) {
+            protobuf_number(&writer->inner, LINE_FUNCTION, location->function);
+            protobuf_number(&writer->inner, LINE_NUMBER, location->line);
+            protobuf_nest(&writer->message, LOCATION_LINE, &writer->inner);
+        }
+        id = location->inlined_into;
+    }
+    write_message(writer, PROFILE_LOCATION);
+}
+
+// 0 when memory runs out.
+static uint32_t location_id(struct writer *writer, const struct profile_node *node,
+                            uint32_t inlined_into)
+{
+    uint32_t mapping = mapping_id(writer, &writer->profile->functions.items[node->function]);
+    struct location location = {mapping, function_id(writer, node), node->line, inlined_into};
+    struct hash_search search = {.key = hash_bytes(&location, sizeof location, 0)};
+    for (const struct hash_slot *slot; (slot = hash_table_next(&writer->location_ids, &search));) {
+        if (!memcmp(&writer->locations.items[slot->number - 1], &location, sizeof location))
+            return (uint32_t)slot->number;
+    }
+    if (!vector_push(&writer->locations, location) ||
+        !hash_table_add_number(&writer->location_ids, search.key, writer->locations.count))
+        return 0;
+    uint32_t id = (uint32_t)writer->locations.count;
+    write_location(writer, id);
+    return id;
+}
+
+static void write_sample(struct writer *writer, uint32_t leaf)
+{
+    for (uint32_t node = leaf; node; node = writer->steps[node].caller)
+        protobuf_varint(&writer->inner, writer->steps[node].location);
+    protobuf_nest(&writer->message, SAMPLE_LOCATIONS, &writer->inner);
+
+    struct cost cost = writer->profile->nodes.items[leaf].self;
+    protobuf_varint(&writer->inner, cost.samples);
+    protobuf_varint(&writer->inner, cost.period);
+    protobuf_nest(&writer->message, SAMPLE_VALUES, &writer->inner);
+    write_message(writer, PROFILE_SAMPLE);
+}
+
+static enum function_kind kind_of(const struct profile *profile, uint32_t node)
+{
+    return profile->functions.items[profile->nodes.items[node].function].kind;
+}
+
+static bool write_nodes(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    for (uint32_t i = 1; i < profile->nodes.count; i++) {
+        const struct profile_node *node = &profile->nodes.items[i];
+        // A cut can part an inlined frame from its host.
+        bool joins_parent = kind_of(profile, i) == FUNCTION_INLINED && node->parent &&
+                            kind_of(profile, node->parent) != FUNCTION_TRUNCATED;
+        struct step host =
+            joins_parent ? writer->steps[node->parent] : (struct step){.caller = node->parent};
+        writer->steps[i] = (struct step){location_id(writer, node, host.location), host.caller};
+        if (!writer->steps[i].location)
+            return false;
+        if (node->self.samples)
+            write_sample(writer, i);
+    }
+    return true;
+}
+
+// pprof takes the first mapping for the program. Ours is the file with the costliest frame, among
+// those that are not named like a library or a module.
+static void write_main_mapping(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    const struct profile_function *best = NULL;
+    uint64_t most = 0;
+    for (size_t i = 1; i < profile->nodes.count; i++) {
+        const struct profile_node *node = &profile->nodes.items[i];
+        const struct profile_function *function = &profile->functions.items[node->function];
+        if (node->total.samples > most && function->kind != FUNCTION_KERNEL &&
+            *function->dso_path == '/' && *function->dso != '[' && !strstr(function->dso, ".so")) {
+            best = function;
+            most = node->total.samples;
+        }
+    }
+    if (best)
+        mapping_id(writer, best);
+}
+
+static void write_value_type(struct writer *writer, unsigned field, uint32_t name, const char *unit)
+{
+    protobuf_number(&writer->message, VALUE_TYPE_NAME, name);
+    protobuf_number(&writer->message, VALUE_TYPE_UNIT, string_id(writer, unit));
+    write_message(writer, field);
+}
+
+static void write_description(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    struct text *fields = &writer->stream.pending;
+    protobuf_bytes(fields, PROFILE_STRING, "", 0);
+
+    uint32_t samples = string_id(writer, "samples"), event = string_id(writer, profile->event);
+    write_value_type(writer, PROFILE_SAMPLE_TYPE, samples, "count");
+    write_value_type(writer, PROFILE_SAMPLE_TYPE, event, profile->unit);
+    write_value_type(writer, PROFILE_PERIOD_TYPE, event, profile->unit);
+    protobuf_number(fields, PROFILE_DEFAULT_SAMPLE_TYPE, profile->by_samples ? samples : event);
+    protobuf_number(fields, PROFILE_PERIOD, profile->sample_period);
+    protobuf_number(fields, PROFILE_TIME, profile->start_time);
+    protobuf_number(fields, PROFILE_DURATION, profile->duration);
+    protobuf_number(fields, PROFILE_COMMENT, string_id(writer, profile->command_line));
+    protobuf_number(fields, PROFILE_COMMENT, string_id(writer, profile->filters));
+}
+
+bool pprof_render(const struct profile *profile, struct text *file, struct error *err)
+{
+    struct writer writer = {
+        .profile = profile,
+        .steps = calloc(profile->nodes.count, sizeof *writer.steps),
+    };
+    gzip_stream_init(&writer.stream, file);
+    write_description(&writer);
+    write_main_mapping(&writer);
+    bool complete = writer.steps && write_nodes(&writer);
+    bool compressed = gzip_stream_finish(&writer.stream);
+
+    text_deinit(&writer.message);
+    text_deinit(&writer.inner);
+    hash_table_deinit(&writer.strings);
+    hash_table_deinit(&writer.mappings);
+    hash_table_deinit(&writer.functions);
+    hash_table_deinit(&writer.location_ids);
+    vector_free(&writer.locations);
+    free(writer.steps);
+    return (complete && compressed) || fail_no_memory(err);
+}

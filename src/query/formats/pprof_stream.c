@@ -1,0 +1,81 @@
+#include "query/formats/pprof_stream.h"
+
+enum {
+    WIRE_VARINT = 0,
+    WIRE_BYTES = 2,
+    CHUNK_SIZE = 64 << 10,
+    GZIP_WINDOW_BITS = MAX_WBITS + 16, // the 16 asks for gzip's header
+    DEFAULT_MEMORY_LEVEL = 8,
+};
+
+void protobuf_varint(struct text *message, uint64_t value)
+{
+    uint8_t bytes[10];
+    size_t size = 0;
+    for (; value >= 0x80; value >>= 7)
+        bytes[size++] = (uint8_t)(value | 0x80);
+    bytes[size++] = (uint8_t)value;
+    text_append(message, bytes, size);
+}
+
+void protobuf_number(struct text *message, unsigned field, uint64_t value)
+{
+    if (!value)
+        return;
+    protobuf_varint(message, field << 3 | WIRE_VARINT);
+    protobuf_varint(message, value);
+}
+
+void protobuf_bytes(struct text *message, unsigned field, const void *bytes, size_t size)
+{
+    protobuf_varint(message, field << 3 | WIRE_BYTES);
+    protobuf_varint(message, size);
+    text_append(message, bytes, size);
+}
+
+void protobuf_nest(struct text *message, unsigned field, struct text *inner)
+{
+    protobuf_bytes(message, field, inner->bytes, inner->length);
+    message->failed |= inner->failed;
+    text_clear(inner);
+}
+
+void gzip_stream_init(struct gzip_stream *stream, struct text *output)
+{
+    *stream = (struct gzip_stream){.output = output};
+    if (deflateInit2(&stream->deflater, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS,
+                     DEFAULT_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+        output->failed = true;
+}
+
+static void compress_pending(struct gzip_stream *stream, int flush)
+{
+    z_stream *deflater = &stream->deflater;
+    struct text *output = stream->output;
+    output->failed |= stream->pending.failed;
+    deflater->next_in = (Bytef *)stream->pending.bytes;
+    deflater->avail_in = (uInt)stream->pending.length;
+    // zlib has more to give for as long as it fills all the room that it gets.
+    for (deflater->avail_out = 0; !deflater->avail_out && text_reserve(output, CHUNK_SIZE);) {
+        deflater->next_out = (Bytef *)output->bytes + output->length;
+        deflater->avail_out = CHUNK_SIZE;
+        deflate(deflater, flush);
+        output->length += CHUNK_SIZE - deflater->avail_out;
+        output->bytes[output->length] = '\0';
+    }
+    text_clear(&stream->pending);
+}
+
+void gzip_stream_drain(struct gzip_stream *stream)
+{
+    if (stream->pending.length >= CHUNK_SIZE)
+        compress_pending(stream, Z_NO_FLUSH);
+}
+
+bool gzip_stream_finish(struct gzip_stream *stream)
+{
+    compress_pending(stream, Z_FINISH);
+    deflateEnd(&stream->deflater);
+    text_deinit(&stream->pending);
+    return !stream->output->failed;
+}

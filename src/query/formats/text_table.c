@@ -1,0 +1,236 @@
+// The cells are formatted and kept until all widths are known. Numbers are never cut; the text
+// columns give up what the terminal lacks, the widest first.
+#include "query/formats/text_table.h"
+
+#include "base/containers/arena.h"
+#include "base/containers/vector.h"
+#include "base/file.h"
+#include "base/utf8.h"
+#include "query/formats/columns.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    GAP = 2,
+    NARROWEST_TEXT = 8,
+    MOST_INDENTS = 64,
+    COLUMNS_PER_INDENT = 10, // of the terminal's width, so that a deep tree leaves room for names
+};
+
+struct line {
+    const char *title; // of the group that starts here, or NULL
+    size_t indent;     // of the last cell, in columns
+    const char *cells[MOST_TEXT_COLUMNS];
+};
+
+struct table {
+    const struct text_layout *layout;
+    size_t column_count, width;
+    size_t widths[MOST_TEXT_COLUMNS]; // 0 for a column that is left out
+    VECTOR(struct line) lines;
+    int64_t group;
+    struct text cell; // in the making; its `failed` serves for the whole table
+    struct arena strings;
+};
+
+static bool is_text(enum column_style style)
+{
+    return style >= STYLE_NAME;
+}
+
+static const char *keep_cell(struct table *table)
+{
+    const char *kept = arena_copy_string(&table->strings, text_string(&table->cell));
+    table->cell.failed |= !kept;
+    text_clear(&table->cell);
+    return kept ? kept : "";
+}
+
+static void format_source_line(struct text *cell, const struct rows *rows, const char *file)
+{
+    text_append_printable(cell, file);
+    text_format(cell, ":%" PRId64, rows_integer(rows, rows_column(rows, "line")));
+}
+
+// Past the deepest indent the tree starts again from the left, so that it keeps its shape.
+static size_t indent_for_depth(const struct table *table, const struct rows *rows)
+{
+    uint64_t depth = rows_integer(rows, rows_column(rows, "depth"));
+    return 2 * ((depth - 1) % min_u64(MOST_INDENTS, table->width / COLUMNS_PER_INDENT + 1));
+}
+
+static void format_cell(struct table *table, const struct rows *rows,
+                        const struct text_column *column, struct line *line)
+{
+    struct text *cell = &table->cell;
+    int source = rows_column(rows, column->source);
+    double number = sqlite3_column_double(rows->statement, source);
+    const char *text = rows_text(rows, source);
+    switch (column->style) {
+    case STYLE_PERCENT:
+        text_format(cell, "%.2f%%", number);
+        break;
+    case STYLE_CHANGE:
+        text_format(cell, "%+.2f", number);
+        break;
+    case STYLE_TREE_NAME:
+        line->indent = indent_for_depth(table, rows);
+        __attribute__((fallthrough));
+    case STYLE_COUNT:
+    case STYLE_NAME:
+        text_append_printable(cell, text);
+        break;
+    case STYLE_LINE:
+        if (*text)
+            format_source_line(cell, rows, text);
+        else
+            text_append_string(cell, "(no line)");
+        break;
+    case STYLE_SHORT_LINE:
+        if (*text)
+            format_source_line(cell, rows, path_base_name(text));
+        break;
+    }
+}
+
+static int group_column(const struct table *table, const struct rows *rows, const char *suffix)
+{
+    char name[32];
+    snprintf(name, sizeof name, "%s%s", table->layout->group_prefix, suffix);
+    return rows_column(rows, name);
+}
+
+static const char *new_group_title(struct table *table, const struct rows *rows)
+{
+    if (!table->layout->group_title)
+        return NULL;
+    int64_t group = rows_integer(rows, group_column(table, rows, "symbol_id"));
+    if (table->lines.count && group == table->group)
+        return NULL;
+    table->group = group;
+    text_format(&table->cell, "%s ", table->layout->group_title);
+    text_append_printable(&table->cell, rows_text(rows, group_column(table, rows, "label")));
+    text_append_string(&table->cell, " in ");
+    text_append_printable(&table->cell, rows_text(rows, group_column(table, rows, "dso")));
+    return keep_cell(table);
+}
+
+static size_t indent_of(const struct table *table, const struct line *line, size_t column)
+{
+    return column + 1 == table->column_count ? line->indent : 0;
+}
+
+static void add_line(struct table *table, const struct rows *rows)
+{
+    struct line line = {.title = new_group_title(table, rows)};
+    for (size_t i = 0; i < table->column_count; i++) {
+        format_cell(table, rows, &table->layout->columns[i], &line);
+        line.cells[i] = keep_cell(table);
+        size_t width = indent_of(table, &line, i) + columns_of(line.cells[i]);
+        table->widths[i] = max_u64(table->widths[i], width);
+    }
+    table->cell.failed |= !vector_push(&table->lines, line);
+}
+
+// The last column holds what the report is about, so it may be three times as wide as the others.
+static size_t width_under_cap(const struct table *table, size_t column, size_t cap)
+{
+    if (!is_text(table->layout->columns[column].style))
+        return table->widths[column];
+    cap = column + 1 == table->column_count ? cap : cap / 3;
+    return min_u64(table->widths[column], max_u64(cap, NARROWEST_TEXT));
+}
+
+static bool fits_under_cap(const struct table *table, size_t cap)
+{
+    size_t sum = 0;
+    for (size_t i = 0; i < table->column_count; i++)
+        sum += table->widths[i] ? width_under_cap(table, i, cap) + GAP : 0;
+    return sum - GAP <= table->width;
+}
+
+static void fit_widths(struct table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->widths[i])
+            table->widths[i] = max_u64(table->widths[i], strlen(table->layout->columns[i].heading));
+    if (table->width == SIZE_MAX)
+        return;
+    size_t cap = 3 * table->width;
+    while (cap && !fits_under_cap(table, cap))
+        cap--;
+    for (size_t i = 0; i < table->column_count; i++)
+        table->widths[i] = width_under_cap(table, i, cap);
+}
+
+// A template's arguments say least, so they go first. Returns the columns used.
+static size_t append_cell(struct text *text, const char *cell, size_t room)
+{
+    if (columns_of(cell) <= room)
+        return append_shortened(text, cell, room);
+    struct text plain = {0};
+    append_without_templates(&plain, cell);
+    text->failed |= plain.failed;
+    size_t used = append_shortened(text, text_string(&plain), room);
+    text_deinit(&plain);
+    return used;
+}
+
+static void append_line(const struct table *table, const struct line *line, struct text *text)
+{
+    size_t blanks = 0; // are written only if something follows them
+    for (size_t i = 0; i < table->column_count; i++) {
+        size_t room = table->widths[i];
+        if (!room)
+            continue;
+        size_t before =
+            is_text(table->layout->columns[i].style)
+                ? min_u64(indent_of(table, line, i), room - min_u64(room, NARROWEST_TEXT))
+                : room - columns_of(line->cells[i]);
+        text_format(text, "%*s", (int)(blanks + before), "");
+        blanks = room - before - append_cell(text, line->cells[i], room - before) + GAP;
+    }
+    text_append_string(text, "\n");
+}
+
+static bool write_lines(const struct table *table, struct output *output, struct error *err)
+{
+    struct text *text = &output->pending;
+    struct line headings = {0};
+    for (size_t i = 0; i < table->column_count; i++)
+        headings.cells[i] = table->layout->columns[i].heading;
+    vector_each (line, &table->lines) {
+        bool is_first = line == table->lines.items;
+        if (line->title) {
+            text_append_string(text, is_first ? "" : "\n");
+            append_cell(text, line->title, table->width);
+            text_append_string(text, "\n");
+        }
+        if (line->title || is_first)
+            append_line(table, &headings, text);
+        append_line(table, line, text);
+        if (!output_flush(output, err))
+            return false;
+    }
+    return true;
+}
+
+void write_text_table(struct rows *rows, const struct text_layout *layout, struct output *output)
+{
+    struct table table = {.layout = layout, .width = output->width};
+    while (table.column_count < MOST_TEXT_COLUMNS && layout->columns[table.column_count].heading)
+        table.column_count++;
+    while (!table.cell.failed && rows_next(rows))
+        add_line(&table, rows);
+    if (table.cell.failed)
+        rows->failed = !fail_no_memory(rows->err);
+    if (!rows->failed && table.lines.count) {
+        fit_widths(&table);
+        rows->failed = !write_lines(&table, output, rows->err);
+    }
+    vector_free(&table.lines);
+    text_deinit(&table.cell);
+    arena_deinit(&table.strings);
+}

@@ -1,0 +1,39 @@
+// Results for people: some of a query's columns, lined up and fitted to the terminal.
+#pragma once
+
+#include "query/formats/output.h"
+#include "query/store.h"
+
+enum {
+    MOST_TEXT_COLUMNS = 8
+};
+
+enum column_style {
+    STYLE_COUNT,
+    STYLE_PERCENT,
+    STYLE_CHANGE, // a signed difference of percentages
+    // The others are text, which is shortened to fit.
+    STYLE_NAME,
+    STYLE_TREE_NAME,  // indented by the query's `depth`
+    STYLE_LINE,       // a file's path, with the query's `line`
+    STYLE_SHORT_LINE, // the same with the base name; the column is left out if no row has one
+};
+
+struct text_column {
+    const char *heading;
+    const char *source; // the query's column
+    enum column_style style;
+};
+
+struct text_layout {
+    struct text_column columns[MOST_TEXT_COLUMNS]; // up to the first with no heading
+    // If the rows are in groups, one for each function, a group starts with this title and its
+    // function, whose columns are `group_prefix` followed by symbol_id, label and dso.
+    const char *group_title, *group_prefix;
+};
+
+// Takes all the rows, and leaves a failure in them. Writes nothing if there are none.
+void write_text_table(struct rows *rows, const struct text_layout *layout, struct output *output);
+
+// The same for the rows of info.sql, as a list in sections.
+void write_info_text(struct rows *rows, struct output *output);

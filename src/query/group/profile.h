@@ -1,0 +1,78 @@
+// The call tree of a selection, in flat arrays: what flame graphs, pprof files, folded stacks and
+// recounts are made from.
+//
+// Node 0 is the root, and a parent comes before its children. Every other node has samples under
+// it. A sample with no chain is a stack of one frame. Siblings may share a name, as twins and
+// unknown places do, and even a function: one for each source line after an export with --lines,
+// or one for each address at which nothing was mapped.
+#pragma once
+
+#include "base/containers/string_pool.h"
+#include "base/containers/vector.h"
+#include "query/select/selection.h"
+
+enum function_kind {
+    FUNCTION_USER,
+    FUNCTION_KERNEL, // modules and BPF programs too
+    FUNCTION_JIT,
+    FUNCTION_INLINED,
+    FUNCTION_TRUNCATED, // [truncated], under which the cut stacks hang
+    FUNCTION_UNKNOWN,   // a place with no name, which is called "unknown"
+};
+
+// In small letters, such as "jit".
+const char *function_kind_name(enum function_kind kind);
+
+// No string is NULL; one that is absent is empty. Equal strings have equal pointers.
+struct profile_function {
+    int64_t symbol_id;
+    enum function_kind kind;
+    const char *name;
+    const char *linkage_name; // if the name was demangled
+    const char *dso;          // the short name, and "[JIT]" for any JIT: equal across recordings
+    const char *dso_path, *build_id;
+    uint64_t start, end; // as in the table `symbols`
+};
+
+struct cost {
+    uint64_t samples, period;
+};
+
+static inline void cost_add(struct cost *sum, struct cost cost)
+{
+    sum->samples += cost.samples;
+    sum->period += cost.period;
+}
+
+struct profile_node {
+    uint32_t path_id;          // 0 for samples with no chain
+    uint32_t parent, function; // indexes; 0 and meaningless at the root
+    uint32_t line;             // 0 if not known
+    const char *file;          // empty if not known
+    struct cost self, total;
+};
+
+// All zeros is an empty one.
+struct profile {
+    VECTOR(struct profile_node) nodes;
+    VECTOR(struct profile_function) functions; // those of the nodes, each once
+
+    const char *event, *unit; // the unit is that of the periods
+    bool by_samples;          // the user weighs by samples, not by period
+    const char *filters;      // as on a command line, such as "--pid 7"; empty for none
+    const char *hostname, *command_line;
+    uint64_t sample_period; // 0 if the event was sampled by frequency
+    uint64_t duration;      // nanoseconds from the recording's first sample to its last
+    uint64_t start_time;    // of the first, in nanoseconds since 1970; 0 if not known
+
+    struct string_pool strings;
+};
+
+// Fills an empty profile, which needs a deinit even after a failure, and outlives the selection.
+bool profile_load(struct profile *profile, const struct selection *selection, struct error *err);
+void profile_deinit(struct profile *profile);
+
+static inline uint64_t profile_weight(const struct profile *profile, struct cost cost)
+{
+    return profile->by_samples ? cost.samples : cost.period;
+}

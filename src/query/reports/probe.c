@@ -1,0 +1,149 @@
+// A line is `p:GROUP/EVENT PATH:0xOFFSET`, with the names that `perf probe` would choose. Root
+// feeds it to the kernel, which splits at blanks and has no quoting, so a path that could add an
+// argument or a line is refused.
+#include "query/reports/probe.h"
+
+#include "base/file.h"
+#include "base/utf8.h"
+#include "elf/elf_file.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    PROBE_FUNCTION,
+    PROBE_LABEL,
+    PROBE_DSO,
+    PROBE_PATH,
+    PROBE_BUILD_ID,
+    PROBE_START,
+    PROBE_SIZE,
+    PROBE_OBSTACLE,
+};
+
+enum {
+    LONGEST_NAME = 56,   // the kernel takes 63 bytes, which leaves room for a twin's number
+    LONGEST_PATH = 3900, // and lines of under 4094
+};
+
+size_t probe_split(const char *operand, uint64_t *offset)
+{
+    *offset = 0;
+    const char *plus = strrchr(operand, '+');
+    if (!plus || !isdigit((unsigned char)plus[1]))
+        return strlen(operand);
+    char *end;
+    uint64_t number = strtoull(plus + 1, &end, strpbrk(plus, "xX") ? 16 : 10);
+    if (*end)
+        return strlen(operand);
+    *offset = number;
+    return (size_t)(plus - operand);
+}
+
+static bool is_in_identifier(char c)
+{
+    return isascii(c) && (isalnum(c) || c == '_');
+}
+
+static void append_group(struct text *line, const char *path)
+{
+    const char *name = path_base_name(path);
+    size_t end = line->length + LONGEST_NAME;
+    text_append_string(line, "probe_");
+    for (; is_in_identifier(*name) && !line->failed && line->length < end; name++)
+        text_append(line, name, 1);
+}
+
+// In a name from C, what follows . or @ is a compiler's or a linker's suffix. In any other name,
+// each run of punctuation becomes one underscore.
+static void append_event(struct text *line, const char *function)
+{
+    size_t plain = 0, length = 0;
+    while (is_in_identifier(function[plain]))
+        plain++;
+    const char *end =
+        function + (plain && strchr(".@", function[plain]) ? plain : strlen(function));
+    char name[LONGEST_NAME];
+    if (!plain || isdigit((unsigned char)*function))
+        name[length++] = '_';
+    for (const char *at = function; at < end && length < sizeof name; at++) {
+        if (is_in_identifier(*at))
+            name[length++] = *at;
+        else if (at > function && is_in_identifier(at[1]))
+            name[length++] = '_';
+    }
+    text_append(line, name, length);
+}
+
+// The kernel also takes the byte 0xa0 for a blank, and # for the start of a comment. U+FFFD stands
+// for bytes of the real path that the database could not hold.
+static bool line_can_hold(const char *path)
+{
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+        if (*at <= ' ' || *at == '#' || *at == 0x7f || *at == 0xa0 || (*at == 0xc2 && at[1] < 0xa0))
+            return false;
+    return strlen(path) <= LONGEST_PATH && utf8_is_valid(path, strlen(path)) &&
+           !strstr(path, "\xef\xbf\xbd");
+}
+
+static bool explain_obstacle(const struct rows *row, uint64_t offset, struct output *output)
+{
+    const char *obstacle = rows_text(row, PROBE_OBSTACLE);
+    uint64_t size = rows_integer(row, PROBE_SIZE);
+    char past_end[80];
+    snprintf(past_end, sizeof past_end, "the offset is past its end: it has %" PRIu64 " bytes",
+             size);
+    if (!*obstacle && offset && offset >= size)
+        obstacle = past_end;
+    if (!*obstacle && !line_can_hold(rows_text(row, PROBE_PATH)))
+        obstacle = "a probe line cannot hold its file's path, which has a blank, a # or a control "
+                   "character, or is too long; link the file to a plain path";
+    if (*obstacle)
+        output->note("no probe for %s in %s: %s", rows_text(row, PROBE_LABEL),
+                     rows_text(row, PROBE_DSO), obstacle);
+    return *obstacle;
+}
+
+// A probe at a stale offset can land inside an instruction. It is only a warning, as the line may
+// be meant for the machine of the recording.
+static bool warn_of_other_build(const struct rows *row, struct output *output)
+{
+    const char *path = rows_text(row, PROBE_PATH), *recorded = rows_text(row, PROBE_BUILD_ID);
+    struct elf_file *file;
+    int code = *recorded ? elf_file_open(path, &file) : ENOENT;
+    if (code)
+        return code != ENOMEM || fail_no_memory(row->err);
+    char present[BUILD_ID_TEXT_SIZE];
+    build_id_format(&file->build_id, present);
+    if (!*present || strncmp(recorded, present, strlen(present)) != 0)
+        output->note("warning: %s is now another build than the recorded one, %s, to which the "
+                     "offset belongs",
+                     path, recorded);
+    elf_file_close(file);
+    return true;
+}
+
+void write_probes(struct rows *rows, uint64_t offset, struct output *output)
+{
+    struct text *line = &output->pending;
+    size_t written = 0;
+    while (rows_next(rows)) {
+        if (explain_obstacle(rows, offset, output))
+            continue;
+        text_append_string(line, "p:");
+        append_group(line, rows_text(rows, PROBE_PATH));
+        text_append_string(line, "/");
+        append_event(line, rows_text(rows, PROBE_FUNCTION));
+        if (written++)
+            text_format(line, "_%zu", written - 1);
+        text_format(line, " %s:0x%" PRIx64 "\n", rows_text(rows, PROBE_PATH),
+                    (uint64_t)rows_integer(rows, PROBE_START) + offset);
+        rows->failed = !warn_of_other_build(rows, output) || !output_flush(output, rows->err);
+    }
+    if (!rows->failed && !written)
+        rows->failed = !FAIL(rows->err, ERROR_INPUT, "%s: no sampled function of that name%s",
+                             rows->store->path, rows->count ? " can be probed" : "");
+}

@@ -1,0 +1,75 @@
+// The two ways in which the core hands rows to its sink: one mixed row, or batches of integers.
+#pragma once
+
+#include "base/workers.h"
+#include "rows/row_sink.h"
+
+#include <string.h>
+
+static inline struct cell integer_cell(int64_t value)
+{
+    return (struct cell){.type = CELL_INTEGER, .integer = value};
+}
+
+static inline struct cell optional_integer_cell(bool present, int64_t value)
+{
+    return (struct cell){.type = present ? CELL_INTEGER : CELL_NULL, .integer = value};
+}
+
+// NULL gives SQL's NULL.
+static inline struct cell string_cell(const char *string)
+{
+    if (!string)
+        return (struct cell){.type = CELL_NULL};
+    return (struct cell){.type = CELL_TEXT, .bytes = string, .length = strlen(string)};
+}
+
+// All text passes through here, and is made valid UTF-8 on the way.
+bool write_cells(struct row_sink *sink, enum table table, struct cell *cells, size_t count,
+                 struct error *err);
+
+#define WRITE_ROW(sink, table, err, ...)                   \
+    write_cells(sink, table, (struct cell[]){__VA_ARGS__}, \
+                COUNT_OF(((struct cell[]){__VA_ARGS__})), err)
+
+// Collects a table's rows in one buffer while a task writes the other. Set the first four fields,
+// and leave the rest zero; with NULL `workers` the adding thread writes, from a smaller buffer.
+struct row_batch {
+    struct row_sink *sink;
+    struct workers *workers;
+    enum table table;
+    size_t column_count;
+
+    int64_t *filling, *writing;
+    size_t filled, capacity, written; // in values
+    struct task task;
+    struct error error; // the task's
+};
+
+bool row_batch_make_room(struct row_batch *batch, struct error *err);
+
+// Room for one row, which the caller must fill.
+static inline int64_t *row_batch_next(struct row_batch *batch, struct error *err)
+{
+    if (UNLIKELY(batch->filled == batch->capacity) && !row_batch_make_room(batch, err))
+        return NULL;
+    int64_t *row = batch->filling + batch->filled;
+    batch->filled += batch->column_count;
+    return row;
+}
+
+static inline bool row_batch_add(struct row_batch *batch, const int64_t *values, size_t size,
+                                 struct error *err)
+{
+    int64_t *row = row_batch_next(batch, err);
+    if (LIKELY(row))
+        memcpy(row, values, size);
+    return row;
+}
+
+#define ADD_ROW(batch, err, ...) \
+    row_batch_add(batch, (int64_t[]){__VA_ARGS__}, sizeof((int64_t[]){__VA_ARGS__}), err)
+
+// Writes what is left, and ends the table.
+bool row_batch_finish(struct row_batch *batch, struct error *err);
+void row_batch_deinit(struct row_batch *batch);

@@ -1,0 +1,236 @@
+#include "sqlite/btree/bulk_table.h"
+
+#include "base/containers/sort.h"
+#include "sqlite/btree/table_rows.h"
+
+struct bulk_index {
+    size_t column;
+    struct btree tree;
+    VECTOR(struct sort_pair) unsorted; // with KEYS_UNORDERED: the biased value, and the rowid
+};
+
+struct bulk_table {
+    const char *name;
+    struct page_file *file;
+    enum key_order order;
+    size_t column_count;
+    uint64_t row_count;
+    bool finished;
+    struct btree tree;
+    struct text scratch;
+    VECTOR(struct bulk_index) indexes;
+};
+
+// Flipping this bit makes signed values sort as unsigned ones.
+static const uint64_t sign_bias = (uint64_t)1 << 63;
+
+// A broken rule is the program's fault, but would make a damaged file if it were let through.
+static bool fail_misuse(const struct bulk_table *table, const char *fault, struct error *err)
+{
+    return FAIL(err, ERROR_OUTPUT, "%s: internal error: table %s %s",
+                table->file->output->destination.path, table->name, fault);
+}
+
+static bool check_shape(const struct bulk_table *table, size_t column_count, struct error *err)
+{
+    if (table->finished)
+        return fail_misuse(table, "got a row after its end", err);
+    return column_count == table->column_count ||
+           fail_misuse(table, "got a row with the wrong number of columns", err);
+}
+
+static bool check_ids(const struct bulk_table *table, const int64_t *rows, size_t row_count,
+                      struct error *err)
+{
+    bool ascend = !table->row_count || rows[0] > table->tree.last_key.rowid;
+    for (size_t i = 1; i < row_count; i++)
+        ascend &= rows[i * table->column_count] > rows[(i - 1) * table->column_count];
+    return ascend || fail_misuse(table, "got ids that do not ascend", err);
+}
+
+static inline bool index_row(const struct bulk_table *table, struct bulk_index *index,
+                             struct btree_key key, struct error *err)
+{
+    if (table->order == KEYS_UNORDERED) {
+        struct sort_pair pair = {(uint64_t)key.value ^ sign_bias, (uint64_t)key.rowid};
+        return vector_push(&index->unsorted, pair) || fail_no_memory(err);
+    }
+    if (UNLIKELY(key.value < index->tree.last_key.value) && index->tree.cells.count)
+        return fail_misuse(table, "got index keys out of order", err);
+    return btree_add_index_entry(&index->tree, key, err);
+}
+
+bool bulk_table_write_integer_rows(struct bulk_table *table, const int64_t *values,
+                                   size_t column_count, size_t row_count, struct error *err)
+{
+    if (!row_count)
+        return true;
+    if (!check_shape(table, column_count, err) || !check_ids(table, values, row_count, err))
+        return false;
+    const int64_t *end = values + row_count * column_count;
+    vector_each (index, &table->indexes)
+        for (const int64_t *row = values; row < end; row += column_count)
+            if (!index_row(table, index, (struct btree_key){row[index->column], row[0]}, err))
+                return false;
+    table->row_count += row_count;
+    return table_rows_add_integers(&table->tree, values, column_count, row_count, err);
+}
+
+bool bulk_table_write_row(struct bulk_table *table, const struct cell *cells, size_t column_count,
+                          struct error *err)
+{
+    if (!check_shape(table, column_count, err))
+        return false;
+    if (cells[0].type != CELL_INTEGER)
+        return fail_misuse(table, "got an id that is not an integer", err);
+    if (!check_ids(table, &cells[0].integer, 1, err))
+        return false;
+    vector_each (index, &table->indexes) {
+        const struct cell *key = &cells[index->column];
+        if (key->type != CELL_INTEGER)
+            return fail_misuse(table, "got an index key that is not an integer", err);
+        if (!index_row(table, index, (struct btree_key){key->integer, cells[0].integer}, err))
+            return false;
+    }
+    table->row_count++;
+    return table_rows_add(&table->tree, cells, column_count, &table->scratch, err);
+}
+
+// The sort is stable, which leaves equal values in the order of their rowids.
+static bool finish_index(struct bulk_index *index, struct error *err)
+{
+    if (!sort_pairs(index->unsorted.items, index->unsorted.count))
+        return fail_no_memory(err);
+    vector_each (pair, &index->unsorted) {
+        struct btree_key key = {(int64_t)(pair->key ^ sign_bias), (int64_t)pair->value};
+        if (!btree_add_index_entry(&index->tree, key, err))
+            return false;
+    }
+    vector_free(&index->unsorted);
+    return btree_finish(&index->tree, err);
+}
+
+static void free_buffers(struct bulk_table *table)
+{
+    vector_each (index, &table->indexes) {
+        btree_deinit(&index->tree);
+        vector_free(&index->unsorted);
+    }
+    vector_free(&table->indexes);
+    btree_deinit(&table->tree);
+    text_deinit(&table->scratch);
+}
+
+bool bulk_table_finish(struct bulk_table *table, struct error *err)
+{
+    if (!table->finished && table->row_count) {
+        vector_each (index, &table->indexes)
+            if (!finish_index(index, err))
+                return false;
+        if (!btree_finish(&table->tree, err))
+            return false;
+    }
+    table->finished = true;
+    free_buffers(table);
+    return true;
+}
+
+uint64_t bulk_table_row_count(const struct bulk_table *table)
+{
+    return table->row_count;
+}
+
+static bool add_index(struct bulk_table *table, struct connection *connection, const char *name,
+                      uint32_t root, struct error *err)
+{
+    sqlite3_stmt *columns = connection_select_row(connection, err, "PRAGMA index_info(%Q)", name);
+    if (!columns)
+        return false;
+    int column = sqlite3_column_int(columns, 1); // negative for an expression
+    bool is_simple = column >= 0 && sqlite3_step(columns) == SQLITE_DONE;
+    sqlite3_finalize(columns);
+    if (!is_simple)
+        return fail_misuse(table, "has an index that is not on one column", err);
+    if (!vector_push(&table->indexes, (struct bulk_index){.column = (size_t)column}))
+        return fail_no_memory(err);
+    struct bulk_index *index = &table->indexes.items[table->indexes.count - 1];
+    return btree_init(&index->tree, table->file, BTREE_INDEX, root, err);
+}
+
+static bool open_trees(struct bulk_table *table, struct connection *connection, struct error *err)
+{
+    sqlite3_stmt *trees = connection_prepare(
+        connection, err, "SELECT name, rootpage FROM sqlite_master WHERE tbl_name = %Q",
+        table->name);
+    bool ok = trees;
+    int result = SQLITE_DONE;
+    while (ok && (result = sqlite3_step(trees)) == SQLITE_ROW) {
+        const char *name = (const char *)sqlite3_column_text(trees, 0);
+        uint32_t root = (uint32_t)sqlite3_column_int64(trees, 1);
+        if (!name)
+            ok = fail_no_memory(err);
+        else if (strcmp(name, table->name) == 0)
+            ok = btree_init(&table->tree, table->file, BTREE_TABLE, root, err);
+        else
+            ok = add_index(table, connection, name, root, err);
+    }
+    ok = ok && (result == SQLITE_DONE || connection_fail(connection, result, err));
+    sqlite3_finalize(trees);
+    return ok;
+}
+
+static bool keep_row(struct bulk_table *table, sqlite3_stmt *row, struct error *err)
+{
+    struct cell cells[MAX_TABLE_COLUMNS] = {0};
+    for (int i = 0; i < (int)table->column_count; i++) {
+        int type = sqlite3_column_type(row, i);
+        if (type == SQLITE_INTEGER) {
+            cells[i] = (struct cell){.type = CELL_INTEGER, .integer = sqlite3_column_int64(row, i)};
+        } else if (type != SQLITE_NULL) {
+            cells[i].type = type == SQLITE_BLOB ? CELL_BLOB : CELL_TEXT;
+            cells[i].bytes = sqlite3_column_blob(row, i);
+            cells[i].length = (size_t)sqlite3_column_bytes(row, i);
+        }
+    }
+    return bulk_table_write_row(table, cells, table->column_count, err);
+}
+
+// The roots will be overwritten, so what they hold becomes the start of the new trees.
+static bool keep_rows(struct bulk_table *table, struct connection *connection, struct error *err)
+{
+    sqlite3_stmt *rows =
+        connection_prepare(connection, err, "SELECT * FROM \"%w\" ORDER BY rowid", table->name);
+    if (!rows)
+        return false;
+    table->column_count = (size_t)sqlite3_column_count(rows);
+    bool ok =
+        table->column_count <= MAX_TABLE_COLUMNS || fail_misuse(table, "has too many columns", err);
+    int result = SQLITE_DONE;
+    while (ok && (result = sqlite3_step(rows)) == SQLITE_ROW)
+        ok = keep_row(table, rows, err);
+    ok = ok && (result == SQLITE_DONE || connection_fail(connection, result, err));
+    sqlite3_finalize(rows);
+    return ok;
+}
+
+struct bulk_table *bulk_table_create(struct connection *connection, struct page_file *file,
+                                     const char *name, enum key_order order, struct error *err)
+{
+    struct bulk_table *table = malloc(sizeof *table);
+    if (!table) {
+        fail_no_memory(err);
+        return NULL;
+    }
+    *table = (struct bulk_table){.name = name, .file = file, .order = order};
+    if (open_trees(table, connection, err) && keep_rows(table, connection, err))
+        return table;
+    bulk_table_destroy(table);
+    return NULL;
+}
+
+void bulk_table_destroy(struct bulk_table *table)
+{
+    if (table)
+        free_buffers(table);
+    free(table);
+}

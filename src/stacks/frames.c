@@ -1,0 +1,186 @@
+#include "stacks/frames.h"
+
+#include "base/containers/hash.h"
+#include "base/containers/memory.h"
+
+bool frames_init(struct frames *frames, struct error *err)
+{
+    frames->cache = allocate_cache(PLACE_CACHE_SETS * sizeof *frames->cache, &frames->cache_memory);
+    return (frames->cache && vector_push(&frames->all, (struct frame){0})) || fail_no_memory(err);
+}
+
+void frames_deinit(struct frames *frames)
+{
+    for (size_t i = 0; i < frames->source_maps.capacity; i++)
+        source_map_destroy(frames->source_maps.slots[i].pointer);
+    hash_table_deinit(&frames->source_maps);
+    hash_table_deinit(&frames->by_content);
+    string_pool_deinit(&frames->files);
+    vector_free(&frames->all);
+    free(frames->cache_memory);
+}
+
+static uint32_t intern(struct frames *frames, struct frame frame, struct error *err)
+{
+    uint64_t content[] = {frame.ip, (uintptr_t)frame.file, pack_u32(frame.line, frame.symbol_id),
+                          pack_u32(frame.inlined_into, frame.in_kernel)};
+    struct hash_search search = {.key = hash_bytes(content, sizeof content, 0)};
+    for (struct hash_slot *slot; (slot = hash_table_next(&frames->by_content, &search));) {
+        const struct frame *known = &frames->all.items[slot->number];
+        if (known->symbol_id == frame.symbol_id && known->ip == frame.ip &&
+            known->file == frame.file && known->line == frame.line &&
+            known->inlined_into == frame.inlined_into && known->in_kernel == frame.in_kernel)
+            return (uint32_t)slot->number;
+    }
+    uint32_t id = (uint32_t)frames->all.count;
+    if (vector_push(&frames->all, frame) &&
+        hash_table_add_number(&frames->by_content, search.key, id))
+        return id;
+    return fail_no_memory(err);
+}
+
+uint32_t frames_truncated(struct frames *frames, struct error *err)
+{
+    uint32_t symbol_id = symbol_catalog_truncated(frames->symbols, err);
+    return symbol_id ? intern(frames, (struct frame){.symbol_id = symbol_id}, err) : 0;
+}
+
+static bool name_location(struct frames *frames, const struct location *location,
+                          struct place *place, struct error *err)
+{
+    struct dso *dso = location->dso;
+    place->dso_id = place->symbol_id = 0;
+    place->symbol_offset = 0;
+    if (!dso)
+        return true;
+    uint64_t start = 0, end = 0;
+    if (location->symbol) {
+        start = location->symbol->start;
+        place->symbol_id = symbol_catalog_named(frames->symbols, dso, location->symbol, err);
+    } else {
+        if (dso->kind == DSO_FILE &&
+            !unwinder_function_bounds(frames->unwinder, dso, location->address, &start, &end, err))
+            return false;
+        if (!end)
+            start = end = location->address;
+        place->symbol_id = symbol_catalog_unnamed(frames->symbols, dso, start, end, err);
+    }
+    place->dso_id = dso->export_id;
+    place->symbol_offset = location->address - start;
+    return place->symbol_id;
+}
+
+bool frames_name_address(struct frames *frames, struct actor actor, enum cpu_mode mode,
+                         uint64_t address, struct place *place, struct error *err)
+{
+    struct location location;
+    return machines_locate(frames->machines, actor, mode, address, &location, err) &&
+           name_location(frames, &location, place, err);
+}
+
+// Leaves `found` empty for a DSO that has no file.
+static bool find_source(struct frames *frames, struct dso *dso, uint64_t offset,
+                        struct source_frames *found, struct error *err)
+{
+    if (!dso->binary.code && !dso->binary.debug)
+        return true;
+    struct source_map *map = hash_table_pointer(&frames->source_maps, dso->index);
+    if (!map) {
+        map = source_map_create(&dso->binary, frames->machines->search, dso->long_name,
+                                frames->diagnostics, err);
+        if (!map)
+            return false;
+        if (!hash_table_add_pointer(&frames->source_maps, dso->index, map)) {
+            source_map_destroy(map);
+            return fail_no_memory(err);
+        }
+    }
+    return source_map_find(map, offset, found, err);
+}
+
+// Without --lines, all of a function's addresses must give one frame: that of its definition.
+static bool set_line(struct frames *frames, struct frame *frame, const struct source_frame *source,
+                     struct error *err)
+{
+    const char *file = frames->settings->lines ? source->file : source->declared_file;
+    frame->line = frames->settings->lines ? source->line : source->declared_line;
+    frame->file = file ? string_pool_intern(&frames->files, file) : NULL;
+    return !file || frame->file || fail_no_memory(err);
+}
+
+// Adds the physical function's frame and those inlined into it, and gives the innermost.
+static uint32_t add_source_frames(struct frames *frames, struct dso *dso, uint64_t offset,
+                                  struct frame frame, struct error *err)
+{
+    struct source_frames found = {0};
+    if (!find_source(frames, dso, offset, &found, err) ||
+        (found.count && !set_line(frames, &frame, &found.items[0], err)))
+        return 0;
+    uint32_t id = intern(frames, frame, err);
+    for (size_t i = 1; id && frames->settings->inline_frames && i < found.count; i++) {
+        frame.inlined_into = id;
+        frame.symbol_id = symbol_catalog_inlined(frames->symbols, dso, &found.items[i], err);
+        if (!frame.symbol_id || !set_line(frames, &frame, &found.items[i], err))
+            return 0;
+        id = intern(frames, frame, err);
+    }
+    return id;
+}
+
+static const struct place *keep(struct place_slot slot, uint64_t address, struct place place)
+{
+    place.address = address;
+    place.cache_tag = slot.tag;
+    slot.set->ways[1] = slot.set->ways[0];
+    slot.set->ways[0] = place;
+    return &slot.set->ways[0];
+}
+
+// Its frame is 0 on failure.
+static struct place look_up(struct frames *frames, struct actor actor, struct code_address code,
+                            struct error *err)
+{
+    struct location location;
+    struct place place = {0};
+    if (!machines_locate(frames->machines, actor, code.mode, code.address, &location, err) ||
+        !name_location(frames, &location, &place, err))
+        return place;
+
+    struct frame frame = {.ip = location.dso ? 0 : code.address,
+                          .symbol_id = place.symbol_id,
+                          .in_kernel = mode_is_kernel(code.mode)};
+    if (location.dso && (frames->settings->lines || frames->settings->inline_frames)) {
+        // At a function's very start no call precedes: the frame was interrupted there.
+        bool after_call = code.is_return && (place.symbol_offset || !location.symbol);
+        place.frame =
+            add_source_frames(frames, location.dso, location.address - after_call, frame, err);
+    } else {
+        place.frame = intern(frames, frame, err);
+    }
+    return place;
+}
+
+const struct place *frames_resolve_anew(struct frames *frames, struct actor actor,
+                                        struct code_address code, struct place_slot slot,
+                                        struct error *err)
+{
+    const struct range *map =
+        mode_is_user(code.mode) ? range_map_find(&actor.thread->space->maps, code.address) : NULL;
+    const struct dso *dso = map ? map->owner : NULL;
+    struct code_address in_file = code;
+    struct place_slot file_slot = {0};
+    if (dso && dso->kind == DSO_FILE) {
+        // Files count down from the top of the numbers, and versions up from the bottom.
+        in_file.address = map->offset + (code.address - map->start);
+        file_slot = place_slot_in(frames, INT32_MAX - dso->index, in_file);
+        const struct place *known = place_slot_find(file_slot, in_file.address);
+        if (known)
+            return keep(slot, code.address, *known);
+    }
+    struct place place = look_up(frames, actor, code, err);
+    if (!place.frame)
+        return NULL;
+    if (file_slot.set)
+        keep(file_slot, in_file.address, place);
+    return keep(slot, code.address, place);
+}

@@ -1,0 +1,118 @@
+// From an address to what it means in the database.
+//
+// A frame is what a node of the call tree stands for: a function, and with --lines a line in it.
+// Many addresses share one. Addresses recur, so their results are kept in a cache of fixed size,
+// under the version of the address space; a hit touches one cache line. Each process has its own
+// addresses for a file, so a file's results are also kept by offset, for the next process.
+#pragma once
+
+#include "base/containers/memory.h"
+#include "catalog/symbol_catalog.h"
+#include "stacks/settings.h"
+#include "unwind/unwinder.h"
+
+struct frame {
+    uint64_t ip;      // only where nothing is mapped
+    const char *file; // NULL if unknown or not asked for
+    uint32_t line;
+    uint32_t symbol_id;
+    uint32_t inlined_into; // a frame; 0 for a physical function
+    bool in_kernel;
+};
+
+// One address of a stack.
+struct code_address {
+    uint64_t address;
+    uint8_t mode;   // enum cpu_mode
+    bool is_return; // it follows the call that it stands for
+};
+
+struct place {
+    uint64_t address;
+    uint32_t cache_tag;
+    uint32_t frame; // the innermost; 0 marks a free cache entry
+    uint32_t dso_id, symbol_id;
+    uint64_t symbol_offset;
+};
+
+enum {
+    WORDS_PER_BRANCH = 3, // from, to, flags
+    PLACE_CACHE_SETS = 1 << 15,
+};
+
+struct place_set {
+    _Alignas(CACHE_LINE) struct place ways[2]; // the newer first
+};
+
+// Where the cache keeps an address, and under which tag.
+struct place_slot {
+    struct place_set *set;
+    uint32_t tag;
+};
+
+struct frames {
+    const struct export_settings *settings;
+    struct machines *machines;
+    struct symbol_catalog *symbols;
+    struct unwinder *unwinder;
+    struct diagnostics *diagnostics;
+
+    VECTOR(struct frame) all; // frame 0 is the root's
+    struct hash_table by_content;
+    struct string_pool files;
+    struct hash_table source_maps; // by the DSO's index
+    struct place_set *cache;
+    void *cache_memory;
+};
+
+// Set the first five fields before, and leave the rest zero. Deinit it after a failure too.
+bool frames_init(struct frames *frames, struct error *err);
+void frames_deinit(struct frames *frames);
+
+// The frame of [truncated]; 0 on failure.
+uint32_t frames_truncated(struct frames *frames, struct error *err);
+
+// For an address that is no frame, such as a data address: fills the ids and the offset only.
+bool frames_name_address(struct frames *frames, struct actor actor, enum cpu_mode mode,
+                         uint64_t address, struct place *place, struct error *err);
+
+// `space` is a version, or stands for a file; it tells what `code`'s address is an address in.
+static inline struct place_slot place_slot_in(const struct frames *frames, uint32_t space,
+                                              struct code_address code)
+{
+    uint32_t tag = 2 * space + code.is_return;
+    uint64_t hash = hash_integer(code.address + ((uint64_t)tag << 32));
+    return (struct place_slot){&frames->cache[hash % PLACE_CACHE_SETS], tag};
+}
+
+// NULL if it is not there.
+static inline const struct place *place_slot_find(struct place_slot slot, uint64_t address)
+{
+    // Either way is as likely, so arithmetic chooses, where a branch would be mispredicted.
+    const struct place *place = slot.set->ways;
+    place += ((place->address ^ address) | (place->cache_tag ^ slot.tag)) != 0;
+    return LIKELY(place->address == address && place->cache_tag == slot.tag && place->frame) ? place
+                                                                                             : NULL;
+}
+
+static inline struct place_slot frames_cache_slot(const struct frames *frames, struct actor actor,
+                                                  struct code_address code)
+{
+    uint32_t version = mode_is_user(code.mode)     ? actor.thread->space->version
+                       : mode_is_kernel(code.mode) ? actor.machine->kernel_version
+                                                   : 0;
+    return place_slot_in(frames, version, code);
+}
+
+const struct place *frames_resolve_anew(struct frames *frames, struct actor actor,
+                                        struct code_address code, struct place_slot slot,
+                                        struct error *err);
+
+// The result is valid until the next call.
+static inline const struct place *frames_resolve(struct frames *frames, struct actor actor,
+                                                 struct code_address code, struct error *err)
+{
+    struct place_slot slot = frames_cache_slot(frames, actor, code);
+    const struct place *place = place_slot_find(slot, code.address);
+    return LIKELY(place) ? place : frames_resolve_anew(frames, actor, code, slot, err);
+}

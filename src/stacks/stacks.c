@@ -1,0 +1,172 @@
+#include "stacks/stacks.h"
+
+#include <inttypes.h>
+
+bool stacks_init(struct stacks *stacks, struct frames *frames, struct error *err)
+{
+    *stacks = (struct stacks){.frames = frames};
+    if (!chain_init(&stacks->chain, frames->machines->search) || !chain_cache_init(&stacks->cache))
+        return fail_no_memory(err);
+    return call_tree_init(&stacks->tree, err);
+}
+
+void stacks_deinit(struct stacks *stacks)
+{
+    call_tree_deinit(&stacks->tree);
+    tallies_deinit(&stacks->by_path);
+    tallies_deinit(&stacks->chainless);
+    chain_deinit(&stacks->chain);
+    vector_free(&stacks->path);
+    chain_cache_deinit(&stacks->cache);
+}
+
+// Appends `frame`, after the frames that it is inlined into.
+static bool push_frames(struct stacks *stacks, uint32_t frame)
+{
+    const struct frame *all = stacks->frames->all.items;
+    size_t end = stacks->path.count;
+    for (uint32_t outer = frame; outer; outer = all[outer].inlined_into)
+        end++;
+    if (!vector_reserve(&stacks->path, end))
+        return false;
+    stacks->path.count = end;
+    for (; frame; frame = all[frame].inlined_into)
+        stacks->path.items[--end] = frame;
+    return true;
+}
+
+// Turns the chain's `count` innermost addresses into frames, in caller order.
+static bool resolve_chain(struct stacks *stacks, const struct record *record, struct actor actor,
+                          size_t count, struct error *err)
+{
+    struct frames *frames = stacks->frames;
+    bool with_inlines = frames->settings->inline_frames;
+    if (!vector_reserve(&stacks->path, count + 1))
+        return fail_no_memory(err);
+    stacks->path.count = 1;
+    for (size_t i = 0; i < count; i++)
+        prefetch(frames_cache_slot(frames, actor, stacks->chain.addresses.items[i]).set);
+    while (count--) {
+        struct code_address code = stacks->chain.addresses.items[count];
+        if (UNLIKELY(stacks->chain.enters_guest) &&
+            !machines_actor(frames->machines, record, code.mode, &actor, err))
+            return false;
+        const struct place *place = frames_resolve(frames, actor, code, err);
+        if (!place)
+            return false;
+        if (!with_inlines)
+            stacks->path.items[stacks->path.count++] = place->frame;
+        else if (!push_frames(stacks, place->frame))
+            return fail_no_memory(err);
+    }
+    return true;
+}
+
+// The leaf of the chain at hand; NULL on failure.
+static struct path_entry *add_to_tree(struct stacks *stacks, const struct record *record,
+                                      struct actor actor, struct error *err)
+{
+    struct chain *chain = &stacks->chain;
+    uint32_t max_stack = stacks->frames->settings->max_stack;
+    size_t limit = max_stack ? max_stack : SIZE_MAX;
+    if (!resolve_chain(stacks, record, actor, min_u64(chain->addresses.count, limit), err))
+        return NULL;
+    size_t kept = min_u64(stacks->path.count - 1, limit);
+    uint32_t *first = stacks->path.items + stacks->path.count - kept;
+    if (kept < stacks->path.count - 1 || chain->addresses.count > limit)
+        chain->cut = CUT_BY_OPTION;
+    if (chain->cut == CUT_BY_KERNEL && !stacks->frames->all.items[*first].symbol_id)
+        chain->cut = CUT_ASTRAY;
+    if (!chain->cut)
+        return call_tree_add(&stacks->tree, first, kept, err);
+    first[-1] = frames_truncated(stacks->frames, err);
+    return first[-1] ? call_tree_add(&stacks->tree, first - 1, kept + 1, err) : NULL;
+}
+
+// A path's first tally is noted in its entry, which is at hand. Only other events' are sought.
+static uint32_t tally_of(struct tallies *tallies, struct path_entry *path, uint32_t event_id,
+                         struct error *err)
+{
+    if (!path->tally)
+        path->tally = tallies_add(tallies, event_id, path->node, err);
+    else if (tallies->list.items[path->tally - 1].event_id != event_id)
+        return tallies_find(tallies, event_id, path->node, err);
+    return path->tally;
+}
+
+// Fills the entry's tally, which stays 0 if the sample has no stack, and its cut.
+static bool walk_stack(struct stacks *stacks, const struct record *record, struct actor actor,
+                       uint32_t event_id, struct cached_chain *entry, struct error *err)
+{
+    struct chain *chain = &stacks->chain;
+    uint32_t kernel_limit = chain->kernel_limit;
+    if (!chain_collect(chain, stacks->frames, record, actor, err))
+        return false;
+    if (chain->kernel_limit != kernel_limit)
+        chain_cache_clear(&stacks->cache);
+
+    // Lines and inlines live on nodes, so for them a sample with no chain needs one too.
+    const struct export_settings *settings = stacks->frames->settings;
+    if (!chain->addresses.count && (settings->lines || settings->inline_frames) &&
+        !vector_push(&chain->addresses,
+                     (struct code_address){record->sample.ip, record->mode, false}))
+        return fail_no_memory(err);
+    if (!chain->addresses.count)
+        return true;
+
+    struct path_entry *leaf = add_to_tree(stacks, record, actor, err);
+    entry->tally = leaf ? tally_of(&stacks->by_path, leaf, event_id, err) : 0;
+    entry->cut = chain->cut;
+    return entry->tally;
+}
+
+bool stacks_add_sample(struct stacks *stacks, const struct record *record, struct actor actor,
+                       uint32_t event_id, const struct place *own, uint32_t *path,
+                       struct error *err)
+{
+    struct cached_chain entry = {.key = chain_key_of(&record->sample, actor, event_id, own->frame)};
+    struct cached_chain *slot = chain_cache_slot(&stacks->cache, record);
+    if (slot && chain_key_equals(&slot->key, &entry.key)) {
+        entry = *slot;
+    } else {
+        if (!walk_stack(stacks, record, actor, event_id, &entry, err))
+            return false;
+        if (slot && !stacks->chain.enters_guest)
+            *slot = entry;
+    }
+
+    if (entry.tally) {
+        stacks->cut_samples[entry.cut]++;
+        *path = tallies_count(&stacks->by_path, entry.tally, record->sample.period);
+        return true;
+    }
+    *path = 0;
+    uint32_t tally = tallies_find(&stacks->chainless, event_id, own->symbol_id, err);
+    if (tally)
+        tallies_count(&stacks->chainless, tally, record->sample.period);
+    return tally;
+}
+
+void stacks_report(const struct stacks *stacks, struct diagnostics *diagnostics)
+{
+    if (stacks->cut_samples[CUT_BY_OPTION])
+        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "--max-stack",
+                        stacks->cut_samples[CUT_BY_OPTION],
+                        "Only the %" PRIu32 " frames nearest the leaf were kept. Export without "
+                        "--max-stack to keep all.",
+                        stacks->frames->settings->max_stack);
+    if (stacks->cut_samples[CUT_BY_KERNEL])
+        diagnostics_add(
+            diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "kernel.perf_event_max_stack",
+            stacks->cut_samples[CUT_BY_KERNEL],
+            "The chain fills the kernel's limit, so its outer frames are missing. Raise the "
+            "limit, as with sysctl kernel.perf_event_max_stack=1024, and the event's max-stack "
+            "if it has one, and record again.");
+    if (stacks->cut_samples[CUT_ASTRAY])
+        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "frame pointers",
+                        stacks->cut_samples[CUT_ASTRAY],
+                        "The chain fills kernel.perf_event_max_stack but ends where no code is, as "
+                        "when a function has no frame pointer. Record with --call-graph dwarf, or "
+                        "build with -fno-omit-frame-pointer.");
+    unwinder_report(stacks->frames->unwinder, diagnostics);
+}

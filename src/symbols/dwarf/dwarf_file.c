@@ -1,0 +1,201 @@
+// libdw inflates every debug section as it opens a file, does not know zstd before 0.189, and opens
+// the path in .gnu_debugaltlink whatever is there, a FIFO too. So we first change libelf's copy of
+// the section headers: we hide what libdw should not read, and hand it zstd sections unpacked.
+#include "symbols/dwarf/dwarf_file.h"
+
+#include "base/file.h"
+#include "elf/module_relocate.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <unistd.h>
+#include <zstd.h>
+
+enum {
+    COMPRESSION_ZSTD = 2,  // ELFCOMPRESS_ZSTD, which older headers lack
+    MAX_ZSTD_RATIO = 1032, // zlib's greatest; debug sections reach about 10
+};
+
+// Variables' locations, macros and name indexes: often a third of the bytes.
+static const char *const unneeded_sections[] = {
+    "loc",      "loclists", "macro", "macinfo",      "frame",        "aranges",
+    "pubnames", "pubtypes", "names", "gnu_pubnames", "gnu_pubtypes",
+};
+
+// "info" for .debug_info and its older compressed form; NULL for other sections.
+static const char *debug_section_kind(const char *name)
+{
+    if (strncmp(name, ".debug_", 7) == 0)
+        return name + 7;
+    return strncmp(name, ".zdebug_", 8) == 0 ? name + 8 : NULL;
+}
+
+static bool is_needed(const char *kind)
+{
+    for (size_t i = 0; i < COUNT_OF(unneeded_sections); i++)
+        if (strcmp(kind, unneeded_sections[i]) == 0)
+            return false;
+    return true;
+}
+
+static void hide(Elf_Scn *section, GElf_Shdr header)
+{
+    header.sh_type = SHT_NOBITS;
+    gelf_update_shdr(section, &header);
+}
+
+// Returns 0, EBADMSG or ENOMEM, as does prepare_sections.
+static int unpack_zstd(struct dwarf_file *file, Elf_Scn *section, GElf_Shdr header, uint64_t size)
+{
+    Elf_Data *data = elf_getdata(section, NULL);
+    if (!data || size / MAX_ZSTD_RATIO > data->d_size || size >= SIZE_MAX)
+        return EBADMSG;
+    struct cursor packed = cursor_over(data->d_buf, data->d_size, false);
+    cursor_take(&packed, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
+    void *bytes = arena_allocate(&file->memory, size);
+    if (!bytes)
+        return ENOMEM;
+    if (ZSTD_decompress(bytes, size, packed.at, cursor_left(&packed)) != size)
+        return EBADMSG;
+    data->d_buf = bytes;
+    data->d_size = size;
+    data->d_type = ELF_T_BYTE;
+    header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
+    gelf_update_shdr(section, &header);
+    return 0;
+}
+
+// libdw would pass over a section that does not inflate, and give empty answers.
+static int unpack_section(struct dwarf_file *file, Elf_Scn *section, GElf_Shdr header)
+{
+    GElf_Chdr packing;
+    errno = 0; // libelf's own error codes are private
+    if (!(header.sh_flags & SHF_COMPRESSED) || elf_compress(section, 0, 0) >= 0)
+        return 0;
+    if (errno == ENOMEM)
+        return ENOMEM;
+    if (!gelf_getchdr(section, &packing) || packing.ch_type != COMPRESSION_ZSTD)
+        return EBADMSG;
+    return unpack_zstd(file, section, header, packing.ch_size);
+}
+
+static struct cursor section_bytes(const struct dwarf_file *file, Elf_Scn *section)
+{
+    const Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
+    bool big_endian = elf_getident(file->elf, NULL)[EI_DATA] == ELFDATA2MSB;
+    if (!data || !data->d_buf)
+        return cursor_over("", 0, false);
+    return cursor_over(data->d_buf, data->d_size, big_endian != HOST_IS_BIG_ENDIAN);
+}
+
+static void read_shared_link(struct dwarf_file *file, Elf_Scn *section)
+{
+    struct cursor link = section_bytes(file, section);
+    file->shared_path = cursor_string(&link);
+    file->shared_id = build_id_from(link.at, cursor_left(&link));
+}
+
+static int prepare_sections(struct dwarf_file *file, Elf_Scn **line_section)
+{
+    size_t names;
+    if (elf_getshdrstrndx(file->elf, &names) != 0)
+        return EBADMSG;
+    int code = 0;
+    for (Elf_Scn *section = NULL; !code && (section = elf_nextscn(file->elf, section));) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(file->elf, names, header.sh_name) : NULL;
+        if (!name || header.sh_type == SHT_NOBITS)
+            continue;
+        const char *kind = debug_section_kind(name);
+        if (strcmp(name, ".gnu_debugaltlink") == 0) {
+            read_shared_link(file, section);
+            hide(section, header);
+        } else if (kind && !is_needed(kind)) {
+            hide(section, header);
+        } else if (kind) {
+            code = unpack_section(file, section, header);
+            *line_section = strcmp(kind, "line") == 0 ? section : *line_section;
+        }
+    }
+    return code;
+}
+
+static int begin_dwarf(struct dwarf_file *file, const struct elf_file *runtime)
+{
+    Elf_Scn *line_section = NULL;
+    int code = prepare_sections(file, &line_section);
+    GElf_Ehdr header;
+    if (!code && gelf_getehdr(file->elf, &header) && header.e_type == ET_REL)
+        code = module_relocate_debug_info(file->elf, runtime);
+    if (!code && !(file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL)))
+        code = EBADMSG;
+    if (!code)
+        file->line_programs = section_bytes(file, line_section);
+    return code;
+}
+
+static int find_folder(struct dwarf_file *file, const char *path)
+{
+    char real[PATH_MAX];
+    if (!realpath(path, real))
+        return errno;
+    file->folder = arena_copy_text(&file->memory, real, (size_t)(path_base_name(real) - real));
+    return file->folder ? 0 : ENOMEM;
+}
+
+// libdw learns from the descriptor where to seek .dwo files, so it must still be open.
+static int open_again(struct dwarf_file *file, const struct elf_file *source,
+                      const struct elf_file *runtime)
+{
+    int fd;
+    struct stat status;
+    int code = file_open_regular(source->path, &fd, &status);
+    if (code)
+        return code;
+    bool same = status.st_dev == source->status.st_dev && status.st_ino == source->status.st_ino;
+    code = same ? find_folder(file, source->path) : ESTALE;
+    if (!code) {
+        bool writable = source->header.e_type == ET_REL;
+        file->elf = elf_begin(fd, writable ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ_MMAP, NULL);
+        code = begin_dwarf(file, runtime);
+        elf_cntl(file->elf, ELF_C_FDDONE);
+    }
+    close(fd);
+    return code;
+}
+
+// For a file that was packed, or came through a pipe.
+static int open_copy(struct dwarf_file *file, struct cursor bytes, const struct elf_file *runtime)
+{
+    size_t size = cursor_left(&bytes);
+    char *copy = arena_allocate(&file->memory, size);
+    if (!copy)
+        return ENOMEM;
+    file->folder = "./";
+    file->elf = elf_memory(memcpy(copy, bytes.at, size), size);
+    return begin_dwarf(file, runtime);
+}
+
+bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source,
+                     const struct elf_file *runtime)
+{
+    struct cursor bytes = elf_file_bytes(source);
+    bool is_as_on_disk = (uint64_t)source->status.st_size == cursor_left(&bytes);
+    int code = is_as_on_disk ? open_again(file, source, runtime) : open_copy(file, bytes, runtime);
+    if (code == ESTALE)
+        file->fault = "The file was replaced during the export";
+    else if (code == ENOTSUP)
+        file->fault = "It has relocations of an unknown kind";
+    else if (code)
+        file->fault = code == EBADMSG ? "Its debug sections are damaged" : file_failure(code);
+    return code != ENOMEM;
+}
+
+void dwarf_file_deinit(struct dwarf_file *file)
+{
+    dwarf_end(file->dwarf);
+    elf_end(file->elf);
+    arena_deinit(&file->memory);
+    *file = (struct dwarf_file){0};
+}

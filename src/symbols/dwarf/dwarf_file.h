@@ -1,0 +1,30 @@
+// A libdw handle for reading units, scopes and line tables. It has an ELF handle of its own, not
+// that of the `elf_file`, because its sections are prepared before libdw sees them.
+#pragma once
+
+#include "base/containers/arena.h"
+#include "base/cursor.h"
+#include "elf/elf_file.h"
+
+#include <elfutils/libdw.h>
+
+// All zeros is a file that is not open.
+struct dwarf_file {
+    Dwarf *dwarf;
+    const char *fault;           // why it did not open, in words that follow a path and a colon
+    const char *folder;          // where the file really is, past any links; with a final slash
+    struct cursor line_programs; // .debug_line
+
+    // dwz moves what several files have in common into a shared file. NULL if there is none.
+    const char *shared_path;
+    struct build_id shared_id;
+
+    Elf *elf;
+    struct arena memory;
+};
+
+// Opens `source` once more, or sets `fault`. False when memory runs out. Deinit it either way. A
+// kernel module's addresses become offsets in `runtime`, the file that ran.
+bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source,
+                     const struct elf_file *runtime);
+void dwarf_file_deinit(struct dwarf_file *file);

@@ -1,0 +1,128 @@
+#include "symbols/dwarf/dwarf_links.h"
+
+#include "symbols/find/debuginfod.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+
+#define SYSTEM_DEBUG_DIR "/usr/lib/debug"
+
+struct shared_search {
+    const struct dwarf_file *file;
+    struct dwarf_file *shared;
+    bool out_of_memory;
+};
+
+PRINTF_LIKE(2, 3) static void try_shared(struct shared_search *search, const char *format, ...)
+{
+    if (search->shared->dwarf)
+        return;
+    struct text path = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(&path, format, arguments);
+    va_end(arguments);
+
+    struct elf_file *found;
+    int code = elf_file_open(text_string(&path), &found);
+    search->out_of_memory |= path.failed || code == ENOMEM;
+    if (!code && build_id_matches(&found->build_id, &search->file->shared_id)) {
+        dwarf_file_deinit(search->shared);
+        search->out_of_memory |= !dwarf_file_open(search->shared, found, found);
+    }
+    elf_file_close(found);
+    text_deinit(&path);
+}
+
+// `root` and `folder` together name a tree laid out like /usr/lib/debug.
+static void try_debug_tree(struct shared_search *search, const char *root, const char *folder)
+{
+    char id[BUILD_ID_TEXT_SIZE] = {0};
+    build_id_format(&search->file->shared_id, id);
+    try_shared(search, "%s%s/.build-id/%.2s/%s.debug", root, folder, id, id + 2);
+    const char *link = search->file->shared_path;
+    if (strncmp(link, SYSTEM_DEBUG_DIR "/", sizeof SYSTEM_DEBUG_DIR) == 0)
+        try_shared(search, "%s%s/%s", root, folder, link + sizeof SYSTEM_DEBUG_DIR);
+}
+
+// The caller reports the file as missing, so the download's own account is dropped.
+static void try_download(struct shared_search *search, const struct symbol_search *options)
+{
+    struct search_report account = {0};
+    char *path = NULL;
+    int code = debuginfod_download(DOWNLOAD_DEBUG_FILE, &search->file->shared_id, options, &account,
+                                   &path);
+    if (!code)
+        try_shared(search, "%s", path);
+    search->out_of_memory |= code == ENOMEM || search_report_ran_out_of_memory(&account);
+    search_report_deinit(&account);
+    free(path);
+}
+
+bool dwarf_link_shared(struct dwarf_file *file, const struct symbol_search *search,
+                       struct dwarf_file *shared)
+{
+    struct shared_search seeking = {.file = file, .shared = shared};
+    for (size_t i = 0; i < search->debug_dir_count; i++)
+        try_debug_tree(&seeking, "", search->debug_dirs[i]);
+    if (search->symfs) {
+        try_debug_tree(&seeking, search->symfs, SYSTEM_DEBUG_DIR);
+        try_shared(&seeking, "%s/%s", search->symfs, file->shared_path);
+    }
+    try_debug_tree(&seeking, search->system_root, SYSTEM_DEBUG_DIR);
+    try_shared(&seeking, "%s%s", *file->shared_path == '/' ? "" : file->folder, file->shared_path);
+    if (!shared->dwarf && search->debuginfod && file->shared_id.size)
+        try_download(&seeking, search);
+    if (shared->dwarf)
+        dwarf_setalt(file->dwarf, shared->dwarf);
+    return !seeking.out_of_memory;
+}
+
+static const char *string_of(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    const char *string = dwarf_formstring(dwarf_attr(entry, name, &attribute));
+    return string ? string : "";
+}
+
+// Follows a relative path from the present one; an absolute path replaces it.
+static void follow(struct text *path, const char *next)
+{
+    if (*next == '/')
+        text_clear(path);
+    else if (path->length && path->bytes[path->length - 1] != '/')
+        text_append_string(path, "/");
+    text_append_string(path, next);
+}
+
+// Sets `path`, and tells whether opening it could block or act on a device.
+static bool is_special_file(struct text *path, const char *folder, const char *subfolder,
+                            const char *name)
+{
+    struct stat status;
+    follow(path, folder);
+    follow(path, subfolder);
+    follow(path, name);
+    return stat(text_string(path), &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+// Only libdw can tie a split unit to its skeleton, and it opens the file itself: beside the binary,
+// then in the compilation's folder. So we look at both places before it does.
+bool dwarf_link_split(const struct dwarf_file *file, Dwarf_Die *skeleton, Dwarf_Die *whole,
+                      struct text *path)
+{
+    bool standard = dwarf_hasattr(skeleton, DW_AT_dwo_name);
+    const char *name = string_of(skeleton, standard ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
+    bool safe = !is_special_file(path, file->folder, "", name) &&
+                !is_special_file(path, file->folder, string_of(skeleton, DW_AT_comp_dir), name);
+    *whole = (Dwarf_Die){0};
+    if (safe && !path->failed)
+        dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, whole, NULL, NULL, NULL);
+
+    // No tool links a .dwo file to a further one, and libdw would open that unchecked.
+    const void *id;
+    if (whole->cu && dwelf_dwarf_gnu_debugaltlink(dwarf_cu_getdwarf(whole->cu), &name, &id))
+        *whole = (Dwarf_Die){0};
+    return !path->failed;
+}

@@ -1,0 +1,315 @@
+// Creating a map only lists each compilation unit's address ranges. A unit's scopes and lines are
+// indexed when it is first hit, after which a look-up is three searches and a few attributes.
+// The units' own ranges are used, as clang writes no .debug_aranges.
+#include "symbols/dwarf/source_map.h"
+
+#include "symbols/dwarf/dwarf_links.h"
+#include "symbols/dwarf/source_lines.h"
+#include "symbols/dwarf/source_scopes.h"
+
+#include <dwarf.h>
+
+struct source_unit {
+    Dwarf_Die entry;
+    bool is_skeleton, indexed;
+    struct source_scopes scopes;
+    struct source_lines lines;
+};
+
+struct source_map {
+    const struct binary *binary;
+    const char *subject;
+    struct diagnostics *diagnostics;
+    const char *path; // of the file with the DWARF
+    struct dwarf_file file, shared;
+    uint64_t code_start;
+    bool is_module; // its addresses are file offsets
+
+    VECTOR(struct source_unit) units;
+    struct range_map units_by_address;
+    struct hash_table full_paths; // by the address of libdw's string
+    struct arena strings;
+    VECTOR(struct source_frame) frames;
+    bool out_of_memory;
+};
+
+#define REPORT(map, ...) \
+    diagnostics_add((map)->diagnostics, DIAGNOSTIC_DEBUG_INFO, (map)->subject, 1, __VA_ARGS__)
+
+static void report_damage(struct source_map *map)
+{
+    REPORT(map,
+           "Part of the debug information in %s cannot be read, so some lines and inlined "
+           "functions are missing. Rebuild or reinstall the file.",
+           map->path);
+}
+
+// Linkers leave the debug information of discarded code in place, at or near address 0.
+static uint64_t lowest_code_address(const struct elf_file *file)
+{
+    uint64_t lowest = UINT64_MAX;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
+            lowest = min_u64(lowest, header.sh_addr);
+    return lowest;
+}
+
+static bool list_units(struct source_map *map)
+{
+    Dwarf_CU *cu = NULL;
+    Dwarf_Die entry;
+    uint8_t type;
+    int status;
+    while ((status = dwarf_get_units(map->file.dwarf, cu, &cu, NULL, &type, &entry, NULL)) == 0) {
+        struct source_unit unit = {.entry = entry, .is_skeleton = type == DW_UT_skeleton};
+        if ((type == DW_UT_compile || unit.is_skeleton) && !vector_push(&map->units, unit))
+            return false;
+    }
+    if (status < 0 || !map->units.count)
+        report_damage(map);
+    return true;
+}
+
+// Several units may claim one copy of a template's code. The linker kept the first, which must win.
+static bool index_units(struct source_map *map)
+{
+    for (size_t i = map->units.count; i--;) {
+        struct source_unit *unit = &map->units.items[i];
+        struct range range = {.owner = unit};
+        Dwarf_Addr base;
+        ptrdiff_t next = 0;
+        while ((next = dwarf_ranges(&unit->entry, next, &base, &range.start, &range.end)) > 0)
+            if (range.start >= map->code_start && !range_map_overlay(&map->units_by_address, range))
+                return false;
+        if (next < 0)
+            report_damage(map);
+    }
+    return true;
+}
+
+static bool link_shared_file(struct source_map *map, const struct symbol_search *search)
+{
+    if (!dwarf_link_shared(&map->file, search, &map->shared))
+        return false;
+    char id[BUILD_ID_TEXT_SIZE];
+    if (!map->shared.dwarf)
+        REPORT(map,
+               "Inlined functions are missing: %s shares its debug information with %s (build id "
+               "%s), which was not found. Install the package that has it, or pass --debug-dir.",
+               map->path, map->file.shared_path, build_id_format(&map->file.shared_id, id));
+    return true;
+}
+
+static bool open_dwarf(struct source_map *map, const struct symbol_search *search)
+{
+    const struct binary *binary = map->binary;
+    const struct elf_file *file = elf_file_has_dwarf(binary->debug) ? binary->debug : binary->code;
+    if (!elf_file_has_dwarf(file)) {
+        REPORT(map,
+               "No debug information was found for %s, so it has no lines or inlined functions. "
+               "Build it with -g, install its debug package, or pass --debug-dir or --debuginfod.",
+               map->subject);
+        return true;
+    }
+    map->path = file->path;
+    map->is_module = file->header.e_type == ET_REL;
+    if (!dwarf_file_open(&map->file, file, binary->code ? binary->code : file))
+        return false;
+    if (map->file.fault) {
+        REPORT(map,
+               "The debug information in %s cannot be read: %s. Rebuild or reinstall the file.",
+               map->path, map->file.fault);
+        return true;
+    }
+    map->code_start = lowest_code_address(file);
+    return (!map->file.shared_path || link_shared_file(map, search)) && list_units(map) &&
+           index_units(map);
+}
+
+struct source_map *source_map_create(struct binary *binary, const struct symbol_search *search,
+                                     const char *subject, struct diagnostics *diagnostics,
+                                     struct error *err)
+{
+    struct source_map *map = malloc(sizeof *map);
+    if (map)
+        *map =
+            (struct source_map){.binary = binary, .subject = subject, .diagnostics = diagnostics};
+    if (map && open_dwarf(map, search))
+        return map;
+    source_map_destroy(map);
+    fail_no_memory(err);
+    return NULL;
+}
+
+void source_map_destroy(struct source_map *map)
+{
+    if (!map)
+        return;
+    vector_each (unit, &map->units) {
+        source_scopes_deinit(&unit->scopes);
+        source_lines_deinit(&unit->lines);
+    }
+    vector_free(&map->units);
+    vector_free(&map->frames);
+    range_map_deinit(&map->units_by_address);
+    hash_table_deinit(&map->full_paths);
+    arena_deinit(&map->strings);
+    dwarf_file_deinit(&map->file);
+    dwarf_file_deinit(&map->shared);
+    free(map);
+}
+
+// Without its .dwo file a skeleton still has lines, and from clang perhaps the inlined calls.
+static bool index_scopes(struct source_map *map, struct source_unit *unit)
+{
+    Dwarf_Die whole = {0};
+    struct text path = {0};
+    bool ok = !unit->is_skeleton || dwarf_link_split(&map->file, &unit->entry, &whole, &path);
+    if (ok && unit->is_skeleton && !whole.cu)
+        REPORT(
+            map,
+            "Inlined functions are missing: %s keeps debug information in %s, which is absent, "
+            "unreadable or from another build. Put the .dwo files back; .dwp files are not read.",
+            map->path, text_string(&path));
+    text_deinit(&path);
+    return ok &&
+           source_scopes_read(&unit->scopes, whole.cu ? &whole : &unit->entry, map->code_start);
+}
+
+static bool index_lines(struct source_map *map, struct source_unit *unit)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word offset;
+    if (dwarf_formudata(dwarf_attr(&unit->entry, DW_AT_stmt_list, &attribute), &offset) != 0) {
+        unit->lines.damaged = true;
+        return true;
+    }
+    struct cursor program = map->file.line_programs;
+    cursor_take(&program, offset);
+    return source_lines_read(&unit->lines, program, map->code_start);
+}
+
+static bool index_unit(struct source_map *map, struct source_unit *unit)
+{
+    unit->indexed = true;
+    if (!index_scopes(map, unit) || !index_lines(map, unit))
+        return false;
+    if (unit->scopes.damaged || unit->lines.damaged)
+        report_damage(map);
+    return true;
+}
+
+static const char *join_path(struct source_map *map, const char *folder, const char *name)
+{
+    const char *path = hash_table_pointer(&map->full_paths, (uintptr_t)name);
+    if (path)
+        return path;
+    char *joined = arena_format(&map->strings, "%s/%s", folder, name);
+    map->out_of_memory |=
+        !joined || !hash_table_add_pointer(&map->full_paths, (uintptr_t)name, joined);
+    return joined;
+}
+
+// libdw joins a file with its own folder, which may be relative to the first: the compilation's.
+static const char *file_path(struct source_map *map, Dwarf_CU *cu, uint64_t number)
+{
+    Dwarf_Die unit;
+    Dwarf_Half version;
+    Dwarf_Files *files;
+    size_t count;
+    const char *const *folders;
+    if (!dwarf_cu_die(cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+        (number == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, &count) != 0 ||
+        dwarf_getsrcdirs(files, &folders, &count) != 0)
+        return NULL;
+    const char *name = dwarf_filesrc(files, number, NULL, NULL);
+    if (!name || *name == '/' || !count || !folders[0])
+        return name;
+    size_t length = strlen(folders[0]);
+    bool is_joined = !length || (strncmp(name, folders[0], length) == 0 && name[length] == '/');
+    return is_joined ? name : join_path(map, folders[0], name);
+}
+
+// A file number belongs to the unit in which the attribute is found: after LTO or dwz, another.
+static const char *file_of(struct source_map *map, Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    if (dwarf_formudata(dwarf_attr_integrate(entry, name, &attribute), &number) != 0)
+        return NULL;
+    return file_path(map, attribute.cu, number);
+}
+
+static uint32_t line_of(Dwarf_Die *entry, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word line;
+    bool known = dwarf_formudata(dwarf_attr_integrate(entry, name, &attribute), &line) == 0;
+    return known ? (uint32_t)line : 0;
+}
+
+static const char *linkage_name_of(Dwarf_Die *entry)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Attribute *found = dwarf_attr_integrate(entry, DW_AT_linkage_name, &attribute);
+    return dwarf_formstring(
+        found ? found : dwarf_attr_integrate(entry, DW_AT_MIPS_linkage_name, &attribute));
+}
+
+// Adds the frames of `scope` and its callers, outermost first. `frame` comes with the place that
+// `scope` is at. An inlined function whose name is in a missing file gets no frame.
+static bool add_frames(struct source_map *map, const struct source_scope *scope,
+                       struct source_frame frame)
+{
+    Dwarf_Die entry = scope->entry;
+    if (scope->caller) {
+        struct source_frame call = {.file = file_of(map, &entry, DW_AT_call_file),
+                                    .line = line_of(&entry, DW_AT_call_line)};
+        if (!add_frames(map, scope->caller, call))
+            return false;
+        frame.linkage_name = linkage_name_of(&entry);
+        frame.name = dwarf_diename(&entry);
+        frame.name = frame.name ? frame.name : frame.linkage_name;
+        if (!frame.name) {
+            REPORT(map,
+                   "Inlined functions are missing, as their names are not in %s. If dwz has "
+                   "processed it, use dwz without --dwarf-5.",
+                   map->path);
+            return true;
+        }
+    }
+    frame.declared_file = file_of(map, &entry, DW_AT_decl_file);
+    frame.declared_line = line_of(&entry, DW_AT_decl_line);
+    return vector_push(&map->frames, frame);
+}
+
+static bool find_in_unit(struct source_map *map, struct source_unit *unit, uint64_t address)
+{
+    if (!unit->indexed && !index_unit(map, unit))
+        return false;
+    const struct source_scope *scope = source_scopes_find(&unit->scopes, address);
+    const struct line_row *row = source_lines_find(&unit->lines, address);
+    struct source_frame leaf = {0};
+    if (row) {
+        leaf.file = file_path(map, unit->entry.cu, row->file);
+        leaf.line = row->line;
+    }
+    // Assembly has lines but often no functions.
+    bool ok = scope ? add_frames(map, scope, leaf) : !row || vector_push(&map->frames, leaf);
+    return ok && !map->out_of_memory;
+}
+
+bool source_map_find(struct source_map *map, uint64_t offset, struct source_frames *frames,
+                     struct error *err)
+{
+    uint64_t address = offset;
+    const struct range *unit = map->is_module || binary_address_of(map->binary, offset, &address)
+                                   ? range_map_find(&map->units_by_address, address)
+                                   : NULL;
+    map->frames.count = 0;
+    if (unit && !find_in_unit(map, unit->owner, address))
+        return fail_no_memory(err);
+    *frames = (struct source_frames){map->frames.items, map->frames.count};
+    return true;
+}

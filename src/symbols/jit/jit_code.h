@@ -1,0 +1,30 @@
+// The names of one process's generated code, from its perf map and its jitdump files.
+#pragma once
+
+#include "base/error.h"
+#include "symbols/find/search.h"
+#include "symbols/symbol_table.h"
+
+struct jit_code;
+
+// Seeks and reads the process's perf map. Finding none is no failure: `report` then says why.
+// `root` is as in a binary_request. `search` and `report` must outlive it.
+struct jit_code *jit_code_create(int32_t pid, const char *root, const struct symbol_search *search,
+                                 struct search_report *report, struct error *err);
+void jit_code_destroy(struct jit_code *code);
+
+// Whether a mapped path is a JIT's way of announcing its dump file.
+bool is_jitdump_path(const char *path);
+
+// Reads a dump that the process mapped; `inode` is 0 if not recorded. Its entries outrank the perf
+// map's, and come alive as time advances.
+bool jit_code_add_dump(struct jit_code *code, const char *path, uint64_t inode, struct error *err);
+
+// When jit_code_find's answers may next change; UINT64_MAX for never.
+uint64_t jit_code_next_change(const struct jit_code *code);
+
+// Applies all changes up to and including `time`. Time never goes back.
+bool jit_code_advance(struct jit_code *code, uint64_t time, struct error *err);
+
+// NULL if no code is known there. Symbols have absolute addresses and stay until destroy.
+const struct symbol *jit_code_find(const struct jit_code *code, uint64_t address);

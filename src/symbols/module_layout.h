@@ -1,9 +1,0 @@
-// Where the kernel puts the code of a module's file, which has sections but no segments.
-#pragma once
-
-#include "base/range_map.h"
-#include "symbols/elf_file.h"
-
-// Fills an empty map from distances from the module's start to file offsets. Every distance is
-// covered: those that hold no known code lead past the end of the file. False when memory runs out.
-bool module_layout_read(const struct elf_file *file, struct range_map *layout);
