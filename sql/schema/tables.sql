@@ -13,7 +13,17 @@ CREATE TABLE recordings (
     last_time         INTEGER,
     wall_clock_offset INTEGER, -- time + this = nanoseconds since 1970; needs perf record -k
     lost_samples      INTEGER,
-    complete          INTEGER  -- 0 if the recording was cut short
+    complete          INTEGER, -- 0 if the recording was cut short
+    has_lines         INTEGER, -- 1 if exported with --lines
+    has_inlines       INTEGER, -- 1 if inlined functions are frames
+    has_calls         INTEGER, -- 1 if exported with --calls
+    demangled         INTEGER, -- 0 if exported with --no-demangle
+    max_stack         INTEGER  -- NULL if every frame is kept
+);
+
+CREATE TABLE machine_info (
+    id           INTEGER PRIMARY KEY, -- of machines
+    recording_id INTEGER
 );
 
 CREATE TABLE event_info (
@@ -40,7 +50,14 @@ CREATE TABLE dso_info (
     id            INTEGER PRIMARY KEY, -- of dsos
     symbol_source TEXT,                -- where its names came from; NULL if from nowhere
     verified      INTEGER,             -- 1 if a recorded build id confirmed that source
-    kind          TEXT                 -- file, jit, memory, kernel, module or kernel_symbol
+    kind          TEXT,                -- file, jit, memory, kernel, module or kernel_symbol
+    stable_name   TEXT,                -- the short name, without a pid: equal across recordings
+    code          TEXT                 -- whose code it is: user, kernel or jit
+);
+
+CREATE TABLE symbol_kinds (
+    id   INTEGER PRIMARY KEY, -- of symbols
+    kind TEXT                 -- function, inlined, unnamed or truncated
 );
 
 -- Only for names that were demangled.

@@ -19,10 +19,12 @@ uint32_t catalog_machine(struct catalog *catalog, struct machine *machine, struc
     if (machine->export_id)
         return machine->export_id;
     uint32_t id = machine->export_id = ++catalog->machine_count;
-    return WRITE_ROW(catalog->sink, TABLE_MACHINES, err, integer_cell(id),
-                     integer_cell(machine->pid), string_cell(machine->root ? machine->root : ""))
-               ? id
-               : 0;
+    bool ok =
+        WRITE_ROW(catalog->sink, TABLE_MACHINES, err, integer_cell(id), integer_cell(machine->pid),
+                  string_cell(machine->root ? machine->root : "")) &&
+        WRITE_ROW(catalog->sink, TABLE_MACHINE_INFO, err, integer_cell(id),
+                  integer_cell(RECORDING_ID));
+    return ok ? id : 0;
 }
 
 uint32_t catalog_dso(struct catalog *catalog, struct dso *dso, struct error *err)

@@ -5,6 +5,10 @@
 #include "machine/machines.h"
 #include "rows/rows.h"
 
+enum {
+    RECORDING_ID = 1, // an export has one recording
+};
+
 struct catalog_event {
     const struct event *event;
     uint64_t samples, period;

@@ -6,28 +6,21 @@
 #include "symbols/demangle.h"
 #include "symbols/settle.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 
 #define UNKNOWN_NAME "unknown"
 
-// A JIT's name holds a pid, which differs from run to run, as does a guest kernel's.
-static const char *stable_dso_name(const struct dso *dso)
-{
-    if (!dso)
-        return UNKNOWN_NAME;
-    if (dso->kind == DSO_JIT ||
-        (dso->short_name[0] == 'j' && fnmatch("jitted-*-*.so", dso->short_name, 0) == 0))
-        return "[JIT]";
-    if (dso->kind == DSO_KERNEL && dso->machine_pid != HOST_PID)
-        return "[guest.kernel.kallsyms]";
-    return dso->short_name;
-}
+static const char *const kind_names[] = {
+    [SYMBOL_UNNAMED] = "unnamed",
+    [SYMBOL_NAMED] = "function",
+    [SYMBOL_INLINED] = "inlined",
+    [SYMBOL_TRUNCATED] = "truncated",
+};
 
 // docs/schema.md states this algorithm, and databases of different releases must agree on it.
 static uint64_t hash_names(struct text *scratch, const char *function, const struct dso *dso)
 {
-    const char *dso_name = stable_dso_name(dso);
+    const char *dso_name = dso ? dso->stable_name : UNKNOWN_NAME;
     text_clear(scratch);
     text_append_utf8(scratch, function, strlen(function));
     text_append(scratch, "", 1);
@@ -74,6 +67,8 @@ static uint32_t add(struct symbol_catalog *symbols, struct dso *dso, const struc
     bool ok = WRITE_ROW(sink, TABLE_SYMBOLS, err, integer_cell(id), integer_cell(entry.dso_id),
                         integer_cell(symbol->start), integer_cell(symbol->end),
                         integer_cell(symbol->binding), string_cell(name)) &&
+              WRITE_ROW(sink, TABLE_SYMBOL_KINDS, err, integer_cell(id),
+                        string_cell(kind_names[entry.kind])) &&
               (!was_mangled || WRITE_ROW(sink, TABLE_SYMBOL_INFO, err, integer_cell(id),
                                          string_cell(symbol->name)));
     return ok ? id : 0;

@@ -1,12 +1,14 @@
 #include "export/account.h"
 
-enum {
-    RECORDING_ID = 1,
-};
-
 static const char *const dso_kind_names[] = {
     [DSO_FILE] = "file",     [DSO_JIT] = "jit",       [DSO_MEMORY] = "memory",
     [DSO_KERNEL] = "kernel", [DSO_MODULE] = "module", [DSO_KERNEL_SYMBOL] = "kernel_symbol",
+};
+
+static const char *const dso_code_names[] = {
+    [CODE_USER] = "user",
+    [CODE_KERNEL] = "kernel",
+    [CODE_JIT] = "jit",
 };
 
 static bool write_event_info(struct catalog *catalog, const struct recording *recording,
@@ -43,7 +45,10 @@ bool write_recording(struct catalog *catalog, const struct recording *recording,
                      optional_integer_cell(timed, span.first),
                      optional_integer_cell(timed, span.last),
                      optional_integer_cell(recording->has_wall_clock, recording->wall_clock_offset),
-                     integer_cell(recording->lost_samples), integer_cell(recording->complete));
+                     integer_cell(recording->lost_samples), integer_cell(recording->complete),
+                     integer_cell(settings->lines), integer_cell(settings->inline_frames),
+                     integer_cell(settings->calls), integer_cell(settings->demangle),
+                     optional_integer_cell(settings->max_stack, settings->max_stack));
 }
 
 static void report_unnamed(struct diagnostics *diagnostics, const struct dso *dso, uint64_t frames)
@@ -79,7 +84,8 @@ static bool account_for_dso(struct row_sink *sink, const struct dso *dso,
     diagnostics_merge(diagnostics, &report->diagnostics);
     return WRITE_ROW(sink, TABLE_DSO_INFO, err, integer_cell(dso->export_id),
                      string_cell(report->source.length ? report->source.bytes : NULL),
-                     integer_cell(report->verified), string_cell(dso_kind_names[dso->kind]));
+                     integer_cell(report->verified), string_cell(dso_kind_names[dso->kind]),
+                     string_cell(dso->stable_name), string_cell(dso_code_names[dso->code]));
 }
 
 bool account_for_names(const struct symbol_catalog *symbols, const uint64_t *frame_counts,

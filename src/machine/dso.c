@@ -2,6 +2,8 @@
 
 #include "base/containers/hash.h"
 
+#include <fnmatch.h>
+
 struct listed_id {
     int32_t machine_pid;
     const char *path;
@@ -105,6 +107,23 @@ struct build_id dso_set_listed_build_id(const struct dso_set *set, int32_t machi
     return listed ? listed->id : (struct build_id){0};
 }
 
+static enum dso_code whose_code(const struct dso *dso)
+{
+    if (dso->kind == DSO_KERNEL || dso->kind == DSO_MODULE || dso->kind == DSO_KERNEL_SYMBOL)
+        return CODE_KERNEL;
+    bool is_jit = dso->kind == DSO_JIT || fnmatch("jitted-*-*.so", dso->short_name, 0) == 0;
+    return is_jit ? CODE_JIT : CODE_USER;
+}
+
+static const char *stable_name(const struct dso *dso)
+{
+    if (dso->code == CODE_JIT)
+        return "[JIT]";
+    if (dso->kind == DSO_KERNEL && dso->machine_pid != HOST_PID)
+        return "[guest.kernel.kallsyms]";
+    return dso->short_name;
+}
+
 struct dso *dso_set_add(struct dso_set *set, enum dso_kind kind, int32_t machine_pid,
                         const char *short_name, const char *long_name, struct error *err)
 {
@@ -117,10 +136,13 @@ struct dso *dso_set_add(struct dso_set *set, enum dso_kind kind, int32_t machine
         dso->long_name = arena_copy_string(&set->arena, long_name);
         dso->build_id = dso_set_listed_build_id(set, machine_pid, long_name);
     }
-    if (dso && dso->short_name && dso->long_name && vector_push(&set->dsos, dso))
-        return dso;
-    fail_no_memory(err);
-    return NULL;
+    if (!dso || !dso->short_name || !dso->long_name || !vector_push(&set->dsos, dso)) {
+        fail_no_memory(err);
+        return NULL;
+    }
+    dso->code = whose_code(dso);
+    dso->stable_name = stable_name(dso);
+    return dso;
 }
 
 // The id in the mapping's own record outranks the list, which a pipe may bring after the mapping.

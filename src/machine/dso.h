@@ -26,11 +26,20 @@ enum dso_kind {
     DSO_KERNEL_SYMBOL, // announced by a KSYMBOL record: a BPF program or a trampoline
 };
 
+// Whose code it is. Unlike the kind, it counts the files that `perf inject --jit` makes as a JIT's.
+enum dso_code {
+    CODE_USER,
+    CODE_KERNEL,
+    CODE_JIT,
+};
+
 struct dso {
     enum dso_kind kind;
+    enum dso_code code;
     uint32_t index; // in the order of creation, from 0
     int32_t machine_pid;
     const char *short_name, *long_name;
+    const char *stable_name; // the short name without a pid, so equal across recordings
     struct build_id build_id;
 
     uint32_t export_id; // 0 until the export core numbers it

@@ -83,8 +83,8 @@ static void files_that_are_not_our_databases(void **state)
     refused(*state, ": > empty; cpquery empty top", 1, "empty: not an SQLite database");
     refused(*state, "sqlite3 t.db 'CREATE TABLE samples (id)'; cpquery t.db top", 1,
             "t.db: not a cpexport database");
-    refused(*state, "cp out.db v.db; sqlite3 v.db 'PRAGMA user_version = 2'; cpquery v.db info", 1,
-            "format version 2");
+    refused(*state, "cp out.db v.db; sqlite3 v.db 'PRAGMA user_version = 9'; cpquery v.db info", 1,
+            "format version 9");
     refused(*state, "head -c 20000 out.db > cut.db; cpquery cut.db top", 1, "is damaged");
     assert_contains(scratch_run(*state, "cp out.db 'file:a?b'; cpquery 'file:a?b' diff 'file:a?b'"),
                     "leaf");

@@ -355,6 +355,29 @@ static void switches_name_both_sides_and_leave_out_the_idle_ones(void **state)
                         "1|1|1|2|1|1|2|2|3\n2|1|3|1|0|0|1|1|0\n");
 }
 
+static void what_a_name_cannot_tell_is_stored(void **state)
+{
+    struct builder *b = start_process(new_builder());
+    add_mmap(b, .pid = PID, .start = F(10), .size = 0x100, .path = "/jit/jitted-7-1.so");
+    add_mmap(b, .pid = PID, .start = F(11), .size = 0x100, .path = "/lib/libc.so");
+    add_sample(b, .mode = PERF_RECORD_MISC_KERNEL, .pid = PID, .time = 1, .ip = KERNEL_TEXT + 0x110,
+               .chain = WORDS(PERF_CONTEXT_KERNEL, KERNEL_TEXT + 0x110, PERF_CONTEXT_USER, F(11),
+                              F(10) + 1, F(1) + 1, F(2) + 1));
+    struct text_sink result = export(*state, b, (struct export_settings){.max_stack = 4});
+    assert_string_equal(SYMBOL_NAMES(result), "syscall f1 unknown unknown [truncated]");
+    assert_string_equal(column(&result, TABLE_SYMBOL_KINDS, 1),
+                        "function function unnamed unnamed truncated");
+    assert_string_equal(column(&result, TABLE_DSO_INFO, 4),
+                        "[kernel.kallsyms] [JIT] [JIT] libc.so");
+    assert_string_equal(column(&result, TABLE_DSO_INFO, 5), "kernel jit jit user");
+    assert_string_equal(result.rows[TABLE_MACHINE_INFO], "1|1\n");
+    assert_contains(result.rows[TABLE_RECORDINGS], "|0|0|0|0|4\n");
+
+    result = export(*state, start_process(new_builder()),
+                    (struct export_settings){.lines = true, .calls = true});
+    assert_contains(result.rows[TABLE_RECORDINGS], "|1|0|1|0|\n");
+}
+
 // The value is that of the documented algorithm, worked out with another xxHash binding.
 static void the_path_hash_never_changes(void **state)
 {
@@ -384,6 +407,7 @@ int main(void)
         scratch_test(a_chain_with_guest_markers_is_kept_and_not_named_from_the_host),
         scratch_test(consecutive_samples_that_share_a_frame_make_one_call),
         scratch_test(switches_name_both_sides_and_leave_out_the_idle_ones),
+        scratch_test(what_a_name_cannot_tell_is_stored),
         scratch_test(the_path_hash_never_changes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
