@@ -6,13 +6,13 @@
 #include <endian.h>
 
 bool write_call_paths(struct row_sink *sink, const struct call_tree *tree,
-                      const struct frames *frames, struct error *err)
+                      const struct tree_legend *legend, struct error *err)
 {
     struct row_batch rows = {.sink = sink, .table = TABLE_CALL_PATHS, .column_count = 4};
     bool ok = true;
     for (size_t id = ROOT_PATH; ok && id < tree->nodes.count; id++) {
         const struct call_node *node = &tree->nodes.items[id];
-        const struct frame *frame = &frames->all.items[node->frame];
+        const struct frame *frame = &legend->frames[node->frame];
         ok = ADD_ROW(&rows, err, id, node->parent, frame->symbol_id, frame->ip);
         if (ok && (frame->file || frame->inlined_into))
             ok =
@@ -39,7 +39,7 @@ struct ancestry {
 };
 
 bool write_call_path_info(struct row_sink *sink, const struct call_tree *tree,
-                          const struct frames *frames, const struct tree_shape *shape,
+                          const struct tree_legend *legend, const struct tree_shape *shape,
                           struct error *err)
 {
     struct ancestry *ancestries = allocate_array(tree->nodes.count, sizeof *ancestries);
@@ -51,11 +51,11 @@ bool write_call_path_info(struct row_sink *sink, const struct call_tree *tree,
         const struct call_node *node = &tree->nodes.items[id];
         const struct node_shape *place = &shape->nodes[id];
         const struct ancestry *parent = &ancestries[node->parent];
-        uint64_t name_hash = frames->symbols->symbols.items[place->symbol_id].name_hash;
+        uint64_t name_hash = legend->name_hashes[place->symbol_id];
         if (id != ROOT_PATH)
             ancestries[id] =
                 (struct ancestry){hash_path(parent->hash, name_hash), parent->depth + 1};
-        ok = ADD_ROW(&rows, err, id, ancestries[id].depth, frames->all.items[node->frame].in_kernel,
+        ok = ADD_ROW(&rows, err, id, ancestries[id].depth, legend->frames[node->frame].in_kernel,
                      place->recursive, ancestries[id].hash, place->preorder, place->preorder_end);
     }
     ok = ok && row_batch_finish(&rows, err);

@@ -3,11 +3,12 @@
 #pragma once
 
 #include "calltree/tree_shape.h"
+#include "rows/rows.h"
 
 // call_paths and call_path_lines.
 bool write_call_paths(struct row_sink *sink, const struct call_tree *tree,
-                      const struct frames *frames, struct error *err);
+                      const struct tree_legend *legend, struct error *err);
 
 bool write_call_path_info(struct row_sink *sink, const struct call_tree *tree,
-                          const struct frames *frames, const struct tree_shape *shape,
+                          const struct tree_legend *legend, const struct tree_shape *shape,
                           struct error *err);

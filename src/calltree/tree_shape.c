@@ -23,14 +23,14 @@ static void number_nodes(struct tree_shape *shape, const struct call_tree *tree,
 }
 
 static bool find_edges(struct tree_shape *shape, const struct call_tree *tree,
-                       const struct frames *frames)
+                       const struct tree_legend *legend)
 {
     struct hash_table edge_ids = {0};
     bool ok = vector_push(&shape->edges, (struct call_edge){0});
     for (size_t id = ROOT_PATH + 1; ok && id < tree->nodes.count; id++) {
         const struct call_node *node = &tree->nodes.items[id];
         struct call_edge edge = {.caller = shape->nodes[node->parent].symbol_id,
-                                 .callee = frames->all.items[node->frame].symbol_id};
+                                 .callee = legend->frames[node->frame].symbol_id};
         shape->nodes[id].symbol_id = edge.callee;
         if (node->parent == ROOT_PATH)
             continue;
@@ -56,14 +56,14 @@ static bool is_inside(uint32_t *open_until, const struct node_shape *node)
 }
 
 bool tree_shape_init(struct tree_shape *shape, const struct call_tree *tree,
-                     const struct frames *frames, struct error *err)
+                     const struct tree_legend *legend, struct error *err)
 {
     size_t count = tree->nodes.count;
-    *shape = (struct tree_shape){.nodes = allocate_array(count, sizeof *shape->nodes)};
+    *shape = (struct tree_shape){.nodes = allocate_array(count, sizeof *shape->nodes),
+                                 .symbol_count = legend->symbol_count};
     uint32_t *order = allocate_array(count, sizeof *order);
-    uint32_t *function_open_until =
-        allocate_array(frames->symbols->symbols.count, sizeof(uint32_t));
-    bool ok = shape->nodes && order && function_open_until && find_edges(shape, tree, frames);
+    uint32_t *function_open_until = allocate_array(legend->symbol_count, sizeof(uint32_t));
+    bool ok = shape->nodes && order && function_open_until && find_edges(shape, tree, legend);
     if (ok)
         number_nodes(shape, tree, order);
     for (size_t position = ROOT_PATH + 1; ok && position < count; position++) {

@@ -2,8 +2,7 @@
 // few passes over flat arrays, and no recursion.
 #pragma once
 
-#include "calltree/call_tree.h"
-#include "stacks/frames.h"
+#include "calltree/counted_tree.h"
 
 struct node_shape {
     uint32_t symbol_id;
@@ -21,9 +20,10 @@ struct call_edge {
 struct tree_shape {
     struct node_shape *nodes;       // by node
     VECTOR(struct call_edge) edges; // edge 0 is none
+    size_t symbol_count;
 };
 
 // Deinit it after a failure too.
 bool tree_shape_init(struct tree_shape *shape, const struct call_tree *tree,
-                     const struct frames *frames, struct error *err);
+                     const struct tree_legend *legend, struct error *err);
 void tree_shape_deinit(struct tree_shape *shape);

@@ -1,12 +1,13 @@
 #include "calltree/tree_tables.h"
 
 #include "calltree/path_rows.h"
-#include "calltree/rollups.h"
+#include "calltree/rollup_rows.h"
 
 struct table_task {
     struct task task;
     struct row_sink *sink;
-    const struct stacks *stacks;
+    const struct call_tree *tree;
+    const struct tree_legend *legend;
     const struct tree_shape *shape;
     struct error error;
 };
@@ -14,14 +15,13 @@ struct table_task {
 static void run_call_paths(void *argument)
 {
     struct table_task *work = argument;
-    write_call_paths(work->sink, &work->stacks->tree, work->stacks->frames, &work->error);
+    write_call_paths(work->sink, work->tree, work->legend, &work->error);
 }
 
 static void run_call_path_info(void *argument)
 {
     struct table_task *work = argument;
-    write_call_path_info(work->sink, &work->stacks->tree, work->stacks->frames, work->shape,
-                         &work->error);
+    write_call_path_info(work->sink, work->tree, work->legend, work->shape, &work->error);
 }
 
 // Waits for the task if all is well so far, and else gets rid of it.
@@ -37,17 +37,19 @@ static bool collect(struct table_task *work, bool ok, struct error *err)
     return work->error.kind == ERROR_NONE;
 }
 
-bool write_tree_tables(struct row_sink *sink, const struct stacks *stacks, struct workers *workers,
+bool write_tree_tables(struct row_sink *sink, const struct counted_tree *counted,
+                       const struct tree_legend *legend, struct workers *workers,
                        uint64_t *frame_counts, struct error *err)
 {
     struct tree_shape shape;
-    struct table_task paths = {.sink = sink, .stacks = stacks};
-    struct table_task info = {.sink = sink, .stacks = stacks, .shape = &shape};
+    struct table_task paths = {.sink = sink, .tree = &counted->tree, .legend = legend};
+    struct table_task info = {
+        .sink = sink, .tree = &counted->tree, .legend = legend, .shape = &shape};
     task_start(&paths.task, workers, run_call_paths, &paths);
-    bool ok = tree_shape_init(&shape, &stacks->tree, stacks->frames, err);
+    bool ok = tree_shape_init(&shape, &counted->tree, legend, err);
     if (ok) {
         task_start(&info.task, workers, run_call_path_info, &info);
-        ok = write_rollups(sink, stacks, &shape, frame_counts, err);
+        ok = write_rollups(sink, counted, &shape, frame_counts, err);
     }
     ok = collect(&info, ok, err);
     ok = collect(&paths, ok, err);

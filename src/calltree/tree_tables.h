@@ -1,8 +1,10 @@
-// Writes every table that follows from the finished call tree, several at a time.
+// Writes all the tables that come from the finished call tree, side by side.
 #pragma once
 
-#include "stacks/stacks.h"
+#include "calltree/counted_tree.h"
+#include "rows/rows.h"
 
-// `frame_counts` is as for write_rollups. `workers` may be NULL.
-bool write_tree_tables(struct row_sink *sink, const struct stacks *stacks, struct workers *workers,
+// `frame_counts` is as in write_rollups.
+bool write_tree_tables(struct row_sink *sink, const struct counted_tree *counted,
+                       const struct tree_legend *legend, struct workers *workers,
                        uint64_t *frame_counts, struct error *err);

@@ -49,8 +49,8 @@ static bool set_up(struct exporter *e, struct error *err)
         .frames = &e->frames, .branches = batch_for(job, TABLE_BRANCH_ENTRIES, BRANCH_COLUMNS)};
     e->switches = (struct switches){.catalog = &e->catalog,
                                     .rows = batch_for(job, TABLE_CONTEXT_SWITCHES, SWITCH_COLUMNS)};
-    e->calls =
-        (struct calls){.tree = &e->stacks.tree, .rows = batch_for(job, TABLE_CALLS, CALL_COLUMNS)};
+    e->calls = (struct calls){.tree = &e->stacks.counted.tree,
+                              .rows = batch_for(job, TABLE_CALLS, CALL_COLUMNS)};
 
     if (!machines_init(&e->machines, job->search, job->workers, diagnostics, err))
         return false;
@@ -178,19 +178,33 @@ static bool export_records(struct exporter *e, struct error *err)
            row_batch_finish(&e->details.branches, err) && calls_finish(&e->calls, err);
 }
 
+static bool write_tree(struct exporter *e, uint64_t *frame_counts, struct error *err)
+{
+    size_t count = e->symbols.symbols.count;
+    uint64_t *name_hashes = calloc(count, sizeof *name_hashes);
+    if (!name_hashes)
+        return fail_no_memory(err);
+    for (size_t id = 0; id < count; id++)
+        name_hashes[id] = e->symbols.symbols.items[id].name_hash;
+    struct tree_legend legend = {e->frames.all.items, count, name_hashes};
+    bool ok = write_tree_tables(e->job->sink, &e->stacks.counted, &legend, e->job->workers,
+                                frame_counts, err);
+    free(name_hashes);
+    return ok;
+}
+
 static bool write_closing_tables(struct exporter *e, struct error *err)
 {
     const struct export_job *job = e->job;
     struct export_outcome *outcome = e->outcome;
-    outcome->call_paths = e->stacks.tree.nodes.count - (ROOT_PATH + 1);
+    outcome->call_paths = e->stacks.counted.tree.nodes.count - (ROOT_PATH + 1);
     diagnostics_merge(&outcome->diagnostics, reader_diagnostics(job->reader));
     stacks_report(&e->stacks, &outcome->diagnostics);
 
     uint64_t *frame_counts = calloc(e->symbols.symbols.count, sizeof *frame_counts);
     if (!frame_counts)
         return fail_no_memory(err);
-    bool ok = machines_finish(&e->machines, err) &&
-              write_tree_tables(job->sink, &e->stacks, job->workers, frame_counts, err);
+    bool ok = machines_finish(&e->machines, err) && write_tree(e, frame_counts, err);
     // These frames have no symbol, but their cause and remedy are told with the cut stacks.
     frame_counts[0] -= e->stacks.cut_samples[CUT_AT_UNKNOWN_CALLER];
     ok = ok && account_for_names(&e->symbols, frame_counts, &job->observer, outcome, err);

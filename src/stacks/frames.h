@@ -1,24 +1,15 @@
 // From an address to what it means in the database.
 //
-// A frame is what a node of the call tree stands for: a function, and with --lines a line in it.
-// Many addresses share one. Addresses recur, so their results are kept in a cache of fixed size,
-// under the version of the address space; a hit touches one cache line. Each process has its own
-// addresses for a file, so a file's results are also kept by offset, for the next process.
+// Many addresses share one frame. Addresses recur, so their results are kept in a cache of fixed
+// size, under the version of the address space; a hit touches one cache line. Each process has its
+// own addresses for a file, so a file's results are also kept by offset, for the next process.
 #pragma once
 
 #include "base/containers/memory.h"
+#include "calltree/counted_tree.h"
 #include "catalog/symbol_catalog.h"
 #include "stacks/settings.h"
 #include "unwind/unwinder.h"
-
-struct frame {
-    uint64_t ip;      // only where nothing is mapped
-    const char *file; // NULL if unknown or not asked for
-    uint32_t line;
-    uint32_t symbol_id;
-    uint32_t inlined_into; // a frame; 0 for a physical function
-    bool in_kernel;
-};
 
 // One address of a stack.
 struct code_address {

@@ -32,7 +32,7 @@ static void fetch_tally_or_stack(const struct stacks *stacks, const struct recor
     const struct sample *sample = &record->sample;
     const struct cached_chain *slot = chain_cache_slot(&stacks->cache, record);
     if (slot && slot->tally && slot->key.callers_hash == sample->callers_hash) {
-        prefetch(&stacks->by_path.list.items[slot->tally - 1]);
+        prefetch(&stacks->counted.by_path.list.items[slot->tally - 1]);
         return;
     }
     fetch_range(sample->chain.bytes, sample->chain.count * sizeof(uint64_t));

@@ -7,14 +7,12 @@ bool stacks_init(struct stacks *stacks, struct frames *frames, struct error *err
     *stacks = (struct stacks){.frames = frames};
     if (!chain_init(&stacks->chain, frames->machines->search) || !chain_cache_init(&stacks->cache))
         return fail_no_memory(err);
-    return call_tree_init(&stacks->tree, err);
+    return counted_tree_init(&stacks->counted, err);
 }
 
 void stacks_deinit(struct stacks *stacks)
 {
-    call_tree_deinit(&stacks->tree);
-    tallies_deinit(&stacks->by_path);
-    tallies_deinit(&stacks->chainless);
+    counted_tree_deinit(&stacks->counted);
     chain_deinit(&stacks->chain);
     vector_free(&stacks->path);
     chain_cache_deinit(&stacks->cache);
@@ -78,9 +76,9 @@ static struct path_entry *add_to_tree(struct stacks *stacks, const struct record
     if (chain->cut == CUT_BY_KERNEL && !stacks->frames->all.items[*first].symbol_id)
         chain->cut = CUT_ASTRAY;
     if (!chain->cut)
-        return call_tree_add(&stacks->tree, first, kept, err);
+        return call_tree_add(&stacks->counted.tree, first, kept, err);
     first[-1] = frames_truncated(stacks->frames, err);
-    return first[-1] ? call_tree_add(&stacks->tree, first - 1, kept + 1, err) : NULL;
+    return first[-1] ? call_tree_add(&stacks->counted.tree, first - 1, kept + 1, err) : NULL;
 }
 
 // A path's first tally is noted in its entry, which is at hand. Only other events' are sought.
@@ -89,7 +87,7 @@ static uint32_t tally_of(struct tallies *tallies, struct path_entry *path, uint3
 {
     if (!path->tally)
         path->tally = tallies_add(tallies, event_id, path->node, err);
-    else if (tallies->list.items[path->tally - 1].event_id != event_id)
+    else if (tallies->list.items[path->tally - 1].series != event_id)
         return tallies_find(tallies, event_id, path->node, err);
     return path->tally;
 }
@@ -115,7 +113,7 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
         return true;
 
     struct path_entry *leaf = add_to_tree(stacks, record, actor, err);
-    entry->tally = leaf ? tally_of(&stacks->by_path, leaf, event_id, err) : 0;
+    entry->tally = leaf ? tally_of(&stacks->counted.by_path, leaf, event_id, err) : 0;
     entry->cut = chain->cut;
     return entry->tally;
 }
@@ -137,13 +135,14 @@ bool stacks_add_sample(struct stacks *stacks, const struct record *record, struc
 
     if (entry.tally) {
         stacks->cut_samples[entry.cut]++;
-        *path = tallies_count(&stacks->by_path, entry.tally, record->sample.period);
+        *path = tallies_count(&stacks->counted.by_path, entry.tally,
+                              (struct cost){1, record->sample.period});
         return true;
     }
     *path = 0;
-    uint32_t tally = tallies_find(&stacks->chainless, event_id, own->symbol_id, err);
+    uint32_t tally = tallies_find(&stacks->counted.chainless, event_id, own->symbol_id, err);
     if (tally)
-        tallies_count(&stacks->chainless, tally, record->sample.period);
+        tallies_count(&stacks->counted.chainless, tally, (struct cost){1, record->sample.period});
     return tally;
 }
 

@@ -1,15 +1,11 @@
 // Finds each sample's leaf in the call tree, and counts the sample there.
 #pragma once
 
-#include "calltree/call_tree.h"
-#include "calltree/tallies.h"
 #include "stacks/chain_cache.h"
 
 struct stacks {
     struct frames *frames;
-    struct call_tree tree;
-    struct tallies by_path;
-    struct tallies chainless; // by the sample's own symbol
+    struct counted_tree counted;
     uint64_t cut_samples[CUT_CAUSE_COUNT];
 
     struct chain chain;

@@ -9,6 +9,7 @@
 
 #include "base/containers/string_pool.h"
 #include "base/containers/vector.h"
+#include "calltree/tallies.h"
 #include "query/select/selection.h"
 
 enum function_kind {
@@ -33,16 +34,6 @@ struct profile_function {
     const char *dso_path, *build_id;
     uint64_t start, end; // as in the table `symbols`
 };
-
-struct cost {
-    uint64_t samples, period;
-};
-
-static inline void cost_add(struct cost *sum, struct cost cost)
-{
-    sum->samples += cost.samples;
-    sum->period += cost.period;
-}
 
 struct profile_node {
     uint32_t path_id;          // 0 for samples with no chain
