@@ -73,6 +73,29 @@ static void a_dwz_file_is_found_in_each_debug_tree(void **state)
         assert_inlined_frames(*state, "inlined", &searches[i]);
 }
 
+static void symfs_hides_this_machines_dwz_file_from_another_machines_recording(void **state)
+{
+    struct symbol_search search = {.system_root = scratch_path(*state, "root"),
+                                   .symfs = scratch_path(*state, "symfs")};
+    const char *const links[] = {"/usr/lib/debug/.dwz/inlined.debug",
+                                 scratch_path(*state, "shared.debug")};
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        build_with_dwz(*state, "", links[i]);
+        scratch_run(*state, "install -D shared.debug root%s", links[i]);
+        search.recorded_elsewhere = false;
+        assert_inlined_frames(*state, "inlined", &search);
+        search.recorded_elsewhere = true;
+        assert_contains(inlined_look_up(*state, "inlined", "hot", &search).message,
+                        "which was not found");
+        scratch_run(*state, "install -D shared.debug symfs%s", links[i]);
+        assert_inlined_frames(*state, "inlined", &search);
+        scratch_run(*state, "rm -r root symfs shared.debug");
+    }
+    // A relative link leads from wherever the debug file was found.
+    build_with_dwz(*state, "", "shared.debug");
+    assert_inlined_frames(*state, "inlined", &search);
+}
+
 // libdebuginfod reads a file: URL like a server, so none need run.
 static void a_dwz_file_is_downloaded_only_on_request(void **state)
 {
@@ -100,6 +123,7 @@ int main(void)
         scratch_test(other_toolchains_give_the_known_lines),
         scratch_test(a_dwz_file_is_found_by_its_link_if_it_is_the_right_one),
         scratch_test(a_dwz_file_is_found_in_each_debug_tree),
+        scratch_test(symfs_hides_this_machines_dwz_file_from_another_machines_recording),
         scratch_test(a_dwz_file_is_downloaded_only_on_request),
         scratch_test(the_standard_form_of_dwz_file_is_reported_as_unread),
     };

@@ -1,12 +1,11 @@
 #include "symbols/dwarf/dwarf_links.h"
 
+#include "symbols/find/debug_places.h"
 #include "symbols/find/debuginfod.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <errno.h>
-
-#define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 
 struct shared_search {
     const struct dwarf_file *file;
@@ -35,15 +34,18 @@ PRINTF_LIKE(2, 3) static void try_shared(struct shared_search *search, const cha
     text_deinit(&path);
 }
 
-// `root` and `folder` together name a tree laid out like /usr/lib/debug.
-static void try_debug_tree(struct shared_search *search, const char *root, const char *folder)
+static void try_place(struct shared_search *search, const struct debug_place *at)
 {
+    if (at->kind == DEBUG_PLACE_CACHE || at->kind == DEBUG_PLACE_SYMFS_CACHE)
+        return; // perf caches only what was mapped
     char id[BUILD_ID_TEXT_SIZE] = {0};
     build_id_format(&search->file->shared_id, id);
-    try_shared(search, "%s%s/.build-id/%.2s/%s.debug", root, folder, id, id + 2);
+    try_shared(search, "%s%s/.build-id/%.2s/%s.debug", at->root, at->tree, id, id + 2);
     const char *link = search->file->shared_path;
-    if (strncmp(link, SYSTEM_DEBUG_DIR "/", sizeof SYSTEM_DEBUG_DIR) == 0)
-        try_shared(search, "%s%s/%s", root, folder, link + sizeof SYSTEM_DEBUG_DIR);
+    if (has_prefix(link, SYSTEM_DEBUG_TREE "/"))
+        try_shared(search, "%s%s%s", at->root, at->tree, link + strlen(SYSTEM_DEBUG_TREE));
+    if (at->kind == DEBUG_PLACE_SYMFS)
+        try_shared(search, "%s/%s", at->root, link);
 }
 
 // The caller reports the file as missing, so the download's own account is dropped.
@@ -64,14 +66,12 @@ bool dwarf_link_shared(struct dwarf_file *file, const struct symbol_search *sear
                        struct dwarf_file *shared)
 {
     struct shared_search seeking = {.file = file, .shared = shared};
-    for (size_t i = 0; i < search->debug_dir_count; i++)
-        try_debug_tree(&seeking, "", search->debug_dirs[i]);
-    if (search->symfs) {
-        try_debug_tree(&seeking, search->symfs, SYSTEM_DEBUG_DIR);
-        try_shared(&seeking, "%s/%s", search->symfs, file->shared_path);
-    }
-    try_debug_tree(&seeking, search->system_root, SYSTEM_DEBUG_DIR);
-    try_shared(&seeking, "%s%s", *file->shared_path == '/' ? "" : file->folder, file->shared_path);
+    for (struct debug_place at = {0}; debug_place_next(&at, search, NULL);)
+        try_place(&seeking, &at);
+    if (*file->shared_path != '/')
+        try_shared(&seeking, "%s%s", file->folder, file->shared_path);
+    else if (may_use_own_root(search))
+        try_shared(&seeking, "%s", file->shared_path);
     if (!shared->dwarf && search->debuginfod && file->shared_id.size)
         try_download(&seeking, search);
     if (shared->dwarf)

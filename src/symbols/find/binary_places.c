@@ -4,11 +4,10 @@
 
 #include "base/file.h"
 #include "elf/vdso.h"
+#include "symbols/find/debug_places.h"
 #include "symbols/find/debuginfod.h"
 
 #include <errno.h>
-
-#define DEBUG_TREE "/usr/lib/debug"
 
 // The mapped path, taken apart.
 struct mapped_path {
@@ -34,8 +33,6 @@ static void try_by_id(struct binary_hunt *hunt, const char *root, const char *tr
 // An entry of perf's cache is a folder, or in old caches the file itself.
 static void try_cache(struct binary_hunt *hunt, const char *root, const char *cache)
 {
-    if (!root)
-        return;
     try_by_id(hunt, root, cache, is_vdso_path(hunt->request->path) ? "/vdso" : "/elf");
     try_by_id(hunt, root, cache, "/debug");
     try_by_id(hunt, root, cache, "");
@@ -84,17 +81,10 @@ static void try_beside_binary(struct binary_hunt *hunt, const char *root)
 
 static void try_debug_files_under(struct binary_hunt *hunt, const char *root)
 {
-    if (!root || !*root)
+    if (!*root)
         return;
     try_beside_binary(hunt, root);
-    try_debug_tree(hunt, root, DEBUG_TREE);
-}
-
-// As in perf, another machine's root takes the place of this one's, so that the result is the same
-// wherever its recording is exported.
-static bool may_use_own_root(const struct symbol_search *search)
-{
-    return !search->symfs || !search->recorded_elsewhere;
+    try_debug_tree(hunt, root, SYSTEM_DEBUG_TREE);
 }
 
 static void try_mapped_path(struct binary_hunt *hunt)
@@ -156,21 +146,29 @@ static void try_download(struct binary_hunt *hunt, enum download_kind kind)
 
 static void try_local_places(struct binary_hunt *hunt)
 {
-    const struct symbol_search *search = hunt->search;
-    try_cache(hunt, search->buildid_dir, "");
-    try_cache(hunt, search->symfs, "/.debug");
-    for (size_t i = 0; i < search->debug_dir_count; i++) {
-        try_debug_tree(hunt, search->debug_dirs[i], "");
-        try_flat_folder(hunt, search->debug_dirs[i]);
+    for (struct debug_place at = {0}; debug_place_next(&at, hunt->search, hunt->request->root);) {
+        switch (at.kind) {
+        case DEBUG_PLACE_CACHE:
+        case DEBUG_PLACE_SYMFS_CACHE:
+            try_cache(hunt, at.root, at.tree);
+            break;
+        case DEBUG_PLACE_FOLDER:
+            try_debug_tree(hunt, at.root, at.tree);
+            try_flat_folder(hunt, at.root);
+            break;
+        case DEBUG_PLACE_GUEST_ROOT:
+            try_debug_files_under(hunt, at.root);
+            break;
+        case DEBUG_PLACE_SYMFS:
+            try_debug_files_under(hunt, at.root);
+            try_flat_folder(hunt, at.root);
+            break;
+        case DEBUG_PLACE_OWN_ROOT:
+            try_beside_binary(hunt, "");
+            try_debug_tree(hunt, at.root, at.tree);
+            break;
+        }
     }
-    try_debug_files_under(hunt, hunt->request->root);
-    try_debug_files_under(hunt, search->symfs);
-    if (search->symfs)
-        try_flat_folder(hunt, search->symfs);
-    if (!may_use_own_root(search))
-        return;
-    try_beside_binary(hunt, "");
-    try_debug_tree(hunt, search->system_root, DEBUG_TREE);
 }
 
 void binary_hunt_run(struct binary_hunt *hunt)

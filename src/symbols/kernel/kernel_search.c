@@ -7,6 +7,7 @@
 #include "symbols/kernel/kernel_search.h"
 
 #include "elf/packed_elf.h"
+#include "symbols/find/debug_places.h"
 #include "symbols/find/debuginfod.h"
 #include "symbols/kernel/running_kernel.h"
 
@@ -33,22 +34,13 @@ static bool try_vmlinux(struct kernel_search *search, struct search_report *repo
     return !defect;
 }
 
-static bool try_vmlinux_by_id(struct kernel_search *search, const char *root,
-                              struct search_report *report)
+static bool try_vmlinux_by_id(struct kernel_search *search, const struct debug_place *at,
+                              const char *suffix, struct search_report *report)
 {
-    const struct symbol_search *options = search->options;
     char id[BUILD_ID_TEXT_SIZE];
     build_id_format(&search->recorded.build_id, id);
-    for (size_t i = 0; i < options->debug_dir_count; i++) {
-        const char *folder = options->debug_dirs[i];
-        if (try_vmlinux(search, report, "%s/.build-id/%.2s/%s.debug", folder, id, id + 2) ||
-            try_vmlinux(search, report, "%s/vmlinux", folder))
-            return true;
-    }
-    const char *cache = options->buildid_dir;
-    return (cache && try_vmlinux(search, report, "%s/.build-id/%.2s/%s/elf", cache, id, id + 2)) ||
-           try_vmlinux(search, report, "%s/usr/lib/debug/.build-id/%.2s/%s.debug", root, id,
-                       id + 2);
+    return try_vmlinux(search, report, "%s%s/.build-id/%.2s/%s%s", at->root, at->tree, id, id + 2,
+                       suffix);
 }
 
 // Where distributions and `make install` put a kernel.
@@ -64,15 +56,33 @@ static bool try_vmlinux_by_release(struct kernel_search *search, const char *roo
             try_vmlinux(search, report, "%s/usr/lib/debug/boot/vmlinux-%s.debug", root, release));
 }
 
+static bool try_vmlinux_under_root(struct kernel_search *search, const struct debug_place *at,
+                                   struct search_report *report)
+{
+    return try_vmlinux_by_id(search, at, ".debug", report) ||
+           try_vmlinux_by_release(search, at->root, report) ||
+           try_vmlinux(search, report, "%s/boot/vmlinux", at->root) ||
+           try_vmlinux(search, report, "%s/vmlinux",
+                       at->kind == DEBUG_PLACE_SYMFS ? at->root : ".");
+}
+
 void kernel_search_vmlinux(struct kernel_search *search, struct search_report *report)
 {
-    const char *symfs = search->options->symfs,
-               *root = symfs ? symfs : search->options->system_root;
-    if (!search->recorded.build_id.size || !search->recorded.reference ||
-        try_vmlinux_by_id(search, root, report) || try_vmlinux_by_release(search, root, report) ||
-        try_vmlinux(search, report, "%s/boot/vmlinux", root))
+    if (!search->recorded.build_id.size || !search->recorded.reference)
         return;
-    try_vmlinux(search, report, "%s/vmlinux", symfs ? symfs : ".");
+    // The first match ends this search, even one without DWARF, so the user's folders come first.
+    for (struct debug_place at = {0}; debug_place_next(&at, search->options, NULL);)
+        if (at.kind == DEBUG_PLACE_FOLDER && (try_vmlinux_by_id(search, &at, ".debug", report) ||
+                                              try_vmlinux(search, report, "%s/vmlinux", at.root)))
+            return;
+    for (struct debug_place at = {0}; debug_place_next(&at, search->options, NULL);) {
+        if (at.kind == DEBUG_PLACE_CACHE && try_vmlinux_by_id(search, &at, "/elf", report))
+            return;
+        if (at.kind == DEBUG_PLACE_SYMFS || at.kind == DEBUG_PLACE_OWN_ROOT) {
+            try_vmlinux_under_root(search, &at, report);
+            return; // a kernel is sought under one root only
+        }
+    }
 }
 
 void kernel_search_download(struct kernel_search *search, struct search_report *report)
