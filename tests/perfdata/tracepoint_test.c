@@ -70,6 +70,16 @@ static void unusual_declarations(void **state)
                         "name=7 address='[1,2,3,4]' lengths='[5]' stack='[5]'\n");
 }
 
+static void elements_are_sized_by_their_type_where_the_length_is_no_number(void **state)
+{
+    const char *fields = FIELD("unsigned long words[2 * HALF]", 4, 8, 0)
+        FIELD("s16 pairs[COUNT]", 4, 4, 1) FIELD("char *names[1]", 4, 8, 0)
+            FIELD("struct odd things[COUNT]", 4, 2, 0) FIELD("__data_loc cpumask_t cpus", 12, 4, 0);
+    struct byte_list payload = PAYLOAD("\1\1\0\0\0\0\0\0\4\0\2\0");
+    assert_string_equal(decode(*state, fields, payload, false).fields,
+                        "words='[257]' pairs='[257,0]' names='[257]' things=x0101 cpus=x0101\n");
+}
+
 static void bad_fields_are_counted_and_the_rest_kept(void **state)
 {
     const char *fields = FIELD("int beyond", 400, 4, 1) FIELD("__data_loc char[] wild", 4, 4, 0)
@@ -93,6 +103,7 @@ int main(void)
         scratch_test(fixed_arrays),
         scratch_test(dynamic_fields),
         scratch_test(unusual_declarations),
+        scratch_test(elements_are_sized_by_their_type_where_the_length_is_no_number),
         scratch_test(bad_fields_are_counted_and_the_rest_kept),
         scratch_test(payload_is_kept_without_a_format),
     };

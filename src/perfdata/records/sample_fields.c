@@ -115,7 +115,8 @@ static bool add_tracepoint(struct field_decoder *decoder, const struct event *ev
         !trace_layout_decode(layout, payload, &decoder->arrays, decoder->fields.items,
                              &decoder->fields.count))
         return false;
-    size_t missing = layout->unreadable + layout->fields.count - decoder->fields.count;
+    size_t missing =
+        layout->unreadable + layout->fields.count - layout->common_count - decoder->fields.count;
     if (missing)
         diagnostics_add(decoder->diagnostics, DIAGNOSTIC_SKIPPED, event->name, missing,
                         "Fields of this tracepoint were left out: its recorded format is "

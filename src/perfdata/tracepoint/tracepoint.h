@@ -26,11 +26,12 @@ struct trace_field {
     enum trace_contents contents;
     uint32_t number_size;
     uint64_t sign_bit; // 0 if the numbers are unsigned
+    bool is_common;    // one of the common_* fields that all tracepoints have
 };
 
-// The fields of one tracepoint, but for the common_* ones that all have.
 struct trace_layout {
     VECTOR(struct trace_field) fields;
+    size_t common_count;
     size_t unreadable; // fields of the format that are left out
 };
 
@@ -39,6 +40,7 @@ bool trace_layout_parse(struct trace_layout *layout, const struct trace_format *
                         unsigned long_size, struct arena *names);
 
 // Writes to `values`, which has room for all of the layout's fields, those that lie inside the
-// payload, and sets `*count`. Some point into `arrays`. False when memory runs out.
+// payload and are not common, and sets `*count`. Some point into `arrays`. False when memory runs
+// out.
 bool trace_layout_decode(const struct trace_layout *layout, struct cursor payload,
                          struct text *arrays, struct sample_field *values, size_t *count);

@@ -84,6 +84,8 @@ bool trace_layout_decode(const struct trace_layout *layout, struct cursor payloa
         return false;
     *count = 0;
     vector_each (field, &layout->fields) {
+        if (field->is_common)
+            continue;
         struct cursor bytes = locate(field, payload);
         if (bytes.overrun || cursor_left(&bytes) > allowance)
             continue;

@@ -1,26 +1,20 @@
-// libtraceevent parses the formats. It trusts its input, and leaks on a malformed line, so it gets
-// no more of a recording's than it needs: one well-formed field line at a time, and never the print
-// format, which is a C expression.
+// Reads the field lines of a format. Only the kernel's words for a type tell what a field holds.
 #include "base/line_cursor.h"
 #include "perfdata/tracepoint/tracepoint.h"
 
-#include <event-parse.h>
-#include <pthread.h>
 #include <regex.h>
+#include <stdlib.h>
 
 enum {
     MAX_FIELDS = 1024,
     MAX_LINE = 512,
 };
 
-// Its tokenizer keeps its place in static variables.
-static pthread_mutex_t parser_lock = PTHREAD_MUTEX_INITIALIZER;
-
 #define WORD "[A-Za-z_][A-Za-z0-9_]*"
 #define NUMBER "([0-9]{1,5})"
 
-// For lines like "field:__data_loc char[] name; offset:8; size:4; signed:1;". An attribute, and an
-// array's length that is no plain number, are matched only to be left out.
+// For lines like "field:__data_loc char[] name; offset:8; size:4; signed:1;". An attribute is
+// matched only to be left out.
 static const char FIELD_PATTERN[] =
     "^field:(" WORD "([ *]+" WORD ")*)(\\[])?( __attribute__[(][^;]*[)])?([ *]+" WORD ")"
     "(\\[([^;]*)])?;[ \t]*offset:" NUMBER ";[ \t]*size:" NUMBER ";[ \t]*(signed:1)?";
@@ -37,44 +31,70 @@ enum {
     PART_COUNT,
 };
 
-static void append_part(struct text *format, const char *before, const char *line, regmatch_t part)
+struct declaration {
+    const char *type, *name; // the type lacks any stars that stand just before the name
+    const char *length;      // between the brackets; NULL if there are none
+    bool is_pointer, is_signed;
+    uint32_t offset, size;
+};
+
+// Ends the part's text in `line`, which may cut off the start of the part after it.
+static const char *cut_part(char *line, regmatch_t part)
 {
-    text_format(format, "%s%.*s", before, (int)(part.rm_eo - part.rm_so), line + part.rm_so);
+    line[part.rm_eo] = '\0';
+    return line + part.rm_so;
 }
 
-// Writes a format that holds this one field, with any brackets after its name.
-static void isolate_field(struct text *format, const char *line, const regmatch_t *parts)
+static struct declaration cut_declaration(char *line, const regmatch_t *parts)
 {
-    append_part(format, "name: event\nID: 1\nformat:\n\n\tfield:", line, parts[PART_TYPE]);
-    append_part(format, "", line, parts[PART_NAME]);
-    if (parts[PART_BRACKETS].rm_so >= 0) {
-        regmatch_t length = parts[PART_LENGTH];
-        if ((regoff_t)strspn(line + length.rm_so, "0123456789") < length.rm_eo - length.rm_so)
-            length.rm_eo = length.rm_so;
-        append_part(format, "[", line, length);
-        text_append_string(format, "]");
-    } else if (parts[PART_TYPE_BRACKETS].rm_so >= 0) {
-        text_append_string(format, "[]");
-    }
-    append_part(format, ";\toffset:", line, parts[PART_OFFSET]);
-    append_part(format, ";\tsize:", line, parts[PART_SIZE]);
-    text_format(format, ";\tsigned:%d;\n\nprint fmt: \"\"\n", parts[PART_SIGNED].rm_so >= 0);
+    struct declaration declared = {
+        .offset = (uint32_t)strtoul(line + parts[PART_OFFSET].rm_so, NULL, 10),
+        .size = (uint32_t)strtoul(line + parts[PART_SIZE].rm_so, NULL, 10),
+        .is_signed = parts[PART_SIGNED].rm_so >= 0,
+    };
+    if (parts[PART_BRACKETS].rm_so >= 0)
+        declared.length = cut_part(line, parts[PART_LENGTH]);
+    else if (parts[PART_TYPE_BRACKETS].rm_so >= 0)
+        declared.length = "";
+    const char *name = cut_part(line, parts[PART_NAME]);
+    declared.name = name + strspn(name, " *");
+    declared.is_pointer = strchr(line, '*') != NULL;
+    declared.type = cut_part(line, parts[PART_TYPE]);
+    return declared;
 }
 
-// Without the array's length, the library seldom knows this. 0 if it is unknown.
-static uint32_t element_size(const struct tep_format_field *parsed)
+static bool ends_with(const char *string, const char *ending)
+{
+    size_t length = strlen(string);
+    return length >= strlen(ending) && strcmp(string + length - strlen(ending), ending) == 0;
+}
+
+// 0 if it is unknown.
+static uint32_t element_size(const struct declaration *declared, bool is_dynamic,
+                             unsigned long_size)
 {
     static const struct {
         const char *ending;
         uint32_t size;
     } types[] = {
-        {"u8[]", 1},  {"char[]", 1}, {"s8[]", 1},   {"u16[]", 2}, {"s16[]", 2}, {"short[]", 2},
-        {"u32[]", 4}, {"s32[]", 4},  {" int[]", 4}, {"u64[]", 8}, {"s64[]", 8},
+        {"u8", 1},  {"char", 1}, {"s8", 1},   {"u16", 2}, {"s16", 2}, {"short", 2},
+        {"u32", 4}, {"s32", 4},  {" int", 4}, {"u64", 8}, {"s64", 8},
     };
-    for (size_t i = 0; !parsed->elementsize && i < COUNT_OF(types); i++)
-        if (strstr(parsed->type, types[i].ending))
+    if (!declared->length)
+        return 0;
+    char *end;
+    unsigned long length = strtoul(declared->length, &end, 10);
+    if (length && !*end) // and not a macro or an expression
+        return (uint32_t)(declared->size / length);
+    const char *type = declared->type;
+    if (!is_dynamic && (strstr(type, "char") || strstr(type, "u8") || strstr(type, "s8")))
+        return 1;
+    if (!is_dynamic && strstr(type, "long"))
+        return long_size;
+    for (size_t i = 0; !declared->is_pointer && i < COUNT_OF(types); i++)
+        if (ends_with(type, types[i].ending))
             return types[i].size;
-    return parsed->elementsize;
+    return 0;
 }
 
 // 0 for a size that no number has.
@@ -85,24 +105,29 @@ static uint64_t top_bit(uint32_t size)
     return size < COUNT_OF(bits) ? bits[size] : 0;
 }
 
-static struct trace_field translate(const struct tep_format_field *parsed)
+static struct trace_field describe(const struct declaration *declared, unsigned long_size)
 {
-    bool is_array = parsed->flags & (TEP_FIELD_IS_ARRAY | TEP_FIELD_IS_DYNAMIC);
     struct trace_field field = {
-        .offset = parsed->offset,
-        .size = parsed->size,
-        .number_size = is_array ? element_size(parsed) : (uint32_t)parsed->size,
+        .offset = declared->offset,
+        .size = declared->size,
+        .is_common = has_prefix(declared->name, "common_"),
     };
-    if (parsed->flags & TEP_FIELD_IS_DYNAMIC)
-        field.placement = parsed->flags & TEP_FIELD_IS_RELATIVE ? PLACED_RELATIVE : PLACED_DYNAMIC;
+    if (has_prefix(declared->type, "__data_loc"))
+        field.placement = PLACED_DYNAMIC;
+    else if (has_prefix(declared->type, "__rel_loc"))
+        field.placement = PLACED_RELATIVE;
     else if (!field.size)
         field.placement = PLACED_TO_END;
-    if (parsed->flags & TEP_FIELD_IS_SIGNED)
+
+    bool is_dynamic = field.placement == PLACED_DYNAMIC || field.placement == PLACED_RELATIVE;
+    bool is_array = declared->length || is_dynamic;
+    field.number_size = is_array ? element_size(declared, is_dynamic, long_size) : field.size;
+    if (declared->is_signed)
         field.sign_bit = top_bit(field.number_size);
 
-    // The library takes every array of bytes for a string, also a u8[4] that is an IP address.
-    bool is_char = strstr(parsed->type, "char") && !strstr(parsed->type, "unsigned") &&
-                   !(parsed->flags & TEP_FIELD_IS_POINTER);
+    // Other arrays of bytes are no text: a u8[4] may be an IP address.
+    bool is_char = strstr(declared->type, "char") && !strstr(declared->type, "unsigned") &&
+                   !declared->is_pointer;
     if (is_char && (is_array || !field.size))
         field.contents = CONTAINS_STRING;
     else if (!top_bit(field.number_size))
@@ -112,38 +137,6 @@ static struct trace_field translate(const struct tep_format_field *parsed)
     return field;
 }
 
-static bool add_parsed(struct trace_layout *layout, const struct tep_format_field *parsed,
-                       struct arena *names)
-{
-    if (!parsed || !parsed->name || !parsed->type) {
-        layout->unreadable++;
-        return true;
-    }
-    if (strncmp(parsed->name, "common_", strlen("common_")) == 0)
-        return true;
-    struct trace_field field = translate(parsed);
-    field.name = arena_copy_string(names, parsed->name);
-    return field.name && vector_push(&layout->fields, field);
-}
-
-static bool add_isolated(struct trace_layout *layout, const struct text *format, unsigned long_size,
-                         struct arena *names)
-{
-    struct tep_handle *parser = format->failed ? NULL : tep_alloc();
-    if (!parser)
-        return false;
-    tep_set_long_size(parser, (int)long_size);
-    struct tep_event *event = NULL;
-    pthread_mutex_lock(&parser_lock);
-    enum tep_errno result =
-        tep_parse_format(parser, &event, format->bytes, format->length, "system");
-    pthread_mutex_unlock(&parser_lock);
-    bool ok = result != TEP_ERRNO__MEM_ALLOC_FAILED &&
-              add_parsed(layout, !result && event ? event->format.fields : NULL, names);
-    tep_free(parser);
-    return ok;
-}
-
 static bool add_field(struct trace_layout *layout, const regex_t *pattern, struct cursor line,
                       unsigned long_size, struct arena *names)
 {
@@ -151,13 +144,15 @@ static bool add_field(struct trace_layout *layout, const regex_t *pattern, struc
     cursor_copy(&line, text, min_u64(cursor_left(&line), sizeof text - 1));
     regmatch_t parts[PART_COUNT];
     int result = regexec(pattern, text, PART_COUNT, parts, 0);
-    if (result != 0)
-        return result == REG_NOMATCH && add_parsed(layout, NULL, names);
-    struct text format = {0};
-    isolate_field(&format, text, parts);
-    bool ok = add_isolated(layout, &format, long_size, names);
-    text_deinit(&format);
-    return ok;
+    if (result != 0) {
+        layout->unreadable++;
+        return result == REG_NOMATCH;
+    }
+    struct declaration declared = cut_declaration(text, parts);
+    struct trace_field field = describe(&declared, long_size);
+    field.name = arena_copy_string(names, declared.name);
+    layout->common_count += field.is_common;
+    return field.name && vector_push(&layout->fields, field);
 }
 
 static bool starts_with(struct cursor line, const char *prefix)
