@@ -19,7 +19,8 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfor
 	-Wconversion -Wno-sign-conversion $(if $(WERROR),-Werror)
 PACKAGES = sqlite3 libelf libdw libzstd liblzma zlib libtraceevent
 PACKAGE_INCLUDES := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(PACKAGES)))
-PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude $(PACKAGE_INCLUDES)
+PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude -I$(BUILD)/generated \
+	$(PACKAGE_INCLUDES)
 TEST_FLAGS = -Itests -DBUILD_DIR='"$(abspath $(BUILD))"'
 # No LTO: the static library is made by editing the symbols of finished code.
 COMPILE = $(CC) $(PROJECT_FLAGS) $(WARNINGS) -pthread -fPIC -fvisibility=hidden -MMD -MP \
@@ -38,8 +39,9 @@ COMMANDS := $(patsubst src/cli/%_main.c,$(BUILD)/%,$(wildcard src/cli/*_main.c))
 TESTS := $(call programs,$(call files_under,tests,*_test.c))
 TEST_TOOLS := $(call programs,tests/tools/*.c)
 FUZZERS := $(call programs,tests/fuzz/*_fuzz.c)
+GENERATED = $(BUILD)/generated/schema_tables.h
 
-.PHONY: all test-tools tests fuzzers coverage install uninstall deb clean help
+.PHONY: all generated test-tools tests fuzzers coverage install uninstall deb clean help
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -47,12 +49,17 @@ all: $(COMMANDS) $(BUILD)/libcpexport.a $(BUILD)/$(SONAME) ## build the commands
 test-tools: $(TEST_TOOLS)
 tests: all test-tools $(TESTS) ## build the tests; scripts/test runs them
 fuzzers: $(FUZZERS)
+generated: $(GENERATED)
 
-$(BUILD)/obj/src/%.o: src/%.c
+$(GENERATED): scripts/describe-tables $(addprefix sql/schema/,perf_tables.sql tables.sql fixed_rows.sql)
+	@mkdir -p $(@D)
+	$^ >$@
+
+$(BUILD)/obj/src/%.o: src/%.c | generated
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
-$(BUILD)/obj/tests/%.o: tests/%.c
+$(BUILD)/obj/tests/%.o: tests/%.c | generated
 	@mkdir -p $(@D)
 	$(COMPILE) $(TEST_FLAGS) -c -o $@ $<
 

@@ -11,6 +11,15 @@ enum {
     VALUES_IN_PLACE = 8 * 1024,
 };
 
+static bool check_width(enum table table, size_t count, struct error *err)
+{
+    const struct table_description *described = table_describe(table);
+    return count == described->column_count ||
+           FAIL(err, ERROR_OUTPUT,
+                "internal error: table %s has %zu columns, but was given a row of %zu",
+                described->name, described->column_count, count);
+}
+
 static bool repair_text(struct cell *cell, struct arena *copies)
 {
     struct text valid = {0};
@@ -25,7 +34,7 @@ bool write_cells(struct row_sink *sink, enum table table, struct cell *cells, si
                  struct error *err)
 {
     struct arena copies = {0};
-    bool ok = true;
+    bool ok = check_width(table, count, err);
     for (size_t i = 0; ok && i < count; i++)
         if (cells[i].type == CELL_TEXT && !utf8_is_valid(cells[i].bytes, cells[i].length))
             ok = repair_text(&cells[i], &copies) || fail_no_memory(err);
@@ -65,12 +74,17 @@ static bool hand_over(struct row_batch *batch, struct error *err)
     return true;
 }
 
-bool row_batch_make_room(struct row_batch *batch, struct error *err)
+bool row_batch_make_room(struct row_batch *batch, size_t column_count, struct error *err)
 {
+    if (!check_width(batch->table, column_count, err))
+        return false;
+    // Set once only, since a running task reads it.
+    if (!batch->column_count)
+        batch->column_count = column_count;
     if (!hand_over(batch, err))
         return false;
     size_t values = batch->workers ? VALUES_FOR_A_TASK : VALUES_IN_PLACE;
-    values -= values % batch->column_count;
+    values -= values % column_count;
     if (!batch->filling)
         batch->filling = malloc(values * sizeof *batch->filling);
     batch->capacity = batch->filling ? values : 0;

@@ -1,4 +1,5 @@
 // The two ways in which the core hands rows to its sink: one mixed row, or batches of integers.
+// Either refuses a row that has not exactly one value for each of its table's columns.
 #pragma once
 
 #include "base/workers.h"
@@ -32,43 +33,37 @@ bool write_cells(struct row_sink *sink, enum table table, struct cell *cells, si
     write_cells(sink, table, (struct cell[]){__VA_ARGS__}, \
                 COUNT_OF(((struct cell[]){__VA_ARGS__})), err)
 
-// Collects a table's rows in one buffer while a task writes the other. Set the first four fields,
+// Collects a table's rows in one buffer while a task writes the other. Set the first three fields,
 // and leave the rest zero; with NULL `workers` the adding thread writes, from a smaller buffer.
 struct row_batch {
     struct row_sink *sink;
     struct workers *workers;
     enum table table;
-    size_t column_count;
 
+    size_t column_count; // 0 before the first row
     int64_t *filling, *writing;
     size_t filled, capacity, written; // in values
     struct task task;
     struct error error; // the task's
 };
 
-bool row_batch_make_room(struct row_batch *batch, struct error *err);
+// Checks that the table has `column_count` columns, and makes room for a row of them.
+bool row_batch_make_room(struct row_batch *batch, size_t column_count, struct error *err);
 
-// Room for one row, which the caller must fill.
-static inline int64_t *row_batch_next(struct row_batch *batch, struct error *err)
-{
-    if (UNLIKELY(batch->filled == batch->capacity) && !row_batch_make_room(batch, err))
-        return NULL;
-    int64_t *row = batch->filling + batch->filled;
-    batch->filled += batch->column_count;
-    return row;
-}
-
-static inline bool row_batch_add(struct row_batch *batch, const int64_t *values, size_t size,
+static inline bool row_batch_add(struct row_batch *batch, const int64_t *values, size_t count,
                                  struct error *err)
 {
-    int64_t *row = row_batch_next(batch, err);
-    if (LIKELY(row))
-        memcpy(row, values, size);
-    return row;
+    if (UNLIKELY(batch->filled == batch->capacity || count != batch->column_count) &&
+        !row_batch_make_room(batch, count, err))
+        return false;
+    int64_t *row = batch->filling + batch->filled;
+    batch->filled += count;
+    memcpy(row, values, count * sizeof *values);
+    return true;
 }
 
 #define ADD_ROW(batch, err, ...) \
-    row_batch_add(batch, (int64_t[]){__VA_ARGS__}, sizeof((int64_t[]){__VA_ARGS__}), err)
+    row_batch_add(batch, (int64_t[]){__VA_ARGS__}, COUNT_OF(((int64_t[]){__VA_ARGS__})), err)
 
 // Writes what is left, and ends the table.
 bool row_batch_finish(struct row_batch *batch, struct error *err);

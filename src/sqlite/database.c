@@ -29,36 +29,21 @@ enum {
     DATABASE_PAGE_SIZE = 4096
 };
 
+// The exceptions. Any other table goes through the bulk loader, with keys in any order.
 static const struct {
-    const char *name;
     bool staged;
     enum key_order key_order;
-} tables[TABLE_COUNT] = {
-    [TABLE_SELECTED_EVENTS] = {.name = "selected_events", .staged = true},
-    [TABLE_MACHINES] = {.name = "machines", .staged = true},
-    [TABLE_THREADS] = {.name = "threads"},
-    [TABLE_COMMS] = {.name = "comms"},
-    [TABLE_COMM_THREADS] = {.name = "comm_threads"},
-    [TABLE_DSOS] = {.name = "dsos"},
-    [TABLE_SYMBOLS] = {.name = "symbols"},
-    [TABLE_SAMPLES] = {.name = "samples"},
-    [TABLE_CALL_PATHS] = {.name = "call_paths"},
-    [TABLE_CALLS] = {.name = "calls", .staged = true},
-    [TABLE_CONTEXT_SWITCHES] = {.name = "context_switches"},
-    [TABLE_RECORDINGS] = {.name = "recordings", .staged = true},
-    [TABLE_EVENT_INFO] = {.name = "event_info", .staged = true},
-    [TABLE_DIAGNOSTICS] = {.name = "diagnostics", .staged = true},
-    [TABLE_MACHINE_INFO] = {.name = "machine_info", .staged = true},
-    [TABLE_DSO_INFO] = {.name = "dso_info"},
-    [TABLE_SYMBOL_KINDS] = {.name = "symbol_kinds"},
-    [TABLE_SYMBOL_INFO] = {.name = "symbol_info"},
-    [TABLE_CALL_PATH_INFO] = {.name = "call_path_info"},
-    [TABLE_CALL_PATH_LINES] = {.name = "call_path_lines"},
-    [TABLE_CALL_PATH_TOTALS] = {.name = "call_path_totals"},
-    [TABLE_FUNCTION_TOTALS] = {.name = "function_totals"},
-    [TABLE_EDGE_TOTALS] = {.name = "edge_totals"},
-    [TABLE_SAMPLE_FIELDS] = {.name = "sample_fields", .key_order = KEYS_ORDERED},
-    [TABLE_BRANCH_ENTRIES] = {.name = "branch_entries", .key_order = KEYS_ORDERED},
+} loading[TABLE_COUNT] = {
+    [TABLE_SELECTED_EVENTS] = {.staged = true},
+    [TABLE_MACHINES] = {.staged = true},
+    [TABLE_BRANCH_TYPES] = {.staged = true},
+    [TABLE_CALLS] = {.staged = true},
+    [TABLE_RECORDINGS] = {.staged = true},
+    [TABLE_EVENT_INFO] = {.staged = true},
+    [TABLE_DIAGNOSTICS] = {.staged = true},
+    [TABLE_MACHINE_INFO] = {.staged = true},
+    [TABLE_SAMPLE_FIELDS] = {.key_order = KEYS_ORDERED},
+    [TABLE_BRANCH_ENTRIES] = {.key_order = KEYS_ORDERED},
 };
 
 struct database {
@@ -128,12 +113,13 @@ static bool start_loading(struct database *database, struct error *err)
 {
     bool ok = page_file_init(&database->pages, &database->output, err) &&
               connection_run(&database->connection, "BEGIN", err);
-    for (size_t i = 0; ok && i < TABLE_COUNT; i++) {
-        if (tables[i].staged)
-            database->staged[i].name = tables[i].name;
+    for (enum table i = 0; ok && i < TABLE_COUNT; i++) {
+        const char *name = table_describe(i)->name;
+        if (loading[i].staged)
+            database->staged[i].name = name;
         else
             ok = (database->bulk[i] = bulk_table_create(&database->connection, &database->pages,
-                                                        tables[i].name, tables[i].key_order, err));
+                                                        name, loading[i].key_order, err));
     }
     return ok;
 }

@@ -1,0 +1,16 @@
+// The tables of the database. sql/schema is their one description: from it the build makes
+// `enum table`, with TABLE_CALL_PATHS for `call_paths` and so on, up to TABLE_COUNT.
+#pragma once
+
+#include "schema_tables.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct table_description {
+    const char *name;
+    size_t column_count;
+    bool has_row_0; // which stands for "unknown", and is in every database from the start
+};
+
+const struct table_description *table_describe(enum table table);
