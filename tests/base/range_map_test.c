@@ -33,15 +33,12 @@ static void change_at_random(struct range_map *map, struct model *model, uint64_
     uint64_t end =
         min_u64(start + random_below(random, random_below(random, 8) ? 6 : SPACE), SPACE);
     struct range range = {base + start, base + end, random_next(random), owner};
-    uint64_t choice = random_below(random, 5);
-    bool erases = choice == 0, fills = choice == 1;
-    assert_true(erases  ? range_map_erase(map, range.start, range.end)
-                : fills ? range_map_fill_gaps(map, range)
-                        : range_map_overlay(map, range));
+    bool fills = random_below(random, 4) == 0;
+    assert_true(fills ? range_map_fill_gaps(map, range) : range_map_overlay(map, range));
     for (uint64_t i = start; i < end; i++) {
         if (fills && model->owner[i])
             continue;
-        model->owner[i] = erases ? NULL : owner;
+        model->owner[i] = owner;
         model->offset[i] = range.offset + (i - start);
     }
 }
@@ -61,6 +58,9 @@ static void overlays_merges_and_copies_match_a_byte_model(void **state)
                 range_map_deinit(&maps[changed]);
                 maps[changed] = range_map_copy(&maps[other]);
                 models[changed] = models[other];
+            } else if (step % 7 == 0) { // or else there would soon be no gaps to fill
+                range_map_deinit(&maps[changed]);
+                models[changed] = (struct model){0};
             }
             change_at_random(&maps[changed], &models[changed], base, &owners[step], &random);
             for (size_t i = 0; i < COPIES; i++)

@@ -39,8 +39,8 @@ static void a_forked_process_has_a_copy_of_the_maps_and_the_name(void **state)
     struct thread *child = fork_thread(&table, (struct task_change){2, 2, 1, 1, false}, 50);
     assert_string_equal(child->comm->name, "shell");
     assert_int_equal(child->comm->since, 50);
-    assert_true(range_map_erase(&parent->space->maps, 0, 100));
-    assert_non_null(range_map_find(&child->space->maps, 15));
+    assert_true(range_map_overlay(&parent->space->maps, (struct range){0, 100, 0, &table}));
+    assert_ptr_equal(range_map_find(&child->space->maps, 15)->owner, parent);
     thread_table_deinit(&table);
 }
 

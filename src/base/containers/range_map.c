@@ -202,19 +202,6 @@ const struct range *range_map_find(const struct range_map *map, uint64_t address
     return next && next->start <= address ? next : NULL;
 }
 
-bool range_map_erase(struct range_map *map, uint64_t start, uint64_t end)
-{
-    if (start >= end)
-        return true;
-    // The next range is cut out too, and comes back as the node that joins what is left.
-    const struct range *next = range_map_next(map, end);
-    struct range last = next ? *next : (struct range){.end = UINT64_MAX};
-    struct range_node *higher;
-    return cut_out(map, start, last.end, &higher) &&
-           (!next ||
-            join_part(&map->root, last, max_u64(last.start, end), last.end, higher, HIGHER));
-}
-
 bool range_map_overlay(struct range_map *map, struct range range)
 {
     return overlay_part(map, range, range.start, range.end);

@@ -28,7 +28,6 @@ const struct range *range_map_next(const struct range_map *map, uint64_t address
 bool range_map_overlay(struct range_map *map, struct range range);
 // The older ranges win: the new one is split around them, as a kcore segment is.
 bool range_map_fill_gaps(struct range_map *map, struct range range);
-bool range_map_erase(struct range_map *map, uint64_t start, uint64_t end);
 
 struct range_map range_map_copy(const struct range_map *map);
 void range_map_deinit(struct range_map *map);

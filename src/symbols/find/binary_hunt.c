@@ -50,7 +50,8 @@ static bool wants_symtab(const struct binary_hunt *hunt)
     return !has_symtab(hunt->binary->debug) && (hunt->link_name || !has_symtab(hunt->binary->code));
 }
 
-bool binary_hunt_is_over(const struct binary_hunt *hunt)
+// Whether the hunt has failed or has all that it wants.
+static bool is_over(const struct binary_hunt *hunt)
 {
     return hunt->failure ||
            (hunt->binary->code && !wants_symtab(hunt) && !binary_hunt_needs_debug_file(hunt));
@@ -217,7 +218,7 @@ static bool can_be_proved(const struct binary_hunt *hunt, enum place_kind kind)
 
 void binary_hunt_try(struct binary_hunt *hunt, enum place_kind kind, const char *format, ...)
 {
-    if (!can_be_proved(hunt, kind) || binary_hunt_is_over(hunt))
+    if (!can_be_proved(hunt, kind) || is_over(hunt))
         return;
     text_clear(&hunt->path);
     va_list arguments;

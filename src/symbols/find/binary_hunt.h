@@ -55,8 +55,6 @@ PRINTF_LIKE(3, 4)
 void binary_hunt_try(struct binary_hunt *hunt, enum place_kind kind, const char *format, ...);
 void binary_hunt_try_own_vdso(struct binary_hunt *hunt);
 
-// Whether the hunt has failed or has all that it wants.
-bool binary_hunt_is_over(const struct binary_hunt *hunt);
 // Whether a debug file is still needed, rather than merely welcome.
 bool binary_hunt_needs_debug_file(const struct binary_hunt *hunt);
 
