@@ -7,21 +7,20 @@
 
 static void the_summary_goes_to_stderr_unless_quiet(void **state)
 {
-    struct outcome run = scratch_try(*state, "cpexport " DEMO " out.db");
-    assert_int_equal(run.status, 0);
+    struct outcome run = scratch_expect(*state, 0, "cpexport " DEMO " out.db");
     assert_string_equal(run.out, "");
     const char *counts = scratch_query(
         *state, "out.db",
         "SELECT printf('out.db: %%d samples, %%d call paths, 100.0%%%% of frames named', "
         "(SELECT max(id) FROM samples), max(id) - 1) FROM call_paths");
     assert_contains(run.err, counts);
-    assert_string_equal(scratch_try(*state, "cpexport -qf " DEMO " out.db").err, "");
+    assert_string_equal(scratch_expect(*state, 0, "cpexport -qf " DEMO " out.db").err, "");
 }
 
 static void the_summary_says_what_would_improve_the_result(void **state)
 {
     struct outcome run =
-        scratch_try(*state, "cpexport \"$PROJECT/fixtures/demo/perf.data\" out.db");
+        scratch_expect(*state, 0, "cpexport \"$PROJECT/fixtures/demo/perf.data\" out.db");
     assert_contains(run.err, "0.0% of frames named");
     assert_contains(run.err, "unnamed frames in /opt/demo/words: ");
     assert_contains(run.err, "--symfs");
@@ -41,7 +40,7 @@ static void a_recordings_names_cannot_steer_the_terminal(void **state)
     add_sample(b, .pid = 1, .time = 1, .ip = 1000);
     builder_save(b, scratch_path(*state, "perf.data"), SAVE_FILE);
     builder_destroy(b);
-    struct outcome run = scratch_try(*state, "cpexport -v perf.data out.db");
+    struct outcome run = scratch_expect(*state, 0, "cpexport -v perf.data out.db");
     assert_contains(run.err, "/evil\\x1b[2J: tried ");
     assert_lacks(run.err, "\033");
 }
@@ -62,8 +61,7 @@ static void wrong_usage_has_status_2_and_names_the_fault(void **state)
         {"--perf-map 1=/dev/null --perf-map 1=/dev/null a b", "has a map already"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct outcome run = scratch_try(*state, "cpexport %s", cases[i][0]);
-        assert_int_equal(run.status, 2);
+        struct outcome run = scratch_expect(*state, 2, "cpexport %s", cases[i][0]);
         assert_contains(run.err, cases[i][1]);
     }
 }
@@ -74,21 +72,20 @@ static void a_named_file_that_is_not_there_stops_the_export(void **state)
         "--symfs ", "--buildid-dir ",   "--debug-dir ",    "--kallsyms ",   "--vmlinux ",
         "--kcore ", "--guestkallsyms ", "--guestmodules ", "--guestmount ", "--perf-map 1="};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
-        struct outcome run = scratch_try(*state, "cpexport " DEMO " out.db %sabsent", options[i]);
-        assert_int_equal(run.status, 1);
+        struct outcome run =
+            scratch_expect(*state, 1, "cpexport " DEMO " out.db %sabsent", options[i]);
         assert_contains(run.err, "absent: No such file");
         assert_contains(run.err, options[i]);
     }
-    assert_contains(scratch_try(*state, "cpexport --kallsyms . " DEMO " out.db").err,
+    assert_contains(scratch_expect(*state, 1, "cpexport --kallsyms . " DEMO " out.db").err,
                     "Is a directory");
     assert_string_equal(scratch_run(*state, "ls -A"), "");
 }
 
 static void a_named_file_that_has_no_use_draws_a_warning_even_when_quiet(void **state)
 {
-    struct outcome run = scratch_try(
-        *state, "touch map; cpexport -q --perf-map 99=map --guestmount . " DEMO " out.db");
-    assert_int_equal(run.status, 0);
+    struct outcome run = scratch_expect(
+        *state, 0, "touch map; cpexport -q --perf-map 99=map --guestmount . " DEMO " out.db");
     assert_contains(run.err, "warning: map: The recording has no generated code of process 99");
     assert_contains(run.err, "warning: .: The recording has no guest");
 }
@@ -127,7 +124,7 @@ static void the_rows_are_the_same_for_any_number_of_threads(void **state)
 
 static void the_version_is_the_librarys(void **state)
 {
-    assert_string_equal(scratch_run(*state, "cpexport --version; cpquery --version"),
+    assert_string_equal(scratch_run(*state, "cpexport --version && cpquery --version"),
                         "cpexport " CPEXPORT_VERSION "\ncpquery " CPEXPORT_VERSION "\n");
 }
 

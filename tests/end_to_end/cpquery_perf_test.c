@@ -24,7 +24,7 @@ static void shares_equal_perf_report(void **state)
     scratch_run(*state, "cpexport -q perf.data out.db");
     assert_true(scratch_query_number(*state, "out.db",
                                      "SELECT count(DISTINCT period) FROM samples WHERE id") > 5);
-    assert_contains(scratch_try(*state, "cpquery out.db top").err, "showing page-faults");
+    assert_contains(scratch_expect(*state, 0, "cpquery out.db top").err, "showing page-faults");
 
     for (int mode = 0; mode < 2; mode++) {
         scratch_run(*state, "perf report --stdio -g none --sort sym %s > report", modes[mode]);
@@ -102,9 +102,9 @@ static void probes_equal_perf_probe(void **state)
     assert_contains(scratch_run(*state, "cpquery out.db probe one --sql | sqlite3 out.db"),
                     "my-app");
 
-    assert_contains(scratch_try(*state, "cpquery out.db probe one+09999").err, "past its end");
-    struct outcome past = scratch_try(*state, "cpquery out.db probe one+4096");
-    assert_int_equal(past.status, 1);
+    assert_contains(scratch_expect(*state, 1, "cpquery out.db probe one+09999").err,
+                    "past its end");
+    struct outcome past = scratch_expect(*state, 1, "cpquery out.db probe one+4096");
     assert_contains(past.err, "the offset is past its end");
     assert_contains(scratch_run(*state, "g++ -O1 main.cpp 1.o 2.o -o my-app && "
                                         "cpquery out.db probe one 2>&1"),
@@ -113,9 +113,8 @@ static void probes_equal_perf_probe(void **state)
 
 static void assert_no_probe(struct scratch *scratch, const char *name, const char *reason)
 {
-    struct outcome outcome = scratch_try(scratch, "cpquery out.db probe %s", name);
+    struct outcome outcome = scratch_expect(scratch, 1, "cpquery out.db probe %s", name);
     assert_contains(outcome.err, reason);
-    assert_int_equal(outcome.status, 1);
     assert_string_equal(outcome.out, "");
 }
 

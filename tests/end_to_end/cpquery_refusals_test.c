@@ -4,9 +4,8 @@
 
 static void refused(struct scratch *scratch, const char *command, int status, const char *message)
 {
-    struct outcome outcome = scratch_try(scratch, "%s", command);
+    struct outcome outcome = scratch_expect(scratch, status, "%s", command);
     assert_contains(outcome.err, message);
-    assert_int_equal(outcome.status, status);
     assert_string_equal(outcome.out, "");
 }
 

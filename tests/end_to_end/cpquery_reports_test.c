@@ -67,8 +67,7 @@ static void callers_and_callees(void **state)
                         "20.00%     62.50%        1  [JIT] tid 10  leaf\n"
                         "20.00%     62.50%        1  [JIT] tid 10  walk\n"
                         "12.00%     37.50%        1  [JIT] tid 10  helper@0x10000500\n");
-    struct outcome none = scratch_try(*state, "cpquery out.db callers main --format json");
-    assert_int_equal(none.status, 0);
+    struct outcome none = scratch_expect(*state, 0, "cpquery out.db callers main --format json");
     assert_string_equal(none.out, "[\n]\n");
     assert_contains(none.err, "main has no callers");
 }
@@ -92,7 +91,7 @@ static void info_tells_what_is_missing(void **state)
 static void events_are_chosen_and_never_added(void **state)
 {
     sketch_example(*state, "", "out.db");
-    struct outcome chosen = scratch_try(*state, "cpquery out.db folded");
+    struct outcome chosen = scratch_expect(*state, 0, "cpquery out.db folded");
     assert_string_equal(chosen.out, "leaf 4\nmain;parse;entry;copy 10\nmain;parse;helper 8\n"
                                     "main;parse;leaf 40\nmain;unknown 6\nmain;walk;helper 12\n"
                                     "main;walk;walk;walk;leaf 20\n");

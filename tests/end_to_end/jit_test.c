@@ -49,7 +49,7 @@ static void a_map_from_a_container_is_sought_then_supplied(void **state)
                         "inside");
 
     struct outcome wrong =
-        scratch_try(scratch, "cpexport -qf --perf-map $(cat pid)=tiny_jit perf.data out.db");
+        scratch_expect(scratch, 0, "cpexport -qf --perf-map $(cat pid)=tiny_jit perf.data out.db");
     assert_contains(wrong.err, "lines not of the form");
 }
 

@@ -92,8 +92,8 @@ static void a_file_that_is_no_vmlinux_is_an_error(void **state)
 {
     struct scratch *scratch = *state;
     record_other_kernel(scratch, "perf.data", SAVE_FILE);
-    struct outcome outcome = scratch_try(scratch, "cpexport --vmlinux perf.data perf.data out.db");
-    assert_int_equal(outcome.status, 1);
+    struct outcome outcome =
+        scratch_expect(scratch, 1, "cpexport --vmlinux perf.data perf.data out.db");
     assert_contains(outcome.err, "perf.data: Not an ELF file");
     scratch_run(scratch, "test ! -e out.db");
 }

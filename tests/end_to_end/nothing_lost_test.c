@@ -45,17 +45,16 @@ static void assert_only_new_database(struct scratch *scratch)
                      SAMPLE_COUNT);
 }
 
-static void assert_fails(struct outcome outcome, const char *file, const char *cause)
+static void assert_names(struct outcome outcome, const char *file, const char *cause)
 {
     assert_contains(outcome.err, file);
     assert_contains(outcome.err, cause);
-    assert_int_equal(outcome.status, 1);
 }
 
 static void an_existing_output_takes_force(void **state)
 {
     make_old_database(*state);
-    assert_fails(scratch_try(*state, "cpexport perf.data out/a.db"), "out/a.db", "--force");
+    assert_names(scratch_expect(*state, 1, "cpexport perf.data out/a.db"), "out/a.db", "--force");
     assert_only_old_database(*state);
     scratch_run(*state, "cpexport --force perf.data out/a.db");
     assert_only_new_database(*state);
@@ -64,17 +63,24 @@ static void an_existing_output_takes_force(void **state)
 static void a_refusal_leaves_stdin_unread(void **state)
 {
     make_old_database(*state);
-    scratch_run(*state, "cat pipe.data | { ! cpexport - out/a.db && cmp - pipe.data; }");
+    scratch_expect(
+        *state, 1,
+        "cat pipe.data | { cpexport - out/a.db; status=$?; cat >unread; exit $status; }");
+    scratch_run(*state, "cmp unread pipe.data");
 }
 
 static void swapped_or_repeated_arguments_cost_nothing(void **state)
 {
     scratch_run(*state, "cpexport perf.data out/a.db && ln perf.data same.data");
     const char *sums = scratch_run(*state, "cksum *.data out/*");
-    assert_fails(scratch_try(*state, "cpexport -f out/a.db perf.data"), "out/a.db", "database");
-    assert_fails(scratch_try(*state, "cpexport -f out/a.db out/a.db"), "out/a.db", "database");
-    assert_fails(scratch_try(*state, "cpexport -f perf.data perf.data"), "perf.data", "recording");
-    assert_fails(scratch_try(*state, "cpexport -f perf.data same.data"), "same.data", "recording");
+    assert_names(scratch_expect(*state, 1, "cpexport -f out/a.db perf.data"), "out/a.db",
+                 "database");
+    assert_names(scratch_expect(*state, 1, "cpexport -f out/a.db out/a.db"), "out/a.db",
+                 "database");
+    assert_names(scratch_expect(*state, 1, "cpexport -f perf.data perf.data"), "perf.data",
+                 "recording");
+    assert_names(scratch_expect(*state, 1, "cpexport -f perf.data same.data"), "same.data",
+                 "recording");
     assert_string_equal(scratch_run(*state, "cksum *.data out/*"), sums);
 }
 
@@ -90,47 +96,48 @@ static void a_file_size_limit_leaves_the_old_database(void **state)
 {
     make_old_database(*state);
     for (int blocks = 100; blocks <= 1000; blocks *= 10) {
-        assert_fails(scratch_try(*state, "ulimit -f %d && cpexport -f perf.data out/a.db", blocks),
-                     "out/a.db", "File too large");
+        assert_names(
+            scratch_expect(*state, 1, "ulimit -f %d && cpexport -f perf.data out/a.db", blocks),
+            "out/a.db", "File too large");
         assert_only_old_database(*state);
     }
 }
 
 static void a_full_disk_leaves_nothing(void **state)
 {
-    struct outcome probe = scratch_try(*state, "unshare -rm mount -t tmpfs none out");
-    if (probe.status) {
-        print_message("no private mount namespace, and so no small disk: %s", probe.err);
-        skip();
-    }
+    scratch_require(*state, "a private mount namespace, for a small disk",
+                    "unshare -rm mount -t tmpfs none out");
     struct outcome outcome =
-        scratch_try(*state, "unshare -rm sh -c 'mount -t tmpfs -o size=512k none out && "
-                            "cpexport perf.data out/a.db; status=$?; ls -A out; exit $status'");
-    assert_fails(outcome, "out/a.db", "No space left on device");
+        scratch_expect(*state, 1,
+                       "unshare -rm sh -c 'mount -t tmpfs -o size=512k none out && "
+                       "cpexport perf.data out/a.db; status=$?; ls -A out; exit $status'");
+    assert_names(outcome, "out/a.db", "No space left on device");
     assert_string_equal(outcome.out, "");
 }
 
 static void a_missing_or_forbidden_folder_is_named(void **state)
 {
-    assert_fails(scratch_try(*state, "cpexport perf.data gone/a.db"), "gone/a.db", "No such file");
+    assert_names(scratch_expect(*state, 1, "cpexport perf.data gone/a.db"), "gone/a.db",
+                 "No such file");
     const char *as_any_user = geteuid() ? "" : "setpriv --bounding-set -all --inh-caps -all";
-    assert_fails(
-        scratch_try(*state, "chmod 500 out && %s cpexport perf.data out/a.db", as_any_user),
+    assert_names(
+        scratch_expect(*state, 1, "chmod 500 out && %s cpexport perf.data out/a.db", as_any_user),
         "out/a.db", "Permission denied");
 }
 
 // Runs `action` on process $pid once it has the output open and is waiting for the end of a pipe.
 // Closing descriptor 3 ends the pipe.
-static struct outcome act_in_mid_export(struct scratch *scratch, const char *action)
+static struct outcome act_in_mid_export(struct scratch *scratch, int status, const char *action)
 {
-    return scratch_try(scratch,
-                       "await() { for i in $(seq 600); do eval \"$1\" && return; sleep 0.05; done; "
-                       "kill -KILL $pid; exit 77; }\n"
-                       "rm -f fifo log; mkfifo fifo; cpexport -f - out/a.db <fifo 2>log & pid=$!\n"
-                       "exec 3>fifo; cat pipe.data >&3\n"
-                       "await 'ls -l /proc/$pid/fd | grep -q /out/'\n"
-                       "%s; wait $pid; status=$?; cat log >&2; exit $status",
-                       action);
+    return scratch_expect(
+        scratch, status,
+        "await() { for i in $(seq 600); do eval \"$1\" && return; sleep 0.05; done; "
+        "kill -KILL $pid; exit 77; }\n"
+        "rm -f fifo log; mkfifo fifo; cpexport -f - out/a.db <fifo 2>log & pid=$!\n"
+        "exec 3>fifo; cat pipe.data >&3\n"
+        "await 'ls -l /proc/$pid/fd | grep -q /out/'\n"
+        "%s; wait $pid; status=$?; cat log >&2; exit $status",
+        action);
 }
 
 static const char interrupt_once[] = "kill -INT $pid; await 'grep -q finishing log'";
@@ -145,12 +152,11 @@ static void a_signal_leaves_the_old_database(void **state)
         arena_format(&scratch->strings, "%s; sleep 0.3; kill -INT $pid", interrupt_once),
     };
     for (size_t i = 0; i < COUNT_OF(actions); i++) {
-        struct outcome outcome = act_in_mid_export(scratch, actions[i]);
-        assert_int_not_equal(outcome.status, 0);
+        struct outcome outcome = act_in_mid_export(scratch, 1, actions[i]);
         assert_contains(outcome.err, "out/a.db: not written");
         assert_only_old_database(scratch);
     }
-    assert_int_equal(act_in_mid_export(scratch, "kill -KILL $pid").status, 128 + SIGKILL);
+    act_in_mid_export(scratch, 128 + SIGKILL, "kill -KILL $pid");
     assert_only_old_database(scratch);
 }
 
@@ -158,7 +164,7 @@ static void the_first_interrupt_lets_a_pipe_finish(void **state)
 {
     struct scratch *scratch = *state;
     const char *action = arena_format(&scratch->strings, "%s; exec 3>&-", interrupt_once);
-    assert_int_equal(act_in_mid_export(scratch, action).status, 0);
+    act_in_mid_export(scratch, 0, action);
     assert_only_new_database(scratch);
 }
 
@@ -166,13 +172,14 @@ static void messages_for_a_closed_stream_stay_out_of_the_database(void **state)
 {
     scratch_run(*state, "cpexport -v \"$PROJECT/fixtures/demo/perf.data\" out/a.db <&- >&- 2>&-");
     assert_string_equal(scratch_query(*state, "out/a.db", "PRAGMA integrity_check"), "ok");
-    scratch_run(*state, "! grep -q ': tried ' out/a.db");
-    assert_fails(scratch_try(*state, "cpexport - out/b.db <&-"), "standard input", "descriptor");
+    scratch_expect(*state, 1, "grep -q ': tried ' out/a.db");
+    assert_names(scratch_expect(*state, 1, "cpexport - out/b.db <&-"), "standard input",
+                 "descriptor");
 }
 
 static void a_file_that_appears_meanwhile_is_kept(void **state)
 {
-    assert_fails(act_in_mid_export(*state, "echo notes >out/a.db; exec 3>&-"), "out/a.db",
+    assert_names(act_in_mid_export(*state, 1, "echo notes >out/a.db; exec 3>&-"), "out/a.db",
                  "not an SQLite database");
     assert_string_equal(scratch_run(*state, "ls -A out; cat out/a.db"), "a.db\nnotes\n");
 }

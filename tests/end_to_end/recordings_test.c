@@ -1,6 +1,8 @@
 // Real recordings, made in each way that perf offers, against what perf itself reads in them.
 #include "support/scratch.h"
 
+#include <signal.h>
+
 #define PERF_RECORD "env -i HOME=\"$HOME\" PATH=/usr/bin:/bin perf record -q "
 #define SAMPLES_IN_LEAF "SELECT count(*) FROM samples_view WHERE symbol = 'leaf'"
 
@@ -113,12 +115,9 @@ static void tracepoint_with_its_fields(void **state)
     struct scratch *s = *state;
     const char *with_tracefs =
         "unshare -m sh -c 'mount -t tracefs none /sys/kernel/tracing 2>&1; exec \"$@\"' -";
-    if (scratch_try(s, "%s test -r /sys/kernel/tracing/events/sched/sched_process_exec/id",
-                    with_tracefs)
-            .status) {
-        print_message("Recording a tracepoint needs root and tracefs.\n");
-        skip();
-    }
+    scratch_require(s, "root and tracefs",
+                    "%s test -r /sys/kernel/tracing/events/sched/sched_process_exec/id",
+                    with_tracefs);
     scratch_run(s,
                 "%s " PERF_RECORD "-g -e sched:sched_process_exec -o perf.data /bin/sh -c "
                 "'/bin/true; :' && cpexport perf.data out.db",
@@ -136,10 +135,10 @@ static void killed_recorder(void **state)
     struct scratch *s = *state;
     build(s, "spin");
     // With a small buffer, perf has written samples by the time that its child kills it.
-    scratch_try(s,
-                PERF_RECORD "-g -m 2 -e cpu-clock -o perf.data sh -c './spin 200; kill -9 $PPID'");
-    struct outcome outcome = scratch_try(s, "cpexport -q perf.data out.db");
-    assert_int_equal(outcome.status, 0);
+    scratch_expect(s, 128 + SIGKILL,
+                   PERF_RECORD
+                   "-g -m 2 -e cpu-clock -o perf.data sh -c './spin 200; kill -9 $PPID'");
+    struct outcome outcome = scratch_expect(s, 0, "cpexport -q perf.data out.db");
     assert_contains(outcome.err, "never finished");
     assert_int_equal(scratch_query_number(s, "out.db", "SELECT complete FROM recordings"), 0);
     assert_true(scratch_query_number(s, "out.db", SAMPLES_IN_LEAF) > 50);

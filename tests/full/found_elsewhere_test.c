@@ -48,10 +48,7 @@ static void record_then_move_away(struct scratch *scratch)
 static void files_are_downloaded_only_when_asked(void **state)
 {
     struct scratch *scratch = *state;
-    if (scratch_try(scratch, "unshare -rn true").status != 0) {
-        print_message("Skipped: unshare -rn is not permitted, so the server cannot be confined.\n");
-        skip();
-    }
+    scratch_require(scratch, "a private network, to confine the server", "unshare -rn true");
     record_then_move_away(scratch);
     scratch_write_text(scratch, "steps",
                        "set -e; ip link set lo up\n"

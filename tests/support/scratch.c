@@ -80,7 +80,7 @@ static const char *take_output(struct scratch *scratch, const char *suffix)
     return keep(scratch, &contents);
 }
 
-static struct outcome run_shell(struct scratch *scratch, const char *command)
+static int run_shell(struct scratch *scratch, const char *command, struct outcome *outcome)
 {
     // scripts/test sets this, and says so, where the system does not permit recording.
     if (getenv("SKIP_RECORDING") && strstr(command, "perf record"))
@@ -92,29 +92,47 @@ static struct outcome run_shell(struct scratch *scratch, const char *command)
                                      "UBSAN_OPTIONS=exitcode=99; unset DEBUGINFOD_URLS; cd && "
                                      "exec </dev/null >\"$HOME.out\" 2>\"$HOME.err\"\n%s",
                                      scratch->folder, command));
-    return (struct outcome){
-        .status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-        .out = take_output(scratch, "out"),
-        .err = take_output(scratch, "err"),
-    };
+    outcome->out = take_output(scratch, "out");
+    outcome->err = take_output(scratch, "err");
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-struct outcome scratch_try(struct scratch *scratch, const char *format, ...)
+static struct outcome run_expecting(struct scratch *scratch, int expected, const char *command)
+{
+    struct outcome outcome;
+    int status = run_shell(scratch, command, &outcome);
+    if (status != expected)
+        fail_msg("status %d, not %d, from: %s\n%s%s", status, expected, command, outcome.out,
+                 outcome.err);
+    // The shell drops the status of all but a pipeline's last command.
+    if (strstr(outcome.err, "Sanitizer: ") || strstr(outcome.err, ": runtime error: "))
+        fail_msg("a sanitizer's report from: %s\n%s", command, outcome.err);
+    return outcome;
+}
+
+struct outcome scratch_expect(struct scratch *scratch, int status, const char *format, ...)
 {
     struct text command = {0};
     FORMAT_INTO(&command, format);
-    return run_shell(scratch, keep(scratch, &command));
+    return run_expecting(scratch, status, keep(scratch, &command));
 }
 
 const char *scratch_run(struct scratch *scratch, const char *format, ...)
 {
-    struct text formatted = {0};
-    FORMAT_INTO(&formatted, format);
-    const char *command = keep(scratch, &formatted);
-    struct outcome outcome = run_shell(scratch, command);
-    if (outcome.status != 0)
-        fail_msg("status %d from: %s\n%s%s", outcome.status, command, outcome.out, outcome.err);
-    return outcome.out;
+    struct text command = {0};
+    FORMAT_INTO(&command, format);
+    return run_expecting(scratch, 0, keep(scratch, &command)).out;
+}
+
+void scratch_require(struct scratch *scratch, const char *need, const char *format, ...)
+{
+    struct text command = {0};
+    FORMAT_INTO(&command, format);
+    struct outcome outcome;
+    if (run_shell(scratch, keep(scratch, &command), &outcome) != 0) {
+        print_message("This test needs %s.\n%s", need, outcome.err);
+        skip();
+    }
 }
 
 void scratch_record(struct scratch *scratch, const char *arguments)

@@ -24,15 +24,19 @@ const char *scratch_write(struct scratch *scratch, const char *name, const void 
 const char *scratch_write_text(struct scratch *scratch, const char *name, const char *text);
 
 struct outcome {
-    int status; // 128 plus the signal, if one ended it
     const char *out, *err;
 };
 
 // Runs a shell command in the folder, which is also its HOME. The commands under test are first on
-// PATH, and $PROJECT is the source tree, from which tests are run.
-PRINTF_LIKE(2, 3) struct outcome scratch_try(struct scratch *scratch, const char *format, ...);
+// PATH, and $PROJECT is the source tree, from which tests are run. The command must end with
+// exactly `status` (128 plus the signal, if one ends it), so that a crash is never a refusal.
+PRINTF_LIKE(3, 4)
+struct outcome scratch_expect(struct scratch *scratch, int status, const char *format, ...);
 // The same for a command that must succeed. Returns its standard output.
 PRINTF_LIKE(2, 3) const char *scratch_run(struct scratch *scratch, const char *format, ...);
+// Skips the test unless the command succeeds, which shows that the system grants `need`.
+PRINTF_LIKE(3, 4)
+void scratch_require(struct scratch *scratch, const char *need, const char *format, ...);
 
 // Records a command with `perf record -e cpu-clock ARGUMENTS` into perf.data, in an empty
 // environment. ARGUMENTS that hold an -e of their own replace the event.
