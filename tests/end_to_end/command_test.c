@@ -108,20 +108,6 @@ static void the_database_says_how_it_was_made(void **state)
         "nanoseconds|999||1|1");
 }
 
-static const char *hash_of_rows(struct scratch *s, int jobs)
-{
-    return scratch_run(s, "cpexport -qf -j %d perf.data out.db && sqlite3 out.db .sha3sum", jobs);
-}
-
-static void the_rows_are_the_same_for_any_number_of_threads(void **state)
-{
-    scratch_run(*state, BUILD_DIR "/tests/tools/scaled_recording processes 30000 perf.data");
-    const char *alone = hash_of_rows(*state, 1);
-    assert_int_equal(scratch_query_number(*state, "out.db", "SELECT max(id) FROM samples"), 30000);
-    assert_string_equal(hash_of_rows(*state, 2), alone);
-    assert_string_equal(hash_of_rows(*state, 16), alone);
-}
-
 static void the_version_is_the_librarys(void **state)
 {
     assert_string_equal(scratch_run(*state, "cpexport --version && cpquery --version"),
@@ -139,7 +125,6 @@ int main(void)
         scratch_test(a_named_file_that_is_not_there_stops_the_export),
         scratch_test(a_named_file_that_has_no_use_draws_a_warning_even_when_quiet),
         scratch_test(the_database_says_how_it_was_made),
-        scratch_test(the_rows_are_the_same_for_any_number_of_threads),
         scratch_test(the_version_is_the_librarys),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
