@@ -1,30 +1,11 @@
 #include "query/store.h"
 
 #include "base/file.h"
+#include "base/file_kind.h"
 #include "sqlite/format.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
-
-int file_identify(const char *path, enum file_content *content)
-{
-    *content = CONTENT_OTHER;
-    int fd;
-    struct stat status;
-    int code = file_open_regular(path, &fd, &status);
-    if (code)
-        return code;
-    char start[16] = {0};
-    code = read(fd, start, sizeof start) < 0 ? errno : 0;
-    close(fd);
-    if (memcmp(start, "SQLite format 3", sizeof start) == 0)
-        *content = CONTENT_DATABASE;
-    else if (memcmp(start, "PERFILE2", 8) == 0 || memcmp(start, "2ELIFREP", 8) == 0)
-        *content = CONTENT_RECORDING;
-    return code;
-}
 
 bool store_fail_damaged(const struct store *store, const char *cause, struct error *err)
 {
@@ -112,15 +93,15 @@ bool store_execute(const struct store *store, const char *sql, struct error *err
 
 static bool check_content(const char *path, struct error *err)
 {
-    enum file_content content;
-    int code = file_identify(path, &content);
+    enum file_kind kind;
+    int code = file_identify(path, &kind);
     if (code)
         return FAIL(err, ERROR_INPUT, "%s: %s", path, file_failure(code));
-    if (content == CONTENT_RECORDING)
+    if (kind == FILE_RECORDING)
         return FAIL(err, ERROR_INPUT,
                     "%s: is a perf recording, not a database; convert it first with cpexport",
                     path);
-    return content == CONTENT_DATABASE ||
+    return kind == FILE_DATABASE ||
            FAIL(err, ERROR_INPUT, "%s: not an SQLite database; make one with cpexport", path);
 }
 

@@ -6,15 +6,6 @@
 
 #include <sqlite3.h>
 
-// What a file's first bytes say that it is.
-enum file_content {
-    CONTENT_OTHER,
-    CONTENT_DATABASE,
-    CONTENT_RECORDING,
-};
-// Returns 0 or an errno value, as file_open_regular does.
-int file_identify(const char *path, enum file_content *content);
-
 struct store {
     sqlite3 *db;
     const char *path; // borrowed

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/pending_file.h"
 
 #include <limits.h>
 
@@ -27,13 +28,6 @@ bool destination_check(const struct destination *destination, bool *occupied, st
 
 // Reports an errno value, of which EEXIST means that the name has been taken. Returns false.
 bool destination_fail(const struct destination *destination, int code, struct error *err);
-
-// A name for a file that is passing through the folder.
-struct hidden_name {
-    char text[32]; // empty for none
-};
-// Returns 0 or an errno value.
-int hidden_name_choose(struct hidden_name *name);
 
 // An old database needs its sidecars for as long as its replacement can fail. So they are only
 // moved aside, and afterwards either restored or removed.

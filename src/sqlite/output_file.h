@@ -1,6 +1,5 @@
-// A file that has no name until it is complete, so that nothing is left of it when the process
-// fails or is killed. Where the file system lacks O_TMPFILE, or /proc is not mounted, it has a
-// hidden name meanwhile, which only a fatal signal leaves behind.
+// The file of the database that is being written: its permissions, and the steps by which it takes
+// its name.
 #pragma once
 
 #include "sqlite/database.h"
@@ -9,8 +8,7 @@
 struct output_file {
     struct destination destination;
     const atomic_bool *cancelled; // may be NULL
-    int fd;
-    struct hidden_name hidden;
+    struct pending_file pending;
 };
 
 // Call output_file_deinit whatever the result.
@@ -29,10 +27,6 @@ bool output_file_may_continue(const struct output_file *file, struct error *err)
 // Threads may write different parts at once.
 bool output_file_write(const struct output_file *file, const void *bytes, size_t size,
                        uint64_t offset, struct error *err);
-
-// Opens a private file with no name in the output's folder, the one place that is known to be
-// writable and meant for large files. Returns 0 or an errno value.
-int output_file_open_scratch(const struct output_file *file, int *fd);
 
 // Gives the file its name. It is synced only if it replaces a database: a crash can then lose
 // neither, and otherwise there is nothing to lose but what the recording can give again.

@@ -32,7 +32,7 @@ static int result_of(sqlite3_file *file, int code)
 
 static int close_file(sqlite3_file *file)
 {
-    if (descriptor(file) != ((struct vfs_file *)file)->vfs->output->fd)
+    if (descriptor(file) != ((struct vfs_file *)file)->vfs->output->pending.fd)
         close(descriptor(file));
     return SQLITE_OK;
 }
@@ -104,8 +104,10 @@ static int open_file(sqlite3_vfs *base, const char *name, sqlite3_file *file, in
 {
     struct output_vfs *vfs = (struct output_vfs *)base;
     struct vfs_file *opened = (struct vfs_file *)file;
-    *opened = (struct vfs_file){.vfs = vfs, .fd = vfs->output->fd};
-    int code = flags & SQLITE_OPEN_MAIN_DB ? 0 : output_file_open_scratch(vfs->output, &opened->fd);
+    *opened = (struct vfs_file){.vfs = vfs, .fd = vfs->output->pending.fd};
+    // The output's folder is the one place that is known to be writable and meant for large files.
+    int folder = vfs->output->destination.folder;
+    int code = flags & SQLITE_OPEN_MAIN_DB ? 0 : folder_open_scratch(folder, &opened->fd);
     if (!code)
         file->pMethods = &file_methods;
     if (granted)

@@ -144,7 +144,7 @@ static bool read_magic(struct container *container, const struct interruption *i
                        struct error *err)
 {
     struct input *input = &container->inputs.items[0];
-    unsigned char start[MISTAKE_SAMPLE_SIZE];
+    unsigned char start[FILE_KIND_SAMPLE_SIZE];
     size_t size = 0;
     if (!read_start(input, start, &size, PIPE_HEADER_SIZE, interruption, err))
         return false;

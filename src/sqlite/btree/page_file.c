@@ -21,7 +21,7 @@ enum {
 
 static bool read_header(const struct output_file *output, uint32_t *header, struct error *err)
 {
-    ssize_t size = HEADER_WORDS * sizeof *header, got = pread(output->fd, header, size, 0);
+    ssize_t size = HEADER_WORDS * sizeof *header, got = pread(output->pending.fd, header, size, 0);
     return got == size || destination_fail(&output->destination, got < 0 ? errno : EIO, err);
 }
 

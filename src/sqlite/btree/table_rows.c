@@ -45,7 +45,7 @@ enum {
     OVERFLOW_LINK_SIZE = 4,
 };
 
-struct record {
+struct encoded_record {
     const uint8_t *bytes;
     size_t size;
 };
@@ -60,7 +60,8 @@ static size_t record_size_bound(const struct cell *cells, size_t column_count)
 }
 
 // The values are placed first, and then the header, whose size is known by then, before them.
-static struct record encode_record(uint8_t *buffer, const struct cell *cells, size_t column_count)
+static struct encoded_record encode_record(uint8_t *buffer, const struct cell *cells,
+                                           size_t column_count)
 {
     uint8_t types[MAX_RECORD_HEADER_SIZE], *type = types;
     uint8_t *values = buffer + MAX_RECORD_HEADER_SIZE, *end = values;
@@ -81,7 +82,7 @@ static struct record encode_record(uint8_t *buffer, const struct cell *cells, si
     size_t header_size = types_size + (types_size + 1 < ONE_BYTE_VARINTS ? 1 : 2);
     uint8_t *start = values - header_size;
     memcpy(put_short_varint(start, header_size), types, types_size);
-    return (struct record){start, (size_t)(end - start)};
+    return (struct encoded_record){start, (size_t)(end - start)};
 }
 
 // How much of a record stays in its leaf. The format prescribes these sums.
@@ -119,7 +120,7 @@ bool table_rows_add(struct btree *tree, const struct cell *cells, size_t column_
 {
     if (!text_reserve(scratch, record_size_bound(cells, column_count)))
         return fail_no_memory(err);
-    struct record record = encode_record((uint8_t *)scratch->bytes, cells, column_count);
+    struct encoded_record record = encode_record((uint8_t *)scratch->bytes, cells, column_count);
     size_t local = local_size(record.size, tree->file->page_size);
 
     uint8_t *end = put_varint(btree_next_cell(tree), record.size);
