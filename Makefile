@@ -35,7 +35,8 @@ SOURCES := $(call files_under,src,*.c)
 INTERNAL_SOURCES := $(filter-out src/cli/%,$(SOURCES))
 LIBRARY_OBJECTS := $(call objects,$(filter-out src/query/% src/web/%,$(INTERNAL_SOURCES)))
 CLI_SOURCES := $(filter-out %_main.c,$(filter src/cli/%,$(SOURCES)))
-COMMANDS := $(patsubst src/cli/%_main.c,$(BUILD)/%,$(wildcard src/cli/*_main.c))
+COMMAND_NAMES := $(patsubst src/cli/%_main.c,%,$(wildcard src/cli/*_main.c))
+COMMANDS := $(COMMAND_NAMES:%=$(BUILD)/%)
 TESTS := $(call programs,$(call files_under,tests,*_test.c))
 TEST_TOOLS := $(call programs,tests/tools/*.c)
 FUZZERS := $(call programs,tests/fuzz/*_fuzz.c)
@@ -104,8 +105,13 @@ coverage: ## run all tests, and report the lines of src/ that they reach
 
 COOKBOOK := $(wildcard sql/cookbook/*.sql)
 COMPLETIONS = $(DATADIR)/bash-completion/completions
+MAN_PAGES = $(COMMAND_NAMES:%=$(BUILD)/man/%.1)
 
-install: all ## install under PREFIX (default /usr/local), inside DESTDIR
+$(BUILD)/man/%.1: docs/%.md scripts/packaging/make-man include/cpexport.h
+	@mkdir -p $(@D)
+	scripts/packaging/make-man $< $(VERSION) >$@
+
+install: all $(MAN_PAGES) ## install under PREFIX (default /usr/local), inside DESTDIR
 	install -D -t "$(DESTDIR)$(BINDIR)" $(COMMANDS)
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(BUILD)/libcpexport.a $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libcpexport.so"
@@ -113,20 +119,22 @@ install: all ## install under PREFIX (default /usr/local), inside DESTDIR
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
 		-e 's|@VERSION@|$(VERSION)|; s|@LIBRARIES@|$(LIBRARIES)|' scripts/packaging/cpexport.pc.in | \
 		install -D -m 644 /dev/stdin "$(DESTDIR)$(LIBDIR)/pkgconfig/cpexport.pc"
-	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man1" docs/man/cpexport.1 docs/man/cpquery.1
-	install -D -m 644 scripts/packaging/completion.bash "$(DESTDIR)$(COMPLETIONS)/cpexport"
-	ln -sf cpexport "$(DESTDIR)$(COMPLETIONS)/cpquery"
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man1" $(MAN_PAGES)
+	sed 's|@COMMANDS@|$(COMMAND_NAMES)|' scripts/packaging/completion.bash | \
+		install -D -m 644 /dev/stdin "$(DESTDIR)$(COMPLETIONS)/cpexport"
+	for name in $(filter-out cpexport,$(COMMAND_NAMES)); do \
+		ln -sf cpexport "$(DESTDIR)$(COMPLETIONS)/$$name" || exit; done
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/cpexport/cookbook" $(COOKBOOK)
 
 uninstall: ## remove what install put there
-	rm -f "$(DESTDIR)$(INCLUDEDIR)/cpexport.h" $(foreach name,cpexport cpquery, \
+	rm -f "$(DESTDIR)$(INCLUDEDIR)/cpexport.h" $(foreach name,$(COMMAND_NAMES), \
 		"$(DESTDIR)$(BINDIR)/$(name)" "$(DESTDIR)$(DATADIR)/man/man1/$(name).1" \
 		"$(DESTDIR)$(COMPLETIONS)/$(name)")
 	rm -f $(foreach name,libcpexport.a libcpexport.so $(SONAME) pkgconfig/cpexport.pc, \
 		"$(DESTDIR)$(LIBDIR)/$(name)")
 	rm -rf "$(DESTDIR)$(DATADIR)/cpexport"
 
-deb: all ## make a Debian package in the build folder
+deb: all $(MAN_PAGES) ## make a Debian package in the build folder
 	+BUILD=$(BUILD) scripts/packaging/make-deb $(VERSION)
 
 print-%:

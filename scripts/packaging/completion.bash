@@ -1,5 +1,12 @@
-# Bash completion for cpexport and cpquery. The words come from --help, so they cannot go stale.
+# Bash completion for cpexport's commands. The words come from --help, so they cannot go stale.
 # Where nothing is offered, bash completes file names.
+
+# Whether the usage line has COMMAND at the place of the word that is being typed.
+_cpexport_expects_command() {
+    local usage
+    read -ra usage < <("$1" --help)
+    [[ ${usage[COMP_CWORD + 1]-} == COMMAND ]]
+}
 
 _cpexport_complete() {
     local command=$1 word=$2 previous=$3 choices=
@@ -7,10 +14,10 @@ _cpexport_complete() {
         choices='text csv json'
     elif [[ $word == -* ]]; then
         choices=$("$command" --help | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p')
-    elif [[ $command == *cpquery && $COMP_CWORD == 2 ]]; then
-        choices=$("$command" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]\+\) .*/\1/p')
+    elif _cpexport_expects_command "$command"; then
+        choices=$("$command" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z][a-z-]*\) .*/\1/p')
     fi
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
 
-complete -o default -F _cpexport_complete cpexport cpquery
+complete -o default -F _cpexport_complete @COMMANDS@

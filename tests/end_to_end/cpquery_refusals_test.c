@@ -143,22 +143,8 @@ static void output_files_are_whole_and_cost_nothing(void **state)
     scratch_run(*state, "cpquery out.db pprof -o p.gz && zcat p.gz | grep -q walk");
 }
 
-static void help_and_manuals_agree(void **state)
+static void the_version_is_the_librarys(void **state)
 {
-    const char *options = "grep -oE -e '--[a-z][a-z-]+' | sort -u";
-    const char *help = scratch_run(*state, "cpquery --help | grep -v cpexport | %s", options);
-    assert_contains(help, "--min-percent\n");
-    assert_string_equal(
-        scratch_run(*state, "sed 's/\\\\-/-/g' \"$PROJECT\"/docs/man/cpquery.1 | %s", options),
-        help);
-    assert_string_equal(
-        scratch_run(*state, "grep -E '^\\| `-' \"$PROJECT\"/docs/cpquery.md | cut -d'|' -f2 | %s",
-                    options),
-        help);
-    assert_string_equal(
-        scratch_run(*state, "sed -n '/^.SH COMMANDS/,/^.SH OPTIONS/{/^.TP/{n;p}}' "
-                            "\"$PROJECT\"/docs/man/cpquery.1 | cut -d' ' -f2"),
-        scratch_run(*state, "cpquery --help | sed -n '/^Commands/,/^$/s/^  \\([a-z]*\\).*/\\1/p'"));
     assert_contains(scratch_run(*state, "cpquery --version"), "cpquery " CPEXPORT_VERSION "\n");
 }
 
@@ -171,7 +157,7 @@ int main(void)
         scratch_test(files_that_are_not_our_databases),
         scratch_test(damaged_databases),
         scratch_test(output_files_are_whole_and_cost_nothing),
-        scratch_test(help_and_manuals_agree),
+        scratch_test(the_version_is_the_librarys),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,59 +3,53 @@
 
 #define OPTIONS "grep -oE -- '--[a-z][a-z-]+' | sort -u"
 
-static const char *const commands[] = {"cpexport", "cpquery"};
-
+// Runs the script for each command, with $command, its $page, and its options in the file `known`.
 // The help is printed from the table that the parser uses.
-static const char *options_of(struct scratch *s, const char *command)
+static const char *for_each_command(struct scratch *s, const char *script)
 {
-    const char *options =
-        scratch_run(s, "%s --help | grep -E '^ +-' | cut -c -28 | " OPTIONS, command);
-    assert_contains(options, "--version");
-    return options;
+    return scratch_run(s,
+                       "for main in \"$PROJECT\"/src/cli/*_main.c; do\n"
+                       "  command=$(basename \"$main\" _main.c); page=$PROJECT/docs/$command.md\n"
+                       "  $command --help | grep -E '^ +-' | cut -c -28 | " OPTIONS " >known\n"
+                       "  grep -q -e --version known || exit 1\n"
+                       "  %s\n"
+                       "done",
+                       script);
 }
 
-static void each_man_page_explains_exactly_its_commands_options(void **state)
+static void each_commands_tables_explain_exactly_its_options(void **state)
 {
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        assert_string_equal(
-            scratch_run(*state,
-                        "grep -A 1 '^.TP' \"$PROJECT/docs/man/%s.1\" | tr -d '\\\\' | " OPTIONS,
-                        commands[i]),
-            options_of(*state, commands[i]));
+    const char *script = "grep '^| `-' \"$page\" | cut -d '|' -f 2 | " OPTIONS " | comm -3 - known";
+    assert_string_equal(for_each_command(*state, script), "");
 }
 
-static void each_commands_page_has_all_its_options(void **state)
+static void each_man_page_has_its_sections_and_a_term_for_each_option(void **state)
 {
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        assert_string_equal(
-            scratch_run(*state,
-                        "for option in $(echo '%s'); do grep -qE -- \"$option([^a-z-]|$)\" "
-                        "\"$PROJECT/docs/%s.md\" || echo $option; done",
-                        options_of(*state, commands[i]), commands[i]),
-            "");
+    const char *script = "\"$PROJECT\"/scripts/packaging/make-man \"$page\" 1.0 >man || exit 1\n"
+                         "for section in NAME SYNOPSIS DESCRIPTION 'SEE ALSO'; do\n"
+                         "  grep -qx \"$section\" man || echo $command lacks $section; done\n"
+                         "sed 's/\\\\-/-/g' man | grep '^\\\\fB-' | " OPTIONS " | comm -13 - known";
+    assert_string_equal(for_each_command(*state, script), "");
 }
 
 static void the_docs_command_lines_use_only_options_that_exist(void **state)
 {
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        scratch_write_text(*state, "known", options_of(*state, commands[i]));
-        const char *unknown = scratch_run(
-            *state,
-            "cat \"$PROJECT\"/README.md \"$PROJECT\"/docs/*.md | grep -oE '(^|[ `])%s [^`|#&)]*' | "
-            "grep -v -e ' perf record' | " OPTIONS " >used; test -s used && comm -23 used known",
-            commands[i]);
-        assert_string_equal(unknown, "");
-    }
+    const char *script =
+        "cat \"$PROJECT\"/README.md \"$PROJECT\"/docs/*.md |\n"
+        "grep -oE \"(^|[ \\`])$command [^\\`|#&)]*\" | grep -v -e ' perf record' |\n" OPTIONS
+        " | tee -a used | comm -23 - known";
+    assert_string_equal(for_each_command(*state, script), "");
+    assert_contains(scratch_run(*state, "cat used"), "--kallsyms");
 }
 
-static void each_report_is_in_the_man_page_and_the_docs(void **state)
+static void each_subcommand_is_on_its_commands_page(void **state)
 {
-    const char *missing = scratch_run(
-        *state, "cpquery --help | sed -n '/^Commands:/,/^$/s/^  \\([a-z]*\\) .*/\\1/p' >names\n"
-                "grep -q flamegraph names && for name in $(cat names); do\n"
-                "  grep -A 1 '^.TP' \"$PROJECT/docs/man/cpquery.1\" | grep -qw $name &&\n"
-                "  grep -q \"\\`$name\" \"$PROJECT/docs/cpquery.md\" || echo $name; done");
-    assert_string_equal(missing, "");
+    const char *script =
+        "$command --help | sed -n '/^Commands:/,/^$/s/^  \\([a-z][a-z-]*\\) .*/\\1/p' |\n"
+        "tee -a names | while read -r name; do\n"
+        "  grep -qE \"\\`($command )?$name\" \"$page\" || echo $command $name; done";
+    assert_string_equal(for_each_command(*state, script), "");
+    assert_contains(scratch_run(*state, "cat names"), "flamegraph");
 }
 
 static void the_schema_page_names_every_table_and_every_column_of_ours(void **state)
@@ -85,10 +79,10 @@ static void the_docs_links_lead_to_files(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        scratch_test(each_man_page_explains_exactly_its_commands_options),
-        scratch_test(each_commands_page_has_all_its_options),
+        scratch_test(each_commands_tables_explain_exactly_its_options),
+        scratch_test(each_man_page_has_its_sections_and_a_term_for_each_option),
         scratch_test(the_docs_command_lines_use_only_options_that_exist),
-        scratch_test(each_report_is_in_the_man_page_and_the_docs),
+        scratch_test(each_subcommand_is_on_its_commands_page),
         scratch_test(the_schema_page_names_every_table_and_every_column_of_ours),
         scratch_test(the_docs_links_lead_to_files),
     };
