@@ -1,5 +1,7 @@
 #include "machine/machines.h"
 
+#include "symbols/kernel/running_kernel.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -89,6 +91,12 @@ struct machine *machines_of_record(struct machines *machines, const struct recor
                         err);
 }
 
+static bool find_chain_limit(const struct symbol_search *search, struct chain_limit *limit)
+{
+    limit->counts_markers = search->os_release && strverscmp(search->os_release, "4.7") < 0;
+    return !search->recorded_here || running_kernel_max_stack(search->system_root, &limit->sysctl);
+}
+
 bool machines_init(struct machines *machines, const struct symbol_search *search,
                    struct workers *workers, struct diagnostics *diagnostics, struct error *err)
 {
@@ -97,6 +105,8 @@ bool machines_init(struct machines *machines, const struct symbol_search *search
                                   .workers = workers,
                                   .diagnostics = diagnostics,
                                   .next_jit_change = UINT64_MAX};
+    if (!find_chain_limit(search, &machines->chain_limit))
+        return fail_no_memory(err);
     machines->dsos = dso_set_create(search, workers, err);
     machines->host = machines->dsos ? get_machine(machines, HOST_PID, err) : NULL;
     return machines->host;

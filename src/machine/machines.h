@@ -15,6 +15,12 @@ struct machine {
     uint32_t export_id; // 0 until the export core numbers it
 };
 
+// What is known, before any sample, of the length at which the host's kernel stopped a chain.
+struct chain_limit {
+    uint32_t sysctl;     // if the recording is this machine's; else 0
+    bool counts_markers; // as before Linux 4.7
+};
+
 struct machines {
     const struct symbol_search *search;
     struct workers *workers;
@@ -27,6 +33,7 @@ struct machines {
     struct hash_table by_pid;        // the machines that exist
     struct hash_table default_users; // pids that were found to have no machine of their own
 
+    struct chain_limit chain_limit;
     uint32_t last_version; // versions of address spaces and of the kernels come from here
     bool marks_exec;       // COMM records tell an exec from a rename
     uint64_t sample_time;  // of the last sample
@@ -46,21 +53,6 @@ bool machines_apply(struct machines *machines, const struct record *record, stru
 
 // After the last record: reports what the user named in vain.
 bool machines_finish(struct machines *machines, struct error *err);
-
-static inline bool mode_is_guest(enum cpu_mode mode)
-{
-    return mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER;
-}
-
-static inline bool mode_is_kernel(enum cpu_mode mode)
-{
-    return mode == MODE_KERNEL || mode == MODE_GUEST_KERNEL;
-}
-
-static inline bool mode_is_user(enum cpu_mode mode)
-{
-    return mode == MODE_USER || mode == MODE_GUEST_USER;
-}
 
 static inline struct machine *machines_find(const struct machines *machines, int32_t pid)
 {

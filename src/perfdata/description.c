@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "perfdata/container/features.h"
-#include "perfdata/tally.h"
+#include "perfdata/losses.h"
 
 #include <stdio.h>
 

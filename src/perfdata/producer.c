@@ -158,7 +158,7 @@ static bool add_sample(struct producer *producer, struct batch *batch, const str
         note_damaged_record(&description->diagnostics, raw->type);
         return true;
     }
-    producer->tally.aux_bytes += remainder.aux_size;
+    producer->losses.aux_bytes += remainder.aux_size;
     if (UNLIKELY(event_has_sampled_reads(&state->event)))
         return deliver_counters(producer, batch, *slot, state, remainder.counters);
     return deliver_sample(producer, batch, slot, source);
@@ -232,7 +232,7 @@ static bool add_record(struct producer *producer, struct batch *batch, const str
         return add_user_chain(producer, raw);
     if (is_delivered(raw->type))
         return add_side_band(producer, batch, raw);
-    tally_record(&producer->tally, producer->sequencer.description, raw);
+    losses_count_record(&producer->losses, producer->sequencer.description, raw);
     return true;
 }
 
@@ -296,7 +296,7 @@ bool producer_read_lead(struct producer *producer, struct error *err)
         if (is_delivered(raw->type))
             return true;
         if (!producer_awaits_reader(producer))
-            tally_record(&producer->tally, producer->sequencer.description, raw);
+            losses_count_record(&producer->losses, producer->sequencer.description, raw);
         else if (!producer_apply_pending(producer, err))
             return false;
     }

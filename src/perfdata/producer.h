@@ -5,10 +5,10 @@
 // applies that when the caller is done with all that came before it.
 #pragma once
 
+#include "perfdata/losses.h"
 #include "perfdata/records/deferred_chains.h"
 #include "perfdata/records/sampled_reads.h"
 #include "perfdata/sequencer.h"
-#include "perfdata/tally.h"
 
 // Parsed records, and all that they point at. All zeros is an empty batch.
 struct batch {
@@ -23,7 +23,7 @@ struct producer {
     struct sequencer sequencer;
     struct sampled_reads reads;
     struct deferred_chains deferred;
-    struct tally tally;
+    struct losses losses;
     uint64_t batch_number;
     struct raw_record pending; // taken from the sequencer and not dealt with, if it has a type
     bool ended;

@@ -149,7 +149,7 @@ static bool finish(struct reader *reader, struct error *err)
         reader->finished = true;
         description->recording.complete = !description->incomplete;
         description->recording.lost_samples =
-            tally_finish(&reader->producer.tally, &description->diagnostics);
+            losses_report(&reader->producer.losses, &description->diagnostics);
     }
     return !description->diagnostics.failed || fail_no_memory(err);
 }

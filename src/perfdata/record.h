@@ -18,6 +18,21 @@ enum cpu_mode {
     MODE_GUEST_USER,
 };
 
+static inline bool mode_is_guest(enum cpu_mode mode)
+{
+    return mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER;
+}
+
+static inline bool mode_is_kernel(enum cpu_mode mode)
+{
+    return mode == MODE_KERNEL || mode == MODE_GUEST_KERNEL;
+}
+
+static inline bool mode_is_user(enum cpu_mode mode)
+{
+    return mode == MODE_USER || mode == MODE_GUEST_USER;
+}
+
 // 64-bit words in the host's order, checked to lie inside their record; they may be misaligned.
 struct words {
     const unsigned char *bytes;

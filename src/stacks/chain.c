@@ -1,31 +1,12 @@
 #include "stacks/chain.h"
 
-#include "base/file.h"
-
-#include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-
 enum {
     DEFAULT_KERNEL_LIMIT = 127,
-    MAX_SYSCTL_SIZE = 64,
 };
 
-bool chain_init(struct chain *chain, const struct symbol_search *search)
+void chain_init(struct chain *chain, struct chain_limit known)
 {
-    *chain = (struct chain){
-        .kernel_limit = DEFAULT_KERNEL_LIMIT,
-        .limit_counts_markers = search->os_release && strverscmp(search->os_release, "4.7") < 0,
-    };
-    if (!search->recorded_here)
-        return true;
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/proc/sys/kernel/perf_event_max_stack", search->system_root);
-    struct text number = {0};
-    int code = file_load(path, PATH_FROM_RECORDING, MAX_SYSCTL_SIZE, &number);
-    chain->local_kernel_limit = (uint32_t)strtoul(text_string(&number), NULL, 10);
-    text_deinit(&number);
-    return code != ENOMEM;
+    *chain = (struct chain){.kernel_limit = DEFAULT_KERNEL_LIMIT, .known = known};
 }
 
 void chain_deinit(struct chain *chain)
@@ -55,13 +36,12 @@ static enum cpu_mode mode_after(uint64_t marker)
 static bool fills_kernel_limit(struct chain *chain, const struct record *record)
 {
     size_t length =
-        chain->limit_counts_markers ? record->sample.chain.count : chain->addresses.count;
+        chain->known.counts_markers ? record->sample.chain.count : chain->addresses.count;
     if (record->event->sample_max_stack)
         return length == record->event->sample_max_stack;
     if (length > chain->kernel_limit)
-        chain->kernel_limit =
-            length <= chain->local_kernel_limit ? chain->local_kernel_limit : UINT32_MAX;
-    return length == chain->kernel_limit || (length && length == chain->local_kernel_limit);
+        chain->kernel_limit = length <= chain->known.sysctl ? chain->known.sysctl : UINT32_MAX;
+    return length == chain->kernel_limit || (length && length == chain->known.sysctl);
 }
 
 static bool read_recorded_chain(struct chain *chain, const struct record *record)

@@ -27,12 +27,10 @@ struct chain {
     // The length at which the kernel stops a chain, unless the event states it. A recording seldom
     // does, so it is the default until a longer chain shows that it was raised.
     uint32_t kernel_limit;
-    uint32_t local_kernel_limit; // the sysctl, if the recording is this machine's; else 0
-    bool limit_counts_markers;   // as before Linux 4.7
+    struct chain_limit known;
 };
 
-// False when memory runs out.
-bool chain_init(struct chain *chain, const struct symbol_search *search);
+void chain_init(struct chain *chain, struct chain_limit known);
 void chain_deinit(struct chain *chain);
 
 static inline bool has_stack_copy(const struct record *record)

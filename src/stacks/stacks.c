@@ -5,7 +5,8 @@
 bool stacks_init(struct stacks *stacks, struct frames *frames, struct error *err)
 {
     *stacks = (struct stacks){.frames = frames};
-    if (!chain_init(&stacks->chain, frames->machines->search) || !chain_cache_init(&stacks->cache))
+    chain_init(&stacks->chain, frames->machines->chain_limit);
+    if (!chain_cache_init(&stacks->cache))
         return fail_no_memory(err);
     return counted_tree_init(&stacks->counted, err);
 }

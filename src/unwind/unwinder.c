@@ -106,7 +106,7 @@ static bool count_cut_walk(struct unwinder *unwinder, const struct record *recor
 // For registers that cannot be used. The sample's own address is its leaf, unless the kernel's.
 static struct unwound_stack leaf_alone(const struct record *record)
 {
-    bool in_user_code = record->mode == MODE_USER || record->mode == MODE_GUEST_USER;
+    bool in_user_code = mode_is_user(record->mode);
     return (struct unwound_stack){&record->sample.ip, in_user_code, .truncated = true};
 }
 

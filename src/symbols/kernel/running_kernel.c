@@ -5,6 +5,7 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <stdlib.h>
 
 enum {
     SYSTEM_FILE_MAX_SIZE = 1 << 20,
@@ -71,4 +72,13 @@ bool running_kernel_release(const char *system_root, struct text *release)
         text_append(release, line.at, cursor_left(&line));
     text_deinit(&file);
     return ok && !release->failed;
+}
+
+bool running_kernel_max_stack(const char *system_root, uint32_t *max_stack)
+{
+    struct text file = {0};
+    bool ok = read_system_file(&file, "%s/proc/sys/kernel/perf_event_max_stack", system_root);
+    *max_stack = (uint32_t)strtoul(text_string(&file), NULL, 10);
+    text_deinit(&file);
+    return ok;
 }

@@ -1,4 +1,4 @@
-#include "perfdata/tally.h"
+#include "perfdata/losses.h"
 
 #include <stdio.h>
 
@@ -8,15 +8,15 @@ static bool is_known(uint32_t type)
            (type >= TYPE_FIRST_OF_PERF && type <= TYPE_LAST_KNOWN_OF_PERF);
 }
 
-static void note_unknown(struct tally *tally, struct diagnostics *diagnostics, uint32_t type)
+static void note_unknown(struct losses *losses, struct diagnostics *diagnostics, uint32_t type)
 {
     unsigned at = 0;
-    while (at < tally->unknown_type_count && tally->unknown_types[at] != type)
+    while (at < losses->unknown_type_count && losses->unknown_types[at] != type)
         at++;
     char subject[32] = "further record types";
-    if (at < COUNT_OF(tally->unknown_types)) {
-        tally->unknown_types[at] = type;
-        tally->unknown_type_count += at == tally->unknown_type_count;
+    if (at < COUNT_OF(losses->unknown_types)) {
+        losses->unknown_types[at] = type;
+        losses->unknown_type_count += at == losses->unknown_type_count;
         snprintf(subject, sizeof subject, "record type %u", type);
     }
     diagnostics_add(diagnostics, DIAGNOSTIC_SKIPPED, subject, 1,
@@ -45,47 +45,47 @@ static void add(uint64_t *total, uint64_t count)
     *total = add_saturating(*total, count);
 }
 
-void tally_record(struct tally *tally, struct description *description,
-                  const struct raw_record *record)
+void losses_count_record(struct losses *losses, struct description *description,
+                         const struct raw_record *record)
 {
     struct cursor body = raw_record_body(record);
     if (record->type == PERF_RECORD_LOST) {
         cursor_u64(&body); // the id
-        add(&tally->lost_by_kernel, cursor_u64(&body));
+        add(&losses->lost_by_kernel, cursor_u64(&body));
     } else if (record->type == PERF_RECORD_LOST_SAMPLES && !(record->misc & MISC_LOST_TO_FILTER)) {
-        add(is_closing_report(&description->events, record) ? &tally->lost_by_perf
-                                                            : &tally->dropped,
+        add(is_closing_report(&description->events, record) ? &losses->lost_by_perf
+                                                            : &losses->dropped,
             cursor_u64(&body));
     } else if (record->type == PERF_RECORD_THROTTLE) {
-        tally->throttles++;
+        losses->throttles++;
     } else if (record->type == TYPE_AUXTRACE) {
-        add(&tally->aux_bytes, cursor_u64(&body));
+        add(&losses->aux_bytes, cursor_u64(&body));
     } else if (!is_known(record->type)) {
-        note_unknown(tally, &description->diagnostics, record->type);
+        note_unknown(losses, &description->diagnostics, record->type);
     }
     if (body.overrun)
         note_damaged_record(&description->diagnostics, record->type);
 }
 
-uint64_t tally_finish(const struct tally *tally, struct diagnostics *diagnostics)
+uint64_t losses_report(const struct losses *losses, struct diagnostics *diagnostics)
 {
-    uint64_t overflowed = max_u64(tally->lost_by_kernel, tally->lost_by_perf);
+    uint64_t overflowed = max_u64(losses->lost_by_kernel, losses->lost_by_perf);
     if (overflowed)
         diagnostics_add(diagnostics, DIAGNOSTIC_LOST, "buffer", overflowed,
                         "The kernel lost records because perf's buffer was full. Record with a "
                         "larger one (-m) or at a lower rate (-F).");
-    if (tally->dropped)
-        diagnostics_add(diagnostics, DIAGNOSTIC_LOST, "hardware", tally->dropped,
+    if (losses->dropped)
+        diagnostics_add(diagnostics, DIAGNOSTIC_LOST, "hardware", losses->dropped,
                         "The sampling hardware dropped samples. Record fewer precise events at "
                         "once, or at a lower rate (-F).");
-    if (tally->throttles)
-        diagnostics_add(diagnostics, DIAGNOSTIC_THROTTLED, "sampling rate", tally->throttles,
+    if (losses->throttles)
+        diagnostics_add(diagnostics, DIAGNOSTIC_THROTTLED, "sampling rate", losses->throttles,
                         "The kernel paused sampling because it took too long. Record at a lower "
                         "rate (-F), or raise the sysctl kernel.perf_event_max_sample_rate.");
-    if (tally->aux_bytes)
-        diagnostics_add(diagnostics, DIAGNOSTIC_AUX_DATA, "hardware trace", tally->aux_bytes,
+    if (losses->aux_bytes)
+        diagnostics_add(diagnostics, DIAGNOSTIC_AUX_DATA, "hardware trace", losses->aux_bytes,
                         "The recording holds a hardware trace, such as Intel PT, which is not "
                         "decoded. Turn it into samples with `perf inject --itrace`, and export "
                         "that file.");
-    return add_saturating(overflowed, tally->dropped);
+    return add_saturating(overflowed, losses->dropped);
 }

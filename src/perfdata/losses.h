@@ -1,10 +1,10 @@
-// Counts the records that are not delivered, and says what they mean for the result. All zeros is
-// an empty tally.
+// What the result lacks, counted from the records that are not delivered: lost and throttled
+// samples, hardware traces and records of unknown types. It starts as all zeros.
 #pragma once
 
 #include "perfdata/description.h"
 
-struct tally {
+struct losses {
     // A full buffer is reported twice: by the kernel once there is room again, and by newer perf
     // as it exits. The first misses a loss at the very end, the second is absent after a kill.
     uint64_t lost_by_kernel, lost_by_perf;
@@ -15,10 +15,10 @@ struct tally {
     uint32_t unknown_types[32]; // each has its own diagnostic; any more share one
 };
 
-void tally_record(struct tally *tally, struct description *description,
-                  const struct raw_record *record);
+void losses_count_record(struct losses *losses, struct description *description,
+                         const struct raw_record *record);
 
 // Writes the diagnostics, and returns the number of samples lost.
-uint64_t tally_finish(const struct tally *tally, struct diagnostics *diagnostics);
+uint64_t losses_report(const struct losses *losses, struct diagnostics *diagnostics);
 
 void note_damaged_record(struct diagnostics *diagnostics, uint32_t type);
