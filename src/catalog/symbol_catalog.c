@@ -95,11 +95,11 @@ static uint32_t find_or_add(struct symbol_catalog *symbols, struct dso *dso,
                             const struct symbol *symbol, struct exported_symbol entry,
                             struct error *err)
 {
+    uint32_t dso_id = id_at(&symbols->catalog->dso_ids, dso->index);
     struct hash_search search = {.key = entry.place ^ hash_integer(dso->index)};
     for (struct hash_slot *slot; (slot = hash_table_next(&symbols->by_place, &search));) {
         const struct exported_symbol *known = &symbols->symbols.items[slot->number];
-        if (known->place == entry.place && known->dso_id == dso->export_id &&
-            known->kind == entry.kind)
+        if (known->place == entry.place && known->dso_id == dso_id && known->kind == entry.kind)
             return (uint32_t)slot->number;
     }
     return remember(&symbols->by_place, search.key, add(symbols, dso, symbol, entry, err), err);

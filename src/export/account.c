@@ -71,7 +71,7 @@ static void report_unnamed(struct diagnostics *diagnostics, const struct dso *ds
                         "No symbol covers these addresses.");
 }
 
-static bool account_for_dso(struct row_sink *sink, const struct dso *dso,
+static bool account_for_dso(struct row_sink *sink, size_t id, const struct dso *dso,
                             const struct export_observer *observer, struct diagnostics *diagnostics,
                             struct error *err)
 {
@@ -82,7 +82,7 @@ static bool account_for_dso(struct row_sink *sink, const struct dso *dso,
         !observer->searched(observer->context, dso->long_name, text_string(&report->trail), err))
         return false;
     diagnostics_merge(diagnostics, &report->diagnostics);
-    return WRITE_ROW(sink, TABLE_DSO_INFO, err, integer_cell(dso->export_id),
+    return WRITE_ROW(sink, TABLE_DSO_INFO, err, integer_cell(id),
                      string_cell(report->source.length ? report->source.bytes : NULL),
                      integer_cell(report->verified), string_cell(dso_kind_names[dso->kind]),
                      string_cell(dso->stable_name), string_cell(dso_code_names[dso->code]));
@@ -108,10 +108,10 @@ bool account_for_names(const struct symbol_catalog *symbols, const uint64_t *fra
     }
 
     bool ok = true;
-    for (size_t i = 0; ok && i < catalog->dsos.count; i++) {
-        const struct dso *dso = catalog->dsos.items[i];
-        ok = account_for_dso(catalog->sink, dso, observer, &outcome->diagnostics, err);
-        report_unnamed(&outcome->diagnostics, dso, unnamed[dso->export_id]);
+    for (size_t id = 1; ok && id <= catalog->dsos.count; id++) {
+        const struct dso *dso = catalog->dsos.items[id - 1];
+        ok = account_for_dso(catalog->sink, id, dso, observer, &outcome->diagnostics, err);
+        report_unnamed(&outcome->diagnostics, dso, unnamed[id]);
     }
     report_unnamed(&outcome->diagnostics, NULL, unnamed[0]);
     free(unnamed);

@@ -1,13 +1,7 @@
 // The export's account of itself: what was recorded, where names came from, and what is missing.
 #pragma once
 
-#include "catalog/symbol_catalog.h"
-#include "export/exporter.h"
-
-// The times of the first and the last sample; `first` is greater if no sample has one.
-struct time_span {
-    uint64_t first, last;
-};
+#include "export/counts.h"
 
 // Writes recordings and event_info.
 bool write_recording(struct catalog *catalog, const struct recording *recording,

@@ -5,6 +5,13 @@ enum {
     NO_RETURN_SEEN = 2,
 };
 
+struct call_sample {
+    int64_t id;
+    uint32_t thread_id, comm_id, path;
+    uint64_t time;
+    uint64_t duration; // 0 unless the event is a clock
+};
+
 struct open_call {
     int64_t id, first_sample;
     uint64_t start;
@@ -15,6 +22,11 @@ struct thread_calls {
     VECTOR(struct open_call) open; // outermost first, so their paths ascend
     struct call_sample last;
 };
+
+void calls_init(struct calls *calls, struct export_core *core)
+{
+    *calls = (struct calls){.tree = &core->counted.tree, .rows = core_batch(core, TABLE_CALLS)};
+}
 
 static struct thread_calls *find_thread(struct calls *calls, uint32_t thread_id)
 {
@@ -60,7 +72,7 @@ static bool compare_paths(struct calls *calls, const struct thread_calls *thread
     return true;
 }
 
-bool calls_add_sample(struct calls *calls, const struct call_sample *sample, struct error *err)
+static bool add_sample(struct calls *calls, const struct call_sample *sample, struct error *err)
 {
     struct thread_calls *thread = find_thread(calls, sample->thread_id);
     if (!thread)
@@ -87,6 +99,21 @@ bool calls_add_sample(struct calls *calls, const struct call_sample *sample, str
     thread->last = *sample;
     thread->last.time = time;
     return true;
+}
+
+bool calls_add_sample(struct calls *calls, int64_t id, const struct resolved_sample *sample,
+                      struct error *err)
+{
+    const struct record *record = sample->record;
+    const struct event *event = record->event;
+    bool is_clock = event->type == PERF_TYPE_SOFTWARE && event->config <= PERF_COUNT_SW_TASK_CLOCK;
+    struct call_sample added = {.id = id,
+                                .thread_id = sample->ids.thread,
+                                .comm_id = sample->ids.comm,
+                                .path = sample->stack.path,
+                                .time = record->time == TIME_UNKNOWN ? 0 : record->time,
+                                .duration = is_clock ? record->sample.period : 0};
+    return !added.path || add_sample(calls, &added, err);
 }
 
 bool calls_finish(struct calls *calls, struct error *err)

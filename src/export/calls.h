@@ -3,17 +3,8 @@
 // sample no longer than its period. Only each thread's open calls are kept.
 #pragma once
 
-#include "calltree/call_tree.h"
-#include "rows/rows.h"
+#include "export/core.h"
 
-struct call_sample {
-    int64_t id;
-    uint32_t thread_id, comm_id, path;
-    uint64_t time;
-    uint64_t duration; // 0 unless the event is a clock
-};
-
-// Set `tree` and the first four fields of `rows`, and leave the rest zero.
 struct calls {
     const struct call_tree *tree;
     struct row_batch rows;
@@ -22,11 +13,10 @@ struct calls {
     int64_t last_id;
 };
 
-enum {
-    CALL_COLUMNS = 14,
-};
+void calls_init(struct calls *calls, struct export_core *core);
+void calls_deinit(struct calls *calls);
 
-bool calls_add_sample(struct calls *calls, const struct call_sample *sample, struct error *err);
+bool calls_add_sample(struct calls *calls, int64_t id, const struct resolved_sample *sample,
+                      struct error *err);
 // Ends the calls that are still open.
 bool calls_finish(struct calls *calls, struct error *err);
-void calls_deinit(struct calls *calls);

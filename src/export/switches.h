@@ -1,17 +1,16 @@
 // The rows of `context_switches`, by perf's rules.
 #pragma once
 
-#include "catalog/catalog.h"
+#include "export/core.h"
 
-enum {
-    SWITCH_COLUMNS = 9,
-};
-
-// Set `catalog`, and `rows` as any row batch.
 struct switches {
     struct catalog *catalog;
     struct row_batch rows;
     int64_t last_id;
 };
 
+void switches_init(struct switches *switches, struct export_core *core);
+void switches_deinit(struct switches *switches);
+
 bool switches_add(struct switches *switches, const struct record *record, struct error *err);
+bool switches_finish(struct switches *switches, struct error *err);

@@ -42,8 +42,6 @@ struct dso {
     const char *stable_name; // the short name without a pid, so equal across recordings
     struct build_id build_id;
 
-    uint32_t export_id; // 0 until the export core numbers it
-
     // Filled by the first hit. For the kernel's kinds, kernel.c does that.
     bool loaded;
     struct binary binary;

@@ -39,6 +39,7 @@ static struct machine *get_machine(struct machines *machines, int32_t pid, struc
         fail_no_memory(err);
         return NULL;
     }
+    machine->index = (uint32_t)machines->all.count - 1;
     machine->pid = pid;
     machine->kernel_version = ++machines->last_version;
     if (!find_guest_root(machines, pid, &machine->root, err))

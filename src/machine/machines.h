@@ -6,13 +6,13 @@
 #include "machine/thread.h"
 
 struct machine {
+    uint32_t index;   // in the order of creation, from 0
     int32_t pid;      // HOST_PID, DEFAULT_GUEST_PID, or a VM's pid on the host
     const char *root; // a guest's folder under --guestmount, or NULL
     struct kernel *kernel;
     uint32_t kernel_version; // as an address space's
     struct thread_table threads;
     struct mapped_dsos mapped;
-    uint32_t export_id; // 0 until the export core numbers it
 };
 
 // What is known, before any sample, of the length at which the host's kernel stopped a chain.

@@ -21,7 +21,8 @@ static struct thread *create(struct thread_table *table, int32_t pid, int32_t ti
     const char *name = arena_format(&table->arena, ":%" PRId32, tid);
     if (!thread || !placeholder || !name || !vector_push(&table->all, thread))
         return NULL;
-    placeholder->name = name;
+    *placeholder = (struct comm){.name = name, .index = table->comm_count++};
+    thread->index = (uint32_t)table->all.count - 1;
     thread->tid = tid;
     thread->space = &thread->own_space;
     thread->comm = thread->process_comm = placeholder;
@@ -49,7 +50,8 @@ bool thread_rename(struct thread_table *table, struct thread *thread, const char
     const char *copy = arena_copy_string(&table->arena, name);
     if (!comm || !copy)
         return false;
-    *comm = (struct comm){.name = copy, .since = time, .from_exec = exec};
+    *comm =
+        (struct comm){.name = copy, .since = time, .from_exec = exec, .index = table->comm_count++};
 
     // A thread that perf found running is first given its parent's name at time 0, then its own.
     bool corrects_inherited =

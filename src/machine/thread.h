@@ -13,7 +13,7 @@ struct comm {
     const char *name;
     uint64_t since;
     bool from_exec;
-    uint32_t export_id; // 0 until the export core numbers it
+    uint32_t index; // in the table's order of creation, from 0
 };
 
 struct thread {
@@ -24,13 +24,14 @@ struct thread {
     struct comm *comm;         // the present one, ":TID" until it is named
     struct comm *process_comm; // that of the last exec, or else the first real one
     bool named, renamed;
-    uint32_t export_id; // 0 until the export core numbers it
+    uint32_t index; // in the table's order of creation, from 0
 };
 
 // All zeros is an empty table. Functions that add give NULL or false when memory runs out.
 struct thread_table {
     struct hash_table by_tid;
     VECTOR(struct thread *) all;
+    uint32_t comm_count;
     struct arena arena;
 };
 

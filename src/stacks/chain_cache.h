@@ -1,4 +1,4 @@
-// Whole chains recur, so a cache of fixed size goes from a chain straight to its leaf's tally.
+// Whole chains recur, so a cache of fixed size goes from a chain straight to its call path.
 #pragma once
 
 #include "stacks/chain.h"
@@ -9,19 +9,17 @@ enum {
     LEAF_GRAIN = 256,
 };
 
-// Only the chain's words are compared by their 64-bit hash; the rest is compared in full. The
+// The chain's words and its event are compared by a 64-bit hash; the rest is compared in full. The
 // leaf's address varies within its function, so the leaf's frame stands in for it.
-struct chain_key {
-    uint64_t callers_hash;
-    uint32_t leaf_frame; // that of the sample's ip
-    uint32_t event_id;   // never 0, so a free entry matches nothing
-    uint32_t user_version, kernel_version;
-};
-
 struct cached_chain {
-    struct chain_key key;
-    uint32_t tally;
+    uint64_t hash;
+    uint32_t leaf_frame; // that of the sample's ip; never 0, so a free entry matches nothing
+    uint32_t user_version, kernel_version;
+
+    // As in `struct stack`.
+    uint32_t path;
     enum chain_cut cut;
+    uint32_t note;
 };
 
 struct chain_cache {
@@ -49,19 +47,23 @@ static inline struct cached_chain *chain_cache_slot(const struct chain_cache *ca
     return &cache->entries[(sample->callers_hash ^ hash_integer(context)) % CHAIN_CACHE_SIZE];
 }
 
-static inline struct chain_key chain_key_of(const struct sample *sample, struct actor actor,
-                                            uint32_t event_id, uint32_t own_frame)
+static inline uint64_t chain_hash(const struct record *record)
 {
-    return (struct chain_key){.callers_hash = sample->callers_hash,
-                              .leaf_frame = own_frame,
-                              .event_id = event_id,
-                              .user_version = actor.thread->space->version,
-                              .kernel_version = actor.machine->kernel_version};
+    return record->sample.callers_hash + hash_integer(record->event->index);
 }
 
-static inline bool chain_key_equals(const struct chain_key *a, const struct chain_key *b)
+// An entry with only its key filled.
+static inline struct cached_chain chain_key_of(const struct record *record, struct actor actor,
+                                               uint32_t own_frame)
 {
-    return a->callers_hash == b->callers_hash && a->leaf_frame == b->leaf_frame &&
-           a->event_id == b->event_id && a->user_version == b->user_version &&
-           a->kernel_version == b->kernel_version;
+    return (struct cached_chain){.hash = chain_hash(record),
+                                 .leaf_frame = own_frame,
+                                 .user_version = actor.thread->space->version,
+                                 .kernel_version = actor.machine->kernel_version};
+}
+
+static inline bool chain_key_equals(const struct cached_chain *a, const struct cached_chain *b)
+{
+    return a->hash == b->hash && a->leaf_frame == b->leaf_frame &&
+           a->user_version == b->user_version && a->kernel_version == b->kernel_version;
 }

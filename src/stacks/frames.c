@@ -65,7 +65,7 @@ static bool name_location(struct frames *frames, const struct location *location
             start = end = location->address;
         place->symbol_id = symbol_catalog_unnamed(frames->symbols, dso, start, end, err);
     }
-    place->dso_id = dso->export_id;
+    place->dso_id = id_at(&frames->symbols->catalog->dso_ids, dso->index);
     place->symbol_offset = location->address - start;
     return place->symbol_id;
 }

@@ -1,19 +1,15 @@
 #include "stacks/stacks.h"
 
-#include <inttypes.h>
-
-bool stacks_init(struct stacks *stacks, struct frames *frames, struct error *err)
+bool stacks_init(struct stacks *stacks, struct frames *frames, struct call_tree *tree,
+                 struct error *err)
 {
-    *stacks = (struct stacks){.frames = frames};
+    *stacks = (struct stacks){.frames = frames, .tree = tree};
     chain_init(&stacks->chain, frames->machines->chain_limit);
-    if (!chain_cache_init(&stacks->cache))
-        return fail_no_memory(err);
-    return counted_tree_init(&stacks->counted, err);
+    return chain_cache_init(&stacks->cache) || fail_no_memory(err);
 }
 
 void stacks_deinit(struct stacks *stacks)
 {
-    counted_tree_deinit(&stacks->counted);
     chain_deinit(&stacks->chain);
     vector_free(&stacks->path);
     chain_cache_deinit(&stacks->cache);
@@ -77,25 +73,14 @@ static struct path_entry *add_to_tree(struct stacks *stacks, const struct record
     if (chain->cut == CUT_BY_KERNEL && !stacks->frames->all.items[*first].symbol_id)
         chain->cut = CUT_ASTRAY;
     if (!chain->cut)
-        return call_tree_add(&stacks->counted.tree, first, kept, err);
+        return call_tree_add(stacks->tree, first, kept, err);
     first[-1] = frames_truncated(stacks->frames, err);
-    return first[-1] ? call_tree_add(&stacks->counted.tree, first - 1, kept + 1, err) : NULL;
+    return first[-1] ? call_tree_add(stacks->tree, first - 1, kept + 1, err) : NULL;
 }
 
-// A path's first tally is noted in its entry, which is at hand. Only other events' are sought.
-static uint32_t tally_of(struct tallies *tallies, struct path_entry *path, uint32_t event_id,
-                         struct error *err)
-{
-    if (!path->tally)
-        path->tally = tallies_add(tallies, event_id, path->node, err);
-    else if (tallies->list.items[path->tally - 1].series != event_id)
-        return tallies_find(tallies, event_id, path->node, err);
-    return path->tally;
-}
-
-// Fills the entry's tally, which stays 0 if the sample has no stack, and its cut.
+// Fills the entry's path and cut.
 static bool walk_stack(struct stacks *stacks, const struct record *record, struct actor actor,
-                       uint32_t event_id, struct cached_chain *entry, struct error *err)
+                       struct cached_chain *entry, struct error *err)
 {
     struct chain *chain = &stacks->chain;
     uint32_t kernel_limit = chain->kernel_limit;
@@ -114,59 +99,23 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
         return true;
 
     struct path_entry *leaf = add_to_tree(stacks, record, actor, err);
-    entry->tally = leaf ? tally_of(&stacks->counted.by_path, leaf, event_id, err) : 0;
+    entry->path = leaf ? leaf->node : 0;
     entry->cut = chain->cut;
-    return entry->tally;
+    return leaf;
 }
 
-bool stacks_add_sample(struct stacks *stacks, const struct record *record, struct actor actor,
-                       uint32_t event_id, const struct place *own, uint32_t *path,
-                       struct error *err)
+bool stacks_resolve(struct stacks *stacks, const struct record *record, struct actor actor,
+                    uint32_t own_frame, struct stack *stack, struct error *err)
 {
-    struct cached_chain entry = {.key = chain_key_of(&record->sample, actor, event_id, own->frame)};
+    struct cached_chain entry = chain_key_of(record, actor, own_frame);
     struct cached_chain *slot = chain_cache_slot(&stacks->cache, record);
-    if (slot && chain_key_equals(&slot->key, &entry.key)) {
-        entry = *slot;
-    } else {
-        if (!walk_stack(stacks, record, actor, event_id, &entry, err))
+    if (!slot || !chain_key_equals(slot, &entry)) {
+        if (!walk_stack(stacks, record, actor, &entry, err))
             return false;
-        if (slot && !stacks->chain.enters_guest)
-            *slot = entry;
+        if (!slot || stacks->chain.enters_guest)
+            slot = &stacks->uncached;
+        *slot = entry;
     }
-
-    if (entry.tally) {
-        stacks->cut_samples[entry.cut]++;
-        *path = tallies_count(&stacks->counted.by_path, entry.tally,
-                              (struct cost){1, record->sample.period});
-        return true;
-    }
-    *path = 0;
-    uint32_t tally = tallies_find(&stacks->counted.chainless, event_id, own->symbol_id, err);
-    if (tally)
-        tallies_count(&stacks->counted.chainless, tally, (struct cost){1, record->sample.period});
-    return tally;
-}
-
-void stacks_report(const struct stacks *stacks, struct diagnostics *diagnostics)
-{
-    if (stacks->cut_samples[CUT_BY_OPTION])
-        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "--max-stack",
-                        stacks->cut_samples[CUT_BY_OPTION],
-                        "Only the %" PRIu32 " frames nearest the leaf were kept. Export without "
-                        "--max-stack to keep all.",
-                        stacks->frames->settings->max_stack);
-    if (stacks->cut_samples[CUT_BY_KERNEL])
-        diagnostics_add(
-            diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "kernel.perf_event_max_stack",
-            stacks->cut_samples[CUT_BY_KERNEL],
-            "The chain fills the kernel's limit, so its outer frames are missing. Raise the "
-            "limit, as with sysctl kernel.perf_event_max_stack=1024, and the event's max-stack "
-            "if it has one, and record again.");
-    if (stacks->cut_samples[CUT_ASTRAY])
-        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "frame pointers",
-                        stacks->cut_samples[CUT_ASTRAY],
-                        "The chain fills kernel.perf_event_max_stack but ends where no code is, as "
-                        "when a function has no frame pointer. Record with --call-graph dwarf, or "
-                        "build with -fno-omit-frame-pointer.");
-    unwinder_report(stacks->frames->unwinder, diagnostics);
+    *stack = (struct stack){slot->path, slot->cut, &slot->note};
+    return true;
 }

@@ -6,7 +6,7 @@
 // guesses.
 #pragma once
 
-#include "stacks/stacks.h"
+#include "export/core.h"
 
 // `records` starts at the present one.
-void look_ahead(const struct stacks *stacks, const struct record *records, size_t count);
+void look_ahead(const struct export_core *core, const struct record *records, size_t count);

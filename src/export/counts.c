@@ -1,0 +1,104 @@
+#include "export/counts.h"
+
+#include "calltree/tree_tables.h"
+
+#include <inttypes.h>
+
+void counts_init(struct counts *counts, struct export_core *core)
+{
+    *counts = (struct counts){.core = core, .span.first = UINT64_MAX};
+}
+
+void counts_deinit(struct counts *counts)
+{
+    vector_free(&counts->first_tallies);
+}
+
+static uint32_t find_tally(struct counts *counts, uint32_t event_id, uint32_t path,
+                           struct error *err)
+{
+    struct tallies *tallies = &counts->core->counted.by_path;
+    while (counts->first_tallies.count <= path)
+        if (!vector_push(&counts->first_tallies, 0))
+            return fail_no_memory(err);
+    uint32_t *first = &counts->first_tallies.items[path];
+    if (!*first)
+        *first = tallies_add(tallies, event_id, path, err);
+    else if (tallies->list.items[*first - 1].series != event_id)
+        return tallies_find(tallies, event_id, path, err);
+    return *first;
+}
+
+static bool count_in_tree(struct counts *counts, const struct resolved_sample *sample,
+                          struct error *err)
+{
+    struct counted_tree *counted = &counts->core->counted;
+    const struct stack *stack = &sample->stack;
+    struct tallies *tallies = stack->path ? &counted->by_path : &counted->chainless;
+    uint32_t tally = *stack->note;
+    if (!stack->path)
+        tally = tallies_find(tallies, sample->event_id, sample->own.symbol_id, err);
+    else if (!tally)
+        tally = *stack->note = find_tally(counts, sample->event_id, stack->path, err);
+    if (tally)
+        tallies_count(tallies, tally, (struct cost){1, sample->record->sample.period});
+    return tally;
+}
+
+bool counts_add_sample(struct counts *counts, const struct resolved_sample *sample,
+                       struct error *err)
+{
+    const struct record *record = sample->record;
+    struct catalog_event *totals = &counts->core->catalog.events.items[sample->event_id - 1];
+    totals->samples++;
+    totals->period += record->sample.period;
+    counts->cut_samples[sample->stack.cut]++;
+    if (LIKELY(record->time != TIME_UNKNOWN)) {
+        counts->span.first = min_u64(counts->span.first, record->time);
+        counts->span.last = max_u64(counts->span.last, record->time);
+    }
+    return count_in_tree(counts, sample, err);
+}
+
+void counts_report_cuts(const struct counts *counts)
+{
+    struct diagnostics *diagnostics = counts->core->diagnostics;
+    if (counts->cut_samples[CUT_BY_OPTION])
+        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "--max-stack",
+                        counts->cut_samples[CUT_BY_OPTION],
+                        "Only the %" PRIu32 " frames nearest the leaf were kept. Export without "
+                        "--max-stack to keep all.",
+                        counts->core->job->settings->max_stack);
+    if (counts->cut_samples[CUT_BY_KERNEL])
+        diagnostics_add(
+            diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "kernel.perf_event_max_stack",
+            counts->cut_samples[CUT_BY_KERNEL],
+            "The chain fills the kernel's limit, so its outer frames are missing. Raise the "
+            "limit, as with sysctl kernel.perf_event_max_stack=1024, and the event's max-stack "
+            "if it has one, and record again.");
+    if (counts->cut_samples[CUT_ASTRAY])
+        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "frame pointers",
+                        counts->cut_samples[CUT_ASTRAY],
+                        "The chain fills kernel.perf_event_max_stack but ends where no code is, as "
+                        "when a function has no frame pointer. Record with --call-graph dwarf, or "
+                        "build with -fno-omit-frame-pointer.");
+    unwinder_report(counts->core->frames.unwinder, diagnostics);
+}
+
+bool counts_write_tree(const struct counts *counts, uint64_t *frame_counts, struct error *err)
+{
+    const struct export_core *core = counts->core;
+    size_t count = core->symbols.symbols.count;
+    uint64_t *name_hashes = calloc(count, sizeof *name_hashes);
+    if (!name_hashes)
+        return fail_no_memory(err);
+    for (size_t id = 0; id < count; id++)
+        name_hashes[id] = core->symbols.symbols.items[id].name_hash;
+    struct tree_legend legend = {core->frames.all.items, count, name_hashes};
+    bool ok = write_tree_tables(core->job->sink, &core->counted, &legend, core->job->workers,
+                                frame_counts, err);
+    free(name_hashes);
+    // These frames have no symbol, but their cause and remedy are told with the cut stacks.
+    frame_counts[0] -= counts->cut_samples[CUT_AT_UNKNOWN_CALLER];
+    return ok;
+}

@@ -1,0 +1,28 @@
+// Sums the samples: by call path, by event, and by why their stacks were cut.
+#pragma once
+
+#include "export/core.h"
+
+// The times of the first and the last sample; `first` is greater if no sample has one.
+struct time_span {
+    uint64_t first, last;
+};
+
+struct counts {
+    struct export_core *core;
+    VECTOR(uint32_t) first_tallies; // by call path; only other events' tallies must be sought
+    uint64_t cut_samples[CUT_CAUSE_COUNT];
+    struct time_span span;
+};
+
+void counts_init(struct counts *counts, struct export_core *core);
+void counts_deinit(struct counts *counts);
+
+bool counts_add_sample(struct counts *counts, const struct resolved_sample *sample,
+                       struct error *err);
+
+// Adds the cut stacks to the diagnostics, by cause.
+void counts_report_cuts(const struct counts *counts);
+
+// Writes the call tree and its roll-ups. `frame_counts` is by symbol, and starts as zeros.
+bool counts_write_tree(const struct counts *counts, uint64_t *frame_counts, struct error *err);
