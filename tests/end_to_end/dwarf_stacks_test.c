@@ -64,7 +64,8 @@ static void unwinds_out_of_a_plt_stub(void **state)
     const char *const options[] = {"", "-Wl,--no-ld-generated-unwind-info"};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         build(*state, options[i]);
-        record(*state, "plt", 8192);
+        scratch_record(*state, "-e page-faults -c 50 --call-graph dwarf ./shapes plt");
+        scratch_run(*state, "cpexport -qf perf.data out.db");
         assert_stacks(*state, "symbol = 'abs@plt'", "_start;*;main;in_plt;abs@plt");
     }
 }
