@@ -27,18 +27,21 @@ static void children_that_never_exec_have_their_parents_maps(void **state)
         "4|threads");
 }
 
+// The threads spin once perf is attached, and perf stays until they are done, however slow they
+// are.
 static void attach(struct scratch *s, const char *target)
 {
     build_program(s);
     scratch_run(s,
-                "mkfifo ready; ./threads eight >ready & pid=$!; trap 'kill $pid' EXIT; cat ready\n"
+                "mkfifo go said; ./threads eight <>go >said & pid=$!; trap 'kill $pid' EXIT\n"
+                "exec <said; read waiting\n"
                 "env -i HOME=\"$HOME\" PATH=/usr/bin:/bin perf record -q -g -e cpu-clock "
-                "-o perf.data %s -- sleep 1 && cpexport perf.data out.db",
+                "-o perf.data %s -- sh -c 'printf 12345678 >go; cat' && cpexport perf.data out.db",
                 target);
     assert_string_equal(scratch_query(s, "out.db",
                                       "SELECT count(DISTINCT pid), count(DISTINCT tid), "
                                       "group_concat(DISTINCT command) " IN_LEAF
-                                      " AND stack GLOB '*;spin_long;mid;leaf'"),
+                                      " AND stack GLOB '*;spin_when_told;mid;leaf'"),
                         "1|8|threads");
     assert_int_equal(
         scratch_query_number(s, "out.db", "SELECT count(*) FROM dsos WHERE short_name = 'threads'"),
