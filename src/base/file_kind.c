@@ -37,7 +37,7 @@ enum file_kind file_kind_of(const void *start, size_t size)
     if (!size)
         return FILE_EMPTY;
     unsigned char sample[FILE_KIND_SAMPLE_SIZE] = {0};
-    size = size < sizeof sample ? size : sizeof sample;
+    size = min_u64(size, sizeof sample);
     memcpy(sample, start, size);
     for (const struct signature *s = signatures; s < signatures + COUNT_OF(signatures); s++)
         if (memcmp(sample + s->offset, s->bytes, s->length) == 0)
