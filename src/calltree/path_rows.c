@@ -8,7 +8,7 @@
 bool write_call_paths(struct row_sink *sink, const struct call_tree *tree,
                       const struct tree_legend *legend, struct error *err)
 {
-    struct row_batch rows = {.sink = sink, .table = TABLE_CALL_PATHS, .column_count = 4};
+    struct row_batch rows = {.sink = sink, .table = TABLE_CALL_PATHS};
     bool ok = true;
     for (size_t id = ROOT_PATH; ok && id < tree->nodes.count; id++) {
         const struct call_node *node = &tree->nodes.items[id];
@@ -45,7 +45,7 @@ bool write_call_path_info(struct row_sink *sink, const struct call_tree *tree,
     struct ancestry *ancestries = allocate_array(tree->nodes.count, sizeof *ancestries);
     if (!ancestries)
         return fail_no_memory(err);
-    struct row_batch rows = {.sink = sink, .table = TABLE_CALL_PATH_INFO, .column_count = 7};
+    struct row_batch rows = {.sink = sink, .table = TABLE_CALL_PATH_INFO};
     bool ok = true;
     for (size_t id = ROOT_PATH; ok && id < tree->nodes.count; id++) {
         const struct call_node *node = &tree->nodes.items[id];

@@ -46,9 +46,9 @@ bool write_rollups(struct row_sink *sink, const struct counted_tree *counted,
     struct rollup_writer writer = {
         .shape = shape,
         .frame_counts = frame_counts,
-        .paths = {.sink = sink, .table = TABLE_CALL_PATH_TOTALS, .column_count = 7},
-        .functions = {.sink = sink, .table = TABLE_FUNCTION_TOTALS, .column_count = 9},
-        .edges = {.sink = sink, .table = TABLE_EDGE_TOTALS, .column_count = 6},
+        .paths = {.sink = sink, .table = TABLE_CALL_PATH_TOTALS},
+        .functions = {.sink = sink, .table = TABLE_FUNCTION_TOTALS},
+        .edges = {.sink = sink, .table = TABLE_EDGE_TOTALS},
     };
     struct rollup_visitor visitor = {&writer, write_path, write_function, write_edge};
     bool ok = roll_up(counted, shape, &visitor, err) && row_batch_finish(&writer.paths, err) &&
