@@ -8,12 +8,12 @@ static void a_signature_at_the_start_outranks_that_of_tar(void **state)
 {
     (void)state;
     char start[2 * FILE_KIND_SAMPLE_SIZE] = "notes";
-    strcpy(start + 257, "ustar");
+    memcpy(start + 257, "ustar", sizeof "ustar");
     assert_int_equal(file_kind_of(start, sizeof start), FILE_TAR);
     assert_int_equal(file_kind_of(start, 261), FILE_OTHER);
-    strcpy(start, "SQLite format 3");
+    memcpy(start, "SQLite format 3", sizeof "SQLite format 3");
     assert_int_equal(file_kind_of(start, sizeof start), FILE_DATABASE);
-    strcpy(start, "2ELIFREP");
+    memcpy(start, "2ELIFREP", sizeof "2ELIFREP");
     assert_int_equal(file_kind_of(start, sizeof start), FILE_RECORDING);
 }
 
