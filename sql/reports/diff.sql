@@ -1,6 +1,5 @@
 -- Functions by how much their share changed, in percentage points, from this database to another.
-ATTACH {after_path} AS second;
-WITH
+{attach}WITH
 before_shares AS (
 {before}),
 after_shares AS (

@@ -9,9 +9,6 @@ nodes AS (
            preorder <= max(preorder_end) OVER (PARTITION BY symbol_id, file, line ORDER BY preorder
                            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS repeated
     FROM path_costs
-    CROSS JOIN call_paths ON call_paths.id = call_path_id
-    CROSS JOIN call_path_info ON call_path_info.id = call_path_id
-    LEFT JOIN call_path_lines ON call_path_lines.id = call_path_id
     WHERE call_path_id > 1 AND symbol_id IN wanted
     UNION ALL
     SELECT symbol_id, NULL, NULL, samples, period, samples, period, 0

@@ -1,17 +1,18 @@
 -- The sampled functions of a name, and for each the file and offset at which a uprobe goes, or why
 -- none can. In an ELF file a symbol's start is already a file offset.
 WITH
+{facts},
 {names},
 {wanted}
 SELECT function, label, dso, long_name AS path, build_id, sym_start AS start,
        sym_end - sym_start AS size,
-       CASE WHEN kind IN ('kernel', 'module', 'kernel_symbol')
+       CASE WHEN code = 'kernel'
                 THEN 'it is kernel code, which takes a kprobe (perf probe --add), not a uprobe'
-            WHEN kind = 'jit' OR short_name GLOB 'jitted-*-*.so'
+            WHEN code = 'jit'
                 THEN 'it is JIT code, and a uprobe needs a file that the process has mapped'
-            WHEN dso_id = 0 OR (function = 'unknown' AND sym_end = sym_start)
+            WHEN dso_id = 0 OR (kind = 'unnamed' AND sym_end = sym_start)
                 THEN 'it stands for code that has no known function'
-            WHEN sym_start = 0 AND sym_end = 0
+            WHEN kind = 'inlined'
                 THEN 'it is inlined, and has no entry of its own; probe its caller, or let '
                      || 'perf probe -x find each copy'
             WHEN short_name GLOB '[[]vdso*'
@@ -21,9 +22,8 @@ SELECT function, label, dso, long_name AS path, build_id, sym_start AS start,
        END AS obstacle
 FROM wanted
 CROSS JOIN names USING (symbol_id)
-CROSS JOIN symbols ON symbols.id = symbol_id
+CROSS JOIN symbol_facts USING (symbol_id, dso)
 CROSS JOIN dsos ON dsos.id = dso_id
-LEFT JOIN dso_info ON dso_info.id = dso_id
 WHERE symbol_id IN (SELECT symbol_id FROM function_totals)
 GROUP BY path, build_id, start, size
 ORDER BY path, start;

@@ -12,16 +12,16 @@ chainless AS MATERIALIZED (
     WHERE call_path_id = 0),
 least ({weight}) AS MATERIALIZED (SELECT {weight} * {min_percent} / 100.0 FROM whole),
 nodes AS MATERIALIZED (
-    SELECT id, parent_id, symbol_id,
+    SELECT id, parent_id, symbol_id, max(file) AS file, max(line) AS line,
            sum(self_samples) AS self_samples, sum(self_period) AS self_period,
            sum(total_samples) AS total_samples, sum(total_period) AS total_period
-    FROM (SELECT call_paths.id, parent_id, symbol_id,
+    FROM (SELECT call_path_id AS id, parent_id, symbol_id, file, line,
                  self_samples, self_period, total_samples, total_period
-          FROM path_costs CROSS JOIN call_paths ON call_paths.id = call_path_id
+          FROM path_costs
           WHERE total_{weight} >= (SELECT {weight} FROM least)
              OR call_path_id IN (SELECT id FROM chainless)
           UNION ALL
-          SELECT id, 1, symbol_id, samples, period, samples, period FROM chainless)
+          SELECT id, 1, symbol_id, NULL, NULL, samples, period, samples, period FROM chainless)
     GROUP BY id
     HAVING sum(total_{weight}) >= (SELECT {weight} FROM least)),
 -- Taking the deepest row of the queue first makes the walk depth-first.
@@ -37,4 +37,4 @@ SELECT depth,
        round(100.0 * self_{weight} / max((SELECT {weight} FROM whole), 1), 2) AS self_percent,
        total_samples, total_period, self_samples, self_period, function, dso, label, file, line,
        symbol_id, max(walk.id, 0) AS call_path_id
-FROM walk CROSS JOIN names USING (symbol_id) LEFT JOIN call_path_lines USING (id);
+FROM walk CROSS JOIN names USING (symbol_id);

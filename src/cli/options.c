@@ -31,6 +31,8 @@ static const struct option_spec *option_at(const struct command_spec *command, s
 static void print_help(const struct command_spec *command)
 {
     printf("%s", command->usage);
+    if (command->print_commands)
+        command->print_commands();
     const struct option_spec *option;
     for (size_t i = 0; (option = option_at(command, i)); i++) {
         if (!option->name) {

@@ -18,8 +18,9 @@ struct option_spec {
 
 struct command_spec {
     const char *name;
-    const char *usage; // the help's text before the options
-    const char *notes; // and after them
+    const char *usage;            // the help's text at its start
+    void (*print_commands)(void); // between the two, if it has any
+    const char *notes;            // its text after the options
     const struct option_spec *options;
     size_t option_count;
 };

@@ -1,17 +1,22 @@
 #include "cli/query_arguments.h"
 
+#include "web/page_reports.h"
+
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+static const struct report *const reports[] = {
+    &info_report,    &top_report,   &tree_report,   &callers_report,
+    &callees_report, &lines_report, &folded_report, &flamegraph_report,
+    &pprof_report,   &diff_report,  &probe_report,
+};
+
 enum option {
     OPTION_EVENT = 1,
-    OPTION_PID,
-    OPTION_TID,
-    OPTION_COMM,
-    OPTION_CPU,
-    OPTION_TIME,
-    OPTION_SAMPLES,
+    OPTION_FILTER, // and on, in the order of `enum filter_kind`
+    OPTION_SAMPLES = OPTION_FILTER + FILTER_COUNT,
     OPTION_FORMAT,
     OPTION_SQL,
     OPTION_WIDTH,
@@ -20,22 +25,19 @@ enum option {
     OPTION_MIN_PERCENT,
     OPTION_MAX_DEPTH,
     OPTION_OUTPUT,
+    OPTION_COUNT,
 };
 
-// Sets of options.
-#define ONLY(option) (1U << (option))
-enum {
-    SELECTING = ONLY(OPTION_EVENT) | ONLY(OPTION_PID) | ONLY(OPTION_TID) | ONLY(OPTION_COMM) |
-                ONLY(OPTION_CPU) | ONLY(OPTION_TIME) | ONLY(OPTION_SAMPLES),
-    FORMATTING = ONLY(OPTION_FORMAT) | ONLY(OPTION_SQL) | ONLY(OPTION_WIDTH),
-    LISTING = SELECTING | FORMATTING | ONLY(OPTION_LIMIT),
-    RANKING = LISTING | ONLY(OPTION_SORT),
-    PRUNING = LISTING | ONLY(OPTION_MIN_PERCENT) | ONLY(OPTION_MAX_DEPTH),
-    DRAWING = SELECTING | ONLY(OPTION_OUTPUT),
+// What a report must take for each option to apply. Those that are left out are of the selection.
+static const unsigned groups[OPTION_COUNT] = {
+    [OPTION_FORMAT] = TAKES_FORMAT,       [OPTION_SQL] = TAKES_SQL,
+    [OPTION_WIDTH] = TAKES_FORMAT,        [OPTION_LIMIT] = TAKES_LIMIT,
+    [OPTION_SORT] = TAKES_SORT,           [OPTION_MIN_PERCENT] = TAKES_MIN_PERCENT,
+    [OPTION_MAX_DEPTH] = TAKES_MAX_DEPTH, [OPTION_OUTPUT] = TAKES_OUTPUT,
 };
 
 enum {
-    DEFAULT_TEXT_ROWS = 30,
+    SUMMARY_COLUMN = 22,
     LEAST_WIDTH = 20,
     MOST_WIDTH = 10000,
 };
@@ -44,11 +46,12 @@ enum {
 static const struct option_spec options[] = {
     {0, 0, NULL, NULL, "Which samples:"},
     {OPTION_EVENT, 'e', "event", "NAME", "by default the first event that has samples"},
-    {OPTION_PID, 0, "pid", "LIST", "these processes, as in 812,900-910"},
-    {OPTION_TID, 0, "tid", "LIST", "these threads"},
-    {OPTION_COMM, 'c', "comm", "LIST", "processes or threads with these names"},
-    {OPTION_CPU, 'C', "cpu", "LIST", "these CPUs, as in 0,2-3"},
-    {OPTION_TIME, 0, "time", "RANGES", "START,STOP in seconds, or 10%/2, or 0%-10%"},
+    {OPTION_FILTER + FILTER_PID, 0, "pid", "LIST", "these processes, as in 812,900-910"},
+    {OPTION_FILTER + FILTER_TID, 0, "tid", "LIST", "these threads"},
+    {OPTION_FILTER + FILTER_COMM, 'c', "comm", "LIST", "processes or threads with these names"},
+    {OPTION_FILTER + FILTER_CPU, 'C', "cpu", "LIST", "these CPUs, as in 0,2-3"},
+    {OPTION_FILTER + FILTER_TIME, 0, "time", "RANGES",
+     "START,STOP in seconds, or 10%/2, or 0%-10%"},
     {OPTION_SAMPLES, 0, "samples", NULL, "weigh by number of samples, not by period"},
     {0, 0, NULL, NULL, "Output:"},
     {OPTION_FORMAT, 0, "format", "FORMAT", "text, csv or json"},
@@ -61,53 +64,27 @@ static const struct option_spec options[] = {
     {OPTION_OUTPUT, 'o', "output", "FILE", "flamegraph, pprof, diff: the file, or - for stdout"},
 };
 
+static void print_commands(void)
+{
+    for (size_t i = 0; i < COUNT_OF(reports); i++) {
+        int width =
+            printf("  %s %s", reports[i]->name, reports[i]->synopsis ? reports[i]->synopsis : "");
+        printf("%*s %s\n", width < SUMMARY_COLUMN ? SUMMARY_COLUMN - width : 0, "",
+               reports[i]->summary);
+    }
+}
+
 const struct command_spec cpquery_command = {
     .name = "cpquery",
     .usage = "Usage: cpquery DB COMMAND [options]\n"
              "Answers questions about a database that cpexport made.\n"
              "\n"
-             "Commands:\n"
-             "  info                 what was recorded, and what is missing and why\n"
-             "  top                  functions by cost\n"
-             "  tree                 the call tree\n"
-             "  callers NAME         what calls a function\n"
-             "  callees NAME         what a function calls\n"
-             "  lines NAME           a function's cost by source line (cpexport --lines)\n"
-             "  folded               stacks for FlameGraph, inferno and speedscope\n"
-             "  flamegraph           a flame graph as one HTML page, with -o\n"
-             "  pprof                a profile for pprof, with -o\n"
-             "  diff AFTER.db        functions by change in share; with -o, a flame graph\n"
-             "  probe NAME[+OFFSET]  uprobe_events lines for the functions of that name\n",
+             "Commands:\n",
+    .print_commands = print_commands,
     .notes = "Exit status: 0 done, 1 failed, 2 wrong usage. See cpquery(1).\n",
     .options = options,
     .option_count = COUNT_OF(options),
 };
-
-struct command {
-    const char *name;
-    const char *operand; // what it is, if there is one
-    unsigned options;
-    enum report_kind report;
-    enum query_product product;
-};
-
-static const struct command commands[] = {
-    {"info", NULL, FORMATTING, .report = REPORT_INFO},
-    {"top", NULL, RANKING, .report = REPORT_TOP},
-    {"tree", NULL, PRUNING, .report = REPORT_TREE},
-    {"callers", "a function's name", LISTING, .report = REPORT_CALLERS},
-    {"callees", "a function's name", LISTING, .report = REPORT_CALLEES},
-    {"lines", "a function's name", RANKING, .report = REPORT_LINES},
-    {"folded", NULL, SELECTING | FORMATTING, .report = REPORT_FOLDED},
-    {"flamegraph", NULL, DRAWING, .product = PRODUCT_FLAMEGRAPH},
-    {"pprof", NULL, DRAWING, .product = PRODUCT_PPROF},
-    {"diff", "a second database", RANKING, .report = REPORT_DIFF},
-    {"probe", "a function's name", ONLY(OPTION_SQL), .report = REPORT_PROBE},
-};
-
-// What diff is when it has -o.
-static const struct command differential_flamegraph = {"diff -o", "a second database", DRAWING,
-                                                       REPORT_DIFF, PRODUCT_FLAMEGRAPH};
 
 #define REFUSE(...) exit_with_usage_error(&cpquery_command, __VA_ARGS__)
 
@@ -145,13 +122,10 @@ static void read_values(struct query_arguments *arguments, const char *const *va
     arguments->output = values[OPTION_OUTPUT];
     arguments->selection = (struct selection_options){
         .event = values[OPTION_EVENT],
-        .filter = {.pids = values[OPTION_PID],
-                   .tids = values[OPTION_TID],
-                   .comms = values[OPTION_COMM],
-                   .cpus = values[OPTION_CPU],
-                   .times = values[OPTION_TIME]},
         .by_samples = values[OPTION_SAMPLES],
     };
+    for (enum filter_kind kind = 0; kind < FILTER_COUNT; kind++)
+        arguments->selection.filter.values[kind] = values[OPTION_FILTER + kind];
     const char *value;
     if ((value = values[OPTION_FORMAT]))
         request->format = parse_format(value);
@@ -166,71 +140,72 @@ static void read_values(struct query_arguments *arguments, const char *const *va
 
     if ((value = values[OPTION_LIMIT])) {
         request->limit = options_number(spec, "--limit", value, 0, INT32_MAX);
-    } else if (request->format == FORMAT_TEXT &&
-               (request->kind == REPORT_TOP || request->kind == REPORT_DIFF)) {
-        request->limit = DEFAULT_TEXT_ROWS;
-        arguments->has_default_limit = true;
+    } else if (request->format == FORMAT_TEXT && request->report->text_rows) {
+        request->limit = request->report->text_rows;
+        request->has_default_limit = true;
     }
     if (values[OPTION_SQL])
         request->format = FORMAT_SQL;
 }
 
-static const struct command *command_named(const char *name)
+static const struct report *report_named(const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        if (strcmp(name, commands[i].name) == 0)
-            return &commands[i];
+    for (size_t i = 0; i < COUNT_OF(reports); i++)
+        if (strcmp(name, reports[i]->name) == 0)
+            return reports[i];
     return NULL;
 }
 
-static const struct command *find_command(char **operands, int count)
+static const struct report *find_report(char **operands, int count)
 {
-    const struct command *command = count > 1 ? command_named(operands[1]) : NULL;
-    if (!command && count && command_named(operands[0]))
+    const struct report *report = count > 1 ? report_named(operands[1]) : NULL;
+    if (!report && count && report_named(operands[0]))
         REFUSE("the database comes first, as in: cpquery out.db %s", operands[0]);
     if (count < 2)
         REFUSE("needs a database and a command, as in: cpquery out.db top");
-    if (!command)
+    if (!report)
         REFUSE("unknown command '%s'", operands[1]);
-    int expected = command->operand ? 3 : 2;
+    int expected = report->operand == OPERAND_NONE ? 2 : 3;
     if (count < expected)
-        REFUSE("%s needs %s", command->name, command->operand);
+        REFUSE("%s needs %s", report->name,
+               report->operand == OPERAND_DATABASE ? "a second database" : "a function's name");
     if (count > expected)
         REFUSE("unexpected argument '%s'", operands[expected]);
-    return command;
+    return report;
 }
 
-static void check_options(const struct command *command, const char *const *values)
+static void check_options(const struct report *report, const char *const *values)
 {
+    const char *output = values[OPTION_OUTPUT];
+    bool renders = report->render && (output || !report->run);
+    const char *suffix = renders && report->run ? " -o" : "";
+    unsigned takes = report->takes & (renders ? ~(unsigned)TAKES_ONLY_FOR_ROWS : ~0U);
     for (const struct option_spec *option = options; option < options + COUNT_OF(options); option++)
-        if (option->name && values[option->id] && !(command->options & ONLY(option->id)))
-            REFUSE("%s does not take --%s", command->name, option->name);
-    if (command->product != PRODUCT_REPORT && !(values[OPTION_OUTPUT] && *values[OPTION_OUTPUT]))
-        REFUSE("%s needs a file to write: -o FILE", command->name);
+        if (option->name && values[option->id] &&
+            !(takes & (groups[option->id] ? groups[option->id] : TAKES_SELECTION)))
+            REFUSE("%s%s does not take --%s", report->name, suffix, option->name);
+    if (renders && !(output && *output))
+        REFUSE("%s%s needs a file to write: -o FILE", report->name, suffix);
 }
 
 struct query_arguments query_arguments_parse(int argc, char **argv)
 {
-    const char *values[OPTION_OUTPUT + 1] = {0}, *value;
+    const char *values[OPTION_COUNT] = {0}, *value;
     for (int id; (id = options_next(&cpquery_command, argc, argv, &value));) {
         // Taking the last of two would silently drop samples that the user asked for.
-        if (values[id] && id <= OPTION_TIME)
+        if (values[id] && id < OPTION_FILTER + FILTER_COUNT)
             REFUSE("a filter is given twice; write its values as one list, and choose one event");
         values[id] = value ? value : "";
     }
     char **operands = argv + optind;
-    const struct command *command = find_command(operands, argc - optind);
-    bool is_diff = command->report == REPORT_DIFF;
-    if (is_diff && values[OPTION_OUTPUT])
-        command = &differential_flamegraph;
-    check_options(command, values);
+    const struct report *report = find_report(operands, argc - optind);
+    check_options(report, values);
 
+    bool compares = report->operand == OPERAND_DATABASE;
     struct query_arguments arguments = {
         .database = operands[0],
-        .after_database = is_diff ? operands[2] : NULL,
-        .product = command->product,
-        .request = {.kind = command->report, .name = is_diff ? NULL : operands[2]},
-        .is_about_event = command->options & ONLY(OPTION_EVENT),
+        .after_database = compares ? operands[2] : NULL,
+        .request = {.report = report, .name = compares ? NULL : operands[2]},
     };
     read_values(&arguments, values);
     return arguments;

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/file_kind.h"
+#include "query/sql_text.h"
 #include "sqlite/format.h"
 
 #include <inttypes.h>
@@ -105,7 +106,7 @@ static bool check_content(const char *path, struct error *err)
            FAIL(err, ERROR_INPUT, "%s: not an SQLite database; make one with cpexport", path);
 }
 
-static bool check_format(const struct store *store, struct error *err)
+static bool check_format(struct store *store, struct error *err)
 {
     int64_t application, version;
     if (!store_number(store, "PRAGMA application_id", &application, err) ||
@@ -121,6 +122,7 @@ static bool check_format(const struct store *store, struct error *err)
                     "%s: has format version %" PRId64 ", which is later than this cpquery's %d; "
                     "use a newer cpquery",
                     store->path, version, DATABASE_FORMAT_VERSION);
+    store->format = version;
     return version > 0 || store_fail_damaged(store, "it has no format version", err);
 }
 
@@ -155,6 +157,58 @@ void store_close(struct store *store)
 {
     sqlite3_close(store->db);
     store->db = NULL;
+}
+
+bool store_id_bound(const struct store *store, const char *table, size_t *bound, struct error *err)
+{
+    struct text sql = {0};
+    text_format(&sql, "SELECT max(id) FROM %s", table);
+    int64_t last, pages, page_size;
+    bool ok = store_number(store, sql_string(&sql), &last, err) &&
+              store_number(store, "PRAGMA page_count", &pages, err) &&
+              store_number(store, "PRAGMA page_size", &page_size, err);
+    text_deinit(&sql);
+    *bound = (size_t)last + 1;
+    return ok && ((uint64_t)last < min_u64(pages * page_size, INT32_MAX) ||
+                  store_fail_damaged(store, "it has more ids than rows", err));
+}
+
+static struct rows start_copy(const struct rows *from, const struct store *target,
+                              const char *table)
+{
+    struct text sql = {0};
+    int count = sqlite3_column_count(from->statement);
+    text_format(&sql, "BEGIN; CREATE TEMP TABLE %s (", table);
+    for (int i = 0; i < count; i++) {
+        const char *name = sqlite3_column_name(from->statement, i);
+        sql.failed |= !name;
+        text_format(&sql, "%s%s", i ? ", " : "", name ? name : "");
+    }
+    text_format(&sql, "); INSERT INTO temp.%s VALUES (?", table);
+    for (int i = 1; i < count; i++)
+        text_append_string(&sql, ", ?");
+    text_append_string(&sql, ")");
+    struct rows into = rows_start(target, sql_string(&sql), from->err);
+    text_deinit(&sql);
+    return into;
+}
+
+bool store_copy_rows(const struct store *source, const char *sql, const struct store *target,
+                     const char *table, struct error *err)
+{
+    struct rows from = rows_start(source, sql, err);
+    if (from.failed)
+        return rows_finish(&from);
+    struct rows into = start_copy(&from, target, table);
+    while (!into.failed && rows_next(&from)) {
+        for (int i = 0; !into.failed && i < sqlite3_column_count(from.statement); i++)
+            if (sqlite3_bind_value(into.statement, i + 1, sqlite3_column_value(from.statement, i)))
+                into.failed = !fail_in_sqlite(target, err);
+        rows_next(&into);
+        sqlite3_reset(into.statement);
+    }
+    bool was_read = rows_finish(&from);
+    return rows_finish(&into) && was_read && store_execute(target, "COMMIT", err);
 }
 
 bool store_check_tree(const struct store *store, struct error *err)

@@ -9,6 +9,7 @@
 struct store {
     sqlite3 *db;
     const char *path; // borrowed
+    int64_t format;   // its version
 };
 
 // Says what the file is instead, if it is no cpexport database of a format that we know. Needs a
@@ -18,6 +19,13 @@ void store_close(struct store *store);
 
 // Checks that call_paths is one tree, which takes a scan of it.
 bool store_check_tree(const struct store *store, struct error *err);
+
+// A number above all ids of a table whose ids are dense, for sizing an array.
+bool store_id_bound(const struct store *store, const char *table, size_t *bound, struct error *err);
+
+// Makes a temporary table in `target` from a query's result in `source`.
+bool store_copy_rows(const struct store *source, const char *sql, const struct store *target,
+                     const char *table, struct error *err);
 
 // Always false.
 bool store_fail_damaged(const struct store *store, const char *cause, struct error *err);

@@ -30,15 +30,16 @@ static const char *describe(struct scratch *scratch, const struct selection_opti
 static void holds_only_the_selected_paths(void **state)
 {
     sketch_example(*state, "--max-stack 3", "out.db");
-    assert_string_equal(describe(*state, &(struct selection_options){.filter.times = "5,"}),
-                        "cpu-clock:pH [--time 5,] 20\n"
-                        "1<0 main jit [JIT] 0/6\n"
-                        "2<0 [truncated] truncated unknown 0/10\n"
-                        "3<2 parse jit [JIT] 0/10\n"
-                        "4<3 entry kernel [kernel.kallsyms] 0/10\n"
-                        "5<4 copy kernel [kernel.kallsyms] 10/10\n"
-                        "6<1 unknown unknown [JIT] 6/6\n"
-                        "7<0 leaf jit [JIT] 4/4\n");
+    assert_string_equal(
+        describe(*state, &(struct selection_options){.filter.values[FILTER_TIME] = "5,"}),
+        "cpu-clock:pH [--time 5,] 20\n"
+        "1<0 main jit [JIT] 0/6\n"
+        "2<0 [truncated] truncated unknown 0/10\n"
+        "3<2 parse jit [JIT] 0/10\n"
+        "4<3 entry kernel [kernel.kallsyms] 0/10\n"
+        "5<4 copy kernel [kernel.kallsyms] 10/10\n"
+        "6<1 unknown unknown [JIT] 6/6\n"
+        "7<0 leaf jit [JIT] 4/4\n");
     assert_string_equal(describe(*state, &(struct selection_options){.event = "alignment-faults"}),
                         "alignment-faults [] 0\n");
 }
@@ -47,7 +48,8 @@ static void rollups_give_what_a_recount_gives(void **state)
 {
     sketch_example(*state, "", "out.db");
     const char *rolled_up = describe(*state, &(struct selection_options){0});
-    const char *counted = describe(*state, &(struct selection_options){.filter.cpus = "0-9"});
+    const char *counted =
+        describe(*state, &(struct selection_options){.filter.values[FILTER_CPU] = "0-9"});
     assert_string_equal(strchr(rolled_up, ']'), strchr(counted, ']'));
     assert_contains(rolled_up, "] 100\n1<0 main jit [JIT] 0/96\n");
 }

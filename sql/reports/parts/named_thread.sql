@@ -8,7 +8,7 @@
               WHERE c_thread_id IN (SELECT c_thread_id FROM named) GROUP BY 1),
           candidates AS NOT MATERIALIZED (
               SELECT id, thread_id, time, last_id, time = -1 OR time >= since AS is_late
-              FROM {db}samples CROSS JOIN last_names USING (thread_id)
+              FROM items CROSS JOIN last_names USING (thread_id)
               WHERE comm_id NOT IN (SELECT id FROM named)),
           history (thread_id, time, sample_id, comm_id) AS (
               SELECT c_thread_id, c_time, 0, id FROM {db}comms

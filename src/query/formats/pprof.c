@@ -46,7 +46,7 @@ struct step {
     uint32_t caller; // the node whose location comes next, or the root
 };
 
-struct location {
+struct pprof_location {
     uint32_t mapping, function, line;
     uint32_t inlined_into; // the id of the location that has the outer frames, or 0
 };
@@ -57,8 +57,8 @@ struct writer {
     struct text message, inner;                     // being built
     struct hash_table strings, mappings, functions; // to their ids, which count from 1
     struct hash_table location_ids;
-    VECTOR(struct location) locations; // by id - 1
-    struct step *steps;                // by node
+    VECTOR(struct pprof_location) locations; // by id - 1
+    struct step *steps;                      // by node
 };
 
 // Finds a key's id, or gives it the next. True if the thing with that id is now to be written.
@@ -128,7 +128,7 @@ static void write_location(struct writer *writer, uint32_t id)
     protobuf_number(&writer->message, ANY_ID, id);
     protobuf_number(&writer->message, LOCATION_MAPPING, writer->locations.items[id - 1].mapping);
     while (id) {
-        const struct location *location = &writer->locations.items[id - 1];
+        const struct pprof_location *location = &writer->locations.items[id - 1];
         if (location->function) {
             protobuf_number(&writer->inner, LINE_FUNCTION, location->function);
             protobuf_number(&writer->inner, LINE_NUMBER, location->line);
@@ -144,7 +144,7 @@ static uint32_t location_id(struct writer *writer, const struct profile_node *no
                             uint32_t inlined_into)
 {
     uint32_t mapping = mapping_id(writer, &writer->profile->functions.items[node->function]);
-    struct location location = {mapping, function_id(writer, node), node->line, inlined_into};
+    struct pprof_location location = {mapping, function_id(writer, node), node->line, inlined_into};
     struct hash_search search = {.key = hash_bytes(&location, sizeof location, 0)};
     for (const struct hash_slot *slot; (slot = hash_table_next(&writer->location_ids, &search));) {
         if (!memcmp(&writer->locations.items[slot->number - 1], &location, sizeof location))

@@ -26,7 +26,7 @@ struct text_column {
 };
 
 struct text_layout {
-    struct text_column columns[MOST_TEXT_COLUMNS]; // up to the first with no heading
+    const struct text_column *columns; // up to the first with no heading
     // If the rows are in groups, one for each function, a group starts with this title and its
     // function, whose columns are `group_prefix` followed by symbol_id, label and dso.
     const char *group_title, *group_prefix;
@@ -34,6 +34,3 @@ struct text_layout {
 
 // Takes all the rows, and leaves a failure in them. Writes nothing if there are none.
 void write_text_table(struct rows *rows, const struct text_layout *layout, struct output *output);
-
-// The same for the rows of info.sql, as a list in sections.
-void write_info_text(struct rows *rows, struct output *output);

@@ -1,8 +1,8 @@
-// The costs of the leaves come from SQL. They are summed towards the root in an array indexed by
-// call path id, and only the paths that they reach become nodes. So time is linear in the paths.
 #include "query/group/profile.h"
 
 #include "base/embed.h"
+#include "calltree/rollups.h"
+#include "query/group/stack_tree.h"
 #include "query/sql_text.h"
 
 #include <inttypes.h>
@@ -10,25 +10,12 @@
 
 EMBED_FILE(describe_symbol_sql, "sql/reports/parts/describe_symbol.sql");
 
-enum {
-    ROOT_PATH = 1,
-};
-
-struct path {
-    struct cost self, total;
-    int64_t symbol_id;
-    uint32_t parent_id;
-    uint32_t node; // its index, once it is one
-};
-
 struct loader {
     struct profile *profile;
     const struct selection *selection;
     const struct store *store;
     struct error *err;
-    VECTOR(struct path) paths;   // by id; those of chainless samples follow the database's
-    size_t stored_paths;         // how many are the database's
-    struct hash_table chainless; // a symbol's id gives the path of its chainless samples
+    struct stack_tree stacks;
     struct hash_table functions; // a symbol's id gives its function's index plus 1
     struct rows symbol;          // describe_symbol.sql
     bool out_of_strings;
@@ -68,75 +55,6 @@ static bool load_description(struct loader *loader)
     }
     return rows_finish(&rows) &&
            (rows.count || store_fail_damaged(loader->store, "it has no recording", loader->err));
-}
-
-static bool add_path(struct loader *loader, struct path path)
-{
-    return (loader->paths.count < UINT32_MAX && vector_push(&loader->paths, path)) ||
-           fail_no_memory(loader->err);
-}
-
-static bool load_paths(struct loader *loader)
-{
-    while (loader->paths.count <= ROOT_PATH)
-        if (!add_path(loader, (struct path){0}))
-            return false;
-    struct rows rows = rows_start(
-        loader->store, "SELECT id, parent_id, symbol_id FROM call_paths WHERE id > 1", loader->err);
-    while (rows_next(&rows)) {
-        uint64_t id = rows_integer(&rows, 0), parent_id = rows_integer(&rows, 1);
-        struct path path = {.parent_id = (uint32_t)parent_id, .symbol_id = rows_integer(&rows, 2)};
-        if (id == loader->paths.count && parent_id >= ROOT_PATH && parent_id < id)
-            rows.failed = !add_path(loader, path);
-        else
-            rows.failed = !store_fail_damaged(loader->store, "its call paths do not form a tree",
-                                              loader->err);
-    }
-    loader->stored_paths = loader->paths.count;
-    return rows_finish(&rows);
-}
-
-static bool add_chainless(struct loader *loader, int64_t symbol_id, struct cost cost)
-{
-    uint64_t id = hash_table_number(&loader->chainless, symbol_id);
-    if (id) {
-        cost_add(&loader->paths.items[id].self, cost);
-        return true;
-    }
-    struct path path = {.self = cost, .symbol_id = symbol_id, .parent_id = ROOT_PATH};
-    return hash_table_add_number(&loader->chainless, symbol_id, loader->paths.count)
-               ? add_path(loader, path)
-               : fail_no_memory(loader->err);
-}
-
-static bool load_leaves(struct loader *loader)
-{
-    struct rows rows =
-        rows_start(loader->store, sql_string(&loader->selection->leaves), loader->err);
-    while (rows_next(&rows)) {
-        uint64_t id = rows_integer(&rows, 0);
-        struct cost cost = {rows_integer(&rows, 2), rows_integer(&rows, 3)};
-        if (!id)
-            rows.failed = !add_chainless(loader, rows_integer(&rows, 1), cost);
-        else if (id < loader->stored_paths)
-            cost_add(&loader->paths.items[id].self, cost);
-        else
-            rows.failed = !store_fail_damaged(loader->store, "a call path is missing", loader->err);
-    }
-    return rows_finish(&rows);
-}
-
-// A path that leads to samples is marked by a non-zero `node`.
-static void sum_towards_root(struct loader *loader)
-{
-    struct path *paths = loader->paths.items;
-    for (size_t id = loader->paths.count - 1; id >= ROOT_PATH; id--) {
-        struct path *path = &paths[id], *parent = &paths[path->parent_id];
-        cost_add(&path->total, path->self);
-        cost_add(&parent->total, path->total);
-        path->node |= path->self.samples || path->self.period;
-        parent->node |= path->node;
-    }
 }
 
 const char *function_kind_name(enum function_kind kind)
@@ -186,63 +104,77 @@ static bool add_function(struct loader *loader, int64_t symbol_id)
            fail_no_memory(loader->err);
 }
 
-static bool make_nodes(struct loader *loader)
+static bool add_node(struct loader *loader, struct profile_node node, const struct frame *frame)
 {
+    if (!hash_table_find(&loader->functions, frame->symbol_id) &&
+        !add_function(loader, frame->symbol_id))
+        return false;
+    node.function = (uint32_t)hash_table_number(&loader->functions, frame->symbol_id) - 1;
+    node.file = frame->file ? keep(loader, frame->file) : loader->profile->nodes.items[0].file;
+    node.line = frame->line;
+    return vector_push(&loader->profile->nodes, node) || fail_no_memory(loader->err);
+}
+
+// Every node of the stacks has samples under it, so all come, and in order.
+static bool add_path(void *context, uint32_t series, uint32_t path, const struct costs *costs,
+                     struct error *err)
+{
+    (void)series, (void)err;
+    struct loader *loader = context;
+    if (path == ROOT_PATH) {
+        loader->profile->nodes.items[0].self = costs->self;
+        loader->profile->nodes.items[0].total = costs->total;
+        return true;
+    }
+    const struct call_node *node = &loader->stacks.counted.tree.nodes.items[path];
+    return add_node(loader,
+                    (struct profile_node){.parent = node->parent - ROOT_PATH,
+                                          .self = costs->self,
+                                          .total = costs->total},
+                    &loader->stacks.frames.items[node->frame]);
+}
+
+static bool add_nodes(struct loader *loader)
+{
+    const struct counted_tree *counted = &loader->stacks.counted;
     struct profile *profile = loader->profile;
-    const char *no_file = keep(loader, "");
-    for (size_t id = ROOT_PATH; id < loader->paths.count; id++) {
-        struct path *path = &loader->paths.items[id];
-        struct profile_node node = {.file = no_file, .self = path->self, .total = path->total};
-        node.path_id = id < loader->stored_paths ? (uint32_t)id : 0;
-        if (id > ROOT_PATH) {
-            if (!path->node)
-                continue;
-            if (!hash_table_find(&loader->functions, path->symbol_id) &&
-                !add_function(loader, path->symbol_id))
-                return false;
-            node.function = (uint32_t)hash_table_number(&loader->functions, path->symbol_id) - 1;
-            node.parent = loader->paths.items[path->parent_id].node;
-        }
-        path->node = (uint32_t)profile->nodes.count;
-        if (!vector_push(&profile->nodes, node))
-            return fail_no_memory(loader->err);
+    if (!vector_reserve(&profile->nodes,
+                        counted->tree.nodes.count + counted->chainless.list.count) ||
+        !vector_push(&profile->nodes, (struct profile_node){.file = keep(loader, "")}))
+        return fail_no_memory(loader->err);
+    if (!roll_up(counted, NULL, &(struct rollup_visitor){loader, .path = add_path}, loader->err))
+        return false;
+    vector_each (tally, &counted->chainless.list) {
+        cost_add(&profile->nodes.items[0].total, tally->cost);
+        if (!add_node(loader, (struct profile_node){.self = tally->cost, .total = tally->cost},
+                      &(struct frame){.symbol_id = tally->subject}))
+            return false;
     }
     return true;
 }
 
-static bool load_lines(struct loader *loader)
+static bool prepare_symbols(struct loader *loader)
 {
-    struct rows rows =
-        rows_start(loader->store, "SELECT id, file, line FROM call_path_lines", loader->err);
-    while (rows_next(&rows)) {
-        uint64_t id = rows_integer(&rows, 0);
-        if (id >= loader->stored_paths || !loader->paths.items[id].node)
-            continue;
-        struct profile_node *node = &loader->profile->nodes.items[loader->paths.items[id].node];
-        node->file = keep(loader, rows_text(&rows, 1));
-        node->line = (uint32_t)rows_integer(&rows, 2);
-    }
-    return rows_finish(&rows);
-}
-
-static bool load(struct loader *loader)
-{
-    if (!load_description(loader) || !load_paths(loader) || !load_leaves(loader))
-        return false;
-    sum_towards_root(loader);
-    loader->symbol = rows_start(loader->store, describe_symbol_sql, loader->err);
-    return !loader->symbol.failed && make_nodes(loader) && load_lines(loader) &&
-           (!loader->out_of_strings || fail_no_memory(loader->err));
+    struct text facts = {0}, sql = {0};
+    selection_define_facts(loader->selection, "", &facts);
+    sql_expand(&sql, describe_symbol_sql,
+               (struct sql_value[]){{"facts", text_string(&facts)}, {0}});
+    sql.failed |= facts.failed;
+    loader->symbol = rows_start(loader->store, sql_string(&sql), loader->err);
+    text_deinit(&facts);
+    text_deinit(&sql);
+    return !loader->symbol.failed;
 }
 
 bool profile_load(struct profile *profile, const struct selection *selection, struct error *err)
 {
     struct loader loader = {
         .profile = profile, .selection = selection, .store = &selection->store, .err = err};
-    bool ok = load(&loader);
+    bool ok = load_description(&loader) && stack_tree_load(&loader.stacks, selection, err) &&
+              prepare_symbols(&loader) && add_nodes(&loader) &&
+              (!loader.out_of_strings || fail_no_memory(err));
     sqlite3_finalize(loader.symbol.statement);
-    vector_free(&loader.paths);
-    hash_table_deinit(&loader.chainless);
+    stack_tree_deinit(&loader.stacks);
     hash_table_deinit(&loader.functions);
     return ok;
 }

@@ -1,5 +1,5 @@
-// The call tree of a selection, in flat arrays: what flame graphs, pprof files, folded stacks and
-// recounts are made from.
+// The call tree of a selection, in flat arrays: what flame graphs, pprof files and folded
+// stacks are made from.
 //
 // Node 0 is the root, and a parent comes before its children. Every other node has samples under
 // it. A sample with no chain is a stack of one frame. Siblings may share a name, as twins and
@@ -36,7 +36,6 @@ struct profile_function {
 };
 
 struct profile_node {
-    uint32_t path_id;          // 0 for samples with no chain
     uint32_t parent, function; // indexes; 0 and meaningless at the root
     uint32_t line;             // 0 if not known
     const char *file;          // empty if not known

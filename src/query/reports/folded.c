@@ -1,23 +1,27 @@
+// Each distinct stack of names with its weight: the rows of folded.sql, without its cost of
+// building and sorting every stack's text.
+//
 // A stack is a series of words: "name;" for each caller, then "name". As no name holds a ';',
 // stacks sort as their words do. So a trie of words, with siblings in order, lists the stacks in
 // order, and memory does not grow with their text.
-#include "query/reports/folded.h"
-
 #include "base/containers/sort.h"
+#include "base/embed.h"
 #include "base/utf8.h"
-#include "query/group/profile.h"
+#include "query/reports/query.h"
 
 #include <inttypes.h>
 #include <string.h>
 
+EMBED_FILE(folded_sql, "sql/reports/folded.sql");
+
 struct word {
-    const char *text, *printable;
+    const char *text, *shown;
     uint32_t rank; // in sorted order; equal words share one
 };
 
 // Index 0 is the root, and so stands for none in a link.
 struct trie_node {
-    const char *printable;
+    const char *shown;
     uint32_t parent, first_child, next_sibling;
     uint64_t weight;
 };
@@ -28,9 +32,13 @@ struct folder {
     VECTOR(struct trie_node) nodes;
     VECTOR(struct sort_pair) places; // each node's parent and rank, and its index
     struct hash_table by_place;
+
+    uint32_t at;       // the leaf whose row is being read
+    struct text stack; // its words
+    struct memory_table table;
 };
 
-static bool make_words(struct folder *folder)
+static bool make_words(struct folder *folder, bool for_people)
 {
     struct profile *profile = &folder->profile;
     struct text text = {0}, printable = {0};
@@ -44,8 +52,9 @@ static bool make_words(struct folder *folder)
         text_append_printable(&printable, text_string(&text));
         struct word *word = &folder->words[i];
         word->text = string_pool_intern(&profile->strings, text_string(&text));
-        word->printable = string_pool_intern(&profile->strings, text_string(&printable));
-        ok = word->text && word->printable && !text.failed && !printable.failed;
+        word->shown = for_people ? string_pool_intern(&profile->strings, text_string(&printable))
+                                 : word->text;
+        ok = word->text && word->shown && !text.failed && !printable.failed;
     }
     text_deinit(&text);
     text_deinit(&printable);
@@ -81,7 +90,7 @@ static uint32_t child_for(struct folder *folder, uint32_t parent, const struct w
     uint64_t known = hash_table_number(&folder->by_place, place.key);
     if (known)
         return (uint32_t)known;
-    struct trie_node node = {.printable = word->printable, .parent = parent};
+    struct trie_node node = {.shown = word->shown, .parent = parent};
     bool ok = vector_push(&folder->nodes, node) && vector_push(&folder->places, place) &&
               hash_table_add_number(&folder->by_place, place.key, place.value);
     return ok ? (uint32_t)place.value : 0;
@@ -121,41 +130,78 @@ static bool link_siblings(struct folder *folder)
     return true;
 }
 
-static bool write_lines(const struct trie_node *nodes, struct output *output, size_t *line_count,
-                        struct error *err)
+static bool go_to_row(void *source, size_t row)
 {
-    struct text callers = {0};
-    bool ok = true;
-    for (uint32_t at = nodes[0].first_child; ok && at;) {
-        for (; nodes[at].first_child; at = nodes[at].first_child)
-            text_append_string(&callers, nodes[at].printable);
-        text_append(&output->pending, callers.bytes, callers.length);
-        text_format(&output->pending, "%s %" PRIu64 "\n", nodes[at].printable, nodes[at].weight);
-        output->pending.failed |= callers.failed;
-        ok = output_flush(output, err);
-        ++*line_count;
-        while (!nodes[at].next_sibling && (at = nodes[at].parent))
-            callers.length -= strlen(nodes[at].printable);
+    struct folder *folder = source;
+    const struct trie_node *nodes = folder->nodes.items;
+    uint32_t at = folder->at;
+    if (!row) {
+        text_clear(&folder->stack);
+        at = nodes[0].first_child;
+    } else {
+        do
+            folder->stack.length -= strlen(nodes[at].shown);
+        while (!nodes[at].next_sibling && (at = nodes[at].parent));
         at = nodes[at].next_sibling;
     }
-    text_deinit(&callers);
-    return ok;
+    for (folder->at = 0; at; at = nodes[at].first_child) {
+        text_append_string(&folder->stack, nodes[at].shown);
+        folder->at = at;
+    }
+    return folder->at;
 }
 
-bool write_folded(const struct selection *selection, struct output *output, size_t *line_count,
-                  struct error *err)
+static void give_cell(void *source, size_t row, int column, sqlite3_context *result)
 {
-    struct folder folder = {0};
-    bool ok =
-        profile_load(&folder.profile, selection, err) &&
-        ((make_words(&folder) && rank_words(folder.words, 2 * folder.profile.functions.count) &&
-          make_trie(&folder) && link_siblings(&folder)) ||
-         fail_no_memory(err)) &&
-        write_lines(folder.nodes.items, output, line_count, err);
+    (void)row;
+    const struct folder *folder = source;
+    if (folder->stack.failed)
+        sqlite3_result_error_nomem(result);
+    else if (column == 0)
+        sqlite3_result_text64(result, text_string(&folder->stack), folder->stack.length,
+                              SQLITE_TRANSIENT, SQLITE_UTF8);
+    else
+        sqlite3_result_int64(result, (int64_t)folder->nodes.items[folder->at].weight);
+}
+
+static void write_lines(struct rows *rows, const void *context, struct output *output)
+{
+    (void)context;
+    while (rows_next(rows)) {
+        text_append_string(&output->pending, rows_text(rows, 0));
+        text_format(&output->pending, " %" PRIu64 "\n", (uint64_t)rows_integer(rows, 1));
+        rows->failed = !output_flush(output, rows->err);
+    }
+}
+
+static bool run(struct query *query, struct error *err)
+{
+    enum report_format format = query->request->format;
+    if (format == FORMAT_SQL)
+        return store_check_tree(query->store, err) &&
+               query_define_costs(query, COSTS_OF_PATHS, err) &&
+               query_print(query, folded_sql, NULL, NULL, err);
+    struct folder folder = {.table = {"folded", "stack, weight", &folder, go_to_row, give_cell}};
+    bool ok = profile_load(&folder.profile, query->selection, err) &&
+              ((make_words(&folder, format == FORMAT_TEXT) &&
+                rank_words(folder.words, 2 * folder.profile.functions.count) &&
+                make_trie(&folder) && link_siblings(&folder)) ||
+               fail_no_memory(err)) &&
+              memory_table_create(query->store, &folder.table, err) &&
+              query_print(query, "SELECT stack, weight AS {weight} FROM temp.folded", write_lines,
+                          NULL, err);
     profile_deinit(&folder.profile);
     free(folder.words);
     vector_free(&folder.nodes);
     vector_free(&folder.places);
     hash_table_deinit(&folder.by_place);
+    text_deinit(&folder.stack);
     return ok;
 }
+
+const struct report folded_report = {
+    .name = "folded",
+    .summary = "stacks for FlameGraph, inferno and speedscope",
+    .takes = TAKES_SELECTION | TAKES_TABLE,
+    .run = run,
+};

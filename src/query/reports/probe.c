@@ -1,17 +1,21 @@
+// Lines for /sys/kernel/tracing/uprobe_events.
+//
 // A line is `p:GROUP/EVENT PATH:0xOFFSET`, with the names that `perf probe` would choose. Root
 // feeds it to the kernel, which splits at blanks and has no quoting, so a path that could add an
 // argument or a line is refused.
-#include "query/reports/probe.h"
-
+#include "base/embed.h"
 #include "base/file.h"
 #include "base/utf8.h"
 #include "elf/elf_file.h"
+#include "query/reports/query.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+
+EMBED_FILE(probe_sql, "sql/reports/probe.sql");
 
 enum {
     PROBE_FUNCTION,
@@ -29,7 +33,8 @@ enum {
     LONGEST_PATH = 3900, // and lines of under 4094
 };
 
-size_t probe_split(const char *operand, uint64_t *offset)
+// The length of the name in NAME+OFFSET, or all of `operand` if it ends in no number.
+static size_t split_offset(const char *operand, uint64_t *offset)
 {
     *offset = 0;
     const char *plus = strrchr(operand, '+');
@@ -126,8 +131,10 @@ static bool warn_of_other_build(const struct rows *row, struct output *output)
     return true;
 }
 
-void write_probes(struct rows *rows, uint64_t offset, struct output *output)
+// Writes a line for each function that can have one, and a note for each other.
+static void write_probes(struct rows *rows, const void *context, struct output *output)
 {
+    uint64_t offset = *(const uint64_t *)context;
     struct text *line = &output->pending;
     size_t written = 0;
     while (rows_next(rows)) {
@@ -147,3 +154,23 @@ void write_probes(struct rows *rows, uint64_t offset, struct output *output)
         rows->failed = !FAIL(rows->err, ERROR_INPUT, "%s: no sampled function of that name%s",
                              rows->store->path, rows->count ? " can be probed" : "");
 }
+
+// The whole operand is tried first, in case a name ends like an offset.
+static bool run(struct query *query, struct error *err)
+{
+    const char *name = query->request->name;
+    uint64_t offset = 0;
+    bool found;
+    return query_seek_functions(query, strlen(name), &found, err) &&
+           (found || query_find_functions(query, split_offset(name, &offset), err)) &&
+           query_print(query, probe_sql, write_probes, &offset, err);
+}
+
+const struct report probe_report = {
+    .name = "probe",
+    .operand = OPERAND_FUNCTION,
+    .synopsis = "NAME[+OFFSET]",
+    .summary = "uprobe_events lines for the functions of that name",
+    .takes = TAKES_SQL,
+    .run = run,
+};

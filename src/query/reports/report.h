@@ -1,20 +1,30 @@
-// The reports that are one query each. To add one, write its file in sql/reports, give it an entry
-// in report.c, and a command in src/cli/query_arguments.c.
+// A command of cpquery, and what the user asks of it. Each report is one file in this folder, which
+// defines a `struct report`; src/cli/query_arguments.c lists them.
 #pragma once
 
 #include "query/formats/output.h"
 #include "query/select/selection.h"
 
-enum report_kind {
-    REPORT_INFO,
-    REPORT_TOP,
-    REPORT_TREE,
-    REPORT_CALLERS,
-    REPORT_CALLEES,
-    REPORT_LINES,
-    REPORT_FOLDED,
-    REPORT_DIFF,
-    REPORT_PROBE,
+// The groups of options that a report may take.
+enum {
+    TAKES_SELECTION = 1 << 0, // the event, the filters and the weights
+    TAKES_SQL = 1 << 1,
+    TAKES_FORMAT = 1 << 2,
+    TAKES_LIMIT = 1 << 3,
+    TAKES_SORT = 1 << 4,
+    TAKES_MIN_PERCENT = 1 << 5,
+    TAKES_MAX_DEPTH = 1 << 6,
+    TAKES_OUTPUT = 1 << 7,
+
+    TAKES_TABLE = TAKES_SQL | TAKES_FORMAT,
+    TAKES_LIST = TAKES_SELECTION | TAKES_TABLE | TAKES_LIMIT,
+    TAKES_ONLY_FOR_ROWS = TAKES_TABLE | TAKES_LIMIT | TAKES_SORT | TAKES_MIN_PERCENT,
+};
+
+enum report_operand {
+    OPERAND_NONE,
+    OPERAND_FUNCTION,
+    OPERAND_DATABASE,
 };
 
 enum report_format {
@@ -25,17 +35,37 @@ enum report_format {
 };
 
 struct report_request {
-    enum report_kind kind;
+    const struct report *report;
     enum report_format format;
     const struct selection *selection;
-    const struct selection *after; // diff
-    const char *name;              // callers, callees, lines; for probe, NAME or NAME+OFFSET
+    const struct selection *after; // of the operand, if that is a database
+    const char *name;              // the operand, if that is a function
     uint64_t limit;                // of rows; 0 for none
-    bool sort_by_total;            // top, lines, diff
-    double min_percent;            // tree
-    uint64_t max_depth;            // tree; 0 for none
+    bool has_default_limit;
+    bool sort_by_total;
+    double min_percent;
+    uint64_t max_depth; // 0 for none
 };
 
-// Gives the number of rows in *row_count.
-bool report_run(const struct report_request *request, struct output *output, size_t *row_count,
-                struct error *err);
+struct query;
+
+// A report prints rows with `run`, or makes a file with `render`. For one that can do both, -o
+// chooses the file.
+struct report {
+    const char *name;
+    enum report_operand operand;
+    const char *synopsis, *summary; // for the help: what follows the name, and what it gives
+    unsigned takes;
+    unsigned text_rows; // how many it shows as text by default; 0 for all
+    bool (*run)(struct query *query, struct error *err);
+    bool (*render)(const struct report_request *request, const struct output *output,
+                   struct text *file, struct error *err);
+};
+
+extern const struct report info_report, top_report, tree_report, callers_report, callees_report,
+    lines_report, folded_report, pprof_report, probe_report;
+
+bool report_run(const struct report_request *request, struct output *output, struct error *err);
+
+// What a report that compares prints; its page is made in web/.
+bool run_diff(struct query *query, struct error *err);

@@ -102,11 +102,6 @@ static bool take_percentages(const char **at, struct interval recording, struct 
     return true;
 }
 
-static void start_condition(struct text *sql)
-{
-    text_append_string(sql, sql->length ? "\n      AND " : "");
-}
-
 // Adds the range that is number `index` in its list.
 static bool add_range(struct text *sql, const char *column, size_t index, struct interval range)
 {
@@ -144,21 +139,32 @@ static bool add_numbers(struct text *sql, const char *column, const char *list, 
                 column, MOST_RANGES, list);
 }
 
-static bool add_threads(struct text *sql, const char *column, const char *list, const char *schema,
-                        struct error *err)
+static bool add_threads(struct text *sql, const char *column, const char *list,
+                        const struct filter_context *context, struct error *err)
 {
-    start_condition(sql);
-    text_format(sql, "thread_id IN (SELECT id FROM %sthreads WHERE ", schema);
+    text_format(sql, "thread_id IN (SELECT id FROM %sthreads WHERE ", context->schema);
     bool valid = add_numbers(sql, column, list, err);
     text_append_string(sql, ")");
     return valid;
 }
 
-static bool add_cpus(struct text *sql, const char *list, const struct store *store,
+static bool add_pids(struct text *sql, const char *list, const struct filter_context *context,
                      struct error *err)
 {
+    return add_threads(sql, "pid", list, context, err);
+}
+
+static bool add_tids(struct text *sql, const char *list, const struct filter_context *context,
+                     struct error *err)
+{
+    return add_threads(sql, "tid", list, context, err);
+}
+
+static bool add_cpus(struct text *sql, const char *list, const struct filter_context *context,
+                     struct error *err)
+{
+    const struct store *store = context->store;
     int64_t unrecorded;
-    start_condition(sql);
     return add_numbers(sql, "cpu", list, err) &&
            store_number(store,
                         "SELECT max(id) > 0 AND NOT EXISTS "
@@ -169,9 +175,10 @@ static bool add_cpus(struct text *sql, const char *list, const struct store *sto
                  store->path));
 }
 
-static bool add_times(struct text *sql, const char *list, const struct store *store,
+static bool add_times(struct text *sql, const char *list, const struct filter_context *context,
                       struct error *err)
 {
+    const struct store *store = context->store;
     struct interval recording;
     // It ends at -1 if there are samples, but none with a time.
     if (!store_number(store, "SELECT max(0, first_time) FROM recordings", &recording.first, err) ||
@@ -181,7 +188,6 @@ static bool add_times(struct text *sql, const char *list, const struct store *st
                       &recording.last, err))
         return false;
 
-    start_condition(sql);
     text_append_string(sql, "(");
     const char *at = list;
     bool in_percent = strchr(list, '%'), valid;
@@ -224,38 +230,46 @@ static bool quote_names(struct text *names, const char *list, const struct store
                                              "SELECT DISTINCT comm FROM comms WHERE id > 0", err));
 }
 
-static bool add_comms(struct text *sql, const char *list, const struct store *store,
-                      const char *schema, struct error *err)
+static bool add_comms(struct text *sql, const char *list, const struct filter_context *context,
+                      struct error *err)
 {
     struct text names = {0};
-    bool ok = quote_names(&names, list, store, err);
-    start_condition(sql);
+    bool ok = quote_names(&names, list, context->store, err);
     sql_expand(sql, named_thread_sql,
-               (struct sql_value[]){{"names", text_string(&names)}, {"db", schema}, {0}});
+               (struct sql_value[]){{"names", text_string(&names)}, {"db", context->schema}, {0}});
     text_deinit(&names);
     return ok;
 }
 
-bool filter_to_sql(const struct filter *filter, const struct store *store, const char *schema,
+static const struct {
+    const char *option;
+    // Appends a condition that needs no brackets next to an AND.
+    bool (*add)(struct text *sql, const char *value, const struct filter_context *context,
+                struct error *err);
+} kinds[FILTER_COUNT] = {
+    [FILTER_PID] = {"pid", add_pids},    [FILTER_TID] = {"tid", add_tids},
+    [FILTER_COMM] = {"comm", add_comms}, [FILTER_CPU] = {"cpu", add_cpus},
+    [FILTER_TIME] = {"time", add_times},
+};
+
+bool filter_to_sql(const struct filter *filter, const struct filter_context *context,
                    struct text *sql, struct error *err)
 {
-    return (!filter->pids || add_threads(sql, "pid", filter->pids, schema, err)) &&
-           (!filter->tids || add_threads(sql, "tid", filter->tids, schema, err)) &&
-           (!filter->cpus || add_cpus(sql, filter->cpus, store, err)) &&
-           (!filter->times || add_times(sql, filter->times, store, err)) &&
-           (!filter->comms || add_comms(sql, filter->comms, store, schema, err)) &&
-           (!sql->failed || fail_no_memory(err));
+    for (enum filter_kind kind = 0; kind < FILTER_COUNT; kind++) {
+        if (!filter->values[kind])
+            continue;
+        text_append_string(sql, sql->length ? "\n      AND " : "");
+        if (!kinds[kind].add(sql, filter->values[kind], context, err))
+            return false;
+    }
+    return !sql->failed || fail_no_memory(err);
 }
 
 void filter_describe(const struct filter *filter, struct text *description)
 {
-    const char *const options[][2] = {
-        {"pid", filter->pids}, {"tid", filter->tids},   {"comm", filter->comms},
-        {"cpu", filter->cpus}, {"time", filter->times},
-    };
     size_t start = description->length;
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        if (options[i][1])
+    for (enum filter_kind kind = 0; kind < FILTER_COUNT; kind++)
+        if (filter->values[kind])
             text_format(description, "%s--%s %s", description->length > start ? " " : "",
-                        options[i][0], options[i][1]);
+                        kinds[kind].option, filter->values[kind]);
 }

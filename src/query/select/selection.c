@@ -2,6 +2,7 @@
 
 #include "base/embed.h"
 #include "query/select/nearest.h"
+#include "query/select/weighing.h"
 #include "query/sql_text.h"
 
 #include <inttypes.h>
@@ -9,8 +10,8 @@
 #include <string.h>
 
 EMBED_FILE(choose_event_sql, "sql/reports/parts/choose_event.sql");
-EMBED_FILE(rollups_sql, "sql/reports/parts/rollups.sql");
-EMBED_FILE(recount_sql, "sql/reports/parts/recount.sql");
+EMBED_FILE(facts_sql, "sql/reports/parts/facts.sql");
+EMBED_FILE(facts_of_format_1_sql, "sql/reports/parts/facts_of_format_1.sql");
 
 enum {
     EVENT_ID,
@@ -54,56 +55,50 @@ static bool choose_event(struct selection *selection, struct error *err)
                                     "SELECT DISTINCT name FROM selected_events WHERE id > 0", err));
 }
 
-static void expand(const struct selection *selection, const char *pattern, const char *prefix,
-                   const char *condition, struct text *sql)
+void selection_expand(const struct selection *selection, const char *pattern, const char *schema,
+                      struct text *sql)
 {
     char event[24];
     snprintf(event, sizeof event, "%" PRId64, selection->event_id);
-    sql_expand(sql, pattern,
-               (struct sql_value[]){{"db", prefix}, {"event", event}, {"filters", condition}, {0}});
+    sql_expand(sql, pattern, (struct sql_value[]){{"db", schema}, {"event", event}, {0}});
 }
 
-void selection_read_rollups(const struct selection *selection, const char *prefix, struct text *sql)
+void selection_define_facts(const struct selection *selection, const char *schema, struct text *sql)
 {
-    expand(selection, rollups_sql, prefix, "", sql);
+    selection_expand(selection, selection->store.format == 1 ? facts_of_format_1_sql : facts_sql,
+                     schema, sql);
 }
 
-bool selection_define_costs(const struct selection *selection, const char *schema, struct text *sql,
+bool selection_define_items(const struct selection *selection, const char *schema, struct text *sql,
                             struct error *err)
 {
     struct text condition = {0};
-    bool ok = filter_to_sql(&selection->options.filter, &selection->store, schema, &condition, err);
-    expand(selection, condition.length ? recount_sql : rollups_sql, schema, text_string(&condition),
-           sql);
+    bool ok = filter_to_sql(&selection->options.filter,
+                            &(struct filter_context){&selection->store, schema}, &condition, err);
+    selection_define_facts(selection, schema, sql);
+    text_append_string(sql, ",\n");
+    weigh_items(selection, schema, sql);
+    text_format(sql, ",\nselected AS NOT MATERIALIZED (\n    SELECT * FROM items%s%s)",
+                condition.length ? "\n    WHERE " : "", text_string(&condition));
     text_deinit(&condition);
-    return ok;
+    return ok && (!sql->failed || fail_no_memory(err));
 }
 
-static bool define_leaves(struct selection *selection, struct error *err)
+static bool has_filter(const struct filter *filter)
 {
-    struct text condition = {0}, *sql = &selection->leaves;
-    bool ok = filter_to_sql(&selection->options.filter, &selection->store, "", &condition, err);
-    selection->is_filtered = condition.length;
-    if (selection->is_filtered) {
-        expand(selection,
-               "SELECT call_path_id, symbol_id, 1, period FROM samples "
-               "WHERE id > 0 AND evsel_id = {event} AND {filters}",
-               "", text_string(&condition), sql);
-    } else {
-        text_append_string(sql, "WITH ");
-        selection_read_rollups(selection, "", sql);
-        text_append_string(sql, "SELECT * FROM leaves");
-    }
-    text_deinit(&condition);
-    return ok;
+    for (enum filter_kind kind = 0; kind < FILTER_COUNT; kind++)
+        if (filter->values[kind])
+            return true;
+    return false;
 }
 
 bool selection_open(struct selection *selection, const char *path,
                     const struct selection_options *options, struct error *err)
 {
-    *selection = (struct selection){.options = *options};
+    *selection =
+        (struct selection){.options = *options, .is_whole_event = !has_filter(&options->filter)};
     return store_open(&selection->store, path, err) && choose_event(selection, err) &&
-           define_leaves(selection, err);
+           selection_define_items(selection, "", &selection->items, err);
 }
 
 void selection_close(struct selection *selection)
@@ -111,12 +106,14 @@ void selection_close(struct selection *selection)
     store_close(&selection->store);
     text_deinit(&selection->event);
     text_deinit(&selection->other_events);
-    text_deinit(&selection->leaves);
+    text_deinit(&selection->items);
 }
 
-bool selection_is_empty(const struct selection *selection, bool *is_empty, struct error *err)
+struct rows selection_rows(const struct selection *selection, const char *query, struct error *err)
 {
-    struct rows rows = rows_start(&selection->store, sql_string(&selection->leaves), err);
-    *is_empty = !rows_next(&rows);
-    return rows_finish(&rows);
+    struct text sql = {0};
+    text_format(&sql, "WITH RECURSIVE %s\n%s", text_string(&selection->items), query);
+    struct rows rows = rows_start(&selection->store, sql_string(&sql), err);
+    text_deinit(&sql);
+    return rows;
 }

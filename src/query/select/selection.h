@@ -1,8 +1,8 @@
-// What a report is about: the samples of one event in one database that pass the filters.
+// What a report is about: the items of one database that pass the filters. An item is a sample of
+// the chosen event, or whatever else the weighing counts.
 //
-// Every report reads the same few tables of costs, which a WITH clause defines. Without filters
-// they are the exporter's roll-ups (sql/reports/parts/rollups.sql); with filters they are counted
-// again from the samples: in memory (recount.h), or by the query that --sql prints (recount.sql).
+// All that follows reads a selection through tables of a WITH clause, so a filter or a weighing
+// that is added here reaches every report.
 #pragma once
 
 #include "query/select/filter.h"
@@ -21,9 +21,8 @@ struct selection {
     int64_t event_id;
     struct text event;
     struct text other_events; // those that have samples too, with commas between them
-    bool is_filtered;
-    // A query for call_path_id, symbol_id, samples and period, in which a path may come many times.
-    struct text leaves;
+    bool is_whole_event;      // so that the exporter's roll-ups hold its sums
+    struct text items;        // selection_define_items() for the database itself
 };
 
 // `path` and the options' strings are borrowed. Needs a close even after a failure.
@@ -31,11 +30,16 @@ bool selection_open(struct selection *selection, const char *path,
                     const struct selection_options *options, struct error *err);
 void selection_close(struct selection *selection);
 
-bool selection_is_empty(const struct selection *selection, bool *is_empty, struct error *err);
+// Starts a query that may read the facts, `items` and `selected`.
+struct rows selection_rows(const struct selection *selection, const char *query, struct error *err);
 
-// Both append the body of that WITH clause. The first reads roll-ups whose tables' names start with
-// `prefix`. The second needs nothing but the database; `schema` is as in filter_to_sql.
-void selection_read_rollups(const struct selection *selection, const char *prefix,
+// These append to a WITH clause; `schema` is as in `struct filter_context`. The first appends any
+// part of a query, with its {db} and {event} filled in.
+void selection_expand(const struct selection *selection, const char *pattern, const char *schema,
+                      struct text *sql);
+// The tables of facts.sql, whatever the database's format.
+void selection_define_facts(const struct selection *selection, const char *schema,
                             struct text *sql);
-bool selection_define_costs(const struct selection *selection, const char *schema, struct text *sql,
+// The facts, `items`, and those of them that are `selected`.
+bool selection_define_items(const struct selection *selection, const char *schema, struct text *sql,
                             struct error *err);

@@ -1,10 +1,13 @@
 // `info` as a list in sections. Nothing is shortened, since a remedy or a path must be read whole.
+#include "base/embed.h"
 #include "base/utf8.h"
 #include "query/formats/columns.h"
-#include "query/formats/text_table.h"
+#include "query/reports/query.h"
 
 #include <ctype.h>
 #include <string.h>
+
+EMBED_FILE(info_sql, "sql/reports/info.sql");
 
 enum {
     INFO_SECTION,
@@ -62,8 +65,9 @@ static void append_item(struct text *text, const struct item *item, size_t width
     }
 }
 
-void write_info_text(struct rows *rows, struct output *output)
+static void write_text(struct rows *rows, const void *context, struct output *output)
 {
+    (void)context;
     struct item item = {0};
     struct text section = {0}, *text = &output->pending;
     while (rows_next(rows)) {
@@ -82,3 +86,15 @@ void write_info_text(struct rows *rows, struct output *output)
     text_deinit(&item.subject);
     text_deinit(&item.body);
 }
+
+static bool run(struct query *query, struct error *err)
+{
+    return query_print(query, info_sql, write_text, NULL, err);
+}
+
+const struct report info_report = {
+    .name = "info",
+    .summary = "what was recorded, and what is missing and why",
+    .takes = TAKES_TABLE,
+    .run = run,
+};

@@ -1,11 +1,8 @@
--- The costs of one event, counted from the samples that pass the filters.
+-- The costs counted from the selected items.
 -- Where samples end: at a call path or, if they have no chain, at path 0 and a symbol.
 leaves (call_path_id, symbol_id, samples, period) AS MATERIALIZED (
-    SELECT call_path_id, iif(call_path_id = 0, symbol_id, 0), count(*), sum(period)
-    FROM {db}samples
-    WHERE id > 0 AND evsel_id = {event}
-      AND {filters}
-    GROUP BY 1, 2),
+    SELECT call_path_id, iif(call_path_id = 0, symbol_id, 0), sum(samples), sum(period)
+    FROM selected GROUP BY 1, 2),
 whole AS (SELECT coalesce(sum(samples), 0) AS samples, coalesce(sum(period), 0) AS period
           FROM leaves),
 -- In preorder a subtree's leaves are neighbours, so its total is the running sum after its last
@@ -38,9 +35,13 @@ parts AS NOT MATERIALIZED (
            is_last * period_so_far - is_first * (period_so_far - period) AS total_period
     FROM climb WHERE id > 0),
 path_costs AS (
-    SELECT id AS call_path_id, sum(self_samples) AS self_samples, sum(self_period) AS self_period,
-           sum(total_samples) AS total_samples, sum(total_period) AS total_period
-    FROM parts GROUP BY id),
+    SELECT id AS call_path_id, parent_id, symbol_id, file, line, preorder, preorder_end, recursive,
+           self_samples, self_period, total_samples, total_period
+    FROM (SELECT id, sum(self_samples) AS self_samples, sum(self_period) AS self_period,
+                 sum(total_samples) AS total_samples, sum(total_period) AS total_period
+          FROM parts GROUP BY id)
+    CROSS JOIN {db}call_paths USING (id) CROSS JOIN {db}call_path_info USING (id)
+    LEFT JOIN {db}call_path_lines USING (id)),
 -- A function counts once a sample: at its outermost node.
 function_costs AS (
     SELECT symbol_id, sum(self_samples) AS self_samples, sum(self_period) AS self_period,
@@ -59,9 +60,8 @@ edge_costs AS (
                  total_samples, total_period, preorder,
                  max(preorder_end) OVER (PARTITION BY caller.symbol_id, callee.symbol_id
                      ORDER BY preorder ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS covered
-          FROM path_costs CROSS JOIN {db}call_paths AS callee ON callee.id = call_path_id
+          FROM path_costs AS callee
           CROSS JOIN {db}call_paths AS caller ON caller.id = callee.parent_id
-          CROSS JOIN {db}call_path_info AS info ON info.id = callee.id
           WHERE caller.id > 1)
     WHERE covered IS NULL OR covered < preorder
     GROUP BY caller_symbol_id, callee_symbol_id)

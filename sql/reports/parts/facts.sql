@@ -1,0 +1,9 @@
+-- What the export knew of each symbol and recording.
+symbol_facts AS NOT MATERIALIZED (
+    SELECT symbols.id AS symbol_id, dso_id, name, sym_start, sym_end,
+           coalesce(symbol_kinds.kind, 'unnamed') AS kind, code,
+           short_name AS dso, coalesce(stable_name, short_name) AS stable_dso
+    FROM {db}symbols CROSS JOIN {db}dsos ON dsos.id = dso_id
+    LEFT JOIN {db}symbol_kinds ON symbol_kinds.id = symbols.id
+    LEFT JOIN {db}dso_info ON dso_info.id = dso_id),
+recording_facts AS NOT MATERIALIZED (SELECT * FROM {db}recordings)

@@ -1,0 +1,45 @@
+// A function's cost by source line.
+#include "base/embed.h"
+#include "query/reports/query.h"
+
+EMBED_FILE(lines_sql, "sql/reports/lines.sql");
+
+static const struct text_column columns[] = {
+    {"Self", "self_percent", STYLE_PERCENT},
+    {"Total", "total_percent", STYLE_PERCENT},
+    {"Samples", "self_samples", STYLE_COUNT},
+    {"Line", "file", STYLE_LINE},
+    {0},
+};
+static const struct text_layout layout = {
+    .columns = columns, .group_title = "Lines of", .group_prefix = ""};
+
+static bool check_has_lines(struct query *query, struct error *err)
+{
+    int64_t has_lines;
+    return store_number(
+               query->store,
+               query_expand(query, "WITH {facts} SELECT max(has_lines) FROM recording_facts"),
+               &has_lines, err) &&
+           (has_lines || FAIL(err, ERROR_INPUT,
+                              "%s: has no source lines; export the recording again with --lines",
+                              query->store->path));
+}
+
+static bool run(struct query *query, struct error *err)
+{
+    const char *name = query->request->name;
+    query->no_rows = query_format(query, "%s has no lines in the selected samples", name);
+    return check_has_lines(query, err) && query_find_functions(query, strlen(name), err) &&
+           query_define_costs(query, COSTS_OF_PATHS, err) &&
+           query_print_table(query, lines_sql, &layout, err);
+}
+
+const struct report lines_report = {
+    .name = "lines",
+    .operand = OPERAND_FUNCTION,
+    .synopsis = "NAME",
+    .summary = "a function's cost by source line (cpexport --lines)",
+    .takes = TAKES_LIST | TAKES_SORT,
+    .run = run,
+};

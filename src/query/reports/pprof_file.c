@@ -1,0 +1,20 @@
+// The selection as a file for pprof.
+#include "query/formats/pprof.h"
+#include "query/reports/query.h"
+
+static bool render(const struct report_request *request, const struct output *output,
+                   struct text *file, struct error *err)
+{
+    struct profile profile = {0};
+    bool ok = load_profile(&profile, request->selection, output, err) &&
+              pprof_render(&profile, file, err);
+    profile_deinit(&profile);
+    return ok;
+}
+
+const struct report pprof_report = {
+    .name = "pprof",
+    .summary = "a profile for pprof, with -o",
+    .takes = TAKES_SELECTION | TAKES_OUTPUT,
+    .render = render,
+};

@@ -1,0 +1,58 @@
+// The one path through a report: the selection says which items count and what they weigh, the
+// tables of costs group them, the report's query ranks those, and the request's format prints it.
+//
+// A report's query is a file of sql/reports in which each {name} is filled in. Every query has
+// {facts}, {items}, {names}, {weight}, {sort}, {limit}, {min_percent} and {max_depth}.
+#pragma once
+
+#include "base/containers/arena.h"
+#include "query/formats/text_table.h"
+#include "query/group/cost_tables.h"
+#include "query/group/profile.h"
+#include "query/reports/report.h"
+#include "query/sql_text.h"
+
+struct query {
+    const struct report_request *request;
+    const struct selection *selection;
+    const struct store *store;
+    struct output *output;
+    const char *no_rows; // the report may say what it means that selected samples gave no row
+
+    VECTOR(struct sql_value) values;
+    struct arena strings;
+    bool out_of_memory; // checked when a query is put together
+    struct cost_tables costs, after_costs;
+    size_t row_count;
+};
+
+// A string that lasts as long as the query.
+PRINTF_LIKE(2, 3) const char *query_format(struct query *query, const char *format, ...);
+// The same for a string literal of SQL.
+const char *query_quote(struct query *query, const char *bytes, size_t length);
+// The same for the contents of `text`, which is freed.
+const char *query_keep(struct query *query, struct text *text);
+
+// Gives {name} a value, or another one.
+void query_define(struct query *query, const char *name, const char *sql);
+// `pattern` with the values filled in; NULL if memory ran out at any time.
+const char *query_expand(struct query *query, const char *pattern);
+
+// Defines {costs}, as in cost_tables.h.
+bool query_define_costs(struct query *query, unsigned large_tables, struct error *err);
+// Defines {wanted}: the functions that the first `length` bytes of the request's name stand for.
+bool query_seek_functions(struct query *query, size_t length, bool *found, struct error *err);
+// The same, but it is a failure if there is none.
+bool query_find_functions(struct query *query, size_t length, struct error *err);
+
+// Prints the query, or its rows in the request's format. A text writer takes all the rows, and
+// leaves a failure in them.
+typedef void text_writer(struct rows *rows, const void *context, struct output *output);
+bool query_print(struct query *query, const char *pattern, text_writer *write_text,
+                 const void *context, struct error *err);
+bool query_print_table(struct query *query, const char *pattern, const struct text_layout *layout,
+                       struct error *err);
+
+// profile_load, with a remark if nothing is selected.
+bool load_profile(struct profile *profile, const struct selection *selection,
+                  const struct output *output, struct error *err);
