@@ -1,5 +1,6 @@
 #include "export/counts.h"
 
+#include "base/containers/memory.h"
 #include "calltree/tree_tables.h"
 
 #include <inttypes.h>
@@ -18,9 +19,6 @@ static uint32_t find_tally(struct counts *counts, uint32_t event_id, uint32_t pa
                            struct error *err)
 {
     struct tallies *tallies = &counts->core->counted.by_path;
-    while (counts->first_tallies.count <= path)
-        if (!vector_push(&counts->first_tallies, 0))
-            return fail_no_memory(err);
     uint32_t *first = &counts->first_tallies.items[path];
     if (!*first)
         *first = tallies_add(tallies, event_id, path, err);
@@ -29,17 +27,35 @@ static uint32_t find_tally(struct counts *counts, uint32_t event_id, uint32_t pa
     return *first;
 }
 
-static bool count_in_tree(struct counts *counts, const struct resolved_sample *sample,
-                          struct error *err)
+bool counts_flush(struct counts *counts, struct error *err)
 {
     struct counted_tree *counted = &counts->core->counted;
-    const struct stack *stack = &sample->stack;
-    struct tallies *tallies = stack->path ? &counted->by_path : &counted->chainless;
-    uint32_t tally = *stack->note;
-    if (!stack->path)
-        tally = tallies_find(tallies, sample->event_id, sample->own.symbol_id, err);
-    else if (!tally)
-        tally = *stack->note = find_tally(counts, sample->event_id, stack->path, err);
+    while (counts->first_tallies.count < counted->tree.nodes.count)
+        if (!vector_push(&counts->first_tallies, 0))
+            return fail_no_memory(err);
+    const struct pending_count *pending = counts->pending;
+    size_t count = counts->pending_count;
+    counts->pending_count = 0;
+    for (size_t i = 0; i < count; i++)
+        prefetch(&counts->first_tallies.items[pending[i].path]);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t first = counts->first_tallies.items[pending[i].path];
+        if (first)
+            prefetch(&counted->by_path.list.items[first - 1]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t tally = find_tally(counts, pending[i].event_id, pending[i].path, err);
+        if (!tally)
+            return false;
+        tallies_count(&counted->by_path, tally, (struct cost){1, pending[i].period});
+    }
+    return true;
+}
+
+static bool count_chainless(struct tallies *tallies, const struct resolved_sample *sample,
+                            struct error *err)
+{
+    uint32_t tally = tallies_find(tallies, sample->event_id, sample->own.symbol_id, err);
     if (tally)
         tallies_count(tallies, tally, (struct cost){1, sample->record->sample.period});
     return tally;
@@ -57,7 +73,11 @@ bool counts_add_sample(struct counts *counts, const struct resolved_sample *samp
         counts->span.first = min_u64(counts->span.first, record->time);
         counts->span.last = max_u64(counts->span.last, record->time);
     }
-    return count_in_tree(counts, sample, err);
+    if (!sample->stack.path)
+        return count_chainless(&counts->core->counted.chainless, sample, err);
+    counts->pending[counts->pending_count++] =
+        (struct pending_count){sample->event_id, sample->stack.path, record->sample.period};
+    return counts->pending_count < MOST_PENDING_COUNTS || counts_flush(counts, err);
 }
 
 void counts_report_cuts(const struct counts *counts)

@@ -8,9 +8,21 @@ struct time_span {
     uint64_t first, last;
 };
 
+enum {
+    MOST_PENDING_COUNTS = 128,
+};
+
+struct pending_count {
+    uint32_t event_id, path;
+    uint64_t period;
+};
+
 struct counts {
     struct export_core *core;
     VECTOR(uint32_t) first_tallies; // by call path; only other events' tallies must be sought
+    // A path's tally is two cache misses away. Counted in blocks, samples wait for them together.
+    struct pending_count pending[MOST_PENDING_COUNTS];
+    size_t pending_count;
     uint64_t cut_samples[CUT_CAUSE_COUNT];
     struct time_span span;
 };
@@ -20,6 +32,8 @@ void counts_deinit(struct counts *counts);
 
 bool counts_add_sample(struct counts *counts, const struct resolved_sample *sample,
                        struct error *err);
+// Call it after the last sample.
+bool counts_flush(struct counts *counts, struct error *err);
 
 // Adds the cut stacks to the diagnostics, by cause.
 void counts_report_cuts(const struct counts *counts);

@@ -5,10 +5,10 @@
 
 #include "export/account.h"
 #include "export/calls.h"
-#include "export/look_ahead.h"
 #include "export/samples.h"
 #include "export/switches.h"
 #include "machine/scout.h"
+#include "stacks/look_ahead.h"
 
 struct exporter {
     struct export_outcome *outcome;
@@ -66,8 +66,8 @@ static bool export_record(struct exporter *e, const struct record *record, struc
 
 static bool finish_rows(struct exporter *e, struct error *err)
 {
-    return samples_finish(&e->samples, err) && switches_finish(&e->switches, err) &&
-           calls_finish(&e->calls, err);
+    return counts_flush(&e->counts, err) && samples_finish(&e->samples, err) &&
+           switches_finish(&e->switches, err) && calls_finish(&e->calls, err);
 }
 
 static bool export_batch(struct exporter *e, const struct record_batch *batch, struct error *err)
@@ -75,7 +75,7 @@ static bool export_batch(struct exporter *e, const struct record_batch *batch, s
     if (!scout_records(&e->core.machines, batch->records, batch->count, err))
         return false;
     for (size_t i = 0; i < batch->count; i++) {
-        look_ahead(&e->core, &batch->records[i], batch->count - i);
+        look_ahead(&e->core.stacks, &batch->records[i], batch->count - i);
         if (!export_record(e, &batch->records[i], err))
             return false;
     }

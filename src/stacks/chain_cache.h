@@ -9,17 +9,23 @@ enum {
     LEAF_GRAIN = 256,
 };
 
-// The chain's words and its event are compared by a 64-bit hash; the rest is compared in full. The
+// Only the chain's words are compared by their 64-bit hash; the rest is compared in full. The
 // leaf's address varies within its function, so the leaf's frame stands in for it.
-struct cached_chain {
-    uint64_t hash;
-    uint32_t leaf_frame; // that of the sample's ip; never 0, so a free entry matches nothing
+struct chain_key {
+    uint64_t callers_hash;
+    uint32_t leaf_frame;  // that of the sample's ip; never 0, so a free entry matches nothing
+    uint32_t event_index; // an event may have its own limit
     uint32_t user_version, kernel_version;
+};
 
-    // As in `struct stack`.
-    uint32_t path;
+struct stack {
+    uint32_t path; // 0 for a sample with no stack
     enum chain_cut cut;
-    uint32_t note;
+};
+
+struct cached_chain {
+    struct chain_key key;
+    struct stack stack;
 };
 
 struct chain_cache {
@@ -47,23 +53,19 @@ static inline struct cached_chain *chain_cache_slot(const struct chain_cache *ca
     return &cache->entries[(sample->callers_hash ^ hash_integer(context)) % CHAIN_CACHE_SIZE];
 }
 
-static inline uint64_t chain_hash(const struct record *record)
+static inline struct chain_key chain_key_of(const struct record *record, struct actor actor,
+                                            uint32_t own_frame)
 {
-    return record->sample.callers_hash + hash_integer(record->event->index);
+    return (struct chain_key){.callers_hash = record->sample.callers_hash,
+                              .leaf_frame = own_frame,
+                              .event_index = record->event->index,
+                              .user_version = actor.thread->space->version,
+                              .kernel_version = actor.machine->kernel_version};
 }
 
-// An entry with only its key filled.
-static inline struct cached_chain chain_key_of(const struct record *record, struct actor actor,
-                                               uint32_t own_frame)
+static inline bool chain_key_equals(const struct chain_key *a, const struct chain_key *b)
 {
-    return (struct cached_chain){.hash = chain_hash(record),
-                                 .leaf_frame = own_frame,
-                                 .user_version = actor.thread->space->version,
-                                 .kernel_version = actor.machine->kernel_version};
-}
-
-static inline bool chain_key_equals(const struct cached_chain *a, const struct cached_chain *b)
-{
-    return a->hash == b->hash && a->leaf_frame == b->leaf_frame &&
-           a->user_version == b->user_version && a->kernel_version == b->kernel_version;
+    return a->callers_hash == b->callers_hash && a->leaf_frame == b->leaf_frame &&
+           a->event_index == b->event_index && a->user_version == b->user_version &&
+           a->kernel_version == b->kernel_version;
 }

@@ -78,10 +78,10 @@ static struct path_entry *add_to_tree(struct stacks *stacks, const struct record
     return first[-1] ? call_tree_add(stacks->tree, first - 1, kept + 1, err) : NULL;
 }
 
-// Fills the entry's path and cut.
 static bool walk_stack(struct stacks *stacks, const struct record *record, struct actor actor,
-                       struct cached_chain *entry, struct error *err)
+                       struct stack *stack, struct error *err)
 {
+    *stack = (struct stack){0};
     struct chain *chain = &stacks->chain;
     uint32_t kernel_limit = chain->kernel_limit;
     if (!chain_collect(chain, stacks->frames, record, actor, err))
@@ -99,23 +99,23 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
         return true;
 
     struct path_entry *leaf = add_to_tree(stacks, record, actor, err);
-    entry->path = leaf ? leaf->node : 0;
-    entry->cut = chain->cut;
+    if (leaf)
+        *stack = (struct stack){leaf->node, chain->cut};
     return leaf;
 }
 
 bool stacks_resolve(struct stacks *stacks, const struct record *record, struct actor actor,
                     uint32_t own_frame, struct stack *stack, struct error *err)
 {
-    struct cached_chain entry = chain_key_of(record, actor, own_frame);
+    struct chain_key key = chain_key_of(record, actor, own_frame);
     struct cached_chain *slot = chain_cache_slot(&stacks->cache, record);
-    if (!slot || !chain_key_equals(slot, &entry)) {
-        if (!walk_stack(stacks, record, actor, &entry, err))
-            return false;
-        if (!slot || stacks->chain.enters_guest)
-            slot = &stacks->uncached;
-        *slot = entry;
+    if (slot && chain_key_equals(&slot->key, &key)) {
+        *stack = slot->stack;
+        return true;
     }
-    *stack = (struct stack){slot->path, slot->cut, &slot->note};
+    if (!walk_stack(stacks, record, actor, stack, err))
+        return false;
+    if (slot && !stacks->chain.enters_guest)
+        *slot = (struct cached_chain){key, *stack};
     return true;
 }

@@ -3,14 +3,6 @@
 
 #include "stacks/chain_cache.h"
 
-struct stack {
-    uint32_t path; // 0 for a sample with no stack
-    enum chain_cut cut;
-    // A word for the caller, valid until the next call. It starts as 0, and comes back with the
-    // same chain of the same event while that is cached, which spares the caller a search.
-    uint32_t *note;
-};
-
 struct stacks {
     struct frames *frames;
     struct call_tree *tree;
@@ -18,7 +10,6 @@ struct stacks {
     struct chain chain;
     VECTOR(uint32_t) path; // room for [truncated], then the frames at hand, outermost first
     struct chain_cache cache;
-    struct cached_chain uncached; // the last chain that the cache cannot hold
 };
 
 // Deinit it after a failure too.

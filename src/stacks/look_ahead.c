@@ -1,4 +1,4 @@
-#include "export/look_ahead.h"
+#include "stacks/look_ahead.h"
 
 // How many records before its turn each stage runs.
 enum {
@@ -27,26 +27,24 @@ static void fetch_cache_entries(const struct stacks *stacks, const struct record
         prefetch(frames_cache_slot(stacks->frames, actor, own).set);
 }
 
-static void fetch_tally_or_stack(const struct export_core *core, const struct record *record)
+static void fetch_uncached_stack(const struct stacks *stacks, const struct record *record)
 {
     const struct sample *sample = &record->sample;
-    const struct cached_chain *slot = chain_cache_slot(&core->stacks.cache, record);
-    if (slot && slot->note && slot->hash == chain_hash(record)) {
-        prefetch(&core->counted.by_path.list.items[slot->note - 1]);
+    const struct cached_chain *slot = chain_cache_slot(&stacks->cache, record);
+    if (slot && slot->key.callers_hash == sample->callers_hash)
         return;
-    }
     fetch_range(sample->chain.bytes, sample->chain.count * sizeof(uint64_t));
     if (sample->extras)
         fetch_range(sample->extras->user_stack.at,
                     min_u64(cursor_left(&sample->extras->user_stack), STACK_BYTES_FETCHED));
 }
 
-void look_ahead(const struct export_core *core, const struct record *records, size_t count)
+void look_ahead(const struct stacks *stacks, const struct record *records, size_t count)
 {
     if (count > RECORD_LEAD)
         prefetch(&records[RECORD_LEAD]);
     if (count > CACHES_LEAD && records[CACHES_LEAD].type == RECORD_SAMPLE)
-        fetch_cache_entries(&core->stacks, &records[CACHES_LEAD]);
+        fetch_cache_entries(stacks, &records[CACHES_LEAD]);
     if (count > OUTCOME_LEAD && records[OUTCOME_LEAD].type == RECORD_SAMPLE)
-        fetch_tally_or_stack(core, &records[OUTCOME_LEAD]);
+        fetch_uncached_stack(stacks, &records[OUTCOME_LEAD]);
 }
