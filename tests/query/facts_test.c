@@ -17,12 +17,11 @@ static void export_guest(struct scratch *scratch, int32_t pid, const char *datab
 // Format 1 has the same rows, without the facts.
 static void make_format_1(struct scratch *scratch, const char *database)
 {
-    scratch_run(
-        scratch,
-        "sqlite3 %s 'DROP TABLE symbol_kinds; PRAGMA user_version = 1; "
-        "ALTER TABLE dso_info DROP COLUMN stable_name; ALTER TABLE dso_info DROP COLUMN code; "
-        "ALTER TABLE recordings DROP COLUMN has_lines'",
-        database);
+    scratch_run(scratch,
+                "sqlite3 %s 'DROP TABLE symbol_kinds; PRAGMA user_version = 1; "
+                "UPDATE dso_info SET stable_name = NULL, code = NULL; "
+                "ALTER TABLE recordings RENAME has_lines TO unused'",
+                database);
 }
 
 static void a_guests_function_is_the_same_under_another_pid(void **state)
@@ -52,7 +51,7 @@ static void a_function_called_unknown_keeps_its_name(void **state)
     export_unknowns(*state, "");
     for (int format = 2; format > 0; format--) {
         const char *tree = scratch_run(*state, "cpquery out.db tree");
-        assert_contains(tree, "1  unknown@0x11");
+        assert_contains(tree, "1  unknown@0x1210\n");
         assert_contains(tree, "2    unknown\n");
         if (format == 2)
             make_format_1(*state, "out.db");
