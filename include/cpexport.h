@@ -53,6 +53,11 @@ struct cpexport_perf_map {
     const char *path;
 };
 
+/* A row of `recording_labels`. The key is not empty, and has no = or comma. */
+struct cpexport_label {
+    const char *key, *value;
+};
+
 struct cpexport_progress {
     uint64_t bytes_read;
     uint64_t bytes_total; /* 0 for a pipe */
@@ -90,6 +95,9 @@ struct cpexport_options {
     void (*on_progress)(void *context, const struct cpexport_progress *progress);
     /* Once for each place where names for `dso` were sought, with what was found there. */
     void (*on_search)(void *context, const char *dso, const char *attempt);
+
+    const struct cpexport_label *labels; /* for every recording */
+    size_t label_count;
 };
 
 #ifdef __cplusplus

@@ -18,7 +18,29 @@ CREATE TABLE recordings (
     has_inlines       INTEGER, -- 1 if inlined functions are frames
     has_calls         INTEGER, -- 1 if exported with --calls
     demangled         INTEGER, -- 0 if exported with --no-demangle
-    max_stack         INTEGER  -- NULL if every frame is kept
+    max_stack         INTEGER, -- NULL if every frame is kept
+    name              TEXT,    -- the recording's path, as it was given
+    recorded_at       INTEGER, -- seconds since 1970: of the first sample, else of the file, or NULL
+    fingerprint       TEXT     -- of its content: equal if it is the same recording
+);
+
+CREATE TABLE recording_labels (
+    id           INTEGER PRIMARY KEY,
+    recording_id INTEGER,
+    key          TEXT, -- once for each recording
+    value        TEXT
+);
+
+-- Each recording's part in each of its events. The columns are those of event_info.
+CREATE TABLE recording_events (
+    id            INTEGER PRIMARY KEY,
+    recording_id  INTEGER,
+    evsel_id      INTEGER,
+    sample_freq   INTEGER,
+    sample_period INTEGER,
+    samples       INTEGER,
+    period        INTEGER,
+    position      INTEGER
 );
 
 CREATE TABLE machine_info (
@@ -28,9 +50,9 @@ CREATE TABLE machine_info (
 
 CREATE TABLE event_info (
     id            INTEGER PRIMARY KEY, -- of selected_events
-    recording_id  INTEGER,
+    recording_id  INTEGER,             -- NULL if several recordings have the event
     unit          TEXT,                -- of the periods
-    sample_freq   INTEGER,             -- one of these two is NULL
+    sample_freq   INTEGER,             -- one of these two is NULL; both, if the recordings differ
     sample_period INTEGER,
     samples       INTEGER,
     period        INTEGER,             -- the sum of the samples' periods
@@ -39,11 +61,12 @@ CREATE TABLE event_info (
 
 -- All that was lost, skipped, cut or left unnamed.
 CREATE TABLE diagnostics (
-    id      INTEGER PRIMARY KEY,
-    kind    TEXT,
-    subject TEXT,
-    count   INTEGER,
-    message TEXT -- the cause, then the remedy
+    id           INTEGER PRIMARY KEY,
+    kind         TEXT,
+    subject      TEXT,
+    count        INTEGER,
+    message      TEXT, -- the cause, then the remedy
+    recording_id INTEGER
 );
 
 CREATE TABLE dso_info (

@@ -101,6 +101,29 @@ static void note_flags(struct inputs *inputs)
         text_format(&inputs->options_text, " --max-stack %" PRIu32, inputs->options.max_stack);
 }
 
+static bool take_labels(struct inputs *inputs, struct error *err)
+{
+    struct label *labels =
+        arena_allocate(&inputs->strings, inputs->options.label_count * sizeof *labels);
+    inputs->settings.labels = labels;
+    size_t *count = &inputs->settings.label_count;
+    for (size_t i = 0; labels && i < inputs->options.label_count; i++) {
+        struct label label = {inputs->options.labels[i].key, inputs->options.labels[i].value};
+        // cpquery's --by takes a list of keys, and its --label a pair.
+        if (!label.key || !label.value || !*label.key || strpbrk(label.key, "=,"))
+            return FAIL(err, ERROR_USAGE, "--label needs KEY=VALUE, with no comma in the key");
+        size_t at = 0;
+        while (at < *count && strcmp(labels[at].key, label.key) != 0)
+            at++;
+        if (at == *count)
+            labels[(*count)++] = label;
+        else if (strcmp(labels[at].value, label.value) != 0)
+            return FAIL(err, ERROR_USAGE, "--label %s has two values, '%s' and '%s'", label.key,
+                        labels[at].value, label.value);
+    }
+    return labels || fail_no_memory(err);
+}
+
 static unsigned available_cpus(void)
 {
     cpu_set_t cpus;
@@ -145,7 +168,7 @@ bool inputs_init(struct inputs *inputs, const struct cpexport_options *given, st
         .calls = options->flags & CPEXPORT_CALLS,
         .options_text = inputs->options_text.length ? inputs->options_text.bytes + 1 : "",
     };
-    return !inputs->options_text.failed || fail_no_memory(err);
+    return inputs->options_text.failed ? fail_no_memory(err) : take_labels(inputs, err);
 }
 
 void inputs_deinit(struct inputs *inputs)

@@ -15,6 +15,7 @@ enum {
     OPTION_QUIET,
     OPTION_VERBOSE,
     OPTION_JOBS,
+    OPTION_LABEL,
     OPTION_MAX_STACK,
     OPTION_INLINE,
     OPTION_LINES,
@@ -54,6 +55,7 @@ static const struct option_spec option_specs[] = {
     {OPTION_GUEST_MODULES, 0, "guestmodules", "FILE", "a copy of a guest's /proc/modules"},
     {OPTION_GUEST_MOUNT, 0, "guestmount", "DIR", "each guest's files, under DIR/PID"},
     {.help = "General:"},
+    {OPTION_LABEL, 0, "label", "KEY=VALUE", "a label for every recording; may be repeated"},
     {OPTION_FORCE, 'f', "force", NULL, "replace an existing SQLite database"},
     {OPTION_JOBS, 'j', "jobs", "N", "use N threads (default: one for each CPU)"},
     {OPTION_QUIET, 'q', "quiet", NULL, "show no progress or summary, only warnings"},
@@ -73,8 +75,9 @@ static const struct command_spec command = {
 
 struct request {
     struct cpexport_options options;
-    const char **debug_dirs; // both have room for every argument
+    const char **debug_dirs; // these three have room for every argument
     struct cpexport_perf_map *perf_maps;
+    struct cpexport_label *labels;
     bool quiet, verbose;
 };
 
@@ -85,6 +88,16 @@ static struct cpexport_perf_map parse_perf_map(const char *value)
     if (end == value || *end != '=' || !end[1] || pid < 0 || pid > INT32_MAX)
         exit_with_usage_error(&command, "--perf-map needs PID=FILE, not '%s'", value);
     return (struct cpexport_perf_map){(int32_t)pid, end + 1};
+}
+
+// Splits the argument in place.
+static struct cpexport_label parse_label(const char *pair)
+{
+    char *sign = strchr(pair, '=');
+    if (!sign)
+        exit_with_usage_error(&command, "--label needs KEY=VALUE, not '%s'", pair);
+    *sign = '\0';
+    return (struct cpexport_label){pair, sign + 1};
 }
 
 static void apply_option(struct request *request, int id, const char *value)
@@ -118,12 +131,15 @@ static void apply_option(struct request *request, int id, const char *value)
         request->debug_dirs[options->debug_dir_count++] = value;
     else if (id == OPTION_PERF_MAP)
         request->perf_maps[options->perf_map_count++] = parse_perf_map(value);
+    else if (id == OPTION_LABEL)
+        request->labels[options->label_count++] = parse_label(value);
 }
 
 static void parse_arguments(struct request *request, int argc, char **argv)
 {
     request->options.debug_dirs = request->debug_dirs;
     request->options.perf_maps = request->perf_maps;
+    request->options.labels = request->labels;
     const char *value;
     for (int id; (id = options_next(&command, argc, argv, &value));)
         apply_option(request, id, value);
@@ -200,10 +216,11 @@ int main(int argc, char **argv)
         return EXIT_FAILED;
     struct request request = {.options = CPEXPORT_OPTIONS_INIT,
                               .debug_dirs = calloc(argc, sizeof *request.debug_dirs),
-                              .perf_maps = calloc(argc, sizeof *request.perf_maps)};
+                              .perf_maps = calloc(argc, sizeof *request.perf_maps),
+                              .labels = calloc(argc, sizeof *request.labels)};
     struct cpexport *job = cpexport_new();
     int status = EXIT_FAILED;
-    if (job && request.debug_dirs && request.perf_maps) {
+    if (job && request.debug_dirs && request.perf_maps && request.labels) {
         parse_arguments(&request, argc, argv);
         status = run(&request, job);
     } else {
@@ -212,5 +229,6 @@ int main(int argc, char **argv)
     cpexport_free(job);
     free(request.debug_dirs);
     free(request.perf_maps);
+    free(request.labels);
     return status;
 }

@@ -21,23 +21,46 @@ static bool write_event_info(struct catalog *catalog, const struct recording *re
     for (size_t i = 0; i < catalog->events.count; i++) {
         const struct catalog_event *entry = &catalog->events.items[i];
         const struct event *event = entry->event;
-        if (!WRITE_ROW(catalog->sink, TABLE_EVENT_INFO, err, integer_cell(i + 1),
-                       integer_cell(RECORDING_ID), string_cell(event->unit),
-                       optional_integer_cell(event->uses_frequency, event->sample_period),
-                       optional_integer_cell(!event->uses_frequency, event->sample_period),
-                       integer_cell(entry->samples), integer_cell(entry->period),
-                       integer_cell(event->index)))
+        struct cell id = integer_cell(i + 1), position = integer_cell(event->index);
+        struct cell frequency = optional_integer_cell(event->uses_frequency, event->sample_period);
+        struct cell interval = optional_integer_cell(!event->uses_frequency, event->sample_period);
+        struct cell samples = integer_cell(entry->samples), period = integer_cell(entry->period);
+        if (!WRITE_ROW(catalog->sink, TABLE_EVENT_INFO, err, id, integer_cell(RECORDING_ID),
+                       string_cell(event->unit), frequency, interval, samples, period, position) ||
+            !WRITE_ROW(catalog->sink, TABLE_RECORDING_EVENTS, err, id, integer_cell(RECORDING_ID),
+                       id, frequency, interval, samples, period, position))
             return false;
     }
     return true;
 }
 
+static bool write_labels(struct row_sink *sink, const struct export_settings *settings,
+                         struct error *err)
+{
+    for (size_t i = 0; i < settings->label_count; i++)
+        if (!WRITE_ROW(sink, TABLE_RECORDING_LABELS, err, integer_cell(i + 1),
+                       integer_cell(RECORDING_ID), string_cell(settings->labels[i].key),
+                       string_cell(settings->labels[i].value)))
+            return false;
+    return true;
+}
+
+static struct cell recorded_at(const struct recording *recording, struct time_span span)
+{
+    if (recording->has_wall_clock && span.first <= span.last)
+        return integer_cell((int64_t)(span.first + recording->wall_clock_offset) / 1000000000);
+    return optional_integer_cell(recording->modified.tv_sec, recording->modified.tv_sec);
+}
+
 bool write_recording(struct catalog *catalog, const struct recording *recording,
                      const struct export_settings *settings, struct time_span span,
-                     struct error *err)
+                     struct fingerprint print, struct error *err)
 {
     bool timed = span.first <= span.last;
-    return write_event_info(catalog, recording, err) &&
+    char fingerprint[FINGERPRINT_SIZE];
+    return fingerprint_finish(print, recording, fingerprint, err) &&
+           write_labels(catalog->sink, settings, err) &&
+           write_event_info(catalog, recording, err) &&
            WRITE_ROW(catalog->sink, TABLE_RECORDINGS, err, integer_cell(RECORDING_ID),
                      string_cell(recording->hostname), string_cell(recording->os_release),
                      string_cell(recording->arch), string_cell(recording->perf_version),
@@ -48,7 +71,9 @@ bool write_recording(struct catalog *catalog, const struct recording *recording,
                      integer_cell(recording->lost_samples), integer_cell(recording->complete),
                      integer_cell(settings->lines), integer_cell(settings->inline_frames),
                      integer_cell(settings->calls), integer_cell(settings->demangle),
-                     optional_integer_cell(settings->max_stack, settings->max_stack));
+                     optional_integer_cell(settings->max_stack, settings->max_stack),
+                     string_cell(recording->name), recorded_at(recording, span),
+                     string_cell(fingerprint));
 }
 
 static void report_unnamed(struct diagnostics *diagnostics, const struct dso *dso, uint64_t frames)
@@ -127,7 +152,8 @@ bool write_diagnostics(struct row_sink *sink, const struct diagnostics *diagnost
         const struct diagnostic *entry = &diagnostics->list.items[i];
         if (!WRITE_ROW(sink, TABLE_DIAGNOSTICS, err, integer_cell(i + 1),
                        string_cell(diagnostic_kind_name(entry->kind)), string_cell(entry->subject),
-                       integer_cell(min_u64(entry->count, INT64_MAX)), string_cell(entry->message)))
+                       integer_cell(min_u64(entry->count, INT64_MAX)), string_cell(entry->message),
+                       integer_cell(RECORDING_ID)))
             return false;
     }
     return true;

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "export/counts.h"
+#include "export/fingerprint.h"
 
-// Writes recordings and event_info.
+// Writes the recording's row, its labels and its events.
 bool write_recording(struct catalog *catalog, const struct recording *recording,
                      const struct export_settings *settings, struct time_span span,
-                     struct error *err);
+                     struct fingerprint print, struct error *err);
 
 // Writes dso_info, and adds to the outcome the frames, named or not, and each search's findings.
 bool account_for_names(const struct symbol_catalog *symbols, const uint64_t *frame_counts,

@@ -17,6 +17,7 @@ struct exporter {
     struct samples samples;
     struct switches switches;
     struct calls calls;
+    struct fingerprint fingerprint;
 };
 
 static bool set_up(struct exporter *e, const struct export_job *job, struct error *err)
@@ -44,14 +45,18 @@ static bool export_sample(struct exporter *e, const struct record *record, struc
         kernel_prefetch(e->core.machines.host->kernel);
     int64_t id = (int64_t)++e->outcome->samples;
     struct resolved_sample sample;
-    return core_resolve_sample(&e->core, record, &sample, err) &&
-           counts_add_sample(&e->counts, &sample, err) &&
+    if (!core_resolve_sample(&e->core, record, &sample, err))
+        return false;
+    fingerprint_add_sample(&e->fingerprint, record->event->index, sample.actor.thread->tid,
+                           record->time, record->sample.ip, record->sample.period);
+    return counts_add_sample(&e->counts, &sample, err) &&
            samples_add(&e->samples, id, &sample, err) &&
            (!e->core.job->settings->calls || calls_add_sample(&e->calls, id, &sample, err));
 }
 
 static bool export_record(struct exporter *e, const struct record *record, struct error *err)
 {
+    fingerprint_add_record(&e->fingerprint, record);
     switch (record->type) {
     case RECORD_SAMPLE:
         return export_sample(e, record, err);
@@ -114,7 +119,7 @@ static bool write_closing_tables(struct exporter *e, struct error *err)
     free(frame_counts);
     return ok &&
            write_recording(&core->catalog, reader_recording(job->reader), job->settings,
-                           e->counts.span, err) &&
+                           e->counts.span, e->fingerprint, err) &&
            write_diagnostics(job->sink, core->diagnostics, err);
 }
 

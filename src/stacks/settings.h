@@ -3,11 +3,17 @@
 
 #include "base/compiler.h"
 
+struct label {
+    const char *key, *value;
+};
+
 struct export_settings {
     uint32_t max_stack; // 0 keeps every frame
     bool demangle;
     bool inline_frames;
     bool lines;
     bool calls;
-    const char *options_text; // for `recordings.export_options`
+    const char *options_text;   // for `recordings.export_options`
+    const struct label *labels; // each key once
+    size_t label_count;
 };

@@ -17,11 +17,13 @@ static void every_container_and_byte_order_gives_the_same_rows(void **state)
         for (size_t i = 0; i < COUNT_OF(ALL_FORMS); i++) {
             builder_save(b, scratch_path(s, "perf.data"), ALL_FORMS[i]);
             bool piped = big_endian && !(ALL_FORMS[i] & SAVE_DIRECTORY);
-            scratch_run(s,
-                        "%s out.db && rm -r perf.data && sqlite3 out.db .dump > rows.txt && "
-                        "{ test -e first.txt || cp rows.txt first.txt; } && "
-                        "diff first.txt rows.txt",
-                        piped ? "cat perf.data | cpexport -f -" : "cpexport -f perf.data");
+            scratch_run(
+                s,
+                "%s out.db && rm -r perf.data && sqlite3 out.db "
+                "'UPDATE recordings SET name = NULL, recorded_at = NULL' .dump > rows.txt && "
+                "{ test -e first.txt || cp rows.txt first.txt; } && "
+                "diff first.txt rows.txt",
+                piped ? "cat perf.data | cpexport -f -" : "cpexport -f perf.data");
         }
         builder_destroy(b);
     }
@@ -81,11 +83,12 @@ static void memory_sample_with_a_cgroup_and_losses(void **state)
     add_sample(b, .time = 1, .address = 4096, .weight = 250, .data_source = 66, .cgroup = 5);
     add_lost(b, 12, .time = 2);
     export(*state, b);
-    assert_string_equal(scratch_query(*state, "out.db",
-                                      "SELECT to_ip, weight, data_src, name, value, lost_samples "
-                                      "FROM samples s JOIN sample_fields ON sample_id = s.id, "
-                                      "recordings"),
-                        "4096|250|66|cgroup|/web|12");
+    assert_string_equal(
+        scratch_query(*state, "out.db",
+                      "SELECT to_ip, weight, data_src, sample_fields.name, value, lost_samples "
+                      "FROM samples s JOIN sample_fields ON sample_id = s.id, "
+                      "recordings"),
+        "4096|250|66|cgroup|/web|12");
 }
 
 static void deferred_user_chain_is_part_of_the_stack(void **state)

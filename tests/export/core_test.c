@@ -371,11 +371,11 @@ static void what_a_name_cannot_tell_is_stored(void **state)
                         "[kernel.kallsyms] [JIT] [JIT] libc.so");
     assert_string_equal(column(&result, TABLE_DSO_INFO, 5), "kernel jit jit user");
     assert_string_equal(result.rows[TABLE_MACHINE_INFO], "1|1\n");
-    assert_contains(result.rows[TABLE_RECORDINGS], "|0|0|0|0|4\n");
+    assert_contains(result.rows[TABLE_RECORDINGS], "|0|0|0|0|4|");
 
     result = export(*state, start_process(new_builder()),
                     (struct export_settings){.lines = true, .calls = true});
-    assert_contains(result.rows[TABLE_RECORDINGS], "|1|0|1|0|\n");
+    assert_contains(result.rows[TABLE_RECORDINGS], "|1|0|1|0||");
 }
 
 // The value is that of the documented algorithm, worked out with another xxHash binding.

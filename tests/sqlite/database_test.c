@@ -165,9 +165,9 @@ static void a_sample_has_the_name_that_its_thread_had_then(void **state)
 static void staged_rows_keep_their_types(void **state)
 {
     struct database *database = create(*state, NULL);
-    struct cell cells[] = {
-        NUMBER(1), {.type = CELL_TEXT}, {.type = CELL_NULL}, NUMBER(INT64_MIN), TEXT("it's")};
-    add_row(database, TABLE_DIAGNOSTICS, cells, 5);
+    struct cell cells[] = {NUMBER(1),         {.type = CELL_TEXT}, {.type = CELL_NULL},
+                           NUMBER(INT64_MIN), TEXT("it's"),        NUMBER(1)};
+    add_row(database, TABLE_DIAGNOSTICS, cells, COUNT_OF(cells));
     add_row(database, TABLE_MACHINES,
             (struct cell[]){NUMBER(1), NUMBER(-1), {CELL_BLOB, 0, "a", 1}}, 3);
     struct error err;
