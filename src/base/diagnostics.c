@@ -17,6 +17,7 @@ static const struct {
     [DIAGNOSTIC_SYMBOL_FILE] = {"symbol_file", false},
     [DIAGNOSTIC_TRUNCATED_STACK] = {"truncated_stack", false},
     [DIAGNOSTIC_DEBUG_INFO] = {"debug_info", false},
+    [DIAGNOSTIC_MERGE] = {"merge", true},
 };
 
 void diagnostics_add(struct diagnostics *diagnostics, enum diagnostic_kind kind,
@@ -67,6 +68,14 @@ void diagnostics_deinit(struct diagnostics *diagnostics)
 const char *diagnostic_kind_name(enum diagnostic_kind kind)
 {
     return kinds[kind].name;
+}
+
+enum diagnostic_kind diagnostic_kind_named(const char *name)
+{
+    for (enum diagnostic_kind kind = 0; kind < COUNT_OF(kinds); kind++)
+        if (strcmp(kinds[kind].name, name) == 0)
+            return kind;
+    return DIAGNOSTIC_SKIPPED;
 }
 
 bool diagnostic_kind_is_warning(enum diagnostic_kind kind)

@@ -20,6 +20,7 @@ enum diagnostic_kind {
     DIAGNOSTIC_SYMBOL_FILE,     // a file that was found is damaged, or gives less than it should
     DIAGNOSTIC_TRUNCATED_STACK, // stacks without their outer frames, by cause
     DIAGNOSTIC_DEBUG_INFO,      // inlines or lines that are missing or unreadable
+    DIAGNOSTIC_MERGE,           // an input was left out as a duplicate, or differs from the others
 };
 
 struct diagnostic {
@@ -44,5 +45,7 @@ void diagnostics_merge(struct diagnostics *into, const struct diagnostics *from)
 void diagnostics_deinit(struct diagnostics *diagnostics);
 
 const char *diagnostic_kind_name(enum diagnostic_kind kind);
+// DIAGNOSTIC_SKIPPED for a name that this release does not know.
+enum diagnostic_kind diagnostic_kind_named(const char *name);
 // Whether the user must hear of it even when asking for quiet.
 bool diagnostic_kind_is_warning(enum diagnostic_kind kind);

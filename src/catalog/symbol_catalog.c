@@ -18,9 +18,9 @@ static const char *const kind_names[] = {
 };
 
 // docs/schema.md states this algorithm, and databases of different releases must agree on it.
-static uint64_t hash_names(struct text *scratch, const char *function, const struct dso *dso)
+uint64_t hash_names(struct text *scratch, const char *function, const char *dso_name)
 {
-    const char *dso_name = dso ? dso->stable_name : UNKNOWN_NAME;
+    dso_name = dso_name ? dso_name : UNKNOWN_NAME;
     text_clear(scratch);
     text_append_utf8(scratch, function, strlen(function));
     text_append(scratch, "", 1);
@@ -57,7 +57,7 @@ static uint32_t add(struct symbol_catalog *symbols, struct dso *dso, const struc
     text_clear(&symbols->demangled);
     bool was_mangled = symbols->demangle && demangle(symbol->name, &symbols->demangled);
     const char *name = was_mangled ? text_string(&symbols->demangled) : symbol->name;
-    entry.name_hash = hash_names(&symbols->scratch, name, dso);
+    entry.name_hash = hash_names(&symbols->scratch, name, dso ? dso->stable_name : NULL);
     uint32_t id = (uint32_t)symbols->symbols.count;
     if (symbols->demangled.failed || symbols->scratch.failed ||
         !vector_push(&symbols->symbols, entry))

@@ -42,3 +42,6 @@ uint32_t symbol_catalog_unnamed(struct symbol_catalog *symbols, struct dso *dso,
 uint32_t symbol_catalog_inlined(struct symbol_catalog *symbols, struct dso *dso,
                                 const struct source_frame *function, struct error *err);
 uint32_t symbol_catalog_truncated(struct symbol_catalog *symbols, struct error *err);
+
+// A function's part in the path hash. `dso_name` is the stable one, or NULL for no DSO.
+uint64_t hash_names(struct text *scratch, const char *function, const char *dso_name);

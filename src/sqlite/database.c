@@ -176,9 +176,15 @@ static void disconnect(struct database *database)
     connection_close(&database->connection);
 }
 
+struct sqlite3 *database_read_back(struct database *database, struct error *err)
+{
+    bool ok = finish_loading(database, err) && complete_contents(database, err);
+    return ok ? database->connection.db : NULL;
+}
+
 bool database_commit(struct database *database, struct error *err)
 {
-    if (!finish_loading(database, err) || !complete_contents(database, err))
+    if (!database_read_back(database, err))
         return false;
     disconnect(database);
     return output_file_publish(&database->output, err);

@@ -27,5 +27,9 @@ struct row_sink *database_sink(struct database *database);
 // Ends all tables, and gives the file its name.
 bool database_commit(struct database *database, struct error *err);
 
+// In place of a commit: ends all tables, and lends the connection for reading them. The file never
+// gets a name.
+struct sqlite3 *database_read_back(struct database *database, struct error *err);
+
 // Without a commit, nothing is left on disk.
 void database_destroy(struct database *database);

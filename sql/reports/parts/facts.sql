@@ -1,4 +1,5 @@
 -- What the export knew of each symbol and recording.
+dso_facts AS NOT MATERIALIZED (SELECT * FROM {db}dsos LEFT JOIN {db}dso_info USING (id)),
 symbol_facts AS NOT MATERIALIZED (
     SELECT symbols.id AS symbol_id, dso_id, name, sym_start, sym_end,
            coalesce(symbol_kinds.kind, 'unnamed') AS kind, code,
@@ -6,4 +7,8 @@ symbol_facts AS NOT MATERIALIZED (
     FROM {db}symbols CROSS JOIN {db}dsos ON dsos.id = dso_id
     LEFT JOIN {db}symbol_kinds ON symbol_kinds.id = symbols.id
     LEFT JOIN {db}dso_info ON dso_info.id = dso_id),
+machine_facts AS NOT MATERIALIZED (SELECT * FROM {db}machine_info),
+event_facts AS NOT MATERIALIZED (SELECT * FROM {db}recording_events),
+label_facts AS NOT MATERIALIZED (SELECT * FROM {db}recording_labels),
+diagnostic_facts AS NOT MATERIALIZED (SELECT * FROM {db}diagnostics),
 recording_facts AS NOT MATERIALIZED (SELECT * FROM {db}recordings)
