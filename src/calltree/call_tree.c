@@ -37,13 +37,37 @@ static size_t home_of(const struct call_tree *tree, uint64_t hash)
     return hash >> (64 - tree->entry_bits);
 }
 
-// The entry with this hash, or the free one where it belongs.
-static struct path_entry *find_entry(const struct call_tree *tree, uint64_t hash)
+static size_t place_after(const struct call_tree *tree, size_t at)
 {
-    size_t at = home_of(tree, hash), mask = ((size_t)1 << tree->entry_bits) - 1;
-    while (tree->entries[at].node && tree->entries[at].hash != hash)
-        at = (at + 1) & mask;
+    return (at + 1) & (((size_t)1 << tree->entry_bits) - 1);
+}
+
+static struct path_entry *free_entry(const struct call_tree *tree, uint64_t hash)
+{
+    size_t at = home_of(tree, hash);
+    while (tree->entries[at].node)
+        at = place_after(tree, at);
     return &tree->entries[at];
+}
+
+static bool has_path(const struct call_node *nodes, uint32_t node, const uint32_t *frames,
+                     size_t count)
+{
+    for (; count && node != ROOT_PATH && nodes[node].frame == frames[count - 1]; count--)
+        node = nodes[node].parent;
+    return !count && node == ROOT_PATH;
+}
+
+// The entry of the first `count` frames of the path at hand, or NULL.
+static struct path_entry *find_entry(const struct call_tree *tree, const uint32_t *frames,
+                                     size_t count)
+{
+    uint64_t hash = tree->hashes.items[count - 1];
+    for (size_t at = home_of(tree, hash); tree->entries[at].node; at = place_after(tree, at))
+        if (tree->entries[at].hash == hash &&
+            has_path(tree->nodes.items, tree->entries[at].node, frames, count))
+            return &tree->entries[at];
+    return NULL;
 }
 
 static bool make_room(struct call_tree *tree, size_t node_count)
@@ -61,7 +85,7 @@ static bool make_room(struct call_tree *tree, size_t node_count)
         tree->entry_bits = bits;
         for (size_t i = 0; i < old_count; i++)
             if (old[i].node)
-                *find_entry(tree, old[i].hash) = old[i];
+                *free_entry(tree, old[i].hash) = old[i];
         free(old);
     }
     return vector_reserve(&tree->nodes, node_count);
@@ -90,12 +114,12 @@ struct path_entry *call_tree_add(struct call_tree *tree, const uint32_t *frames,
 
     size_t known = count;
     struct path_entry *entry = NULL;
-    for (; known && !(entry = find_entry(tree, hashes[known - 1]))->node; known--)
+    for (; known && !(entry = find_entry(tree, frames, known)); known--)
         if (known > FETCHED_AHEAD)
             prefetch(&tree->entries[home_of(tree, hashes[known - 1 - FETCHED_AHEAD])]);
     for (; known < count; known++) {
         uint32_t parent = known ? entry->node : ROOT_PATH;
-        entry = find_entry(tree, hashes[known]);
+        entry = free_entry(tree, hashes[known]);
         *entry = (struct path_entry){.hash = hashes[known], .node = (uint32_t)tree->nodes.count};
         tree->nodes.items[tree->nodes.count++] = (struct call_node){parent, frames[known]};
     }

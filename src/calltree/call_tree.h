@@ -2,9 +2,9 @@
 // come before their children.
 //
 // Going down from the root would cost a cache miss at every fork, one after another. So a node is
-// found by a 64-bit hash of its whole path instead, and a new stack is sought from its leaf up:
-// most differ from a known one only in their last few frames. Among ten million nodes, the odds
-// that any two share a hash are below one in 300,000.
+// found by a hash of its whole path instead, and a new stack is sought from its leaf up: most
+// differ from a known one only in their last few frames. The hash only proposes a node, whose
+// frames are then compared up to the root.
 #pragma once
 
 #include "base/containers/vector.h"
@@ -20,8 +20,7 @@ struct call_node {
 
 struct path_entry {
     uint64_t hash;
-    uint32_t node;  // 0 in a free entry
-    uint32_t tally; // the caller's to use; 0 at first
+    uint32_t node; // 0 in a free entry
 };
 
 struct call_tree {

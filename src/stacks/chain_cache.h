@@ -1,18 +1,20 @@
 // Whole chains recur, so a cache of fixed size goes from a chain straight to its call path.
+// A hash chooses the entry; the chain itself is kept, and decides whether it matches.
 #pragma once
 
 #include "stacks/chain.h"
 
 enum {
     CHAIN_CACHE_SIZE = 1 << 17,
+    CHAIN_CACHE_WORDS = 1 << 21,
     // Leaves this far apart get different slots, as they may well be different functions.
     LEAF_GRAIN = 256,
 };
 
-// Only the chain's words are compared by their 64-bit hash; the rest is compared in full. The
-// leaf's address varies within its function, so the leaf's frame stands in for it.
+// What a stack depends on besides the chain's words. The leaf's address varies within its function,
+// so the leaf's frame stands in for it.
 struct chain_key {
-    uint64_t callers_hash;
+    uint32_t hash;        // the high half of the callers'; spares reading another chain's words
     uint32_t leaf_frame;  // that of the sample's ip; never 0, so a free entry matches nothing
     uint32_t event_index; // an event may have its own limit
     uint32_t user_version, kernel_version;
@@ -20,17 +22,20 @@ struct chain_key {
 
 struct stack {
     uint32_t path; // 0 for a sample with no stack
-    enum chain_cut cut;
+    uint8_t cut;   // enum chain_cut
 };
 
 struct cached_chain {
     struct chain_key key;
+    uint32_t first_word;
     struct stack stack;
 };
 
 struct chain_cache {
     struct cached_chain *entries;
     void *memory;
+    uint64_t *words; // for each chain, its shape and then its callers; emptied when full
+    size_t word_count;
 };
 
 bool chain_cache_init(struct chain_cache *cache);
@@ -53,19 +58,22 @@ static inline struct cached_chain *chain_cache_slot(const struct chain_cache *ca
     return &cache->entries[(sample->callers_hash ^ hash_integer(context)) % CHAIN_CACHE_SIZE];
 }
 
+static inline uint32_t chain_key_hash(const struct record *record)
+{
+    return (uint32_t)(record->sample.callers_hash >> 32);
+}
+
 static inline struct chain_key chain_key_of(const struct record *record, struct actor actor,
                                             uint32_t own_frame)
 {
-    return (struct chain_key){.callers_hash = record->sample.callers_hash,
+    return (struct chain_key){.hash = chain_key_hash(record),
                               .leaf_frame = own_frame,
                               .event_index = record->event->index,
                               .user_version = actor.thread->space->version,
                               .kernel_version = actor.machine->kernel_version};
 }
 
-static inline bool chain_key_equals(const struct chain_key *a, const struct chain_key *b)
-{
-    return a->callers_hash == b->callers_hash && a->leaf_frame == b->leaf_frame &&
-           a->event_index == b->event_index && a->user_version == b->user_version &&
-           a->kernel_version == b->kernel_version;
-}
+bool chain_cache_matches(const struct chain_cache *cache, const struct cached_chain *slot,
+                         const struct chain_key *key, const struct record *record);
+void chain_cache_keep(struct chain_cache *cache, struct cached_chain *slot,
+                      const struct chain_key *key, const struct record *record, struct stack stack);

@@ -27,13 +27,14 @@ static void fetch_cache_entries(const struct stacks *stacks, const struct record
         prefetch(frames_cache_slot(stacks->frames, actor, own).set);
 }
 
-static void fetch_uncached_stack(const struct stacks *stacks, const struct record *record)
+static void fetch_stack(const struct stacks *stacks, const struct record *record)
 {
     const struct sample *sample = &record->sample;
     const struct cached_chain *slot = chain_cache_slot(&stacks->cache, record);
-    if (slot && slot->key.callers_hash == sample->callers_hash)
-        return;
-    fetch_range(sample->chain.bytes, sample->chain.count * sizeof(uint64_t));
+    size_t size = sample->chain.count * sizeof(uint64_t);
+    fetch_range(sample->chain.bytes, size);
+    if (slot && slot->key.hash == chain_key_hash(record))
+        fetch_range((const unsigned char *)&stacks->cache.words[slot->first_word], size);
     if (sample->extras)
         fetch_range(sample->extras->user_stack.at,
                     min_u64(cursor_left(&sample->extras->user_stack), STACK_BYTES_FETCHED));
@@ -46,5 +47,5 @@ void look_ahead(const struct stacks *stacks, const struct record *records, size_
     if (count > CACHES_LEAD && records[CACHES_LEAD].type == RECORD_SAMPLE)
         fetch_cache_entries(stacks, &records[CACHES_LEAD]);
     if (count > OUTCOME_LEAD && records[OUTCOME_LEAD].type == RECORD_SAMPLE)
-        fetch_uncached_stack(stacks, &records[OUTCOME_LEAD]);
+        fetch_stack(stacks, &records[OUTCOME_LEAD]);
 }

@@ -1,6 +1,6 @@
 // Fetches what the coming samples will touch, while the present one is exported.
 //
-// A sample reads its record, the two caches, and its chain unless that is cached. Each tells where
+// A sample reads its record, the two caches, its chain and the cache's copy of it. Each tells where
 // the next is, and none is in the CPU's cache, so waiting for them in turn would be most of an
 // export. Instead each is asked for a few records before the one after it. Only speed depends on
 // the guesses.

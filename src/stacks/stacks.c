@@ -109,13 +109,13 @@ bool stacks_resolve(struct stacks *stacks, const struct record *record, struct a
 {
     struct chain_key key = chain_key_of(record, actor, own_frame);
     struct cached_chain *slot = chain_cache_slot(&stacks->cache, record);
-    if (slot && chain_key_equals(&slot->key, &key)) {
+    if (slot && chain_cache_matches(&stacks->cache, slot, &key, record)) {
         *stack = slot->stack;
         return true;
     }
     if (!walk_stack(stacks, record, actor, stack, err))
         return false;
     if (slot && !stacks->chain.enters_guest)
-        *slot = (struct cached_chain){key, *stack};
+        chain_cache_keep(&stacks->cache, slot, &key, record, *stack);
     return true;
 }
