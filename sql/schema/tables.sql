@@ -162,3 +162,20 @@ CREATE TABLE branch_entries (
     mispredicted   INTEGER,
     cycles         INTEGER
 );
+
+-- Each time that a thread was off the CPU, in the order in which the waits ended.
+CREATE TABLE waits (
+    id              INTEGER PRIMARY KEY,
+    thread_id       INTEGER,
+    start_time      INTEGER,
+    ready_time      INTEGER, -- when it was woken; NULL if that is not recorded, or it was preempted
+    end_time        INTEGER, -- when it ran again
+    state           TEXT,    -- preempted, sleeping, uninterruptible, stopped, traced, parked, idle;
+                             -- or blocked, if all that is known is that it was no preemption
+    open            INTEGER, -- 1 if it still waited at the recording's end, which is its end_time
+    call_path_id    INTEGER, -- where it left the CPU; 0 if no stack was recorded
+    sample_id       INTEGER, -- the sample taken there, or NULL
+    waker_sample_id INTEGER, -- of the thread that woke it; NULL if unknown, or an interrupt did
+    comm_id         INTEGER, -- the process's name, as in samples
+    cpu             INTEGER  -- the one that it left; -1 if not recorded
+);

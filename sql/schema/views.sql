@@ -24,6 +24,19 @@ CROSS JOIN selected_events AS events ON events.id = edges.evsel_id
 CROSS JOIN symbols AS callers ON callers.id = edges.caller_symbol_id
 CROSS JOIN symbols AS callees ON callees.id = edges.callee_symbol_id;
 
+-- `thread_name` is the name that the thread had as the wait began.
+CREATE VIEW waits_view AS
+SELECT waits.*, threads.pid, threads.tid,
+       coalesce((SELECT own.comm
+                 FROM comms AS own
+                 WHERE own.c_thread_id = waits.thread_id AND own.c_time <= waits.start_time
+                 ORDER BY own.c_time DESC, own.id DESC
+                 LIMIT 1),
+                (SELECT comm FROM comms WHERE id = waits.comm_id)) AS thread_name,
+       waits.end_time - waits.start_time AS duration
+FROM waits
+CROSS JOIN threads ON threads.id = waits.thread_id;
+
 -- The next two views climb from one node to the root in a correlated subquery, because SQLite
 -- pushes no filter into a view that is itself recursive. A parent's id is less than its child's:
 -- that orders the frames, and ends the climb even in a damaged file.

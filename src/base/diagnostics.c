@@ -17,6 +17,7 @@ static const struct {
     [DIAGNOSTIC_SYMBOL_FILE] = {"symbol_file", false},
     [DIAGNOSTIC_TRUNCATED_STACK] = {"truncated_stack", false},
     [DIAGNOSTIC_DEBUG_INFO] = {"debug_info", false},
+    [DIAGNOSTIC_WAITS] = {"waits", false},
     [DIAGNOSTIC_MERGE] = {"merge", true},
 };
 

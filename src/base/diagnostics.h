@@ -21,6 +21,7 @@ enum diagnostic_kind {
     DIAGNOSTIC_TRUNCATED_STACK, // stacks without their outer frames, by cause
     DIAGNOSTIC_DEBUG_INFO,      // inlines or lines that are missing or unreadable
     DIAGNOSTIC_MERGE,           // an input was left out as a duplicate, or differs from the others
+    DIAGNOSTIC_WAITS,           // waits that are left out or doubtful, by cause
 };
 
 struct diagnostic {

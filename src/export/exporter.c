@@ -7,6 +7,7 @@
 #include "export/calls.h"
 #include "export/samples.h"
 #include "export/switches.h"
+#include "export/waits.h"
 #include "machine/scout.h"
 #include "stacks/look_ahead.h"
 
@@ -16,6 +17,7 @@ struct exporter {
     struct counts counts;
     struct samples samples;
     struct switches switches;
+    struct waits waits;
     struct calls calls;
     struct fingerprint fingerprint;
 };
@@ -26,6 +28,7 @@ static bool set_up(struct exporter *e, const struct export_job *job, struct erro
         return false;
     counts_init(&e->counts, &e->core);
     switches_init(&e->switches, &e->core);
+    waits_init(&e->waits, &e->core);
     calls_init(&e->calls, &e->core);
     return samples_init(&e->samples, &e->core, err);
 }
@@ -34,6 +37,7 @@ static void tear_down(struct exporter *e)
 {
     samples_deinit(&e->samples);
     calls_deinit(&e->calls);
+    waits_deinit(&e->waits);
     switches_deinit(&e->switches);
     counts_deinit(&e->counts);
     core_deinit(&e->core);
@@ -51,7 +55,15 @@ static bool export_sample(struct exporter *e, const struct record *record, struc
                            record->time, record->sample.ip, record->sample.period);
     return counts_add_sample(&e->counts, &sample, err) &&
            samples_add(&e->samples, id, &sample, err) &&
+           waits_add_sample(&e->waits, id, &sample, err) &&
            (!e->core.job->settings->calls || calls_add_sample(&e->calls, id, &sample, err));
+}
+
+static bool export_switch(struct exporter *e, const struct record *record, struct error *err)
+{
+    struct actor_ids own;
+    return switches_add(&e->switches, record, &own, err) &&
+           waits_add_switch(&e->waits, record, own, err);
 }
 
 static bool export_record(struct exporter *e, const struct record *record, struct error *err)
@@ -61,18 +73,20 @@ static bool export_record(struct exporter *e, const struct record *record, struc
     case RECORD_SAMPLE:
         return export_sample(e, record, err);
     case RECORD_SWITCH:
-        return switches_add(&e->switches, record, err);
+        return export_switch(e, record, err);
     case RECORD_CGROUP:
         return field_decoder_name_cgroup(e->samples.decoder, &record->cgroup, err);
     default:
-        return machines_apply(&e->core.machines, record, err);
+        return machines_apply(&e->core.machines, record, err) &&
+               waits_add_side_band(&e->waits, record, err);
     }
 }
 
 static bool finish_rows(struct exporter *e, struct error *err)
 {
     return counts_flush(&e->counts, err) && samples_finish(&e->samples, err) &&
-           switches_finish(&e->switches, err) && calls_finish(&e->calls, err);
+           switches_finish(&e->switches, err) &&
+           waits_finish(&e->waits, e->counts.span.last, err) && calls_finish(&e->calls, err);
 }
 
 static bool export_batch(struct exporter *e, const struct record_batch *batch, struct error *err)

@@ -30,7 +30,8 @@ static bool find_side(struct catalog *catalog, struct machine *machine, int32_t 
     return true;
 }
 
-bool switches_add(struct switches *switches, const struct record *record, struct error *err)
+bool switches_add(struct switches *switches, const struct record *record, struct actor_ids *own_ids,
+                  struct error *err)
 {
     const struct context_switch *change = &record->context_switch;
     struct catalog *catalog = switches->catalog;
@@ -40,6 +41,7 @@ bool switches_add(struct switches *switches, const struct record *record, struct
     if (!machine_id || !find_side(catalog, machine, record->tid, &own, err) ||
         !find_side(catalog, machine, change->other_tid, &other, err))
         return false;
+    *own_ids = own.ids;
     if (!own.is_task && !other.is_task)
         return true;
     struct side out = change->out ? own : other, in = change->out ? other : own;

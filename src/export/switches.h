@@ -12,5 +12,7 @@ struct switches {
 void switches_init(struct switches *switches, struct export_core *core);
 void switches_deinit(struct switches *switches);
 
-bool switches_add(struct switches *switches, const struct record *record, struct error *err);
+// Sets `own_ids` to those of the record's own thread, or to zeros if it was never named.
+bool switches_add(struct switches *switches, const struct record *record, struct actor_ids *own_ids,
+                  struct error *err);
 bool switches_finish(struct switches *switches, struct error *err);

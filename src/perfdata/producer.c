@@ -230,10 +230,9 @@ static bool add_record(struct producer *producer, struct batch *batch, const str
         return add_sample(producer, batch, raw);
     if (raw->type == TYPE_CALLCHAIN_DEFERRED)
         return add_user_chain(producer, raw);
-    if (is_delivered(raw->type))
-        return add_side_band(producer, batch, raw);
-    losses_count_record(&producer->losses, producer->sequencer.description, raw);
-    return true;
+    if (!is_delivered(raw->type) || raw->type == PERF_RECORD_LOST)
+        losses_count_record(&producer->losses, producer->sequencer.description, raw);
+    return !is_delivered(raw->type) || add_side_band(producer, batch, raw);
 }
 
 static bool is_full(const struct producer *producer, const struct batch *batch)

@@ -2,8 +2,8 @@
 //
 // Records come in batches. While the caller works on one, a task reads, decompresses, orders and
 // parses the next. Where batches end depends on timing only for a pipe, and never changes the
-// records or their order. Lost, throttled, unknown and AUX records are counted here and not
-// delivered.
+// records or their order. Lost, throttled, unknown and AUX records are counted here, and of them
+// only LOST is delivered.
 #pragma once
 
 #include "base/diagnostics.h"

@@ -141,6 +141,7 @@ enum record_type {
     RECORD_KSYMBOL,
     RECORD_BUILD_ID, // the header's table arrives as these too, ahead of all other records
     RECORD_CGROUP,
+    RECORD_LOST, // the kernel dropped records just before it
 };
 
 struct record {

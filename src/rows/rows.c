@@ -43,11 +43,29 @@ bool write_cells(struct row_sink *sink, enum table table, struct cell *cells, si
     return ok;
 }
 
+static void write_spelled_out(struct row_batch *batch)
+{
+    size_t count = batch->column_count;
+    struct cell *cells = calloc(count, sizeof *cells);
+    bool ok = cells || fail_no_memory(&batch->error);
+    for (size_t start = 0; ok && start < batch->written; start += count) {
+        for (size_t i = 0; i < count; i++)
+            cells[i] = integer_cell(batch->writing[start + i]);
+        batch->spell_out(batch->writing + start, cells);
+        ok = batch->sink->write_row(batch->sink, batch->table, cells, count, &batch->error);
+    }
+    free(cells);
+}
+
 static void write_buffer(void *argument)
 {
     struct row_batch *batch = argument;
-    batch->sink->write_integer_rows(batch->sink, batch->table, batch->writing, batch->column_count,
-                                    batch->written / batch->column_count, &batch->error);
+    if (batch->spell_out)
+        write_spelled_out(batch);
+    else
+        batch->sink->write_integer_rows(batch->sink, batch->table, batch->writing,
+                                        batch->column_count, batch->written / batch->column_count,
+                                        &batch->error);
 }
 
 static bool wait_for_write(struct row_batch *batch, struct error *err)

@@ -12,7 +12,7 @@ static inline bool record_needs_order(uint32_t type)
         1U << PERF_RECORD_SAMPLE | 1U << PERF_RECORD_MMAP | 1U << PERF_RECORD_MMAP2 |
         1U << PERF_RECORD_COMM | 1U << PERF_RECORD_FORK | 1U << PERF_RECORD_EXIT |
         1U << PERF_RECORD_SWITCH | 1U << PERF_RECORD_SWITCH_CPU_WIDE | 1U << PERF_RECORD_KSYMBOL |
-        1U << PERF_RECORD_CGROUP | 1U << TYPE_CALLCHAIN_DEFERRED;
+        1U << PERF_RECORD_CGROUP | 1U << PERF_RECORD_LOST | 1U << TYPE_CALLCHAIN_DEFERRED;
     return type < 32 && types >> type & 1;
 }
 

@@ -134,6 +134,9 @@ bool parse_side_band(const struct raw_record *raw, struct cursor *body, struct r
         record->type = RECORD_KSYMBOL;
         record->kernel_symbol = parse_kernel_symbol(body);
         return true;
+    case PERF_RECORD_LOST:
+        record->type = RECORD_LOST;
+        return true;
     case PERF_RECORD_CGROUP:
         record->type = RECORD_CGROUP;
         record->cgroup.id = cursor_u64(body);
