@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         abort();
     struct arena arena = {0};
     struct jitdump dump = {0};
-    if (!jitdump_read(&dump, fd, size, &arena)) {
+    if (!jitdump_read(&dump, "", fd, &(struct stat){.st_size = (off_t)size}, &arena)) {
         replay(&dump, jit_timeline_add_untimed);
         replay(&dump, jit_timeline_schedule);
     }

@@ -5,7 +5,6 @@
 
 #include "base/containers/string_pool.h"
 #include "base/file.h"
-#include "symbols/jit/jit_timeline.h"
 #include "symbols/jit/perf_map.h"
 
 #include <errno.h>
@@ -237,7 +236,7 @@ static bool load_dump(struct jit_code *code, const char *path, uint64_t inode)
     struct jitdump dump = {0};
     struct jit_file file = open_recorded(code, path, inode);
     if (!file.failure) {
-        file.failure = jitdump_read(&dump, file.fd, (uint64_t)file.status.st_size, &code->arena);
+        file.failure = jitdump_read(&dump, file.path, file.fd, &file.status, &code->arena);
         close(file.fd);
     }
     bool ok = file.failure != ENOMEM;
@@ -274,4 +273,52 @@ const struct symbol *jit_code_find(const struct jit_code *code, uint64_t address
         return NULL;
     const struct symbol *dumped = jit_timeline_find(&code->timeline, address);
     return dumped ? dumped : perf_map_find(&code->map, address);
+}
+
+struct jit_timeline jit_code_freeze(const struct jit_code *code)
+{
+    return jit_timeline_freeze(&code->timeline);
+}
+
+const struct jit_function *jit_code_function(const struct jit_code *code,
+                                             const struct symbol *symbol)
+{
+    uintptr_t distance = (uintptr_t)symbol - (uintptr_t)code->map.symbols.items;
+    bool is_in_map = distance < code->map.symbols.count * sizeof *symbol;
+    return is_in_map ? NULL : (const struct jit_function *)symbol;
+}
+
+bool jit_code_is_uncertain(const struct jit_code *code, const struct symbol *symbol,
+                           uint64_t address)
+{
+    return !jit_code_function(code, symbol) && range_map_find(&code->map.contested, address);
+}
+
+static bool load_lines(struct jit_code *code, struct jit_function *function, struct error *err)
+{
+    struct text record = {0};
+    bool ok = jit_function_read(function, JIT_PART_LINES, &record, err);
+    if (ok) {
+        struct cursor c = cursor_over(record.bytes, record.length, function->file->swap);
+        function->lines = jit_lines_parse(function, c, &code->arena);
+        ok = function->lines || fail_no_memory(err);
+    }
+    text_deinit(&record);
+    if (ok && function->lines->damaged)
+        diagnostics_add(&code->report->diagnostics, DIAGNOSTIC_DEBUG_INFO, function->file->path, 1,
+                        "The debug records of these functions are damaged, so they have no lines.");
+    return ok;
+}
+
+bool jit_code_line(struct jit_code *code, const struct symbol *symbol, uint64_t address,
+                   struct jit_line *line, struct error *err)
+{
+    struct jit_function *function = (struct jit_function *)jit_code_function(code, symbol);
+    *line = (struct jit_line){0};
+    if (!function || !function->parts[JIT_PART_LINES].size)
+        return true;
+    if (!function->lines && !load_lines(code, function, err))
+        return false;
+    *line = jit_lines_find(function->lines, address - symbol->start);
+    return true;
 }

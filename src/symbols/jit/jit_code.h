@@ -3,7 +3,8 @@
 
 #include "base/error.h"
 #include "symbols/find/search.h"
-#include "symbols/symbol_table.h"
+#include "symbols/jit/jit_lines.h"
+#include "symbols/jit/jit_timeline.h"
 
 struct jit_code;
 
@@ -28,3 +29,18 @@ bool jit_code_advance(struct jit_code *code, uint64_t time, struct error *err);
 
 // NULL if no code is known there. Symbols have absolute addresses and stay until destroy.
 const struct symbol *jit_code_find(const struct jit_code *code, uint64_t address);
+
+// What the dumps say now, for a child that is forked now. The caller deinits it.
+struct jit_timeline jit_code_freeze(const struct jit_code *code);
+
+// These take a symbol that was found in `code`, and an address inside it.
+
+// Whether it comes from the perf map, which lists another function at this address too.
+bool jit_code_is_uncertain(const struct jit_code *code, const struct symbol *symbol,
+                           uint64_t address);
+// NULL if it comes from the perf map. jit_function_read gives its code.
+const struct jit_function *jit_code_function(const struct jit_code *code,
+                                             const struct symbol *symbol);
+// The file's name stays until destroy.
+bool jit_code_line(struct jit_code *code, const struct symbol *symbol, uint64_t address,
+                   struct jit_line *line, struct error *err);

@@ -1,8 +1,7 @@
 #include "symbols/jit/jit_timeline.h"
 
 #include "base/containers/sort.h"
-
-#include <string.h>
+#include "symbols/jit/overlaps.h"
 
 // Threads of a JIT take the time before they take the file's lock, so a dump is not quite in order.
 static bool sort_by_time(struct jit_function **functions, size_t count)
@@ -37,28 +36,10 @@ static bool bring_to_life(struct jit_timeline *timeline, struct jit_function *fu
     return range_map_overlay(&timeline->live, range);
 }
 
-// Comparing with each address's latest function is enough: if it ever held two different ones, two
-// that followed each other differ. The ranges walked here are then replaced, so none is walked
-// often.
-static bool contest_overlaps(struct jit_timeline *timeline, const struct symbol *symbol)
-{
-    const struct range *old;
-    for (uint64_t at = symbol->start;
-         (old = range_map_next(&timeline->live, at)) && old->start < symbol->end; at = old->end) {
-        const struct jit_function *earlier = old->owner;
-        struct range overlap = {.start = max_u64(old->start, symbol->start),
-                                .end = min_u64(old->end, symbol->end)};
-        if (strcmp(earlier->symbol.name, symbol->name) != 0 &&
-            !range_map_overlay(&timeline->contested, overlap))
-            return false;
-    }
-    return true;
-}
-
 bool jit_timeline_add_untimed(struct jit_timeline *timeline, const struct jitdump *dump)
 {
     vector_each (function, &dump->functions)
-        if (!contest_overlaps(timeline, &(*function)->symbol) ||
+        if (!contest_overlaps(&timeline->contested, &timeline->live, &(*function)->symbol) ||
             !bring_to_life(timeline, *function))
             return false;
     return true;
@@ -76,7 +57,7 @@ bool jit_timeline_advance(struct jit_timeline *timeline, uint64_t time)
            jit_timeline_next_change(timeline) <= time) {
         struct jit_function *function = timeline->schedule.items[timeline->next++];
         if (function->moved_from)
-            function->moved_from->moved_away = true;
+            function->moved_from->moved_away_at = timeline->next;
         if (!bring_to_life(timeline, function))
             return false;
     }
@@ -92,7 +73,14 @@ const struct symbol *jit_timeline_find(const struct jit_timeline *timeline, uint
 {
     const struct range *range = range_map_find(&timeline->live, address);
     const struct jit_function *function = range ? range->owner : NULL;
-    return function && !function->moved_away ? &function->symbol : NULL;
+    bool is_gone =
+        !function || (function->moved_away_at && function->moved_away_at <= timeline->next);
+    return is_gone ? NULL : &function->symbol;
+}
+
+struct jit_timeline jit_timeline_freeze(const struct jit_timeline *timeline)
+{
+    return (struct jit_timeline){.next = timeline->next, .live = range_map_copy(&timeline->live)};
 }
 
 void jit_timeline_deinit(struct jit_timeline *timeline)

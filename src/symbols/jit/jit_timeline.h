@@ -25,4 +25,7 @@ bool jit_timeline_advance(struct jit_timeline *timeline, uint64_t time);
 bool jit_timeline_is_contested(const struct jit_timeline *timeline, uint64_t address);
 const struct symbol *jit_timeline_find(const struct jit_timeline *timeline, uint64_t address);
 
+// A copy, in constant time, in which jit_timeline_find keeps giving the answers of now.
+struct jit_timeline jit_timeline_freeze(const struct jit_timeline *timeline);
+
 void jit_timeline_deinit(struct jit_timeline *timeline);

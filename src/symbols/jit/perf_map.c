@@ -2,8 +2,8 @@
 // costs much more.
 #include "symbols/jit/perf_map.h"
 
-#include "base/containers/range_map.h"
 #include "base/line_cursor.h"
+#include "symbols/jit/overlaps.h"
 
 static bool parse_line(struct perf_map *map, struct cursor whole)
 {
@@ -29,7 +29,8 @@ static bool add_overlapping(struct perf_map *map, struct sort_pair *lines, size_
     struct range_map visible = {0};
     for (size_t i = 0; ok && i < count; i++) {
         struct symbol *symbol = &map->symbols.items[lines[i].value];
-        ok = range_map_overlay(&visible, (struct range){symbol->start, symbol->end, 0, symbol});
+        ok = contest_overlaps(&map->contested, &visible, symbol) &&
+             range_map_overlay(&visible, (struct range){symbol->start, symbol->end, 0, symbol});
     }
     const struct range *range;
     for (uint64_t at = 0; ok && (range = range_map_next(&visible, at)); at = range->end) {
@@ -88,6 +89,7 @@ const struct symbol *perf_map_find(const struct perf_map *map, uint64_t address)
 
 void perf_map_deinit(struct perf_map *map)
 {
+    range_map_deinit(&map->contested);
     vector_free(&map->pieces);
     vector_free(&map->symbols);
     text_deinit(&map->contents);

@@ -2,6 +2,7 @@
 // the numbers in hex. It holds no times, so where lines overlap, the later one wins.
 #pragma once
 
+#include "base/containers/range_map.h"
 #include "base/containers/sort.h"
 #include "base/text.h"
 #include "symbols/symbol_table.h"
@@ -16,6 +17,7 @@ struct perf_map {
     struct text contents; // the file; parsing ends each name with a NUL in place
     VECTOR(struct symbol) symbols;
     VECTOR(struct sort_pair) pieces; // by address: where a symbol becomes visible, and its index
+    struct range_map contested;      // where lines with different names overlap
     struct unread_lines unread;
 };
 
