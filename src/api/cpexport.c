@@ -4,6 +4,7 @@
 #include "api/inputs.h"
 #include "export/exporter.h"
 #include "sqlite/database.h"
+#include "symbols/binary_cache.h"
 
 #include <stdio.h>
 
@@ -110,12 +111,14 @@ static bool run(struct cpexport *job, const struct cpexport_options *given)
     if (is_stream && !database_check_path(options->database, options->flags & CPEXPORT_FORCE, err))
         return false;
 
-    struct workers *workers = workers_create(job->inputs.thread_count, err);
+    struct binary_cache *binaries = job->inputs.search.binaries = binary_cache_create(err);
+    struct workers *workers = binaries ? workers_create(job->inputs.thread_count, err) : NULL;
     struct reader_options input = {options->recording, workers, &job->cancelled};
     struct reader *reader = workers ? reader_open(&input, err) : NULL;
     bool ok = reader && export_into_database(job, reader, workers);
     reader_destroy(reader);
     workers_destroy(workers);
+    binary_cache_destroy(binaries);
     return ok;
 }
 

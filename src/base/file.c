@@ -98,6 +98,27 @@ int file_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
     return 0;
 }
 
+bool is_shortage(int code)
+{
+    return code == EMFILE || code == ENFILE || code == ENOMEM;
+}
+
+bool is_same_inode(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_same_time(struct timespec a, struct timespec b)
+{
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+bool was_written_between(const struct stat *before, const struct stat *after)
+{
+    return before->st_size != after->st_size || !is_same_time(before->st_mtim, after->st_mtim) ||
+           (before->st_nlink == after->st_nlink && !is_same_time(before->st_ctim, after->st_ctim));
+}
+
 const char *file_failure(int code)
 {
     return code == ENODEV ? "Not a regular file" : strerrordesc_np(code);

@@ -29,6 +29,15 @@ int file_load_unless(const atomic_bool *stop, const char *path, enum path_origin
 // Writes all `size` bytes at `offset`. Returns 0 or an errno value.
 int file_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 
+// Whether a value returned above says nothing of the file: descriptors or memory ran out.
+bool is_shortage(int code);
+
+bool is_same_inode(const struct stat *a, const struct stat *b);
+// For two looks at one inode. Some tools put the time of a write back, and a new link writes
+// nothing.
+bool was_written_between(const struct stat *before, const struct stat *after);
+#define FILE_CHANGED "the file was changed while it was read; export again when it is at rest"
+
 // What a value returned above means, in words that follow a path and a colon.
 const char *file_failure(int code);
 

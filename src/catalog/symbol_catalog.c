@@ -82,13 +82,16 @@ static uint32_t remember(struct hash_table *table, uint64_t key, uint32_t id, st
 uint32_t symbol_catalog_named(struct symbol_catalog *symbols, struct dso *dso,
                               const struct symbol *symbol, struct error *err)
 {
-    uint32_t id = (uint32_t)hash_table_number(&symbols->named, (uintptr_t)symbol);
-    if (id)
-        return id;
+    // DSOs may share a table. Within one, the key tells the symbol.
+    uint32_t dso_id = id_at(&symbols->catalog->dso_ids, dso->index);
+    struct hash_search search = {.key = (uintptr_t)symbol ^ hash_integer(dso->index)};
+    for (struct hash_slot *slot; (slot = hash_table_next(&symbols->named, &search));)
+        if (symbols->symbols.items[slot->number].dso_id == dso_id)
+            return (uint32_t)slot->number;
     struct symbol chosen = *symbol;
     chosen.name = symbol_table_name(&dso->binary.table, symbol, &symbols->scratch);
-    id = add(symbols, dso, &chosen, (struct exported_symbol){.kind = SYMBOL_NAMED}, err);
-    return remember(&symbols->named, (uintptr_t)symbol, id, err);
+    uint32_t id = add(symbols, dso, &chosen, (struct exported_symbol){.kind = SYMBOL_NAMED}, err);
+    return remember(&symbols->named, search.key, id, err);
 }
 
 static uint32_t find_or_add(struct symbol_catalog *symbols, struct dso *dso,

@@ -1,6 +1,7 @@
 #include "elf/elf_file.h"
 
 #include "base/file.h"
+#include "elf/dwarf_guard.h"
 
 #include <elfutils/libdw.h>
 #include <elfutils/libdwelf.h>
@@ -42,7 +43,9 @@ static int read_headers(struct elf_file *file)
     return 0;
 }
 
-// Completes `draft` into a file, or releases what it holds.
+// Completes `draft` into a file, or releases what it holds. libelf's error codes are private, so
+// errno, cleared before the draft was begun, tells a lack of memory from a file that lacks
+// something.
 static int finish_opening(struct elf_file draft, const char *path, struct elf_file **file)
 {
     *file = malloc(sizeof **file);
@@ -54,6 +57,8 @@ static int finish_opening(struct elf_file draft, const char *path, struct elf_fi
     **file = draft;
     (*file)->path = strdup(path);
     int code = (*file)->path ? read_headers(*file) : ENOMEM;
+    if (errno == ENOMEM)
+        code = ENOMEM;
     if (code) {
         elf_file_close(*file);
         *file = NULL;
@@ -80,6 +85,17 @@ static int read_small_file(int fd, struct elf_file *draft)
     return 0;
 }
 
+// What is not ELF may be any size, and is not to cost address space.
+static int map_file(int fd, struct elf_file *draft)
+{
+    char magic[SELFMAG];
+    if (pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
+        return errno ? errno : ENOEXEC;
+    if ((draft->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL)))
+        elf_cntl(draft->elf, ELF_C_FDREAD); // reads the file only if it could not be mapped
+    return 0;
+}
+
 int elf_file_open(const char *path, struct elf_file **file)
 {
     struct elf_file draft = {0};
@@ -88,16 +104,16 @@ int elf_file_open(const char *path, struct elf_file **file)
     int code = file_open_regular(path, &fd, &draft.status);
     if (code)
         return code;
-    if (draft.status.st_size < MIN_MAPPED_SIZE)
-        code = read_small_file(fd, &draft);
-    else if ((draft.elf = elf_begin(fd, ELF_C_READ_MMAP, NULL)))
-        elf_cntl(draft.elf, ELF_C_FDREAD); // reads the file only if it could not be mapped
+    errno = 0;
+    code =
+        draft.status.st_size < MIN_MAPPED_SIZE ? read_small_file(fd, &draft) : map_file(fd, &draft);
     close(fd);
     return code ? code : finish_opening(draft, path, file);
 }
 
 int elf_file_from_image(const char *path, void *image, size_t size, struct elf_file **file)
 {
+    errno = 0;
     return finish_opening((struct elf_file){.elf = elf_memory(image, size), .image = image}, path,
                           file);
 }
@@ -222,6 +238,6 @@ bool elf_file_has_dwarf(const struct elf_file *file)
 struct Dwarf *elf_file_dwarf(struct elf_file *file)
 {
     if (!file->dwarf)
-        file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+        file->dwarf = dwarf_guard_adopt(dwarf_begin_elf(file->elf, DWARF_C_READ, NULL));
     return file->dwarf;
 }

@@ -66,5 +66,5 @@ bool elf_file_offset_of(const struct elf_file *file, uint64_t address, uint64_t 
 bool elf_file_has_dwarf(const struct elf_file *file);
 
 // The file's DWARF, opened on first use and borrowed until the file is closed. NULL, with the cause
-// in dwarf_errmsg(-1), if there is none that libdw can read.
+// in dwarf_errmsg(-1), if there is none that libdw can read. Use it under dwarf_guard_run.
 struct Dwarf *elf_file_dwarf(struct elf_file *file);

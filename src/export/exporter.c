@@ -143,6 +143,8 @@ bool export_recording(const struct export_job *job, struct export_outcome *outco
     struct exporter exporter = {.outcome = outcome};
     bool ok = set_up(&exporter, job, err) && export_records(&exporter, err) &&
               finish_rows(&exporter, err) && write_closing_tables(&exporter, err);
+    // Also after a failure, of which it may be the cause.
+    ok = search_check_files(job->search, err) && ok;
     tear_down(&exporter);
     return ok;
 }

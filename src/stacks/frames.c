@@ -11,9 +11,6 @@ bool frames_init(struct frames *frames, struct error *err)
 
 void frames_deinit(struct frames *frames)
 {
-    for (size_t i = 0; i < frames->source_maps.capacity; i++)
-        source_map_destroy(frames->source_maps.slots[i].pointer);
-    hash_table_deinit(&frames->source_maps);
     hash_table_deinit(&frames->by_content);
     string_pool_deinit(&frames->files);
     vector_free(&frames->all);
@@ -84,18 +81,8 @@ static bool find_source(struct frames *frames, struct dso *dso, uint64_t offset,
 {
     if (!dso->binary.code && !dso->binary.debug)
         return true;
-    struct source_map *map = hash_table_pointer(&frames->source_maps, dso->index);
-    if (!map) {
-        map = source_map_create(&dso->binary, frames->machines->search, dso->long_name,
-                                frames->diagnostics, err);
-        if (!map)
-            return false;
-        if (!hash_table_add_pointer(&frames->source_maps, dso->index, map)) {
-            source_map_destroy(map);
-            return fail_no_memory(err);
-        }
-    }
-    return source_map_find(map, offset, found, err);
+    return source_map_find(&dso->binary, frames->machines->search, dso->long_name,
+                           frames->diagnostics, offset, found, err);
 }
 
 // Without --lines, all of a function's addresses must give one frame: that of its definition.

@@ -51,7 +51,6 @@ struct frames {
     VECTOR(struct frame) all; // frame 0 is the root's
     struct hash_table by_content;
     struct string_pool files;
-    struct hash_table source_maps; // by the DSO's index
     struct place_set *cache;
     void *cache_memory;
 };

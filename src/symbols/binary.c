@@ -2,7 +2,9 @@
 // read; a stripped binary's .dynsym is completed by its MiniDebugInfo, which has all the rest.
 #include "symbols/binary.h"
 
+#include "elf/dwarf_guard.h"
 #include "elf/unpack.h"
+#include "symbols/binary_cache.h"
 #include "symbols/debug_layout.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/find/binary_hunt.h"
@@ -10,6 +12,7 @@
 #include "symbols/settle.h"
 
 #include <errno.h>
+#include <string.h>
 
 enum {
     MAX_MINI_DEBUG_SIZE = 256 * 1024 * 1024
@@ -22,7 +25,7 @@ const struct elf_file *binary_symtab_file(const struct binary *binary)
     return binary->code && elf_has_symbols(binary->code, SHT_SYMTAB) ? binary->code : NULL;
 }
 
-static bool unpack_mini_debug(struct binary *binary, struct search_report *report)
+static bool unpack_mini_debug(struct binary *binary)
 {
     const struct elf_file *code = binary->code;
     GElf_Shdr header;
@@ -35,25 +38,35 @@ static bool unpack_mini_debug(struct binary *binary, struct search_report *repor
     int failure = unpack(packed.at, cursor_left(&packed), MAX_MINI_DEBUG_SIZE, &image, &size);
     if (!failure)
         failure = elf_file_from_image(code->path, image, size, &binary->mini_debug);
-    const char *fault = failure == EFBIG ? "too large" : "damaged";
-    search_report_tried(report, code->path, "its MiniDebugInfo is %s", failure ? fault : "used");
-    if (failure)
-        diagnostics_add(&report->diagnostics, DIAGNOSTIC_SYMBOL_FILE, code->path, 1,
-                        "Its MiniDebugInfo (.gnu_debugdata) is %s. Install its debug package.",
-                        fault);
+    binary->mini_debug_failure = failure;
     return failure != ENOMEM;
 }
 
-static bool read_symbols(struct binary *binary, const struct binary_request *request,
-                         struct search_report *report)
+static void report_mini_debug(const struct binary *binary, struct search_report *report)
 {
+    int failure = binary->mini_debug_failure;
+    if (!failure && !binary->mini_debug)
+        return;
+    const char *path = binary_path_of(binary, binary->code);
+    const char *fault = failure == EFBIG ? "too large" : "damaged";
+    search_report_tried(report, path, "its MiniDebugInfo is %s", failure ? fault : "used");
+    if (failure)
+        diagnostics_add(&report->diagnostics, DIAGNOSTIC_SYMBOL_FILE, path, 1,
+                        "Its MiniDebugInfo (.gnu_debugdata) is %s. Install its debug package.",
+                        fault);
+}
+
+// What it reads may be shared, so it depends on nothing but the files.
+static bool read_symbols(void *argument)
+{
+    struct binary *binary = argument;
     struct symbol_table *table = &binary->table;
     const struct elf_file *code = binary->code, *symbols = binary_symtab_file(binary);
     if (!code)
-        return !binary->debug || !debug_layout_recover(binary->debug, request) ||
+        return !binary->debug || !binary->debug->segments.count ||
                elf_symbols_append(table, binary->debug, SHT_SYMTAB, binary->debug);
     if (!symbols) {
-        if (!unpack_mini_debug(binary, report))
+        if (!unpack_mini_debug(binary))
             return false;
         symbols = binary->mini_debug ? binary->mini_debug : code;
     }
@@ -62,18 +75,50 @@ static bool read_symbols(struct binary *binary, const struct binary_request *req
            plt_append(table, code, symbols, &binary->names);
 }
 
-static bool make_table(const struct binary_hunt *hunt)
+static bool make_table(struct binary *binary)
+{
+    return dwarf_guard_run(read_symbols, binary) && symbol_table_settle_program(&binary->table);
+}
+
+// From here on the files may be in use on another thread, and only their fixed fields can be read.
+static bool borrow_table(struct binary *binary, struct binary_cache *cache)
+{
+    if ((binary->code && !(binary->code_path = strdup(binary->code->path))) ||
+        (binary->debug && !(binary->debug_path = strdup(binary->debug->path))))
+        return false;
+    struct binary *lender = binary_cache_share(cache, binary, make_table);
+    if (!lender)
+        return false;
+    elf_file_close(binary->code);
+    elf_file_close(binary->debug);
+    binary->lender = lender;
+    binary->table = lender->table;
+    binary->code = lender->code;
+    binary->debug = lender->debug;
+    binary->mini_debug = lender->mini_debug;
+    binary->mini_debug_failure = lender->mini_debug_failure;
+    return true;
+}
+
+static bool read_names(const struct binary_hunt *hunt)
 {
     struct binary *binary = hunt->binary;
-    if (!read_symbols(binary, hunt->request, hunt->report) ||
-        !symbol_table_settle_program(&binary->table))
+    if (!binary->code && binary->debug)
+        debug_layout_recover(binary->debug, hunt->request);
+    const struct elf_file *symtab = binary_symtab_file(binary);
+    struct elf_file *const *source =
+        symtab && symtab == binary->debug ? &binary->debug : &binary->code;
+    bool has_symtab = symtab;
+
+    struct binary_cache *cache = binary->code || binary->debug ? hunt->search->binaries : NULL;
+    if (!(cache ? borrow_table(binary, cache) : make_table(binary)))
         return false;
-    const struct elf_file *symbols = binary_symtab_file(binary);
+    report_mini_debug(binary, hunt->report);
     if (binary->table.symbols.count) {
-        text_append_string(&hunt->report->source, (symbols ? symbols : binary->code)->path);
+        text_append_string(&hunt->report->source, binary_path_of(binary, *source));
         hunt->report->verified = hunt->id_recorded;
     }
-    binary_hunt_advise(hunt);
+    binary_hunt_advise(hunt, has_symtab);
     return !hunt->rejected.failed && !search_report_ran_out_of_memory(hunt->report);
 }
 
@@ -91,7 +136,7 @@ bool binary_load(struct binary *binary, const struct binary_request *request,
     };
     *binary = (struct binary){0};
     binary_hunt_run(&hunt);
-    bool ok = !hunt.failure && make_table(&hunt);
+    bool ok = !hunt.failure && read_names(&hunt);
     text_deinit(&hunt.rejected);
     text_deinit(&hunt.path);
     hash_table_deinit(&hunt.tried);
@@ -100,14 +145,37 @@ bool binary_load(struct binary *binary, const struct binary_request *request,
     return ok || fail_no_memory(err);
 }
 
-void binary_deinit(struct binary *binary)
+static void destroy_part(struct binary_part part)
 {
+    if (part.data)
+        part.destroy(part.data);
+}
+
+static void release_owned(struct binary *binary)
+{
+    destroy_part(binary->sources);
+    destroy_part(binary->frame_info);
     symbol_table_deinit(&binary->table);
     elf_file_close(binary->code);
     elf_file_close(binary->debug);
     elf_file_close(binary->mini_debug);
     arena_deinit(&binary->names);
+}
+
+void binary_deinit(struct binary *binary)
+{
+    if (!binary->lender)
+        release_owned(binary);
+    free(binary->code_path);
+    free(binary->debug_path);
     *binary = (struct binary){0};
+}
+
+const char *binary_path_of(const struct binary *binary, const struct elf_file *file)
+{
+    if (!binary->lender)
+        return file->path;
+    return file == binary->debug ? binary->debug_path : binary->code_path;
 }
 
 bool binary_address_of(const struct binary *binary, uint64_t offset, uint64_t *address)

@@ -1,5 +1,5 @@
 // A program or library that ran: finds its files, checks the evidence for each, and reads its
-// symbols. Loading touches nothing shared, so it can run as a task.
+// symbols. Loading shares nothing but the search's cache, so it can run as a task.
 #pragma once
 
 #include "base/error.h"
@@ -20,14 +20,37 @@ struct binary_request {
     uint64_t code_offset, code_size; // its first executable mapping; size 0 if it had none
 };
 
-// All zeros is a binary of which nothing was found.
-struct binary {
-    struct symbol_table table;   // in file offsets, sealed; see symbol_table_name
-    struct elf_file *code;       // the file that ran, or NULL
-    struct elf_file *debug;      // a separate file with symbols or DWARF, or NULL
-    struct elf_file *mini_debug; // unpacked from .gnu_debugdata, or NULL
-    struct arena names;          // those that are in no file, such as PLT stubs'
+// What a later stage reads from a binary at first need, and is destroyed with it.
+struct binary_part {
+    void *data;
+    void (*destroy)(void *data);
 };
+
+// All zeros is a binary of which nothing was found. It may borrow its table and its files, so
+// leave them as they are, and take paths for messages from binary_path_of.
+struct binary {
+    struct symbol_table table;              // in file offsets, sealed; see symbol_table_name
+    struct elf_file *code;                  // the file that ran, or NULL
+    struct elf_file *debug;                 // a separate file with symbols or DWARF, or NULL
+    struct elf_file *mini_debug;            // unpacked from .gnu_debugdata, or NULL
+    struct arena names;                     // those that are in no file, such as PLT stubs'
+    int mini_debug_failure;                 // an errno value
+    struct binary_part sources, frame_info; // only an owner's are used
+
+    // Each DSO's own.
+    struct binary *lender; // in the cache; NULL if this one owns the above
+    char *code_path, *debug_path;
+    size_t source_notes_told;
+};
+
+// The same for all DSOs that lead to the same files.
+static inline struct binary *binary_owner(struct binary *binary)
+{
+    return binary->lender ? binary->lender : binary;
+}
+
+// Where this binary found one of its files. The file's own path is that of whichever came first.
+const char *binary_path_of(const struct binary *binary, const struct elf_file *file);
 
 // Finding nothing is no failure: `report` then says why. Deinit the binary either way.
 bool binary_load(struct binary *binary, const struct binary_request *request,

@@ -1,5 +1,7 @@
 #include "unwind/file_cfi.h"
 
+#include "elf/dwarf_guard.h"
+
 #include <errno.h>
 
 static struct elf_file *file_of(const struct file_cfi *cfi, enum cfi_place place)
@@ -7,13 +9,23 @@ static struct elf_file *file_of(const struct file_cfi *cfi, enum cfi_place place
     return place == CFI_SEPARATE_DEBUG_FRAME ? cfi->binary->debug : cfi->binary->code;
 }
 
-static Dwarf_CFI *open_debug_frame(struct elf_file *file)
+struct opening {
+    struct elf_file *file;
+    enum cfi_place place;
+    Dwarf_CFI **cfi;
+};
+
+static bool open_table(void *argument)
 {
+    const struct opening *opening = argument;
     GElf_Shdr header;
-    return debug_frame_section(file, &header) ? dwarf_getcfi(elf_file_dwarf(file)) : NULL;
+    if (opening->place == CFI_EH_FRAME)
+        *opening->cfi = dwarf_getcfi_elf(opening->file->elf);
+    else if (debug_frame_section(opening->file, &header))
+        *opening->cfi = dwarf_getcfi(elf_file_dwarf(opening->file));
+    return true;
 }
 
-// libdw's error codes are private, so errno tells a lack of memory from a lack of CFI.
 static bool open_source(struct file_cfi *cfi, enum cfi_place place)
 {
     struct cfi_source *source = &cfi->sources[place];
@@ -21,13 +33,12 @@ static bool open_source(struct file_cfi *cfi, enum cfi_place place)
     if (source->opened || !file)
         return true;
     source->opened = true;
-    errno = 0;
-    source->cfi = place == CFI_EH_FRAME ? dwarf_getcfi_elf(file->elf) : open_debug_frame(file);
-    return source->cfi || errno != ENOMEM;
+    return dwarf_guard_run(open_table, &(struct opening){file, place, &source->cfi});
 }
 
 // libdw bisects .eh_frame_hdr. Without one it reads on from where it last stopped and keeps the
-// entries in a tree, so a section is scanned at most once.
+// entries in a tree, so a section is scanned at most once. It never calls its handler for a lack of
+// memory here, so errno is guard enough.
 bool file_cfi_row(struct file_cfi *cfi, uint64_t address, Dwarf_Frame **row)
 {
     for (enum cfi_place place = 0; place < CFI_PLACE_COUNT; place++) {
@@ -70,9 +81,22 @@ bool file_cfi_entry(struct file_cfi *cfi, uint64_t address, struct entry_bounds 
     return true;
 }
 
-void file_cfi_deinit(struct file_cfi *cfi)
+static void destroy_cfi(void *data)
 {
+    struct file_cfi *cfi = data;
     dwarf_cfi_end(cfi->sources[CFI_EH_FRAME].cfi); // the others belong to their files
     for (enum cfi_place place = 0; place < CFI_PLACE_COUNT; place++)
         entry_index_deinit(&cfi->sources[place].index);
+    free(cfi);
+}
+
+struct file_cfi *file_cfi_of(struct binary *binary)
+{
+    struct binary *owner = binary_owner(binary);
+    struct file_cfi *cfi = owner->frame_info.data;
+    if (!cfi && (cfi = calloc(1, sizeof *cfi))) {
+        cfi->binary = owner;
+        owner->frame_info = (struct binary_part){cfi, destroy_cfi};
+    }
+    return cfi;
 }

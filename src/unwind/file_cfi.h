@@ -23,16 +23,16 @@ struct cfi_source {
     struct entry_index index;
 };
 
-// Start one as `{.binary = binary}`, and deinit it before the binary.
 struct file_cfi {
     const struct binary *binary;
     struct cfi_source sources[CFI_PLACE_COUNT];
 };
+
+// It is kept with the binary, for all that share its files. NULL when memory runs out.
+struct file_cfi *file_cfi_of(struct binary *binary);
 
 // The row of the CFI table for `address`, which the caller frees; NULL if there is none.
 bool file_cfi_row(struct file_cfi *cfi, uint64_t address, Dwarf_Frame **row);
 
 // The entry that covers `address`, or else the nearest before it, or else zeros.
 bool file_cfi_entry(struct file_cfi *cfi, uint64_t address, struct entry_bounds *bounds);
-
-void file_cfi_deinit(struct file_cfi *cfi);

@@ -16,11 +16,12 @@ static const struct {
     {"__clone", RULE_THREAD_START},
 };
 
-struct file_rules *file_rules_create(const struct binary *binary)
+struct file_rules *file_rules_create(struct binary *binary)
 {
-    struct file_rules *rules = calloc(1, sizeof *rules);
+    struct file_cfi *cfi = file_cfi_of(binary);
+    struct file_rules *rules = cfi ? calloc(1, sizeof *rules) : NULL;
     if (rules)
-        rules->cfi.binary = binary;
+        rules->cfi = cfi;
     return rules;
 }
 
@@ -28,7 +29,6 @@ void file_rules_destroy(struct file_rules *rules)
 {
     if (!rules)
         return;
-    file_cfi_deinit(&rules->cfi);
     vector_free(&rules->ranges);
     hash_table_deinit(&rules->by_block);
     free(rules);
@@ -84,9 +84,9 @@ static bool is_entry_code(struct file_rules *rules, const struct place *place, b
     if (distance >= MAX_ENTRY_FUNCTION_SIZE || !has_entry_point(place->file))
         return true;
     struct entry_bounds bounds;
-    if (!file_cfi_entry(&rules->cfi, place->address, &bounds))
+    if (!file_cfi_entry(rules->cfi, place->address, &bounds))
         return false;
-    const struct symbol *symbol = symbol_table_find(&rules->cfi.binary->table, place->offset);
+    const struct symbol *symbol = symbol_table_find(&rules->cfi->binary->table, place->offset);
     if (place->address < bounds.end)
         *answer = bounds.start == entry;
     else if (symbol)
@@ -111,7 +111,7 @@ static enum rule_kind kind_without_cfi(const struct binary *binary, const struct
 static const struct rule *work_out(struct file_rules *rules, struct rule_pool *pool,
                                    uint64_t offset, uint64_t *size)
 {
-    const struct binary *binary = rules->cfi.binary;
+    const struct binary *binary = rules->cfi->binary;
     struct place place = {.file = binary->code ? binary->code : binary->debug, .offset = offset};
     place.cpu = place.file ? cpu_for_elf(place.file->header.e_machine) : NULL;
     if (!place.cpu || !binary_address_of(binary, offset, &place.address) ||
@@ -125,7 +125,7 @@ static const struct rule *work_out(struct file_rules *rules, struct rule_pool *p
         return rule_of_kind(RULE_OUTERMOST);
 
     Dwarf_Frame *row;
-    if (!file_cfi_row(&rules->cfi, place.address, &row))
+    if (!file_cfi_row(rules->cfi, place.address, &row))
         return NULL;
     if (!row)
         return rule_of_kind(kind_without_cfi(binary, &place));

@@ -13,13 +13,13 @@ struct ruled_range {
 };
 
 struct file_rules {
-    struct file_cfi cfi;
+    struct file_cfi *cfi;
     VECTOR(struct ruled_range) ranges;
     struct hash_table by_block; // by the block where it starts: a range's position, from 1
 };
 
 // `binary` must outlive them. NULL when memory runs out.
-struct file_rules *file_rules_create(const struct binary *binary);
+struct file_rules *file_rules_create(struct binary *binary);
 void file_rules_destroy(struct file_rules *rules);
 
 // The rule for a file offset. NULL when memory runs out.

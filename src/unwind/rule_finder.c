@@ -10,13 +10,14 @@ void rule_finder_deinit(struct rule_finder *finder)
 
 struct file_rules *rule_finder_file(struct rule_finder *finder, struct dso *dso, struct error *err)
 {
-    struct file_rules *rules = hash_table_pointer(&finder->files, dso->index);
-    if (rules)
-        return rules;
     if (!dso_load(finder->dsos, dso, err))
         return NULL;
+    uintptr_t key = (uintptr_t)binary_owner(&dso->binary);
+    struct file_rules *rules = hash_table_pointer(&finder->files, key);
+    if (rules)
+        return rules;
     rules = file_rules_create(&dso->binary);
-    if (rules && hash_table_add_pointer(&finder->files, dso->index, rules))
+    if (rules && hash_table_add_pointer(&finder->files, key, rules))
         return rules;
     file_rules_destroy(rules);
     fail_no_memory(err);

@@ -23,7 +23,7 @@ struct cached_rule {
 struct rule_finder {
     struct dso_set *dsos;
     struct rule_pool pool;
-    struct hash_table files; // struct file_rules by the DSO's index
+    struct hash_table files; // struct file_rules by the address of their binary's owner
 
     // Set for each walk. After an error, which sticks, every new address is taken for no code.
     const struct address_space *space;

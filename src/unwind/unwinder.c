@@ -164,7 +164,7 @@ bool unwinder_function_bounds(struct unwinder *unwinder, struct dso *dso, uint64
     if (!rules)
         return false;
     struct entry_bounds bounds;
-    if (!file_cfi_entry(&rules->cfi, address, &bounds))
+    if (!file_cfi_entry(rules->cfi, address, &bounds))
         return fail_no_memory(err);
     if (address < bounds.end && address - bounds.start <= offset) {
         *start = offset - (address - bounds.start);

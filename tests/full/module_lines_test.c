@@ -18,19 +18,18 @@ static void assert_lines(struct scratch *scratch)
     assert_ok(
         binary_load(&binary, &(struct binary_request){.path = "/m.ko"}, &search, &report, &err),
         err);
-    struct source_map *map = source_map_create(&binary, &search, "m", &report.diagnostics, &err);
-    assert_ok(map, err);
     assert_int_equal(binary.table.symbols.count, 2);
     vector_each (symbol, &binary.table.symbols) {
         struct source_frames frames;
-        assert_ok(source_map_find(map, symbol->start, &frames, &err), err);
+        assert_ok(source_map_find(&binary, &search, "m", &report.diagnostics, symbol->start,
+                                  &frames, &err),
+                  err);
         assert_int_equal(frames.count, 1);
         assert_contains(frames.items[0].file, "/m.c");
         assert_int_equal(frames.items[0].line, strcmp(symbol->name, "usual") == 0 ? 1 : 3);
         assert_int_equal(frames.items[0].declared_line, frames.items[0].line);
     }
     assert_int_equal(report.diagnostics.list.count, 0);
-    source_map_destroy(map);
     binary_deinit(&binary);
     search_report_deinit(&report);
 }

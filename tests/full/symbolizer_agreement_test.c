@@ -42,20 +42,19 @@ static void write_our_answers(struct scratch *scratch)
     struct error err;
     struct diagnostics diagnostics = {0};
     const struct symbol_search search = {.system_root = ""};
-    struct source_map *map = source_map_create(&binary, &search, "a.out", &diagnostics, &err);
-    assert_ok(map, err);
 
     struct text answers = {0};
     for (uint64_t at = 0; at < code.sh_size; at += ADDRESS_STEP) {
         struct source_frames frames;
-        assert_ok(source_map_find(map, code.sh_offset + at, &frames, &err), err);
+        assert_ok(source_map_find(&binary, &search, "a.out", &diagnostics, code.sh_offset + at,
+                                  &frames, &err),
+                  err);
         append_frames(&answers, code.sh_addr + at, frames);
     }
     assert_int_equal(diagnostics.list.count, 0);
     assert_contains(text_string(&answers), "_Rb_tree");
     scratch_write_text(scratch, "ours", text_string(&answers));
     text_deinit(&answers);
-    source_map_destroy(map);
     binary_deinit(&binary);
 }
 

@@ -67,16 +67,14 @@ struct source_answer inlined_look_up(struct scratch *scratch, const char *progra
     struct error err;
     struct diagnostics diagnostics = {0};
     struct source_frames frames;
-    struct source_map *map =
-        source_map_create(&binary, search ? search : &nowhere, program, &diagnostics, &err);
-    assert_ok(map, err);
-    assert_ok(source_map_find(map, offset, &frames, &err), err);
+    assert_ok(source_map_find(&binary, search ? search : &nowhere, program, &diagnostics, offset,
+                              &frames, &err),
+              err);
     struct source_answer answer = {describe(scratch, frames), ""};
     vector_each (entry, &diagnostics.list) {
         assert_int_equal(entry->kind, DIAGNOSTIC_DEBUG_INFO);
         answer.message = arena_copy_string(&scratch->strings, entry->message);
     }
-    source_map_destroy(map);
     diagnostics_deinit(&diagnostics);
     binary_deinit(&binary);
     return answer;

@@ -4,6 +4,7 @@
 #include "symbols/dwarf/dwarf_file.h"
 
 #include "base/file.h"
+#include "elf/dwarf_guard.h"
 #include "elf/module_relocate.h"
 
 #include <errno.h>
@@ -69,11 +70,8 @@ static int unpack_zstd(struct dwarf_file *file, Elf_Scn *section, GElf_Shdr head
 static int unpack_section(struct dwarf_file *file, Elf_Scn *section, GElf_Shdr header)
 {
     GElf_Chdr packing;
-    errno = 0; // libelf's own error codes are private
     if (!(header.sh_flags & SHF_COMPRESSED) || elf_compress(section, 0, 0) >= 0)
         return 0;
-    if (errno == ENOMEM)
-        return ENOMEM;
     if (!gelf_getchdr(section, &packing) || packing.ch_type != COMPRESSION_ZSTD)
         return EBADMSG;
     return unpack_zstd(file, section, header, packing.ch_size);
@@ -128,11 +126,11 @@ static int begin_dwarf(struct dwarf_file *file, const struct elf_file *runtime)
     GElf_Ehdr header;
     if (!code && gelf_getehdr(file->elf, &header) && header.e_type == ET_REL)
         code = module_relocate_debug_info(file->elf, runtime);
-    if (!code && !(file->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL)))
+    if (!code && !(file->dwarf = dwarf_guard_adopt(dwarf_begin_elf(file->elf, DWARF_C_READ, NULL))))
         code = EBADMSG;
     if (!code)
         file->line_programs = section_bytes(file, line_section);
-    return code;
+    return errno == ENOMEM ? ENOMEM : code;
 }
 
 static int find_folder(struct dwarf_file *file, const char *path)
@@ -144,18 +142,22 @@ static int find_folder(struct dwarf_file *file, const char *path)
     return file->folder ? 0 : ENOMEM;
 }
 
-// libdw learns from the descriptor where to seek .dwo files, so it must still be open.
-static int open_again(struct dwarf_file *file, const struct elf_file *source,
-                      const struct elf_file *runtime)
+// libdw learns from the descriptor where to seek .dwo files, so it must still be open. Gives ESTALE
+// if the path no longer leads to the file as it was.
+static int open_again(struct dwarf_file *file, const struct elf_file *source, const char *path,
+                      const struct elf_file *runtime, const struct symbol_search *search)
 {
     int fd;
     struct stat status;
-    int code = file_open_regular(source->path, &fd, &status);
+    int code = search_note_failure(search, path, file_open_regular(path, &fd, &status));
     if (code)
-        return code;
-    bool same = status.st_dev == source->status.st_dev && status.st_ino == source->status.st_ino;
-    code = same ? find_folder(file, source->path) : ESTALE;
+        return is_shortage(code) ? code : ESTALE;
+    // The device is left out, as in the cache of binaries.
+    bool same =
+        status.st_ino == source->status.st_ino && !was_written_between(&source->status, &status);
+    code = same ? find_folder(file, path) : ESTALE;
     if (!code) {
+        search_watch_file(search, path, &status);
         bool writable = source->header.e_type == ET_REL;
         file->elf = elf_begin(fd, writable ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ_MMAP, NULL);
         code = begin_dwarf(file, runtime);
@@ -165,7 +167,7 @@ static int open_again(struct dwarf_file *file, const struct elf_file *source,
     return code;
 }
 
-// For a file that was packed, or came through a pipe.
+// For a file that was packed, came through a pipe, or has been deleted or replaced since.
 static int open_copy(struct dwarf_file *file, struct cursor bytes, const struct elf_file *runtime)
 {
     size_t size = cursor_left(&bytes);
@@ -177,15 +179,15 @@ static int open_copy(struct dwarf_file *file, struct cursor bytes, const struct 
     return begin_dwarf(file, runtime);
 }
 
-bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source,
-                     const struct elf_file *runtime)
+bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source, const char *path,
+                     const struct elf_file *runtime, const struct symbol_search *search)
 {
     struct cursor bytes = elf_file_bytes(source);
     bool is_as_on_disk = (uint64_t)source->status.st_size == cursor_left(&bytes);
-    int code = is_as_on_disk ? open_again(file, source, runtime) : open_copy(file, bytes, runtime);
+    int code = is_as_on_disk ? open_again(file, source, path, runtime, search) : ESTALE;
     if (code == ESTALE)
-        file->fault = "The file was replaced during the export";
-    else if (code == ENOTSUP)
+        code = open_copy(file, bytes, runtime);
+    if (code == ENOTSUP)
         file->fault = "It has relocations of an unknown kind";
     else if (code)
         file->fault = code == EBADMSG ? "Its debug sections are damaged" : file_failure(code);

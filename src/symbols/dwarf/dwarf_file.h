@@ -5,6 +5,7 @@
 #include "base/containers/arena.h"
 #include "base/cursor.h"
 #include "elf/elf_file.h"
+#include "symbols/find/search.h"
 
 #include <elfutils/libdw.h>
 
@@ -23,8 +24,9 @@ struct dwarf_file {
     struct arena memory;
 };
 
-// Opens `source` once more, or sets `fault`. False when memory runs out. Deinit it either way. A
-// kernel module's addresses become offsets in `runtime`, the file that ran.
-bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source,
-                     const struct elf_file *runtime);
+// Opens `source`, which was found at `path`, once more, or sets `fault`. False when memory runs
+// out. Deinit it either way. A kernel module's addresses become offsets in `runtime`, the file that
+// ran. Open and read it under dwarf_guard_run.
+bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source, const char *path,
+                     const struct elf_file *runtime, const struct symbol_search *search);
 void dwarf_file_deinit(struct dwarf_file *file);

@@ -1,5 +1,6 @@
 #include "symbols/dwarf/dwarf_links.h"
 
+#include "elf/dwarf_guard.h"
 #include "symbols/find/debug_places.h"
 #include "symbols/find/debuginfod.h"
 
@@ -9,6 +10,7 @@
 
 struct shared_search {
     const struct dwarf_file *file;
+    const struct symbol_search *options;
     struct dwarf_file *shared;
     bool out_of_memory;
 };
@@ -24,11 +26,13 @@ PRINTF_LIKE(2, 3) static void try_shared(struct shared_search *search, const cha
     va_end(arguments);
 
     struct elf_file *found;
-    int code = elf_file_open(text_string(&path), &found);
+    int code = search_note_failure(search->options, text_string(&path),
+                                   elf_file_open(text_string(&path), &found));
     search->out_of_memory |= path.failed || code == ENOMEM;
     if (!code && build_id_matches(&found->build_id, &search->file->shared_id)) {
         dwarf_file_deinit(search->shared);
-        search->out_of_memory |= !dwarf_file_open(search->shared, found, found);
+        search->out_of_memory |=
+            !dwarf_file_open(search->shared, found, found->path, found, search->options);
     }
     elf_file_close(found);
     text_deinit(&path);
@@ -49,12 +53,12 @@ static void try_place(struct shared_search *search, const struct debug_place *at
 }
 
 // The caller reports the file as missing, so the download's own account is dropped.
-static void try_download(struct shared_search *search, const struct symbol_search *options)
+static void try_download(struct shared_search *search)
 {
     struct search_report account = {0};
     char *path = NULL;
-    int code = debuginfod_download(DOWNLOAD_DEBUG_FILE, &search->file->shared_id, options, &account,
-                                   &path);
+    int code = debuginfod_download(DOWNLOAD_DEBUG_FILE, &search->file->shared_id, search->options,
+                                   &account, &path);
     if (!code)
         try_shared(search, "%s", path);
     search->out_of_memory |= code == ENOMEM || search_report_ran_out_of_memory(&account);
@@ -65,7 +69,7 @@ static void try_download(struct shared_search *search, const struct symbol_searc
 bool dwarf_link_shared(struct dwarf_file *file, const struct symbol_search *search,
                        struct dwarf_file *shared)
 {
-    struct shared_search seeking = {.file = file, .shared = shared};
+    struct shared_search seeking = {.file = file, .options = search, .shared = shared};
     for (struct debug_place at = {0}; debug_place_next(&at, search, NULL);)
         try_place(&seeking, &at);
     if (*file->shared_path != '/')
@@ -73,7 +77,7 @@ bool dwarf_link_shared(struct dwarf_file *file, const struct symbol_search *sear
     else if (may_use_own_root(search))
         try_shared(&seeking, "%s", file->shared_path);
     if (!shared->dwarf && search->debuginfod && file->shared_id.size)
-        try_download(&seeking, search);
+        try_download(&seeking);
     if (shared->dwarf)
         dwarf_setalt(file->dwarf, shared->dwarf);
     return !seeking.out_of_memory;
@@ -96,29 +100,60 @@ static void follow(struct text *path, const char *next)
     text_append_string(path, next);
 }
 
-// Sets `path`, and tells whether opening it could block or act on a device.
-static bool is_special_file(struct text *path, const char *folder, const char *subfolder,
-                            const char *name)
+// Sets `path`, and tells whether libdw may open it: it could block, or act on a device.
+static bool vet_split_file(const struct symbol_search *search, struct text *path,
+                           const char *folder, const char *subfolder, const char *name)
 {
     struct stat status;
     follow(path, folder);
     follow(path, subfolder);
     follow(path, name);
-    return stat(text_string(path), &status) == 0 && !S_ISREG(status.st_mode);
+    if (stat(text_string(path), &status) < 0)
+        return true;
+    if (S_ISREG(status.st_mode))
+        search_watch_file(search, text_string(path), &status);
+    return S_ISREG(status.st_mode);
+}
+
+// libdw does not tell why it did without a file, and its next try overwrites errno.
+static void note_shortage(const struct symbol_search *search, struct text *path, const char *folder,
+                          const char *name)
+{
+    struct elf_file *file;
+    follow(path, folder);
+    follow(path, name);
+    int code = elf_file_open(text_string(path), &file);
+    if (!code && !elf_file_dwarf(file) && errno == ENOMEM)
+        code = ENOMEM;
+    search_note_failure(search, text_string(path), code);
+    elf_file_close(file);
 }
 
 // Only libdw can tie a split unit to its skeleton, and it opens the file itself: beside the binary,
 // then in the compilation's folder. So we look at both places before it does.
-bool dwarf_link_split(const struct dwarf_file *file, Dwarf_Die *skeleton, Dwarf_Die *whole,
-                      struct text *path)
+bool dwarf_link_split(const struct dwarf_file *file, const struct symbol_search *search,
+                      Dwarf_Die *skeleton, Dwarf_Die *whole, struct text *path)
 {
     bool standard = dwarf_hasattr(skeleton, DW_AT_dwo_name);
     const char *name = string_of(skeleton, standard ? DW_AT_dwo_name : DW_AT_GNU_dwo_name);
-    bool safe = !is_special_file(path, file->folder, "", name) &&
-                !is_special_file(path, file->folder, string_of(skeleton, DW_AT_comp_dir), name);
+    const char *subfolder = string_of(skeleton, DW_AT_comp_dir);
     *whole = (Dwarf_Die){0};
-    if (safe && !path->failed)
-        dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, whole, NULL, NULL, NULL);
+    if (errno == ENOMEM)
+        return false;
+    if (!vet_split_file(search, path, file->folder, "", name) ||
+        !vet_split_file(search, path, file->folder, subfolder, name) || path->failed)
+        return !path->failed;
+    errno = 0;
+    dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, whole, NULL, NULL, NULL);
+    search_note_failure(search, text_string(path), errno);
+    if (whole->cu) {
+        dwarf_guard_adopt(dwarf_cu_getdwarf(whole->cu));
+    } else {
+        struct text first = {0};
+        note_shortage(search, &first, file->folder, name);
+        path->failed |= first.failed;
+        text_deinit(&first);
+    }
 
     // No tool links a .dwo file to a further one, and libdw would open that unchecked.
     const void *id;

@@ -13,5 +13,5 @@ bool dwarf_link_shared(struct dwarf_file *file, const struct symbol_search *sear
 
 // -gsplit-dwarf leaves only a skeleton of each unit in the binary. Gives the whole unit from its
 // .dwo file, or else an entry of all zeros, with `path` set to where the compiler put that file.
-bool dwarf_link_split(const struct dwarf_file *file, Dwarf_Die *skeleton, Dwarf_Die *whole,
-                      struct text *path);
+bool dwarf_link_split(const struct dwarf_file *file, const struct symbol_search *search,
+                      Dwarf_Die *skeleton, Dwarf_Die *whole, struct text *path);

@@ -3,6 +3,8 @@
 // The units' own ranges are used, as clang writes no .debug_aranges.
 #include "symbols/dwarf/source_map.h"
 
+#include "base/containers/string_pool.h"
+#include "elf/dwarf_guard.h"
 #include "symbols/dwarf/dwarf_links.h"
 #include "symbols/dwarf/source_lines.h"
 #include "symbols/dwarf/source_scopes.h"
@@ -17,10 +19,7 @@ struct source_unit {
 };
 
 struct source_map {
-    const struct binary *binary;
-    const char *subject;
-    struct diagnostics *diagnostics;
-    const char *path; // of the file with the DWARF
+    const char *path; // of the file with the DWARF; NULL if there is none
     struct dwarf_file file, shared;
     uint64_t code_start;
     bool is_module; // its addresses are file offsets
@@ -30,15 +29,28 @@ struct source_map {
     struct hash_table full_paths; // by the address of libdw's string
     struct arena strings;
     VECTOR(struct source_frame) frames;
-    bool out_of_memory;
+    bool out_of_memory; // it stays, as the map may then be half made
+
+    // What is missing, to be told for each DSO that shares the map.
+    VECTOR(const char *) notes;
+    struct string_pool note_texts;
+    struct text scratch;
 };
 
-#define REPORT(map, ...) \
-    diagnostics_add((map)->diagnostics, DIAGNOSTIC_DEBUG_INFO, (map)->subject, 1, __VA_ARGS__)
+PRINTF_LIKE(2, 3) static void report(struct source_map *map, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_clear(&map->scratch);
+    text_format_list(&map->scratch, format, arguments);
+    va_end(arguments);
+    const char *note = string_pool_intern(&map->note_texts, text_string(&map->scratch));
+    map->out_of_memory |= map->scratch.failed || !note || !vector_push(&map->notes, note);
+}
 
 static void report_damage(struct source_map *map)
 {
-    REPORT(map,
+    report(map,
            "Part of the debug information in %s cannot be read, so some lines and inlined "
            "functions are missing. Rebuild or reinstall the file.",
            map->path);
@@ -94,30 +106,26 @@ static bool link_shared_file(struct source_map *map, const struct symbol_search 
         return false;
     char id[BUILD_ID_TEXT_SIZE];
     if (!map->shared.dwarf)
-        REPORT(map,
+        report(map,
                "Inlined functions are missing: %s shares its debug information with %s (build id "
                "%s), which was not found. Install the package that has it, or pass --debug-dir.",
                map->path, map->file.shared_path, build_id_format(&map->file.shared_id, id));
     return true;
 }
 
-static bool open_dwarf(struct source_map *map, const struct symbol_search *search)
+static bool open_dwarf(struct source_map *map, const struct binary *binary,
+                       const struct symbol_search *search)
 {
-    const struct binary *binary = map->binary;
     const struct elf_file *file = elf_file_has_dwarf(binary->debug) ? binary->debug : binary->code;
-    if (!elf_file_has_dwarf(file)) {
-        REPORT(map,
-               "No debug information was found for %s, so it has no lines or inlined functions. "
-               "Build it with -g, install its debug package, or pass --debug-dir or --debuginfod.",
-               map->subject);
+    if (!elf_file_has_dwarf(file))
         return true;
-    }
-    map->path = file->path;
+    map->path = arena_copy_string(&map->strings, binary_path_of(binary, file));
     map->is_module = file->header.e_type == ET_REL;
-    if (!dwarf_file_open(&map->file, file, binary->code ? binary->code : file))
+    if (!map->path ||
+        !dwarf_file_open(&map->file, file, map->path, binary->code ? binary->code : file, search))
         return false;
     if (map->file.fault) {
-        REPORT(map,
+        report(map,
                "The debug information in %s cannot be read: %s. Rebuild or reinstall the file.",
                map->path, map->file.fault);
         return true;
@@ -127,25 +135,9 @@ static bool open_dwarf(struct source_map *map, const struct symbol_search *searc
            index_units(map);
 }
 
-struct source_map *source_map_create(struct binary *binary, const struct symbol_search *search,
-                                     const char *subject, struct diagnostics *diagnostics,
-                                     struct error *err)
+static void destroy_map(void *data)
 {
-    struct source_map *map = malloc(sizeof *map);
-    if (map)
-        *map =
-            (struct source_map){.binary = binary, .subject = subject, .diagnostics = diagnostics};
-    if (map && open_dwarf(map, search))
-        return map;
-    source_map_destroy(map);
-    fail_no_memory(err);
-    return NULL;
-}
-
-void source_map_destroy(struct source_map *map)
-{
-    if (!map)
-        return;
+    struct source_map *map = data;
     vector_each (unit, &map->units) {
         source_scopes_deinit(&unit->scopes);
         source_lines_deinit(&unit->lines);
@@ -154,6 +146,9 @@ void source_map_destroy(struct source_map *map)
     vector_free(&map->frames);
     range_map_deinit(&map->units_by_address);
     hash_table_deinit(&map->full_paths);
+    vector_free(&map->notes);
+    string_pool_deinit(&map->note_texts);
+    text_deinit(&map->scratch);
     arena_deinit(&map->strings);
     dwarf_file_deinit(&map->file);
     dwarf_file_deinit(&map->shared);
@@ -161,13 +156,15 @@ void source_map_destroy(struct source_map *map)
 }
 
 // Without its .dwo file a skeleton still has lines, and from clang perhaps the inlined calls.
-static bool index_scopes(struct source_map *map, struct source_unit *unit)
+static bool index_scopes(struct source_map *map, const struct symbol_search *search,
+                         struct source_unit *unit)
 {
     Dwarf_Die whole = {0};
     struct text path = {0};
-    bool ok = !unit->is_skeleton || dwarf_link_split(&map->file, &unit->entry, &whole, &path);
+    bool ok =
+        !unit->is_skeleton || dwarf_link_split(&map->file, search, &unit->entry, &whole, &path);
     if (ok && unit->is_skeleton && !whole.cu)
-        REPORT(
+        report(
             map,
             "Inlined functions are missing: %s keeps debug information in %s, which is absent, "
             "unreadable or from another build. Put the .dwo files back; .dwp files are not read.",
@@ -190,10 +187,11 @@ static bool index_lines(struct source_map *map, struct source_unit *unit)
     return source_lines_read(&unit->lines, program, map->code_start);
 }
 
-static bool index_unit(struct source_map *map, struct source_unit *unit)
+static bool index_unit(struct source_map *map, const struct symbol_search *search,
+                       struct source_unit *unit)
 {
     unit->indexed = true;
-    if (!index_scopes(map, unit) || !index_lines(map, unit))
+    if (!index_scopes(map, search, unit) || !index_lines(map, unit))
         return false;
     if (unit->scopes.damaged || unit->lines.damaged)
         report_damage(map);
@@ -272,7 +270,7 @@ static bool add_frames(struct source_map *map, const struct source_scope *scope,
         frame.name = dwarf_diename(&entry);
         frame.name = frame.name ? frame.name : frame.linkage_name;
         if (!frame.name) {
-            REPORT(map,
+            report(map,
                    "Inlined functions are missing, as their names are not in %s. If dwz has "
                    "processed it, use dwz without --dwarf-5.",
                    map->path);
@@ -286,8 +284,6 @@ static bool add_frames(struct source_map *map, const struct source_scope *scope,
 
 static bool find_in_unit(struct source_map *map, struct source_unit *unit, uint64_t address)
 {
-    if (!unit->indexed && !index_unit(map, unit))
-        return false;
     const struct source_scope *scope = source_scopes_find(&unit->scopes, address);
     const struct line_row *row = source_lines_find(&unit->lines, address);
     struct source_frame leaf = {0};
@@ -300,16 +296,62 @@ static bool find_in_unit(struct source_map *map, struct source_unit *unit, uint6
     return ok && !map->out_of_memory;
 }
 
-bool source_map_find(struct source_map *map, uint64_t offset, struct source_frames *frames,
+struct look_up {
+    struct source_map *map;
+    bool is_first;
+    const struct binary *binary;
+    const struct symbol_search *search;
+    uint64_t offset;
+};
+
+static bool look_up(void *argument)
+{
+    const struct look_up *job = argument;
+    struct source_map *map = job->map;
+    if (job->is_first && !open_dwarf(map, job->binary, job->search))
+        return false;
+    uint64_t address = job->offset;
+    const struct range *range =
+        map->is_module || binary_address_of(job->binary, job->offset, &address)
+            ? range_map_find(&map->units_by_address, address)
+            : NULL;
+    map->frames.count = 0;
+    struct source_unit *unit = range ? range->owner : NULL;
+    return !unit || ((unit->indexed || index_unit(map, job->search, unit)) &&
+                     find_in_unit(map, unit, address));
+}
+
+static void tell_notes(const struct source_map *map, size_t *told, const char *subject,
+                       struct diagnostics *diagnostics)
+{
+    if (!map->path && !(*told)++)
+        diagnostics_add(
+            diagnostics, DIAGNOSTIC_DEBUG_INFO, subject, 1,
+            "No debug information was found for %s, so it has no lines or inlined functions. "
+            "Build it with -g, install its debug package, or pass --debug-dir or --debuginfod.",
+            subject);
+    for (; *told < map->notes.count; ++*told)
+        diagnostics_add(diagnostics, DIAGNOSTIC_DEBUG_INFO, subject, 1, "%s",
+                        map->notes.items[*told]);
+}
+
+bool source_map_find(struct binary *binary, const struct symbol_search *search, const char *subject,
+                     struct diagnostics *diagnostics, uint64_t offset, struct source_frames *frames,
                      struct error *err)
 {
-    uint64_t address = offset;
-    const struct range *unit = map->is_module || binary_address_of(map->binary, offset, &address)
-                                   ? range_map_find(&map->units_by_address, address)
-                                   : NULL;
-    map->frames.count = 0;
-    if (unit && !find_in_unit(map, unit->owner, address))
+    struct binary_part *part = &binary_owner(binary)->sources;
+    bool is_first = !part->data;
+    if (is_first)
+        *part = (struct binary_part){calloc(1, sizeof(struct source_map)), destroy_map};
+    struct source_map *map = part->data;
+    if (!map)
         return fail_no_memory(err);
+    if (map->out_of_memory ||
+        !dwarf_guard_run(look_up, &(struct look_up){map, is_first, binary, search, offset}))
+        map->out_of_memory = true;
+    if (map->out_of_memory)
+        return fail_no_memory(err);
+    tell_notes(map, &binary->source_notes_told, subject, diagnostics);
     *frames = (struct source_frames){map->frames.items, map->frames.count};
     return true;
 }

@@ -3,7 +3,7 @@
 
 #include "symbols/binary.h"
 
-// Strings are NULL and lines 0 where unknown. Strings stay until the map is destroyed.
+// Strings are NULL and lines 0 where unknown. Strings stay as long as the binary.
 struct source_frame {
     const char *name;         // of an inlined function; NULL in the physical function's frame
     const char *linkage_name; // likewise, and NULL where DWARF has none
@@ -20,15 +20,9 @@ struct source_frames {
     size_t count;
 };
 
-struct source_map;
-
-// Debug information that is absent or unreadable is no failure: it is told in `diagnostics`, under
-// `subject`, and look-ups find nothing. All arguments must outlive the map.
-struct source_map *source_map_create(struct binary *binary, const struct symbol_search *search,
-                                     const char *subject, struct diagnostics *diagnostics,
-                                     struct error *err);
-void source_map_destroy(struct source_map *map);
-
-// `offset` is a file offset, as in the binary's symbols.
-bool source_map_find(struct source_map *map, uint64_t offset, struct source_frames *frames,
+// `offset` is a file offset, as in the binary's symbols. Debug information is read at first need,
+// and kept with the binary. If it is absent or unreadable, that is no failure: it is told in
+// `diagnostics`, under `subject`, and nothing is found.
+bool source_map_find(struct binary *binary, const struct symbol_search *search, const char *subject,
+                     struct diagnostics *diagnostics, uint64_t offset, struct source_frames *frames,
                      struct error *err);

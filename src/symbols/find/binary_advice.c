@@ -26,7 +26,7 @@ static void advise_on_vdso(const struct binary_hunt *hunt, struct text *advice)
 
 static void advise_on_stripped(const struct binary_hunt *hunt, struct text *advice)
 {
-    const char *found = hunt->binary->code->path;
+    const char *found = binary_path_of(hunt->binary, hunt->binary->code);
     text_format(advice, "%s is stripped, so only %s have names. ",
                 strcmp(found, hunt->request->path) == 0 ? "The file" : found,
                 hunt->binary->mini_debug ? "the functions in its MiniDebugInfo"
@@ -49,7 +49,7 @@ static void advise_on_missing(const struct binary_hunt *hunt, struct text *advic
         text_format(advice,
                     "Only the debug file %s was found, which does not tell where the code "
                     "lay in the binary. ",
-                    hunt->binary->debug->path);
+                    binary_path_of(hunt->binary, hunt->binary->debug));
     else if (hunt->rejection)
         text_format(advice, "%s. ", text_string(&hunt->rejected));
     else
@@ -73,16 +73,15 @@ static void advise_on_missing(const struct binary_hunt *hunt, struct text *advic
                                    "id to find its file by.");
 }
 
-void binary_hunt_advise(const struct binary_hunt *hunt)
+void binary_hunt_advise(const struct binary_hunt *hunt, bool has_symtab)
 {
     const struct binary *binary = hunt->binary;
-    const struct elf_file *symbols = binary_symtab_file(binary);
     struct text *advice = &hunt->report->advice;
-    if (symbols && binary->table.symbols.count)
+    if (has_symtab && binary->table.symbols.count)
         text_format(advice,
                     "No symbol of %s covers these addresses. They may be in code that the linker "
                     "made, or in assembly that needs .type and .size directives.",
-                    symbols->path);
+                    text_string(&hunt->report->source));
     else if (is_vdso_path(hunt->request->path))
         advise_on_vdso(hunt, advice);
     else if (binary->code)

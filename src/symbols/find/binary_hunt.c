@@ -130,7 +130,8 @@ void binary_hunt_check_listed_id(struct binary_hunt *hunt)
     if (!hunt->id.size || !hunt->search->recorded_here || !request->inode || request->root)
         return;
     struct elf_file *file;
-    if (elf_file_open(request->path, &file) == ENOMEM)
+    if (search_note_failure(hunt->search, request->path, elf_file_open(request->path, &file)) ==
+        ENOMEM)
         hunt->failure = ENOMEM;
     if (file && build_id_matches(&file->build_id, &hunt->id) &&
         was_listed_in_error(file, request, hunt->search)) {
@@ -191,7 +192,7 @@ static void try_path(struct binary_hunt *hunt, enum place_kind kind, const char 
     int code = is_module_path(hunt->request->path)
                    ? packed_elf_open(path, PATH_FROM_RECORDING, &file)
                    : elf_file_open(path, &file);
-    if (code == ENOMEM) {
+    if (search_note_failure(hunt->search, path, code) == ENOMEM) {
         hunt->failure = code;
     } else if (code == ENOENT || code == ENOTDIR || (code == EISDIR && kind == PLACE_OTHER)) {
         search_report_tried(hunt->report, path, "not found");

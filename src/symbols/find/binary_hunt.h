@@ -58,5 +58,5 @@ void binary_hunt_try_own_vdso(struct binary_hunt *hunt);
 // Whether a debug file is still needed, rather than merely welcome.
 bool binary_hunt_needs_debug_file(const struct binary_hunt *hunt);
 
-// Writes the report's advice, once the binary's table is made.
-void binary_hunt_advise(const struct binary_hunt *hunt);
+// Writes the report's advice, once the binary's table is made and the report has its source.
+void binary_hunt_advise(const struct binary_hunt *hunt, bool has_symtab);

@@ -75,14 +75,17 @@ int debuginfod_download(enum download_kind kind, const struct build_id *id,
         WARN(report, "Nothing was downloaded, as no server is named. Set DEBUGINFOD_URLS.");
         return ENOSYS;
     }
+    errno = 0;
     void *library = open_library();
     if (!library) {
+        search_note_failure(search, DEBUGINFOD_SONAME, errno);
         WARN(report, "Nothing was downloaded, as " DEBUGINFOD_SONAME
                      " could not be loaded. Install the package libdebuginfod1.");
         return ENOSYS;
     }
     int code = query(library, kind, id, &(struct progress){search->cancelled}, path);
     dlclose(library);
+    search_note_failure(search, "--debuginfod", code);
     if (!code || code == ENOMEM || code == ECANCELED)
         return code;
     search_report_tried(report, "debuginfod", "no %s: %s",

@@ -12,6 +12,7 @@
 #include "base/file.h"
 #include "base/line_cursor.h"
 
+#include <errno.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <stdlib.h>
@@ -38,10 +39,11 @@ static bool is_after(struct timespec a, struct timespec b)
     return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
 }
 
-static uint64_t inode_in_own_maps(const void *mapping)
+static uint64_t inode_in_own_maps(const void *mapping, const struct symbol_search *search)
 {
     struct text maps = {0};
-    file_load("/proc/self/maps", PATH_FROM_USER, MAX_OWN_MAPS_SIZE, &maps);
+    const char *path = "/proc/self/maps";
+    search_note_failure(search, path, file_load(path, PATH_FROM_USER, MAX_OWN_MAPS_SIZE, &maps));
     struct cursor text = cursor_over_text(text_string(&maps), maps.length), line;
     uint64_t inode = 0;
     while (!inode && cursor_next_line(&text, &line)) {
@@ -57,25 +59,30 @@ static uint64_t inode_in_own_maps(const void *mapping)
 
 // The kernel records the inode of the layer that holds an overlay's file, while stat may tag that
 // number or give the one of a lower layer. Mapping the file shows what the kernel would record.
-static bool is_inode_beneath_overlay(int fd, const struct stat *status, uint64_t inode)
+static bool is_inode_beneath_overlay(int fd, const struct elf_file *file, uint64_t inode,
+                                     const struct symbol_search *search)
 {
     struct statfs system;
     if (fstatfs(fd, &system) < 0 || system.f_type != OVERLAYFS_SUPER_MAGIC)
         return false;
-    if ((status->st_ino & UINT64_MAX >> OVERLAY_LAYER_BITS) == inode)
+    if ((file->status.st_ino & UINT64_MAX >> OVERLAY_LAYER_BITS) == inode)
         return true;
     void *mapping = mmap(NULL, 1, PROT_READ, MAP_PRIVATE, fd, 0);
-    if (mapping == MAP_FAILED)
+    if (mapping == MAP_FAILED) {
+        search_note_failure(search, file->path, errno);
         return false;
-    bool same = inode_in_own_maps(mapping) == inode;
+    }
+    bool same = inode_in_own_maps(mapping, search) == inode;
     munmap(mapping, 1);
     return same;
 }
 
-static enum likeness compare_open_inode(int fd, const struct stat *status,
-                                        const struct binary_request *request)
+static enum likeness compare_open_inode(int fd, const struct elf_file *file,
+                                        const struct binary_request *request,
+                                        const struct symbol_search *search)
 {
-    if (status->st_ino != request->inode && !is_inode_beneath_overlay(fd, status, request->inode))
+    if (file->status.st_ino != request->inode &&
+        !is_inode_beneath_overlay(fd, file, request->inode, search))
         return LIKENESS_DIFFERENT;
     uint32_t generation[2] = {0}; // the call is declared for a long, but fills an int
     if (request->generation < FIRST_RECORDED_GENERATION ||
@@ -85,13 +92,14 @@ static enum likeness compare_open_inode(int fd, const struct stat *status,
 }
 
 static enum likeness compare_inode(const struct elf_file *file,
-                                   const struct binary_request *request)
+                                   const struct binary_request *request,
+                                   const struct symbol_search *search)
 {
     int fd;
     struct stat status;
-    if (file_open_regular(file->path, &fd, &status))
+    if (search_note_failure(search, file->path, file_open_regular(file->path, &fd, &status)))
         return LIKENESS_DIFFERENT;
-    enum likeness likeness = compare_open_inode(fd, &file->status, request);
+    enum likeness likeness = compare_open_inode(fd, file, request, search);
     close(fd);
     return likeness;
 }
@@ -128,7 +136,7 @@ enum evidence weigh_evidence(const struct elf_file *file, const struct binary_re
 {
     enum evidence evidence = search->recorded_here ? EVIDENCE_SAME_HOST : EVIDENCE_NONE;
     if (request->inode) {
-        enum likeness likeness = compare_inode(file, request);
+        enum likeness likeness = compare_inode(file, request, search);
         if (likeness == LIKENESS_DIFFERENT)
             return search->recorded_here ? EVIDENCE_REPLACED : EVIDENCE_NONE;
         if (likeness == LIKENESS_SAME_GENERATION || !search->recorded_elsewhere ||
@@ -159,5 +167,5 @@ bool was_listed_in_error(const struct elf_file *file, const struct binary_reques
 {
     return (was_there_meanwhile(&file->status, request, search) ||
             contradicts_mapping(file, request, search)) &&
-           compare_inode(file, request) == LIKENESS_DIFFERENT;
+           compare_inode(file, request, search) == LIKENESS_DIFFERENT;
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "base/error.h"
 #include "base/text.h"
 
 #include <stdatomic.h>
+#include <sys/stat.h>
 #include <time.h>
 
 struct perf_map_option {
@@ -24,7 +26,8 @@ struct symbol_search {
     size_t perf_map_count;
     bool debuginfod;
     bool want_debug_info; // DWARF is needed too, so seek a debug file even once names are found
-    const atomic_bool *cancelled; // may be NULL; ends a download
+    const atomic_bool *cancelled;  // may be NULL; ends a download
+    struct binary_cache *binaries; // if NULL, nothing is shared or watched
 
     // Put before /proc, /sys, /boot, /lib/modules and /usr/lib/debug. Empty, but in tests.
     const char *system_root;
@@ -39,6 +42,17 @@ struct symbol_search {
     // When its file was made and last written, by the wall clock; zeros where unknown.
     struct timespec recording_began, recording_ended;
 };
+
+// Whoever goes on without a file passes the errno value through here. If descriptors or memory ran
+// out, the export then fails at its end, rather than blame the file. Returns `code`.
+int search_note_failure(const struct symbol_search *search, const char *path, int code);
+
+// For a mapped file that is no binary's: the export fails if it is written to.
+void search_watch_file(const struct symbol_search *search, const char *path,
+                       const struct stat *status);
+
+// Whether the names that were read can be trusted, as to the two above. Else it replaces `err`.
+bool search_check_files(const struct symbol_search *search, struct error *err);
 
 // All zeros is an empty report.
 struct search_report {
