@@ -17,11 +17,12 @@ static void export_guest(struct scratch *scratch, int32_t pid, const char *datab
 // Format 1 has the same rows, without the facts.
 static void make_format_1(struct scratch *scratch, const char *database)
 {
-    scratch_run(scratch,
-                "sqlite3 %s 'DROP TABLE symbol_kinds; PRAGMA user_version = 1; "
-                "UPDATE dso_info SET stable_name = NULL, code = NULL; "
-                "ALTER TABLE recordings RENAME has_lines TO unused'",
-                database);
+    scratch_run(
+        scratch,
+        "sqlite3 %s 'DROP TABLE symbol_kinds; PRAGMA user_version = 1; "
+        "ALTER TABLE dso_info DROP stable_name; ALTER TABLE dso_info RENAME code TO unused; "
+        "ALTER TABLE recordings RENAME has_lines TO unused'",
+        database);
 }
 
 static void a_guests_function_is_the_same_under_another_pid(void **state)
