@@ -2,6 +2,8 @@
 // in this order: a size, a binding that is not weak, a global one, fewer leading underscores, a
 // longer name, a name that is no system call wrapper's, and the earlier symbol. It gives sizes
 // before it chooses, one list at a time, and only the last alias of a list has room to grow.
+// Unlike perf, we let no alias grow beside one that states its size: OCaml's marker of a module's
+// start would take the place of the module's first function.
 #include "symbols/settle.h"
 
 #include "symbols/demangle.h"
@@ -57,6 +59,9 @@ static int rank_symbol(const struct symbol *symbol)
 
 static void give_ends(struct symbol *aliases, size_t count, uint64_t next_start)
 {
+    for (size_t i = 0; i < count; i++)
+        if (!aliases[i].unsized && aliases[i].end > aliases[i].start)
+            next_start = aliases[i].start;
     for (size_t i = 0; i < count; i++) {
         bool last_of_list = i + 1 == count || aliases[i + 1].dynamic != aliases[i].dynamic;
         if (aliases[i].unsized)

@@ -5,8 +5,8 @@
 #include "symbols/symbol_table.h"
 
 // Sorts the table, ends each `unsized` symbol no later than the next address's, keeps the alias
-// that perf would show, and seals the table. Push symbols in their source's order: of unsized
-// aliases the last wins. False when memory runs out.
+// that perf would show, and seals the table. Push symbols in their source's order: where all
+// aliases are unsized, the last wins. False when memory runs out.
 bool symbol_table_settle(struct symbol_table *table);
 
 // The same for a program, with two differences. A label inside a sized symbol is dropped. Aliases
