@@ -3,6 +3,7 @@
 // limits here keeps its linker form.
 #include "symbols/demangle.h"
 
+#include "symbols/demangle_d.h"
 #include "symbols/jit/java_signature.h"
 
 #include <libiberty/demangle.h>
@@ -68,6 +69,8 @@ static bool fits_the_stack(const char *name)
 // Rust goes first, as its legacy names are valid C++ too.
 static bool demangle_plain(const char *name, struct text *result)
 {
+    if (name[1] == 'D')
+        return demangle_d(name, result);
     return attempt(rust_demangle_callback, name, DMGL_NO_OPTS, result) ||
            (fits_the_stack(name) &&
             attempt(cplus_demangle_v3_callback, name, DMGL_NO_RECURSE_LIMIT, result));
@@ -76,7 +79,7 @@ static bool demangle_plain(const char *name, struct text *result)
 bool demangle(const char *name, struct text *result)
 {
     static const char stub[] = "@plt";
-    if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R' && name[1] != 'G'))
+    if (name[0] != '_' || !name[1] || !strchr("ZRGD", name[1]))
         return decode_java_signature(name, result);
     size_t length = strnlen(name, MAX_MANGLED_LENGTH + 1), stem = strcspn(name, "@");
     if (length > MAX_MANGLED_LENGTH)

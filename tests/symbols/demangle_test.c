@@ -26,6 +26,20 @@ static void names_take_perfs_form(void **state)
          "app::main::{{closure}}"},
         {"_RNvNtCs1234_7mycrate3foo3bar", "mycrate::foo::bar"},
         {"_RINvCs1234_7mycrate3barmE@plt", "mycrate::bar::<u32>@plt"},
+        {"_D3app3hotFiZl", "app.hot"},
+        {"_D3app3hotFiZl.part.0", "app.hot"},
+        {"_D3app3hotFiZl@plt", "app.hot@plt"},
+        {"_D3app3Box3getMxFPFiZvZi", "app.Box.get"},
+        {"_D3app5outerFiZ5innerMFZv", "app.outer(int).inner"},
+        {"_D3std5stdio__T7writelnTAyaZQnFNfQjZv", "std.stdio.writeln!(immutable(char)[]).writeln"},
+        {"_D3app5counti", "app.count"},
+        {"_Dmain", "D main"},
+        {"_DYNAMIC", NULL},
+        {"_D3Draw", NULL},
+        {"_D3app3hotFiZl_wrapper", NULL},
+        {"_Dmain_loop", NULL},
+        {"_D", NULL},
+        {"_", NULL},
         {"main", NULL},
         {"f", NULL},
         {"", NULL},
@@ -80,12 +94,36 @@ static void a_name_past_a_limit_stays_mangled(void **state)
     text_deinit(&name);
 }
 
+static void a_costly_d_name_stays_mangled(void **state)
+{
+    (void)state;
+    // Each parameter is a map from the one before it to the same.
+    struct text name = {0};
+    repeat(&name, "_D1a1fFHiiHQeQg", 1);
+    repeat(&name, "HQgQi", 3);
+    struct text brief = {0};
+    text_format(&brief, "%sZv", text_string(&name));
+    assert_demangles(text_string(&brief), "a.f");
+    text_deinit(&brief);
+    repeat(&name, "HQgQi", 60);
+    repeat(&name, "Zv", 1);
+    assert_demangles(text_string(&name), NULL);
+
+    // Each function's type, which never ends, is tried in two ways.
+    text_clear(&name);
+    repeat(&name, "_D1a1fF", 1);
+    repeat(&name, "S1aF", 60);
+    assert_demangles(text_string(&name), NULL);
+    text_deinit(&name);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_take_perfs_form),
         cmocka_unit_test(a_name_of_thousands_of_characters_is_decoded),
         cmocka_unit_test(a_name_past_a_limit_stays_mangled),
+        cmocka_unit_test(a_costly_d_name_stays_mangled),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
