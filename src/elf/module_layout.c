@@ -19,17 +19,22 @@ static bool stays_as_code(const GElf_Shdr *section, const char *name)
     return (section->sh_flags & code) == code && strncmp(name, ".init", strlen(".init")) != 0;
 }
 
-bool module_layout_read(const struct elf_file *file, struct range_map *layout)
+bool module_layout_read(const struct elf_file *file, struct range_map *layout, bool *is_partial)
 {
     uint64_t end = 0;
+    bool is_lost = false;
+    *is_partial = false;
     GElf_Shdr header;
     for (Elf_Scn *section = NULL;
          gelf_getshdr(section = elf_nextscn(file->elf, section), &header);) {
         const char *name = elf_file_section_name(file, &header);
-        if (is_sized_by_loader(name))
-            break;
-        if (!stays_as_code(&header, name))
+        is_lost |= is_sized_by_loader(name);
+        if (is_sized_by_loader(name) || !stays_as_code(&header, name))
             continue;
+        if (is_lost) {
+            *is_partial |= header.sh_size != 0;
+            continue;
+        }
         uint64_t start = add_saturating(end, -end % max_u64(header.sh_addralign, 1));
         end = add_saturating(start, header.sh_size);
         if (!range_map_overlay(layout, (struct range){start, end, header.sh_offset, NULL}))

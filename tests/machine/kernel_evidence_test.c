@@ -265,6 +265,43 @@ static void a_module_is_named_from_its_file_however_it_is_packed(void **state)
     assert_where(rig, MODULE + 0x44, "[m] ?");
 }
 
+static void build_module_with_plt(struct rig *rig, const char *order)
+{
+    build_module(rig->scratch, "symfs/m.ko", MODULE_ID);
+    scratch_run(rig->scratch,
+                "echo 'SECTIONS { %s }' >order && ld -r -T order --build-id=0x" MODULE_ID
+                " module.o -o symfs/m.ko",
+                order);
+    record_module(rig, "/m.ko", MODULE_ID);
+}
+
+#define PLT ".plt 0 : { BYTE(0) } "
+#define CODE(name) name " 0 : { *(" name ") } "
+
+static void a_module_whose_layout_is_unknown_gives_way_to_kallsyms(void **state)
+{
+    struct rig *rig = *state;
+    rig->search.symfs = scratch_path(rig->scratch, "symfs");
+    build_module_with_plt(rig, PLT CODE(".text") CODE(".text.unlikely"));
+    assert_where(rig, MODULE + 0x44, "[m] ?");
+    assert_contains(rig_advice(rig, MODULE), "such as .plt");
+    build_module_with_plt(rig, CODE(".text") PLT CODE(".text.unlikely"));
+    assert_where(rig, MODULE + 0x44, "[m] worker+0x4");
+    assert_where(rig, MODULE + 0x84, "[m] ?");
+
+    rig->search.want_debug_info = true; // which puts the file first
+    rig->search.kallsyms = scratch_write_text(rig->scratch, "kallsyms",
+                                              CORE_LINES "ffffffffc0010000 t opener\t[m]\n"
+                                                         "ffffffffc0010200 t rarely\t[m]\n");
+    build_module_with_plt(rig, PLT CODE(".text") CODE(".text.unlikely"));
+    assert_where(rig, MODULE + 0x204, "[m] rarely+0x4");
+    assert_source(rig, MODULE, "kallsyms", false);
+    build_module_with_plt(rig, CODE(".text") PLT CODE(".text.unlikely"));
+    assert_where(rig, MODULE + 0x204, "[m] rarely+0x4");
+    build_module_with_plt(rig, CODE(".text") CODE(".text.unlikely") PLT);
+    assert_source(rig, MODULE, "symfs/m.ko", true);
+}
+
 static void a_module_is_taken_from_the_boot_that_has_it_in_its_place(void **state)
 {
     struct rig *rig = *state;
@@ -313,6 +350,7 @@ int main(void)
         rig_test(a_vmlinux_of_another_build_is_never_used),
         rig_test(a_vmlinux_is_found_by_release_or_build_id),
         rig_test(a_module_is_named_from_its_file_however_it_is_packed),
+        rig_test(a_module_whose_layout_is_unknown_gives_way_to_kallsyms),
         rig_test(a_module_is_taken_from_the_boot_that_has_it_in_its_place),
         rig_test(a_module_that_was_rebuilt_since_is_not_named),
         rig_test(programs_that_run_now_say_nothing_of_the_recording),

@@ -15,6 +15,7 @@ struct kernel_part {
     struct dso *dso;
     uint64_t start, end;     // a module's latest place
     struct range_map layout; // of a module that is named from its file
+    bool layout_is_partial;
     struct kernel_part *older_module;
 };
 

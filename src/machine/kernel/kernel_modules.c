@@ -221,18 +221,55 @@ static bool try_file(struct kernel *kernel, struct kernel_part *module, struct e
         return false;
     const struct elf_file *file = dso->binary.code;
     if (has_names(dso) && file && file->header.e_type == ET_REL)
-        return module_layout_read(file, &module->layout) || fail_no_memory(err);
+        return module_layout_read(file, &module->layout, &module->layout_is_partial) ||
+               fail_no_memory(err);
     binary_deinit(&dso->binary);
     text_clear(&dso->report.source);
     dso->report.verified = false;
     return true;
 }
 
-static void advise(struct dso *dso)
+// A kallsyms has all of the module's functions. The file stays only if none serves.
+static bool replace_partial_file(struct kernel *kernel, struct kernel_part *module,
+                                 struct error *err)
 {
+    struct dso *dso = module->dso;
+    struct binary file = dso->binary;
+    struct text source = dso->report.source;
+    bool verified = dso->report.verified;
+    search_report_tried(&dso->report, file.code->path, "does not show where all its code is loaded");
+    dso->binary = (struct binary){0};
+    dso->report.source = (struct text){0};
+    dso->report.verified = false;
+    bool ok = try_any_kallsyms(kernel, module, err);
+    if (has_names(dso)) {
+        binary_deinit(&file);
+        text_deinit(&source);
+        range_map_deinit(&module->layout);
+        module->layout = (struct range_map){0};
+        module->layout_is_partial = false;
+        return ok;
+    }
+    binary_deinit(&dso->binary);
+    text_deinit(&dso->report.source);
+    dso->binary = file;
+    dso->report.source = source;
+    dso->report.verified = verified;
+    return ok;
+}
+
+static void advise(const struct kernel_part *module)
+{
+    struct dso *dso = module->dso;
     bool is_host = dso->machine_pid == HOST_PID;
     text_clear(&dso->report.advice);
-    if (has_names(dso))
+    if (module->layout_is_partial)
+        text_format(&dso->report.advice,
+                    "%s has code after a section that the kernel sizes, such as .plt, so the file "
+                    "does not show where that code was loaded. Give a kallsyms of the recorded "
+                    "boot with %s.",
+                    text_string(&dso->report.source), is_host ? "--kallsyms" : "--guestkallsyms");
+    else if (has_names(dso))
         text_format(&dso->report.advice, "%s has no function at these addresses.",
                     text_string(&dso->report.source));
     else
@@ -256,9 +293,10 @@ static bool load_module(struct kernel *kernel, struct kernel_part *module, struc
     bool file_first =
         kernel->setup.search->want_debug_info || (dso->build_id.size && !kernel->files.kallsyms);
     bool ok = (!file_first || try_file(kernel, module, err)) &&
+              (!module->layout_is_partial || replace_partial_file(kernel, module, err)) &&
               (has_names(dso) || try_any_kallsyms(kernel, module, err)) &&
               (has_names(dso) || file_first || try_file(kernel, module, err));
-    advise(dso);
+    advise(module);
     return ok && (!search_report_ran_out_of_memory(&dso->report) || fail_no_memory(err));
 }
 
