@@ -237,7 +237,8 @@ static bool replace_partial_file(struct kernel *kernel, struct kernel_part *modu
     struct binary file = dso->binary;
     struct text source = dso->report.source;
     bool verified = dso->report.verified;
-    search_report_tried(&dso->report, file.code->path, "does not show where all its code is loaded");
+    search_report_tried(&dso->report, binary_path_of(&file, file.code),
+                        "does not show where all its code is loaded");
     dso->binary = (struct binary){0};
     dso->report.source = (struct text){0};
     dso->report.verified = false;
