@@ -121,7 +121,9 @@ uint32_t symbol_catalog_inlined(struct symbol_catalog *symbols, struct dso *dso,
 {
     // Each unit that inlines a function describes it anew. A linkage name identifies it; static
     // functions, which may share a name, are told apart by where they are defined.
-    const char *name = function->linkage_name ? function->linkage_name : function->name;
+    const char *name = function->linkage_name  ? function->linkage_name
+                       : function->scoped_name ? function->scoped_name
+                                               : function->name;
     name = name ? name : UNKNOWN_NAME;
     text_clear(&symbols->scratch);
     text_append_string(&symbols->scratch, name);

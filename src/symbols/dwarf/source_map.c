@@ -6,6 +6,7 @@
 #include "base/containers/string_pool.h"
 #include "elf/dwarf_guard.h"
 #include "symbols/dwarf/dwarf_links.h"
+#include "symbols/dwarf/scoped_names.h"
 #include "symbols/dwarf/source_lines.h"
 #include "symbols/dwarf/source_scopes.h"
 
@@ -27,6 +28,7 @@ struct source_map {
     VECTOR(struct source_unit) units;
     struct range_map units_by_address;
     struct hash_table full_paths; // by the address of libdw's string
+    struct scoped_names scoped_names;
     struct arena strings;
     VECTOR(struct source_frame) frames;
     bool out_of_memory; // it stays, as the map may then be half made
@@ -149,6 +151,7 @@ static void destroy_map(void *data)
     vector_free(&map->notes);
     string_pool_deinit(&map->note_texts);
     text_deinit(&map->scratch);
+    scoped_names_deinit(&map->scoped_names);
     arena_deinit(&map->strings);
     dwarf_file_deinit(&map->file);
     dwarf_file_deinit(&map->shared);
@@ -276,6 +279,11 @@ static bool add_frames(struct source_map *map, const struct source_scope *scope,
                    map->path);
             return true;
         }
+        if (!frame.linkage_name)
+            frame.scoped_name = scoped_names_find(&map->scoped_names, &entry);
+        if (frame.scoped_name)
+            entry = scoped_names_definer(&map->scoped_names, entry);
+        map->out_of_memory |= map->scoped_names.out_of_memory;
     }
     frame.declared_file = file_of(map, &entry, DW_AT_decl_file);
     frame.declared_line = line_of(&entry, DW_AT_decl_line);

@@ -7,6 +7,7 @@
 struct source_frame {
     const char *name;         // of an inlined function; NULL in the physical function's frame
     const char *linkage_name; // likewise, and NULL where DWARF has none
+    const char *scoped_name;  // of an inlined C++ function that has no linkage name
     const char *file;         // where this function is at: the call of the next frame, if any
     uint32_t line;
     const char *declared_file; // where the function is defined
