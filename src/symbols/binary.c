@@ -1,5 +1,6 @@
 // Makes one table from whatever the hunt found. As in perf, one file's .symtab and .dynsym are
-// read; a stripped binary's .dynsym is completed by its MiniDebugInfo, which has all the rest.
+// read; a stripped binary's .dynsym is completed by its MiniDebugInfo, which has all the rest,
+// or by Go's own table.
 #include "symbols/binary.h"
 
 #include "elf/dwarf_guard.h"
@@ -8,6 +9,7 @@
 #include "symbols/debug_layout.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/find/binary_hunt.h"
+#include "symbols/go_functions.h"
 #include "symbols/plt.h"
 #include "symbols/settle.h"
 
@@ -66,8 +68,9 @@ static bool read_symbols(void *argument)
         return !binary->debug || !binary->debug->segments.count ||
                elf_symbols_append(table, binary->debug, SHT_SYMTAB, binary->debug);
     if (!symbols) {
-        if (!unpack_mini_debug(binary))
+        if (!unpack_mini_debug(binary) || !go_functions_append(table, code))
             return false;
+        binary->has_go_table = table->symbols.count;
         symbols = binary->mini_debug ? binary->mini_debug : code;
     }
     return elf_symbols_append(table, symbols, SHT_SYMTAB, code) &&
@@ -97,6 +100,7 @@ static bool borrow_table(struct binary *binary, struct binary_cache *cache)
     binary->debug = lender->debug;
     binary->mini_debug = lender->mini_debug;
     binary->mini_debug_failure = lender->mini_debug_failure;
+    binary->has_go_table = lender->has_go_table;
     return true;
 }
 

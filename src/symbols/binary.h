@@ -35,6 +35,7 @@ struct binary {
     struct elf_file *mini_debug;            // unpacked from .gnu_debugdata, or NULL
     struct arena names;                     // those that are in no file, such as PLT stubs'
     int mini_debug_failure;                 // an errno value
+    bool has_go_table;                      // it is stripped, and named from that
     struct binary_part sources, frame_info; // only an owner's are used
 
     // Each DSO's own.

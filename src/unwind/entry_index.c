@@ -2,6 +2,8 @@
 // entries; an entry's addresses are left in an encoding that its CIE names.
 #include "unwind/entry_index.h"
 
+#include "elf/loaded_image.h"
+
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
@@ -110,24 +112,15 @@ static bool scan_section(struct entry_index *index, Elf_Scn *section, const GElf
     }
 }
 
-// The file's bytes from a link-time address on; overrun if it has none there.
-static struct cursor bytes_at(const struct elf_file *file, uint64_t address)
-{
-    struct cursor bytes = elf_file_bytes(file);
-    uint64_t offset;
-    cursor_take(&bytes, elf_file_offset_of(file, address, &offset) ? offset : UINT64_MAX);
-    return bytes;
-}
-
 static bool adopt_table(struct entry_index *index, uint64_t address)
 {
     const struct elf_file *file = index->file;
-    struct cursor header = bytes_at(file, address);
+    struct cursor header = elf_bytes_at(file, address);
     uint8_t version = cursor_u8(&header), pointer_encoding = cursor_u8(&header);
     uint8_t count_encoding = cursor_u8(&header), table_encoding = cursor_u8(&header);
     uint64_t section_address = read_encoded(file, &header, pointer_encoding, address + 4);
     uint64_t count = read_encoded(file, &header, count_encoding, 0);
-    struct cursor section = bytes_at(file, section_address);
+    struct cursor section = elf_bytes_at(file, section_address);
     if (header.overrun || section.overrun || version != 1 || table_encoding != TABLE_ENCODING ||
         !count || count > cursor_left(&header) / TABLE_ROW_SIZE)
         return false;

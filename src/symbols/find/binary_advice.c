@@ -29,8 +29,9 @@ static void advise_on_stripped(const struct binary_hunt *hunt, struct text *advi
     const char *found = binary_path_of(hunt->binary, hunt->binary->code);
     text_format(advice, "%s is stripped, so only %s have names. ",
                 strcmp(found, hunt->request->path) == 0 ? "The file" : found,
-                hunt->binary->mini_debug ? "the functions in its MiniDebugInfo"
-                                         : "the functions that it exports");
+                hunt->binary->has_go_table ? "its Go functions and those that it exports"
+                : hunt->binary->mini_debug ? "the functions in its MiniDebugInfo"
+                                           : "the functions that it exports");
     if (hunt->rejection)
         text_format(advice, "%s. ", text_string(&hunt->rejected));
     if (hunt->id.size || hunt->link_name)
