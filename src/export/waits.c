@@ -15,12 +15,21 @@ enum column {
     CPU,
 };
 
-static void spell_out(const int64_t *row, struct cell *cells)
+static void make_null_if(struct cell *cell, int64_t absent)
 {
-    cells[READY_TIME] = optional_integer_cell(row[READY_TIME] != -1, row[READY_TIME]);
-    cells[STATE] = string_cell(wait_state_name((enum wait_state)row[STATE]));
-    cells[SAMPLE_ID] = optional_integer_cell(row[SAMPLE_ID], row[SAMPLE_ID]);
-    cells[WAKER_SAMPLE_ID] = optional_integer_cell(row[WAKER_SAMPLE_ID], row[WAKER_SAMPLE_ID]);
+    if (cell->integer == absent)
+        cell->type = CELL_NULL;
+}
+
+static void spell_out(struct cell *cells)
+{
+    make_null_if(&cells[READY_TIME], (int64_t)TIME_UNKNOWN);
+    make_null_if(&cells[SAMPLE_ID], 0);
+    make_null_if(&cells[WAKER_SAMPLE_ID], 0);
+    struct cell *state = &cells[STATE];
+    state->type = CELL_TEXT;
+    state->bytes = wait_state_name((enum wait_state)state->integer);
+    state->length = strlen(state->bytes);
 }
 
 void waits_init(struct waits *waits, struct export_core *core)

@@ -49,9 +49,12 @@ static void write_spelled_out(struct row_batch *batch)
     struct cell *cells = calloc(count, sizeof *cells);
     bool ok = cells || fail_no_memory(&batch->error);
     for (size_t start = 0; ok && start < batch->written; start += count) {
-        for (size_t i = 0; i < count; i++)
-            cells[i] = integer_cell(batch->writing[start + i]);
-        batch->spell_out(batch->writing + start, cells);
+        // In place: a cell built on the stack and then copied stalls on its narrow stores.
+        for (size_t i = 0; i < count; i++) {
+            cells[i].type = CELL_INTEGER;
+            cells[i].integer = batch->writing[start + i];
+        }
+        batch->spell_out(cells);
         ok = batch->sink->write_row(batch->sink, batch->table, cells, count, &batch->error);
     }
     free(cells);

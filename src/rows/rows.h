@@ -40,9 +40,9 @@ struct row_batch {
     struct workers *workers;
     enum table table;
     // Optional, for a table with text or NULLs, which is then written a row at a time. It runs in
-    // the task, and replaces those cells of a row whose integers stand for something else. Text
+    // the task, and changes those cells of a row whose integers stand for something else. Text
     // must be valid UTF-8.
-    void (*spell_out)(const int64_t *row, struct cell *cells);
+    void (*spell_out)(struct cell *cells);
 
     size_t column_count; // 0 before the first row
     int64_t *filling, *writing;

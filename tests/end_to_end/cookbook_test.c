@@ -1,4 +1,5 @@
 // Runs every file of sql/cookbook as a user would, on databases whose answers are known.
+#include "support/sched_recording.h"
 #include "support/sketch.h"
 
 // `settings` are more arguments for the shell.
@@ -61,6 +62,26 @@ static void questions_on_the_example(void **state)
     sketch_example(*state, "", "out.db");
     for (size_t i = 0; i < COUNT_OF(answers); i++)
         assert_string_equal(ask(*state, answers[i][0], answers[i][1]), answers[i][2]);
+}
+
+static void questions_on_waits(void **state)
+{
+    sketch_waits(*state, "cpu-clock", "out.db");
+    assert_string_equal(ask(*state, "longest_waits", ""),
+                        "10|app|sleeping|0|40.0|main;take_lock;futex;schedule\n"
+                        "10|app|sleeping|0|20.0|main;nap;nanosleep;schedule\n"
+                        "10|app|sleeping|0|20.0|main;take_lock;futex;schedule\n"
+                        "11|worker|uninterruptible|1|15.0|work;save;fsync;schedule\n"
+                        "11|worker|preempted|0|10.0|work;hold;timer;schedule\n"
+                        "11|worker|blocked|0|5.0|\n");
+    assert_string_equal(ask(*state, "waits_by_stack", ""),
+                        "sleeping|2|60.0|main;take_lock;futex;schedule\n"
+                        "sleeping|1|20.0|main;nap;nanosleep;schedule\n"
+                        "uninterruptible|1|15.0|work;save;fsync;schedule\n"
+                        "preempted|1|10.0|work;hold;timer;schedule\nblocked|1|5.0|\n");
+    assert_string_equal(ask(*state, "waiting_for_cpu", ""),
+                        "10|11|worker|10.0|10.0|2\n10|10|app|3.0|2.0|1\n");
+    assert_string_equal(ask(*state, "who_wakes_whom", ""), "11|worker|10|app|1|39.0\n");
 }
 
 static void cut_stacks(void **state)
@@ -137,6 +158,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(questions_on_the_example),
+        scratch_test(questions_on_waits),
         scratch_test(cut_stacks),
         scratch_test(two_databases_join_by_hash),
         scratch_test(tracepoint_fields_by_stack),
