@@ -148,14 +148,27 @@ static bool append_functions(struct symbol_table *table, const struct go_table *
     return true;
 }
 
-// Spares other programs the search.
+static bool is_go_note(const struct elf_file *file, Elf_Scn *section)
+{
+    static const char owner[] = "Go";
+    struct cursor note = elf_section_bytes(file, section);
+    cursor_take(&note, sizeof(GElf_Nhdr));
+    const unsigned char *name = cursor_take(&note, sizeof owner);
+    return name && memcmp(name, owner, sizeof owner) == 0;
+}
+
+// Spares other programs the search. Names alone will not do, as llvm-strip garbles those of Go's
+// sections, and the note with Go's build id can be left out.
 static bool may_be_go(const struct elf_file *file)
 {
-    static const char *const signs[] = {".gopclntab", ".data.rel.ro.gopclntab", ".go.buildinfo",
-                                        ".note.go.buildid"};
+    static const char *const signs[] = {".gopclntab", ".data.rel.ro.gopclntab", ".go.buildinfo"};
     GElf_Shdr header;
     for (size_t i = 0; i < COUNT_OF(signs); i++)
         if (elf_file_section(file, signs[i], &header))
+            return true;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+        if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE &&
+            is_go_note(file, section))
             return true;
     return !elf_nextscn(file->elf, NULL);
 }
