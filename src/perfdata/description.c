@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "perfdata/container/features.h"
 #include "perfdata/losses.h"
+#include "perfdata/simpleperf/simpleperf.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 enum {
@@ -16,6 +18,7 @@ void description_deinit(struct description *description)
 {
     events_deinit(&description->events);
     trace_formats_deinit(&description->trace_formats);
+    stored_symbols_deinit(&description->recording.stored);
     vector_free(&description->build_ids);
     diagnostics_deinit(&description->diagnostics);
     arena_deinit(&description->memory);
@@ -94,7 +97,8 @@ static void find_guests(struct events *events, struct cursor *body)
 bool description_uses_record(uint32_t type)
 {
     return type == TYPE_ATTR || type == TYPE_TRACING_DATA || type == TYPE_ID_INDEX ||
-           type == TYPE_EVENT_UPDATE || type == TYPE_FEATURE || type == TYPE_STAT_CONFIG;
+           type == TYPE_EVENT_UPDATE || type == TYPE_FEATURE || type == TYPE_STAT_CONFIG ||
+           type == TYPE_EVENT_IDS || record_stores_symbols(type);
 }
 
 bool description_add_record(struct description *description, const struct raw_record *record,
@@ -114,7 +118,9 @@ bool description_add_record(struct description *description, const struct raw_re
         find_guests(&description->events, &body);
     } else if (record->type == TYPE_EVENT_UPDATE) {
         ok = update_event(description, &body) || fail_no_memory(err);
-    } else {
+    } else if (record->type == TYPE_EVENT_IDS) {
+        ok = simpleperf_add_event_ids(description, &body, err);
+    } else if (record->type == TYPE_FEATURE) {
         // An empty one only ends the series. Build ids come as records of their own.
         uint64_t feature = cursor_u64(&body);
         if (cursor_left(&body) && feature != FEATURE_BUILD_ID)
@@ -123,6 +129,24 @@ bool description_add_record(struct description *description, const struct raw_re
     if (body.overrun)
         note_damaged_record(&description->diagnostics, record->type);
     return ok;
+}
+
+void description_note_excess(struct description *description, const char *file, uint64_t offset,
+                             uint64_t size, bool is_recording)
+{
+    char amount[32] = "The bytes";
+    if (size)
+        snprintf(amount, sizeof amount, "%" PRIu64 " byte%s", size, size == 1 ? "" : "s");
+    const struct recording *recording = &description->recording;
+    bool is_usual = !is_recording && recording->event_count && recording->events[0]->by_simpleperf;
+    const char *cause = is_recording ? "Another recording starts there: give each its own file."
+                        : is_usual   ? "simpleperf leaves the end of a longer file that it overwrites."
+                                     : "The recording itself is whole.";
+    diagnostics_add(&description->diagnostics,
+                    is_usual ? DIAGNOSTIC_SKIPPED : DIAGNOSTIC_UNUSABLE_FILE, path_base_name(file),
+                    max_u64(size, 1),
+                    "%s after the recording's end, at offset %" PRIu64 ", went unread. %s", amount,
+                    offset, cause);
 }
 
 void description_note_incomplete(struct description *description, const char *file,

@@ -28,6 +28,10 @@ bool description_uses_record(uint32_t type);
 bool description_add_record(struct description *description, const struct raw_record *record,
                             struct error *err);
 
+// For what follows the recording in its file, from `offset` on. `size` is 0 if it is not known.
+void description_note_excess(struct description *description, const char *file, uint64_t offset,
+                             uint64_t size, bool is_recording);
+
 // The cause follows "this file" in a sentence. Only the first one given for a file is kept.
 PRINTF_LIKE(3, 4)
 void description_note_incomplete(struct description *description, const char *file,

@@ -1,10 +1,11 @@
 #include "perfdata/losses.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 static bool is_known(uint32_t type)
 {
-    return type <= TYPE_LAST_KNOWN_OF_KERNEL ||
+    return type <= TYPE_LAST_KNOWN_OF_KERNEL || type_is_simpleperfs(type) ||
            (type >= TYPE_FIRST_OF_PERF && type <= TYPE_LAST_KNOWN_OF_PERF);
 }
 
@@ -67,17 +68,26 @@ void losses_count_record(struct losses *losses, struct description *description,
         note_damaged_record(&description->diagnostics, record->type);
 }
 
+static void report_lost(struct diagnostics *diagnostics, const char *subject, uint64_t count,
+                        uint64_t taken, const char *cause)
+{
+    if (count)
+        diagnostics_add(diagnostics, DIAGNOSTIC_LOST, subject, count,
+                        "%" PRIu64 " of %" PRIu64 " samples (%.3g%%) were lost %s", count, taken,
+                        100 * (double)count / (double)taken, cause);
+}
+
 uint64_t losses_report(const struct losses *losses, struct diagnostics *diagnostics)
 {
     uint64_t overflowed = max_u64(losses->lost_by_kernel, losses->lost_by_perf);
-    if (overflowed)
-        diagnostics_add(diagnostics, DIAGNOSTIC_LOST, "buffer", overflowed,
-                        "The kernel lost records because perf's buffer was full. Record with a "
-                        "larger one (-m) or at a lower rate (-F).");
-    if (losses->dropped)
-        diagnostics_add(diagnostics, DIAGNOSTIC_LOST, "hardware", losses->dropped,
-                        "The sampling hardware dropped samples. Record fewer precise events at "
-                        "once, or at a lower rate (-F).");
+    uint64_t lost = add_saturating(overflowed, losses->dropped);
+    uint64_t taken = add_saturating(lost, losses->samples_kept);
+    report_lost(diagnostics, "buffer", overflowed, taken,
+                "because perf's buffer was full. Record with a larger one (-m) or at a lower rate "
+                "(-F).");
+    report_lost(diagnostics, "hardware", losses->dropped, taken,
+                "by the sampling hardware. Record fewer precise events at once, or at a lower rate "
+                "(-F).");
     if (losses->throttles)
         diagnostics_add(diagnostics, DIAGNOSTIC_THROTTLED, "sampling rate", losses->throttles,
                         "The kernel paused sampling because it took too long. Record at a lower "
@@ -87,5 +97,5 @@ uint64_t losses_report(const struct losses *losses, struct diagnostics *diagnost
                         "The recording holds a hardware trace, such as Intel PT, which is not "
                         "decoded. Turn it into samples with `perf inject --itrace`, and export "
                         "that file.");
-    return add_saturating(overflowed, losses->dropped);
+    return lost;
 }

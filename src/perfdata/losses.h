@@ -9,6 +9,7 @@ struct losses {
     // as it exits. The first misses a loss at the very end, the second is absent after a kill.
     uint64_t lost_by_kernel, lost_by_perf;
     uint64_t dropped; // by the sampling hardware
+    uint64_t samples_kept;
     uint64_t throttles;
     uint64_t aux_bytes;
     unsigned unknown_type_count;

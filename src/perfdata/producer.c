@@ -1,6 +1,7 @@
 #include "perfdata/producer.h"
 
 #include "base/containers/hash.h"
+#include "perfdata/records/off_cpu.h"
 #include "perfdata/records/parse.h"
 
 // A batch is long enough that handing it over costs nothing, and short enough to stay in cache.
@@ -154,10 +155,12 @@ static bool add_sample(struct producer *producer, struct batch *batch, const str
 
     make_blank(slot, RECORD_SAMPLE, raw->misc);
     struct sample_remainder remainder;
-    if (UNLIKELY(!parse_sample(raw, &state->event, slot, extras, &remainder))) {
+    if (UNLIKELY(!parse_sample(raw, &state->event, slot, extras, &remainder) ||
+                 (state->is_off_cpu && !off_cpu_unpack(slot, extras)))) {
         note_damaged_record(&description->diagnostics, raw->type);
         return true;
     }
+    producer->losses.samples_kept++;
     producer->losses.aux_bytes += remainder.aux_size;
     if (UNLIKELY(event_has_sampled_reads(&state->event)))
         return deliver_counters(producer, batch, *slot, state, remainder.counters);

@@ -12,6 +12,7 @@
 
 #include "perfdata/container/file_header.h"
 #include "perfdata/producer.h"
+#include "perfdata/simpleperf/simpleperf.h"
 
 struct reader {
     struct description description;
@@ -19,7 +20,7 @@ struct reader {
     struct interruption interruption;
     struct container container;
     struct window_pool windows;
-    bool gave_build_ids, finished;
+    bool gave_build_ids, gathered_symbols, finished;
 
     struct task task;
     struct batch batches[2];
@@ -50,18 +51,26 @@ static bool open_pipe_form(struct reader *reader, struct error *err)
         !producer_read_lead(&reader->producer, err))
         return false;
     return reader->description.recording.event_count ||
-           FAIL(err, ERROR_INPUT,
-                "%s: the recording describes no event, as when perf record fails to start",
-                input->name);
+           FAIL(err, ERROR_INPUT, "%s: the recording describes no event%s", input->name,
+                reader->producer.pending.type
+                    ? " before its records, as with `perf record --tail-synthesize -o -`. Record "
+                      "to a file, or without that option"
+                    : ", as when perf record fails to start");
+}
+
+static bool add_section(struct reader *reader, struct file_section section, struct error *err)
+{
+    return add_stream(reader, container_first_input(&reader->container), section.offset,
+                      section.offset + section.size, err);
 }
 
 static bool open_file_form(struct reader *reader, struct error *err)
 {
     const struct container *container = &reader->container;
-    struct file_section records;
+    struct record_sections records;
     if (!file_header_read(container, &reader->description, &records, err) ||
-        !add_stream(reader, container_first_input(container), records.offset,
-                    records.offset + records.size, err))
+        (records.first_maps.size && !add_section(reader, records.first_maps, err)) ||
+        !add_section(reader, records.main, err))
         return false;
     for (size_t i = 1; i < container->inputs.count; i++) {
         const struct input *input = &container->inputs.items[i];
@@ -121,6 +130,19 @@ void reader_destroy(struct reader *reader)
     free(reader);
 }
 
+static bool apply_pending(struct reader *reader, struct error *err)
+{
+    struct producer *producer = &reader->producer;
+    if (record_stores_symbols(producer->pending.type) && !reader->gathered_symbols &&
+        !reader->container.is_pipe_form) {
+        reader->gathered_symbols = true;
+        vector_each (strand, &producer->sequencer.strands)
+            if (!simpleperf_gather_symbols(&reader->description, strand->stream.spec, err))
+                return false;
+    }
+    return producer_apply_pending(producer, err);
+}
+
 // Returns a batch that is empty only at the end, or NULL.
 static const struct batch *await_batch(struct reader *reader, struct error *err)
 {
@@ -130,7 +152,7 @@ static const struct batch *await_batch(struct reader *reader, struct error *err)
     else
         batch->records.count = 0;
     while (!reader->failed && !batch->records.count && !reader->producer.ended) {
-        reader->failed = !producer_apply_pending(&reader->producer, &reader->error);
+        reader->failed = !apply_pending(reader, &reader->error);
         if (!reader->failed)
             fill_batch(reader);
     }

@@ -1,7 +1,7 @@
 // What a recording says about itself and its events.
 #pragma once
 
-#include "base/compiler.h"
+#include "perfdata/simpleperf/stored_symbols.h"
 
 #include <sys/types.h>
 
@@ -26,6 +26,9 @@ struct event {
     bool address_is_code; // a sample's `address` is a branch target
     bool address_is_data; // a sample's `address` is that of a page fault
     bool uses_monotonic_clock;
+    // simpleperf's chains have an address inside each call, and not the one after it. Most were
+    // unwound on the device, beyond the kernel's limit.
+    bool by_simpleperf;
 };
 
 struct recording {
@@ -41,6 +44,8 @@ struct recording {
     bool has_wall_clock;
     int64_t wall_clock_offset; // add it to a sample's time for nanoseconds since 1970
 
+    struct stored_symbols stored;
+
     struct event *const *events; // each stays where it is until the reader is destroyed
     size_t event_count;
 
@@ -48,3 +53,15 @@ struct recording {
     uint64_t lost_samples;
     bool complete;
 };
+
+// Whether perf was given an option that starts so; it takes them abbreviated.
+static inline bool recorded_with(const struct recording *recording, const char *start)
+{
+    return recording->command_line && strstr(recording->command_line, start);
+}
+
+// With --tail-synthesize, perf describes the kernel and the running processes last, not first.
+static inline bool recording_has_maps_last(const struct recording *recording)
+{
+    return recorded_with(recording, " --tail");
+}

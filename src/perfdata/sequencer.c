@@ -109,12 +109,22 @@ static void choose_strand(struct sequencer *sequencer)
 
 static void note_flaw(struct description *description, const struct stream *stream)
 {
-    if (stream->flaw != STREAM_SOUND)
-        description_note_incomplete(description, stream->spec.input->name,
-                                    "%s offset %" PRIu64 ". The records before that are exported",
-                                    stream->flaw == STREAM_CUT ? "is cut short inside a record, at"
-                                                               : "is damaged at",
-                                    stream->flaw_offset);
+    const struct input *input = stream->spec.input;
+    uint64_t offset = stream->flaw_offset;
+    if (stream->flaw == STREAM_FOLLOWED)
+        description_note_excess(description, input->name, offset,
+                                input->is_pipe ? 0 : input->size - offset, true);
+    else if (stream->flaw == STREAM_HEADLESS &&
+             recorded_with(&description->recording, " --switch-o"))
+        description_note_incomplete(
+            description, input->name,
+            "is a later one of `perf record -z --switch-output`, which compresses all its files as "
+            "one stream, so that only the first can be unpacked. Record without -z");
+    else if (stream->flaw != STREAM_SOUND)
+        description_note_incomplete(
+            description, input->name, "%s offset %" PRIu64 ". The records before that are exported",
+            stream->flaw == STREAM_CUT ? "is cut short inside a record, at" : "is damaged at",
+            offset);
 }
 
 static bool hold_back(struct sequencer *sequencer, const struct raw_record *record,
@@ -153,7 +163,7 @@ static NOT_INLINED enum read_step read_until_due(struct sequencer *sequencer,
         sequencer->due = 0;
         if (UNLIKELY(is_overfull(sequencer))) {
             time_queue_pop(queue, record);
-            sequencer->forced_time = record->time;
+            sequencer->forced_time = min_u64(record->time, queue->latest_time);
             return STEP_RECORD;
         }
         if (UNLIKELY(sequencer->ended))

@@ -9,6 +9,7 @@
 // - Where neither keeps the queue under its limit, as in a pipe with no rounds, the oldest go out.
 // A record without a time goes out at once, ahead of those that wait, as it does in perf.
 // But such a sample stays behind them, since the maps that it needs may be among them.
+// A sample with a made-up time waits until the end.
 #pragma once
 
 #include "perfdata/container/stream.h"

@@ -89,7 +89,8 @@ bool time_queue_push(struct time_queue *queue, const struct raw_record *record)
     if (!node)
         return false;
     node->record = *record;
-    queue->latest_time = max_u64(queue->heap.count ? queue->latest_time : 0, record->time);
+    if (LIKELY(record->time != TIME_LAST))
+        queue->latest_time = max_u64(queue->heap.count ? queue->latest_time : 0, record->time);
     if (LIKELY(queue->newest && queue->newest->record.time <= record->time))
         queue->newest->next = node;
     else if (!start_run(queue, node))

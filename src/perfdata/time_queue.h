@@ -20,7 +20,7 @@ struct time_queue {
     VECTOR(struct run) heap;
     struct queued_record *newest; // while it is queued
     uint64_t run_count;
-    uint64_t latest_time;      // of those queued
+    uint64_t latest_time;      // of those queued, but for TIME_LAST
     size_t held_bytes;         // in blocks and windows
     struct window *given_last; // a window that only the record given out last still needs
 

@@ -8,8 +8,6 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#define MAGIC UINT64_C(0x32454c4946524550) // "PERFILE2" when little-endian
-
 enum {
     MAX_DATA_FILES = 8192, // perf writes at most one for each CPU
 };
@@ -151,9 +149,9 @@ static bool read_magic(struct container *container, const struct interruption *i
 
     struct cursor c = cursor_over(start, size, false);
     uint64_t magic = cursor_u64(&c);
-    c.swap = container->swap = magic == __builtin_bswap64(MAGIC);
+    c.swap = container->swap = magic == __builtin_bswap64(RECORDING_MAGIC);
     container->is_pipe_form = cursor_u64(&c) == PIPE_HEADER_SIZE;
-    if (c.overrun || (magic != MAGIC && !c.swap))
+    if (c.overrun || (magic != RECORDING_MAGIC && !c.swap))
         return read_start(input, start, &size, sizeof start, interruption, err) &&
                FAIL(err, ERROR_INPUT, "%s: %s", input->name, describe_mistake(start, size));
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "perfdata/records/parse.h"
+#include "perfdata/simpleperf/simpleperf.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -85,6 +86,34 @@ static bool parse_event_descriptions(struct description *description, struct cur
     return true;
 }
 
+// Each group is a run of events. If one of them counts by branch, the samples of all have the counts.
+static bool parse_groups(struct description *description, struct cursor *body)
+{
+    const struct events *events = &description->events;
+    uint64_t end = 0;
+    for (uint32_t count = cursor_u32(body); count; count--) {
+        take_string(body);
+        uint64_t leader = cursor_u32(body), size = cursor_u32(body), counters = 0;
+        if (body->overrun || leader < end)
+            break;
+        end = min_u64(leader + size, events->list.count);
+        for (uint64_t i = leader; i < end; i++)
+            counters |= events->list.items[i]->branch_sample_type & BRANCH_SAMPLE_COUNTERS;
+        for (uint64_t i = leader; i < end; i++)
+            events->list.items[i]->branch_sample_type |= counters;
+    }
+    return true;
+}
+
+static bool note_decoded_trace(struct description *description, struct cursor *body)
+{
+    diagnostics_add(&description->diagnostics, DIAGNOSTIC_AUX_DATA, "hardware trace",
+                    cursor_left(body),
+                    "The recording holds the branches of an ETM trace, which are no samples. "
+                    "`simpleperf inject` reads them.");
+    return true;
+}
+
 // The entries are laid out as BUILD_ID records.
 static bool parse_build_ids(struct description *description, struct cursor *body)
 {
@@ -133,7 +162,7 @@ static bool parse_tracing_data(struct description *description, struct cursor *b
     return true;
 }
 
-static feature_parser *const parsers[FEATURE_LAST_KNOWN + 1] = {
+static feature_parser *const parsers[] = {
     [FEATURE_TRACING_DATA] = parse_tracing_data,
     [FEATURE_BUILD_ID] = parse_build_ids,
     [FEATURE_HOSTNAME] = parse_hostname,
@@ -142,7 +171,12 @@ static feature_parser *const parsers[FEATURE_LAST_KNOWN + 1] = {
     [FEATURE_ARCH] = parse_arch,
     [FEATURE_COMMAND_LINE] = parse_command_line,
     [FEATURE_EVENT_DESCRIPTIONS] = parse_event_descriptions,
+    [FEATURE_GROUPS] = parse_groups,
     [FEATURE_CLOCK_DATA] = parse_clock_data,
+    [FEATURE_FILES] = simpleperf_parse_files,
+    [FEATURE_META_INFO] = simpleperf_parse_meta_info,
+    [FEATURE_FILES2] = simpleperf_parse_files2,
+    [FEATURE_DECODED_TRACE] = note_decoded_trace,
 };
 
 bool features_use(uint64_t feature)
@@ -150,12 +184,18 @@ bool features_use(uint64_t feature)
     return feature < COUNT_OF(parsers) && parsers[feature];
 }
 
+static bool is_known(uint64_t feature)
+{
+    return feature <= FEATURE_LAST_KNOWN_OF_PERF ||
+           (feature >= FEATURE_FIRST_OF_SIMPLEPERF && feature <= FEATURE_LAST_KNOWN_OF_SIMPLEPERF);
+}
+
 bool features_add(struct description *description, uint64_t feature, struct cursor body,
                   struct error *err)
 {
     if (features_use(feature) && !parsers[feature](description, &body))
         return fail_no_memory(err);
-    if (feature > FEATURE_LAST_KNOWN || body.overrun) {
+    if (!is_known(feature) || body.overrun) {
         char subject[32];
         feature = min_u64(feature, FEATURE_BITS);
         snprintf(subject, sizeof subject, "feature %" PRIu64, feature);

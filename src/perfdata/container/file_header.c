@@ -19,6 +19,8 @@ struct header_reader {
     bool swap;
     struct description *description;
     struct text table, item; // a list of sections, and the one of them in hand
+    struct record_sections *records;
+    uint64_t end; // of the last section that the header has pointed at
     struct error *err;
 };
 
@@ -31,6 +33,12 @@ static struct file_section take_section(struct cursor *c)
 static bool holds(const struct header_reader *reader, struct file_section section)
 {
     return !section.size || input_holds(reader->input, section.offset, section.size);
+}
+
+static void note_section(struct header_reader *reader, struct file_section section)
+{
+    if (section.size)
+        reader->end = max_u64(reader->end, add_saturating(section.offset, section.size));
 }
 
 static bool fail_damaged(const struct header_reader *reader, const char *what)
@@ -92,11 +100,13 @@ static bool read_events(struct header_reader *reader, const struct file_header *
     struct cursor entries, ids;
     if (!load(reader, header->attrs, what, &reader->table, &entries))
         return false;
+    note_section(reader, header->attrs);
     // Sections that overlap could make a small file take quadratic time.
     uint64_t ids_size = 0;
     do {
         struct cursor attr = cursor_split(&entries, header->attr_entry_size - SECTION_ENTRY_SIZE);
         struct file_section section = take_section(&entries);
+        note_section(reader, section);
         ids_size = add_saturating(ids_size, section.size);
         if (entries.overrun || ids_size > reader->input->size)
             return fail_damaged(reader, what);
@@ -133,12 +143,32 @@ static bool read_features(struct header_reader *reader, const struct file_header
             note_cut_features(reader);
             continue;
         }
+        // perf leaves room in the table for features that it then fails to write.
+        reader->end = max_u64(reader->end, section.offset);
+        note_section(reader, section);
+        if (feature == FEATURE_FIRST_MAPS)
+            reader->records->first_maps = section;
         struct cursor body = cursor_over("", 0, reader->swap);
         if ((features_use(feature) &&
              !load(reader, section, "header feature", &reader->item, &body)) ||
             !features_add(reader->description, feature, body, reader->err))
             return false;
     }
+    reader->end = max_u64(reader->end, table_offset + table.size - cursor_left(&entries));
+    return true;
+}
+
+static bool note_excess(struct header_reader *reader)
+{
+    const struct input *input = reader->input;
+    if (reader->description->incomplete || reader->end >= input->size)
+        return true;
+    struct file_section start = {reader->end, min_u64(input->size - reader->end, sizeof(uint64_t))};
+    struct cursor c;
+    if (!load(reader, start, "end", &reader->item, &c))
+        return false;
+    description_note_excess(reader->description, input->name, reader->end,
+                            input->size - reader->end, cursor_u64(&c) == RECORDING_MAGIC);
     return true;
 }
 
@@ -152,14 +182,16 @@ static bool check_kind(const struct header_reader *reader, const struct file_hea
     return true;
 }
 
-static bool read_all(struct header_reader *reader, bool is_directory, struct file_section *records)
+static bool read_all(struct header_reader *reader, bool is_directory)
 {
+    struct file_section *records = &reader->records->main;
     struct file_header header;
     if (!read_header(reader, &header) || !read_events(reader, &header))
         return false;
     *records = header.records;
     if (records->size && holds(reader, *records))
-        return check_kind(reader, &header, is_directory) && read_features(reader, &header);
+        return check_kind(reader, &header, is_directory) && read_features(reader, &header) &&
+               note_excess(reader);
 
     // perf fills in the size, and writes the features, only as it exits.
     description_note_incomplete(
@@ -175,15 +207,17 @@ static bool read_all(struct header_reader *reader, bool is_directory, struct fil
 }
 
 bool file_header_read(const struct container *container, struct description *description,
-                      struct file_section *records, struct error *err)
+                      struct record_sections *records, struct error *err)
 {
     struct header_reader reader = {
         .input = container_first_input(container),
         .swap = container->swap,
         .description = description,
+        .records = records,
         .err = err,
     };
-    bool ok = read_all(&reader, container->is_directory, records);
+    *records = (struct record_sections){0};
+    bool ok = read_all(&reader, container->is_directory);
     text_deinit(&reader.table);
     text_deinit(&reader.item);
     return ok;

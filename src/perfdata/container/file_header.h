@@ -7,6 +7,12 @@ struct file_section {
     uint64_t offset, size;
 };
 
-// Fills the description, and gives the part of the first input that holds records.
+// The parts of the first input that hold records.
+struct record_sections {
+    struct file_section first_maps; // empty but for simpleperf's hardware traces
+    struct file_section main;
+};
+
+// Fills the description too.
 bool file_header_read(const struct container *container, struct description *description,
-                      struct file_section *records, struct error *err);
+                      struct record_sections *records, struct error *err);

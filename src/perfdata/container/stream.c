@@ -14,6 +14,8 @@ enum framing {
     FRAMING_PARTIAL,
     FRAMING_INVALID,
     FRAMING_INTERNAL, // a whole record that the stream itself must act on
+    FRAMING_LONG,     // only the header of a record that no window need hold
+    FRAMING_MAGIC,    // the start of a recording
 };
 
 struct stream stream_over(struct stream_spec spec)
@@ -32,7 +34,8 @@ void stream_deinit(struct stream *stream)
     stream->plain = stream->inflated = (struct lane){0};
     ZSTD_freeDCtx(stream->zstd);
     stream->zstd = NULL;
-    text_deinit(&stream->tracing_data);
+    text_deinit(&stream->long_body);
+    text_deinit(&stream->pieces);
 }
 
 static size_t lane_left(const struct lane *lane)
@@ -64,6 +67,17 @@ static inline enum framing cut_record(struct lane *lane, bool swap, struct raw_r
     struct cursor c = cursor_over(lane->window->bytes + lane->taken, lane_left(lane), swap);
     uint32_t type = cursor_u32(&c);
     uint16_t misc = cursor_u16(&c), size = cursor_u16(&c);
+    if (UNLIKELY(type >= TYPE_FIRST_OF_SIMPLEPERF)) {
+        struct cursor header = cursor_over(c.at - RECORD_HEADER_SIZE, RECORD_HEADER_SIZE, swap);
+        if (cursor_u64(&header) == RECORDING_MAGIC)
+            return FRAMING_MAGIC;
+        if (misc && type_is_simpleperfs(type)) {
+            lane->taken += RECORD_HEADER_SIZE;
+            *record = (struct raw_record){
+                .type = type, .size = ((uint32_t)misc << 16 | size) - RECORD_HEADER_SIZE};
+            return FRAMING_LONG;
+        }
+    }
     if (UNLIKELY(size < RECORD_HEADER_SIZE || !type))
         return FRAMING_INVALID;
     if (UNLIKELY(size > lane_left(lane)))
@@ -110,7 +124,7 @@ static enum read_step read_more(struct stream *stream, struct error *err)
     struct lane *lane = &stream->plain;
     if (stream->offset == stream->spec.end) {
         bool cut = (lane_left(lane) && !is_closing_message(lane)) || lane_left(&stream->inflated) ||
-                   stream->outside_left;
+                   stream->outside_left || stream->is_split;
         return end(stream, cut ? STREAM_CUT : STREAM_SOUND);
     }
     if (!make_room(stream, lane, err))
@@ -145,7 +159,9 @@ static enum read_step inflate_more(struct stream *stream, struct error *err)
     if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
         return out_of_memory(err);
     if (ZSTD_isError(result))
-        return end(stream, STREAM_DAMAGED);
+        return end(stream, ZSTD_getErrorCode(result) == ZSTD_error_prefix_unknown
+                               ? STREAM_HEADLESS
+                               : STREAM_DAMAGED);
     if (out.pos - lane->filled > stream->inflation_allowance) {
         error_set(err, ERROR_INPUT,
                   "%s: compressed records grow to more than the limit of %d times their size",
@@ -177,52 +193,95 @@ static enum read_step begin_payload(struct stream *stream, const struct raw_reco
     return STEP_RECORD;
 }
 
-static enum read_step begin_tracing_data(struct stream *stream, const struct raw_record *record)
+static enum read_step begin_long_body(struct stream *stream, uint32_t type, uint32_t size)
 {
-    struct cursor body = raw_record_body(record);
-    stream->outside_left = cursor_u32(&body);
-    stream->outside_is_tracing_data = true;
-    text_clear(&stream->tracing_data);
-    return stream->outside_left > MAX_TRACING_DATA_SIZE ? end(stream, STREAM_DAMAGED) : STEP_RECORD;
+    stream->outside_left = size;
+    stream->outside_type = type;
+    text_clear(&stream->long_body);
+    return size > MAX_LONG_RECORD_SIZE ? end(stream, STREAM_DAMAGED) : STEP_RECORD;
 }
 
-// Collects tracing data, or passes over a hardware trace, which in a file need not even be read.
+// Collects a long body, or passes over a hardware trace, which in a file need not even be read.
 // While more of either is to come, the plain lane is left empty.
 static void pass_outside(struct stream *stream)
 {
     struct lane *lane = &stream->plain;
     size_t size = min_u64(stream->outside_left, lane_left(lane));
-    if (size && stream->outside_is_tracing_data)
-        text_append(&stream->tracing_data, lane->window->bytes + lane->taken, size);
+    if (size && stream->outside_type)
+        text_append(&stream->long_body, lane->window->bytes + lane->taken, size);
     lane->taken += size;
     stream->outside_left -= size;
-    if (!stream->outside_is_tracing_data && !stream->spec.input->is_pipe) {
+    if (!stream->outside_type && !stream->spec.input->is_pipe) {
         uint64_t unread = min_u64(stream->outside_left, stream->spec.end - stream->offset);
         stream->offset += unread;
         stream->outside_left -= unread;
     }
 }
 
-static enum read_step give_tracing_data(struct stream *stream, struct raw_record *record,
-                                        struct error *err)
+// Has a size, and the data after it. simpleperf once gave such a record perf's type, whose own has
+// no more than the size and some padding.
+static bool has_tracing_data_inside(const struct raw_record *record)
 {
-    if (stream->tracing_data.failed)
-        return out_of_memory(err);
-    stream->outside_is_tracing_data = false;
+    return record->type == TYPE_STORED_TRACING_DATA ||
+           (record->type == TYPE_TRACING_DATA && record->size > sizeof(uint64_t));
+}
+
+static enum read_step give(struct raw_record *record, uint32_t type, struct cursor body)
+{
+    if (type == TYPE_STORED_TRACING_DATA) {
+        type = TYPE_TRACING_DATA;
+        body = cursor_split(&body, cursor_u32(&body));
+    }
     *record = (struct raw_record){
-        .body = (const unsigned char *)text_string(&stream->tracing_data),
-        .type = TYPE_TRACING_DATA,
-        .size = (uint32_t)stream->tracing_data.length,
-        .swap = stream->spec.swap,
-    };
+        .body = body.at, .type = type, .size = (uint32_t)cursor_left(&body), .swap = body.swap};
     return STEP_RECORD;
 }
 
-// Whether the record is about the bytes themselves, and so cannot be inside a compressed one.
+static struct cursor over_text(const struct stream *stream, const struct text *text)
+{
+    return cursor_over(text_string(text), text->length, stream->spec.swap);
+}
+
+static enum read_step give_long_body(struct stream *stream, struct raw_record *record,
+                                     struct error *err)
+{
+    uint32_t type = stream->outside_type;
+    stream->outside_type = 0;
+    return stream->long_body.failed ? out_of_memory(err)
+                                    : give(record, type, over_text(stream, &stream->long_body));
+}
+
+static enum read_step add_piece(struct stream *stream, const struct raw_record *record,
+                                struct error *err)
+{
+    if (!stream->is_split)
+        text_clear(&stream->pieces);
+    stream->is_split = true;
+    if (stream->pieces.length + record->size > MAX_LONG_RECORD_SIZE)
+        return end(stream, STREAM_DAMAGED);
+    text_append(&stream->pieces, record->body, record->size);
+    return stream->pieces.failed ? out_of_memory(err) : STEP_RECORD;
+}
+
+// The pieces hold a header too. Only simpleperf's own records can be long enough to be split.
+static enum read_step give_pieces(struct stream *stream, struct raw_record *record)
+{
+    struct cursor whole = over_text(stream, &stream->pieces);
+    uint32_t type = cursor_u32(&whole), size = (uint32_t)cursor_u16(&whole) << 16;
+    size |= cursor_u16(&whole);
+    if (!stream->is_split || type < TYPE_FIRST_OF_SIMPLEPERF || size != stream->pieces.length)
+        return end(stream, STREAM_DAMAGED);
+    stream->is_split = false;
+    return give(record, type, whole);
+}
+
+// Whether the record is about the bytes themselves.
 static bool is_framing(uint32_t type)
 {
-    return type >= TYPE_FIRST_OF_PERF && (type == TYPE_COMPRESSED || type == TYPE_COMPRESSED2 ||
-                                          type == TYPE_TRACING_DATA || type == TYPE_AUXTRACE);
+    return type >= TYPE_FIRST_OF_PERF &&
+           (type == TYPE_COMPRESSED || type == TYPE_COMPRESSED2 || type == TYPE_TRACING_DATA ||
+            type == TYPE_AUXTRACE || type == TYPE_SPLIT || type == TYPE_SPLIT_END ||
+            type == TYPE_STORED_TRACING_DATA);
 }
 
 static inline enum framing cut_next(struct stream *stream, struct raw_record *record)
@@ -247,23 +306,34 @@ static NOT_INLINED enum read_step work_toward_record(struct stream *stream, enum
             step = STEP_END;
         } else if (framing == FRAMING_PARTIAL) {
             step = stream->inflating ? inflate_more(stream, err) : read_more(stream, err);
-        } else if (framing == FRAMING_INVALID || stream->inflating) {
+        } else if (framing == FRAMING_INTERNAL && record->type == TYPE_SPLIT) {
+            step = add_piece(stream, record, err);
+        } else if (framing == FRAMING_INTERNAL && record->type == TYPE_SPLIT_END) {
+            return give_pieces(stream, record);
+        } else if (framing == FRAMING_INTERNAL && has_tracing_data_inside(record)) {
+            return give(record, TYPE_STORED_TRACING_DATA, raw_record_body(record));
+        } else if (framing == FRAMING_INVALID || stream->inflating) { // none below is compressed
             step = end(stream, STREAM_DAMAGED);
+        } else if (framing == FRAMING_MAGIC) {
+            step = end(stream, STREAM_FOLLOWED);
+        } else if (framing == FRAMING_LONG) {
+            step = begin_long_body(stream, record->type, record->size);
         } else if (record->type == TYPE_AUXTRACE) {
             struct cursor body = raw_record_body(record);
             stream->outside_left = cursor_u64(&body);
             pass_outside(stream);
             return STEP_RECORD;
         } else if (record->type == TYPE_TRACING_DATA) {
-            step = begin_tracing_data(stream, record);
+            struct cursor body = raw_record_body(record);
+            step = begin_long_body(stream, record->type, cursor_u32(&body));
         } else {
             step = begin_payload(stream, record, err);
         }
         if (step != STEP_RECORD)
             return step;
         pass_outside(stream);
-        if (stream->outside_is_tracing_data && !stream->outside_left)
-            return give_tracing_data(stream, record, err);
+        if (stream->outside_type && !stream->outside_left)
+            return give_long_body(stream, record, err);
     }
     return STEP_RECORD;
 }

@@ -3,7 +3,7 @@
 // Compressed records never come out: their payloads form one zstd stream, whose records come out
 // in their place. Those may straddle payloads, with plain records in between, so each kind of
 // bytes has a lane of its own. Where windows end depends on the bytes alone, not on how a pipe
-// happens to deliver them.
+// happens to deliver them. A long record of simpleperf's comes out whole, however it was split.
 #pragma once
 
 #include "base/text.h"
@@ -14,8 +14,8 @@
 #include <zstd.h>
 
 enum {
-    MAX_TRACING_DATA_SIZE =
-        64 << 20, // the formats of all of a kernel's tracepoints take about 2 MB
+    // The formats of all of a kernel's tracepoints take about 2 MB, and its kallsyms about 15.
+    MAX_LONG_RECORD_SIZE = 64 << 20,
 };
 
 // Where a stream's records are, and what reading them takes.
@@ -31,6 +31,8 @@ enum stream_flaw {
     STREAM_SOUND,
     STREAM_CUT,     // it ends inside a record
     STREAM_DAMAGED, // something is no record, so there is no telling where the next one starts
+    STREAM_HEADLESS, // its compressed data lacks the start that zstd gives it
+    STREAM_FOLLOWED, // it is whole, and another recording comes after it
 };
 
 // Bytes in a window that have not been cut into records yet.
@@ -53,8 +55,10 @@ struct stream {
 
     // Bytes that follow a record but are not counted in its size.
     uint64_t outside_left;
-    bool outside_is_tracing_data;
-    struct text tracing_data;
+    uint32_t outside_type; // of the record whose body they are; 0 if they are passed over
+    struct text long_body; // those bytes
+    struct text pieces;    // of a split record
+    bool is_split;         // its end is still to come
 
     bool ended;
     enum stream_flaw flaw;
@@ -65,5 +69,5 @@ struct stream stream_over(struct stream_spec spec);
 void stream_deinit(struct stream *stream);
 
 // The record is valid until the next call, or for as long as its window is held. The body of a
-// TRACING_DATA record is the data itself, and has no window.
+// TRACING_DATA record is the data itself. It and simpleperf's own records may have no window.
 enum read_step stream_next(struct stream *stream, struct raw_record *record, struct error *err);

@@ -1,6 +1,7 @@
 #include "perfdata/records/events.h"
 
 #include "perfdata/records/event_names.h"
+#include "perfdata/records/off_cpu.h"
 
 #include <time.h>
 
@@ -112,6 +113,7 @@ static void describe(struct event_state *state, const struct perf_event_attr *at
                              !attr->freq && attr->sample_period == 1;
 
     state->inherit = attr->inherit;
+    state->exclude_user = attr->exclude_user;
     state->scale = 1;
     state->has_extras = attr->sample_type & ~(uint64_t)PLAIN_FIELDS;
     state->time_in_sample =
@@ -131,7 +133,18 @@ static bool add_source(struct events *events, struct event_state *state, uint64_
            hash_table_add_number(&events->source_by_id, id, events->sources.count - 1);
 }
 
-static bool add_event(struct events *events, struct cursor attr_bytes, struct cursor ids)
+bool events_add_ids(struct events *events, struct event_state *state, struct cursor ids,
+                    const char *name, struct error *err)
+{
+    if (events->sources.count + cursor_left(&ids) / sizeof(uint64_t) > MAX_IDS)
+        return FAIL(err, ERROR_INPUT, "%s: has more than the limit of %d event ids", name, MAX_IDS);
+    while (cursor_left(&ids) >= sizeof(uint64_t))
+        if (!add_source(events, state, cursor_u64(&ids)))
+            return fail_no_memory(err);
+    return true;
+}
+
+static bool add_event(struct events *events, struct cursor attr_bytes)
 {
     struct event_state *state = arena_allocate(&events->memory, sizeof *state);
     if (!state)
@@ -147,9 +160,6 @@ static bool add_event(struct events *events, struct cursor attr_bytes, struct cu
     if (!events->sources.count &&
         !vector_push(&events->sources, (struct event_source){.state = state}))
         return false;
-    while (cursor_left(&ids) >= sizeof(uint64_t))
-        if (!add_source(events, state, cursor_u64(&ids)))
-            return false;
     events->ids_matter |= events->list.count > 0;
     return vector_push(&events->list, &state->event);
 }
@@ -159,12 +169,12 @@ bool events_add(struct events *events, struct cursor attr, struct cursor ids, co
 {
     if (events->list.count == MAX_EVENTS)
         return FAIL(err, ERROR_INPUT, "%s: has more than the limit of %d events", name, MAX_EVENTS);
-    if (events->sources.count + cursor_left(&ids) / sizeof(uint64_t) > MAX_IDS)
-        return FAIL(err, ERROR_INPUT, "%s: has more than the limit of %d event ids", name, MAX_IDS);
     if (events->list.count && !(events->list.items[0]->sample_type & ID_FIELDS))
         return FAIL(err, ERROR_INPUT,
                     "%s: has several events, but its samples carry no id to tell them apart", name);
-    return add_event(events, attr, ids) || fail_no_memory(err);
+    if (!add_event(events, attr))
+        return fail_no_memory(err);
+    return events_add_ids(events, events_at(events, events->list.count - 1), ids, name, err);
 }
 
 void events_deinit(struct events *events)
@@ -231,7 +241,9 @@ void events_identify(const struct events *events, struct raw_record *record)
     else if (state->trailer_size && state->trailer_size <= record->size)
         time = word_at(record, record->size - state->trailer_size +
                                    size_of_fields(&state->event, PERF_SAMPLE_TID));
-    record->time = time == UINT64_MAX ? 0 : time;
+    if (UNLIKELY(time_is_made_up(time)))
+        time = record->type == PERF_RECORD_SAMPLE && time != UINT64_MAX ? TIME_LAST : 0;
+    record->time = time;
 }
 
 bool events_rename(struct events *events, struct event_state *state, const char *name)
@@ -242,6 +254,7 @@ bool events_rename(struct events *events, struct event_state *state, const char 
         return false;
     state->event.name = name;
     state->has_recorded_name = true;
+    state->is_off_cpu = has_prefix(name, OFF_CPU_EVENT_NAME);
     return events_update_unit(events, state);
 }
 
@@ -252,7 +265,7 @@ bool events_update_unit(struct events *events, struct event_state *state)
         return true;
     const char *unit = state->recorded_unit;
     if (is_software(event, PERF_COUNT_SW_CPU_CLOCK) ||
-        is_software(event, PERF_COUNT_SW_TASK_CLOCK) || strcmp(event->name, "offcpu-time") == 0)
+        is_software(event, PERF_COUNT_SW_TASK_CLOCK) || state->is_off_cpu)
         unit = "nanoseconds";
     else if (!unit || !*unit)
         unit = "events";

@@ -11,7 +11,8 @@
 // An event, with what only the reader needs to know of it.
 struct event_state {
     struct event event;
-    bool inherit;
+    bool inherit, exclude_user;
+    bool is_off_cpu;
     bool has_extras;
     bool has_recorded_name;
     bool sampled; // a sample has been delivered, so the name and the unit are final
@@ -43,6 +44,8 @@ struct events {
 // `attr` is a perf_event_attr of any length, and `ids` its 64-bit ids. `name` is for messages.
 bool events_add(struct events *events, struct cursor attr, struct cursor ids, const char *name,
                 struct error *err);
+bool events_add_ids(struct events *events, struct event_state *state, struct cursor ids,
+                    const char *name, struct error *err);
 void events_deinit(struct events *events);
 
 static inline struct event_state *events_at(const struct events *events, size_t index)
@@ -53,7 +56,8 @@ static inline struct event_state *events_at(const struct events *events, size_t 
 // NULL for an unknown id.
 struct event_source *events_find_source(const struct events *events, uint64_t id);
 
-// Sets the source and the time of one of the kernel's records. The time is 0 if it has none.
+// Sets the source and the time of one of the kernel's records. The time is 0 if it has none, and
+// TIME_LAST for a sample with a made-up one.
 void events_identify(const struct events *events, struct raw_record *record);
 
 // These give false when memory runs out, and do nothing once the event has been sampled.

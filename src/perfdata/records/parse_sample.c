@@ -126,7 +126,8 @@ static inline uint64_t take_origin(struct cursor *c, uint64_t fields, struct rec
         record->pid = (int32_t)cursor_u32(c);
         record->tid = (int32_t)cursor_u32(c);
     }
-    record->time = take_if(c, fields & PERF_SAMPLE_TIME, TIME_UNKNOWN);
+    uint64_t time = take_if(c, fields & PERF_SAMPLE_TIME, TIME_UNKNOWN);
+    record->time = time_is_made_up(time) ? TIME_UNKNOWN : time;
     uint64_t address = take_if(c, fields & PERF_SAMPLE_ADDR, 0);
     take_if(c, fields & PERF_SAMPLE_ID, 0);
     take_if(c, fields & PERF_SAMPLE_STREAM_ID, 0);
