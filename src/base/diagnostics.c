@@ -1,7 +1,12 @@
 #include "base/diagnostics.h"
 
 #include "base/containers/hash.h"
-#include "base/text.h"
+
+#define FURTHER_CAUSES "These have further causes, too many to list."
+
+enum {
+    MOST_CAUSES = 16, // for one subject
+};
 
 static const struct {
     const char *name;
@@ -21,34 +26,46 @@ static const struct {
     [DIAGNOSTIC_MERGE] = {"merge", true},
 };
 
+static bool add_entry(struct diagnostics *diagnostics, struct diagnostic entry)
+{
+    struct hash_search search = {.key = hash_string(entry.subject, entry.kind)};
+    struct diagnostic *further = NULL;
+    size_t causes = 0;
+    for (struct hash_slot *slot; (slot = hash_table_next(&diagnostics->by_subject, &search));) {
+        struct diagnostic *known = &diagnostics->list.items[slot->number - 1];
+        if (known->kind != entry.kind || strcmp(known->subject, entry.subject) != 0)
+            continue;
+        if (strcmp(known->message, entry.message) == 0) {
+            known->count = add_saturating(known->count, entry.count);
+            return true;
+        }
+        if (strcmp(known->message, FURTHER_CAUSES) == 0)
+            further = known;
+        causes++;
+    }
+    if (causes >= MOST_CAUSES && further) {
+        further->count = add_saturating(further->count, entry.count);
+        return true;
+    }
+    if (causes >= MOST_CAUSES)
+        entry.message = FURTHER_CAUSES;
+    return (entry.subject = arena_copy_string(&diagnostics->strings, entry.subject)) &&
+           (entry.message = arena_copy_string(&diagnostics->strings, entry.message)) &&
+           vector_push(&diagnostics->list, entry) &&
+           hash_table_add_number(&diagnostics->by_subject, search.key, diagnostics->list.count);
+}
+
 void diagnostics_add(struct diagnostics *diagnostics, enum diagnostic_kind kind,
                      const char *subject, uint64_t count, const char *format, ...)
 {
-    struct hash_search search = {.key = hash_string(subject, kind)};
-    for (struct hash_slot *slot; (slot = hash_table_next(&diagnostics->by_subject, &search));) {
-        struct diagnostic *known = &diagnostics->list.items[slot->number - 1];
-        if (known->kind == kind && strcmp(known->subject, subject) == 0) {
-            known->count = add_saturating(known->count, count);
-            return;
-        }
-    }
-
-    struct text message = {0};
+    text_clear(&diagnostics->message);
     va_list arguments;
     va_start(arguments, format);
-    text_format_list(&message, format, arguments);
+    text_format_list(&diagnostics->message, format, arguments);
     va_end(arguments);
-    struct diagnostic added = {
-        .kind = kind,
-        .subject = arena_copy_string(&diagnostics->strings, subject),
-        .message = arena_copy_string(&diagnostics->strings, text_string(&message)),
-        .count = count,
-    };
-    if (message.failed || !added.subject || !added.message ||
-        !vector_push(&diagnostics->list, added) ||
-        !hash_table_add_number(&diagnostics->by_subject, search.key, diagnostics->list.count))
+    struct diagnostic entry = {kind, subject, text_string(&diagnostics->message), count};
+    if (diagnostics->message.failed || !add_entry(diagnostics, entry))
         diagnostics->failed = true;
-    text_deinit(&message);
 }
 
 void diagnostics_merge(struct diagnostics *into, const struct diagnostics *from)
@@ -63,6 +80,7 @@ void diagnostics_deinit(struct diagnostics *diagnostics)
     vector_free(&diagnostics->list);
     hash_table_deinit(&diagnostics->by_subject);
     arena_deinit(&diagnostics->strings);
+    text_deinit(&diagnostics->message);
     diagnostics->failed = false;
 }
 

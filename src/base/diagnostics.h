@@ -7,6 +7,7 @@
 #include "base/containers/arena.h"
 #include "base/containers/hash_table.h"
 #include "base/containers/vector.h"
+#include "base/text.h"
 
 // docs/schema.md explains each kind.
 enum diagnostic_kind {
@@ -35,10 +36,12 @@ struct diagnostics {
     VECTOR(struct diagnostic) list;
     struct hash_table by_subject;
     struct arena strings;
-    bool failed; // memory ran out; merging passes it on, so only the last owner checks
+    struct text message; // the one in hand
+    bool failed;         // memory ran out; merging passes it on, so only the last owner checks
 };
 
-// Adds `count` to the entry of this kind and subject. The first message given for it stays.
+// Adds `count` to the entry of this kind, subject and message. So that a list stays short, the
+// messages of a subject past its first few share one entry.
 PRINTF_LIKE(5, 6)
 void diagnostics_add(struct diagnostics *diagnostics, enum diagnostic_kind kind,
                      const char *subject, uint64_t count, const char *format, ...);

@@ -140,8 +140,9 @@ void description_note_excess(struct description *description, const char *file, 
     const struct recording *recording = &description->recording;
     bool is_usual = !is_recording && recording->event_count && recording->events[0]->by_simpleperf;
     const char *cause = is_recording ? "Another recording starts there: give each its own file."
-                        : is_usual   ? "simpleperf leaves the end of a longer file that it overwrites."
-                                     : "The recording itself is whole.";
+                        : is_usual
+                            ? "simpleperf leaves the end of a longer file that it overwrites."
+                            : "The recording itself is whole.";
     diagnostics_add(&description->diagnostics,
                     is_usual ? DIAGNOSTIC_SKIPPED : DIAGNOSTIC_UNUSABLE_FILE, path_base_name(file),
                     max_u64(size, 1),

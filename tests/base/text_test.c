@@ -62,17 +62,26 @@ static void a_padded_build_id_matches_and_a_missing_one_does_not(void **state)
     assert_false(build_id_matches(&none, &none));
 }
 
-static void diagnostics_of_one_kind_and_subject_add_up(void **state)
+static void diagnostics_add_up_by_cause(void **state)
 {
     (void)state;
     struct diagnostics all = {0}, more = {0};
     diagnostics_add(&all, DIAGNOSTIC_LOST, "x", 2, "first");
     diagnostics_add(&more, DIAGNOSTIC_SKIPPED, "x", 1, "other");
     diagnostics_add(&more, DIAGNOSTIC_LOST, "x", 3, "second");
+    diagnostics_add(&more, DIAGNOSTIC_LOST, "x", 4, "first");
     diagnostics_merge(&all, &more);
-    assert_int_equal(all.list.count, 2);
-    assert_int_equal(all.list.items[0].count, 5);
+    assert_int_equal(all.list.count, 3);
+    assert_int_equal(all.list.items[0].count, 6);
     assert_string_equal(all.list.items[0].message, "first");
+    assert_int_equal(all.list.items[2].count, 3);
+    assert_string_equal(all.list.items[2].message, "second");
+
+    for (int i = 0; i < 100; i++)
+        diagnostics_add(&all, DIAGNOSTIC_LOST, "y", 1, "cause %d", i);
+    assert_int_equal(all.list.count, 3 + 17);
+    assert_int_equal(all.list.items[19].count, 84);
+    assert_non_null(strstr(all.list.items[19].message, "further causes"));
     diagnostics_deinit(&all);
     diagnostics_deinit(&more);
 }
@@ -84,7 +93,7 @@ int main(void)
         cmocka_unit_test(printable_text_has_no_control_characters),
         cmocka_unit_test(a_cursor_gives_zeros_past_its_end),
         cmocka_unit_test(a_padded_build_id_matches_and_a_missing_one_does_not),
-        cmocka_unit_test(diagnostics_of_one_kind_and_subject_add_up),
+        cmocka_unit_test(diagnostics_add_up_by_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -86,7 +86,8 @@ static bool parse_event_descriptions(struct description *description, struct cur
     return true;
 }
 
-// Each group is a run of events. If one of them counts by branch, the samples of all have the counts.
+// Each group is a run of events. If one of them counts by branch, the samples of all have the
+// counts.
 static bool parse_groups(struct description *description, struct cursor *body)
 {
     const struct events *events = &description->events;

@@ -159,9 +159,8 @@ static enum read_step inflate_more(struct stream *stream, struct error *err)
     if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
         return out_of_memory(err);
     if (ZSTD_isError(result))
-        return end(stream, ZSTD_getErrorCode(result) == ZSTD_error_prefix_unknown
-                               ? STREAM_HEADLESS
-                               : STREAM_DAMAGED);
+        return end(stream, ZSTD_getErrorCode(result) == ZSTD_error_prefix_unknown ? STREAM_HEADLESS
+                                                                                  : STREAM_DAMAGED);
     if (out.pos - lane->filled > stream->inflation_allowance) {
         error_set(err, ERROR_INPUT,
                   "%s: compressed records grow to more than the limit of %d times their size",

@@ -29,8 +29,8 @@ struct stream_spec {
 
 enum stream_flaw {
     STREAM_SOUND,
-    STREAM_CUT,     // it ends inside a record
-    STREAM_DAMAGED, // something is no record, so there is no telling where the next one starts
+    STREAM_CUT,      // it ends inside a record
+    STREAM_DAMAGED,  // something is no record, so there is no telling where the next one starts
     STREAM_HEADLESS, // its compressed data lacks the start that zstd gives it
     STREAM_FOLLOWED, // it is whole, and another recording comes after it
 };

@@ -98,7 +98,12 @@ struct protobuf_field {
 
 static bool take_field(struct cursor *message, struct protobuf_field *field)
 {
-    enum { WIRE_VARINT = 0, WIRE_64_BITS = 1, WIRE_BYTES = 2, WIRE_32_BITS = 5 };
+    enum {
+        WIRE_VARINT = 0,
+        WIRE_64_BITS = 1,
+        WIRE_BYTES = 2,
+        WIRE_32_BITS = 5
+    };
     if (!cursor_left(message))
         return false;
     uint64_t key = cursor_uleb128(message), wire = key & 7;
