@@ -19,6 +19,7 @@ static const struct {
     [DIAGNOSTIC_SKIPPED] = {"skipped", false},
     [DIAGNOSTIC_UNUSABLE_FILE] = {"unusable_file", true},
     [DIAGNOSTIC_UNNAMED] = {"unnamed", false},
+    [DIAGNOSTIC_UNCERTAIN] = {"uncertain", false},
     [DIAGNOSTIC_SYMBOL_FILE] = {"symbol_file", false},
     [DIAGNOSTIC_TRUNCATED_STACK] = {"truncated_stack", false},
     [DIAGNOSTIC_DEBUG_INFO] = {"debug_info", false},

@@ -18,6 +18,7 @@ enum diagnostic_kind {
     DIAGNOSTIC_SKIPPED,         // a record, feature or field that is unknown or unreadable
     DIAGNOSTIC_UNUSABLE_FILE,   // a file that the user named does not serve, or only in part
     DIAGNOSTIC_UNNAMED,         // frames without a function name, by DSO
+    DIAGNOSTIC_UNCERTAIN,       // frames where a perf map lists different functions, by map
     DIAGNOSTIC_SYMBOL_FILE,     // a file that was found is damaged, or gives less than it should
     DIAGNOSTIC_TRUNCATED_STACK, // stacks without their outer frames, by cause
     DIAGNOSTIC_DEBUG_INFO,      // inlines or lines that are missing or unreadable

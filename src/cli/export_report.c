@@ -59,8 +59,8 @@ static const char *plural(uint64_t count)
 
 static void print_note(const struct cpexport_diagnostic *note)
 {
-    if (strcmp(note->kind, "unnamed") == 0)
-        print_message(NULL, "  %" PRIu64 " unnamed frame%s in %s: %s", note->count,
+    if (strcmp(note->kind, "unnamed") == 0 || strcmp(note->kind, "uncertain") == 0)
+        print_message(NULL, "  %" PRIu64 " %s frame%s in %s: %s", note->count, note->kind,
                       plural(note->count), note->subject, note->message);
     else if (strcmp(note->kind, "truncated_stack") == 0)
         print_message(NULL, "  %" PRIu64 " truncated stack%s (%s): %s", note->count,

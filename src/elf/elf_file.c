@@ -23,6 +23,23 @@ __attribute__((constructor)) static void set_libelf_version(void)
     elf_version(EV_CURRENT);
 }
 
+// `perf inject --jit` maps the .text of its files by offset, which equals its address. At first it
+// wrote no program header, and then one of the right size, but at offset 0.
+static bool mend_injected_segment(struct elf_file *file)
+{
+    GElf_Shdr text;
+    if (file->header.e_type != ET_DYN || file->segments.count > 1 ||
+        !elf_file_section(file, ".text", &text) || text.sh_addr != text.sh_offset ||
+        text.sh_addr != file->header.e_entry)
+        return true;
+    const struct elf_segment *stated = file->segments.items;
+    if (file->segments.count && (stated->offset || stated->file_size != text.sh_size))
+        return true;
+    file->segments.count = 0;
+    return vector_push(&file->segments, (struct elf_segment){text.sh_addr, text.sh_offset,
+                                                             text.sh_size, text.sh_size, true});
+}
+
 static int read_headers(struct elf_file *file)
 {
     if (!file->elf || elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &file->header))
@@ -36,6 +53,8 @@ static int read_headers(struct elf_file *file)
     }
     if (file->segments.count > MAX_SEGMENTS)
         return ENOEXEC;
+    if (!mend_injected_segment(file))
+        return ENOMEM;
     const void *id;
     ssize_t id_size = dwelf_elf_gnu_build_id(file->elf, &id);
     if (id_size > 0)

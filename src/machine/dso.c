@@ -216,3 +216,13 @@ bool dso_load(struct dso_set *set, struct dso *dso, struct error *err)
     dso->jit = jit_code_create(dso->request.pid, dso->request.root, set->search, &dso->report, err);
     return dso->jit;
 }
+
+// A file that is merely missing may be a library that lay where generated code did at another time.
+// JITs delete the files through which they map their code twice.
+bool dso_may_hold_generated_code(const struct dso *dso)
+{
+    if (dso->kind != DSO_FILE || dso->binary.code || dso->binary.debug)
+        return dso->kind == DSO_JIT;
+    return dso->report.is_not_elf || (dso->request.deleted && !dso->build_id.size) ||
+           fnmatch("*.dll", dso->short_name, FNM_CASEFOLD) == 0;
+}

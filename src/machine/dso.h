@@ -49,6 +49,7 @@ struct dso {
 
     struct binary_request request; // DSO_FILE, DSO_JIT
     struct jit_code *jit;          // DSO_JIT
+    uint64_t uncertain_frames;     // DSO_JIT
     struct dso_load *load;         // a load in progress
 };
 
@@ -57,6 +58,7 @@ struct location {
     struct dso *dso;             // NULL if nothing is mapped there
     uint64_t address;            // in the terms of the DSO's symbols; for a file, the offset
     const struct symbol *symbol; // NULL if it has no name; stays where it is until the export ends
+    bool is_uncertain;           // a perf map lists another function there too
 };
 
 // Owns all DSOs, and the build ids that the recording lists by path.
@@ -84,3 +86,6 @@ void dso_prefetch(struct dso_set *set, struct dso *dso);
 
 // Reads the names of a file or a JIT, unless that is done.
 bool dso_load(struct dso_set *set, struct dso *dso, struct error *err);
+
+// For a loaded DSO: whether a process's JIT may list code in it, as .NET does in its libraries.
+bool dso_may_hold_generated_code(const struct dso *dso);

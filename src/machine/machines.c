@@ -1,5 +1,6 @@
 #include "machine/machines.h"
 
+#include "machine/moved_text.h"
 #include "symbols/kernel/running_kernel.h"
 
 #include <inttypes.h>
@@ -149,18 +150,23 @@ static bool add_user_mapping(struct machines *machines, struct machine *machine,
     if (!thread)
         return fail_no_memory(err);
     struct range range;
+    bool is_dump = is_jitdump_path(mapping->path);
     if (!mapped_dsos_range(&machine->mapped, mapping, &range, err) ||
-        (is_jitdump_path(mapping->path) && !add_jitdump(machines, machine, mapping, err)))
+        (is_dump && !add_jitdump(machines, machine, mapping, err)))
         return false;
+    struct address_space *space = thread->space;
+    space->dsos = &machine->mapped;
+    space->pid = mapping->pid;
+    if (!moved_text_note(space, range, mapping->executable))
+        return fail_no_memory(err);
 
     // JITs repeat mappings by the thousand; one that changes nothing keeps the caches valid.
-    struct address_space *space = thread->space;
     const struct range *old = range_map_find(&space->maps, range.start);
     if (old && old->owner == range.owner && old->end >= range.end &&
         old->offset - old->start == range.offset - range.start)
         return true;
     space->version = ++machines->last_version;
-    space->has_jit |= ((struct dso *)range.owner)->kind == DSO_JIT;
+    space->has_jit |= is_dump || ((struct dso *)range.owner)->kind == DSO_JIT;
     return range_map_overlay(&space->maps, range) || fail_no_memory(err);
 }
 
@@ -186,6 +192,33 @@ static uint64_t time_of(const struct machines *machines, const struct record *re
     return machines->sample_time ? machines->sample_time + 1 : 0;
 }
 
+static bool advance_jits(struct machines *machines, uint64_t time, struct error *err)
+{
+    machines->jit_epoch++;
+    machines->next_jit_change = UINT64_MAX;
+    size_t kept = 0;
+    vector_each (code, &machines->dumps) {
+        if (!jit_code_advance(*code, time, err))
+            return false;
+        uint64_t next = jit_code_next_change(*code);
+        machines->next_jit_change = min_u64(machines->next_jit_change, next);
+        if (next != UINT64_MAX)
+            machines->dumps.items[kept++] = *code;
+    }
+    machines->dumps.count = kept;
+    return true;
+}
+
+// The child inherits the generated code of this moment.
+static bool fork_task(struct machines *machines, struct machine *machine,
+                      const struct record *record, struct error *err)
+{
+    uint64_t time = time_of(machines, record);
+    if (time >= machines->next_jit_change && !advance_jits(machines, time, err))
+        return false;
+    return thread_fork(&machine->threads, &record->task, time) || fail_no_memory(err);
+}
+
 bool machines_apply(struct machines *machines, const struct record *record, struct error *err)
 {
     if (record->type == RECORD_BUILD_ID)
@@ -207,28 +240,10 @@ bool machines_apply(struct machines *machines, const struct record *record, stru
         return name_thread(machine, record->comm.pid, record->comm.tid, record->comm.name,
                            time_of(machines, record), record->comm.exec, err);
     case RECORD_FORK:
-        return thread_fork(&machine->threads, &record->task, time_of(machines, record)) ||
-               fail_no_memory(err);
+        return fork_task(machines, machine, record, err);
     default:
         return true;
     }
-}
-
-static bool advance_jits(struct machines *machines, uint64_t time, struct error *err)
-{
-    machines->jit_epoch++;
-    machines->next_jit_change = UINT64_MAX;
-    size_t kept = 0;
-    vector_each (code, &machines->dumps) {
-        if (!jit_code_advance(*code, time, err))
-            return false;
-        uint64_t next = jit_code_next_change(*code);
-        machines->next_jit_change = min_u64(machines->next_jit_change, next);
-        if (next != UINT64_MAX)
-            machines->dumps.items[kept++] = *code;
-    }
-    machines->dumps.count = kept;
-    return true;
 }
 
 bool machines_actor(struct machines *machines, const struct record *record, enum cpu_mode mode,
@@ -262,32 +277,57 @@ bool machines_locate(struct machines *machines, struct actor actor, enum cpu_mod
     if (mode_is_kernel(mode))
         return kernel_locate(actor.machine->kernel, address, location, err);
     *location = (struct location){.address = address};
-    const struct range *range =
-        mode_is_user(mode) ? range_map_find(&actor.thread->space->maps, address) : NULL;
-    if (!range)
+    if (!mode_is_user(mode))
         return true;
-    struct dso *dso = location->dso = range->owner;
-    location->address = range->offset + (address - range->start);
-    if (!dso_load(machines->dsos, dso, err))
+    struct address_space *space = actor.thread->space;
+    if (!address_space_locate(space, address, location, err))
         return false;
-    location->symbol = dso->jit ? jit_code_find(dso->jit, location->address)
-                                : symbol_table_find(&dso->binary.table, location->address);
+    struct dso *dso = location->dso;
+    if (dso && !dso->jit)
+        location->symbol = symbol_table_find(&dso->binary.table, location->address);
+    if (location->is_uncertain)
+        space->uncertain_jit = dso;
+    if (dso && dso->jit && !space->has_jit) { // its code lies in a file
+        space->has_jit = true;
+        space->version = ++machines->last_version;
+    }
     return true;
 }
 
-static bool has_jit(const struct machines *machines, int32_t pid)
+// A map that the user gave must be accounted for even if it named nothing, and so has no DSO row.
+static bool account_for_map(struct machines *machines, int32_t pid)
 {
-    vector_each (machine, &machines->all)
-        if (hash_table_pointer(&(*machine)->mapped.jits_by_pid, (uint32_t)pid))
-            return true;
-    return false;
+    bool found = false;
+    vector_each (machine, &machines->all) {
+        struct dso *dso = hash_table_pointer(&(*machine)->mapped.jits_by_pid, (uint32_t)pid);
+        if (!dso)
+            continue;
+        found = true;
+        diagnostics_merge(machines->diagnostics, &dso->report.diagnostics);
+        diagnostics_deinit(&dso->report.diagnostics);
+        dso->report.diagnostics = (struct diagnostics){0};
+    }
+    return found;
+}
+
+static void report_uncertain(struct machines *machines, const struct hash_table *jits)
+{
+    for (size_t i = 0; i < jits->capacity; i++) {
+        const struct dso *dso = jits->slots[i].pointer;
+        if (dso && dso->uncertain_frames)
+            diagnostics_add(
+                machines->diagnostics, DIAGNOSTIC_UNCERTAIN, dso->long_name, dso->uncertain_frames,
+                "The perf map lists different functions at these addresses and holds "
+                "no times, so the last was taken. A jitdump has times: run node with "
+                "--perf-prof, or python with -X perf_jit, under `perf record -k mono`.");
+    }
 }
 
 bool machines_finish(struct machines *machines, struct error *err)
 {
     const struct symbol_search *search = machines->search;
     for (size_t i = 0; i < search->perf_map_count; i++)
-        if (!has_jit(machines, search->perf_maps[i].pid))
+        if (!account_for_map(machines, search->perf_maps[i].pid))
             diagnostics_add(
                 machines->diagnostics, DIAGNOSTIC_UNUSABLE_FILE, search->perf_maps[i].path, 1,
                 "The recording has no generated code of process %" PRId32
@@ -304,6 +344,7 @@ bool machines_finish(struct machines *machines, struct error *err)
     size_t unmounted = 0; // the host counts too
     vector_each (machine, &machines->all) {
         unmounted += !(*machine)->root;
+        report_uncertain(machines, &(*machine)->mapped.jits_by_pid);
         if (!kernel_finish((*machine)->kernel, err))
             return false;
     }

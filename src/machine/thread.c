@@ -61,6 +61,8 @@ bool thread_rename(struct thread_table *table, struct thread *thread, const char
     thread->renamed = thread->named;
     thread->named = true;
     thread->comm = comm;
+    if (exec)
+        address_space_exec(thread->space);
     return true;
 }
 
@@ -81,17 +83,15 @@ bool thread_fork(struct thread_table *table, const struct task_change *fork, uin
     if (!child)
         return false;
 
-    if (child->leader == child && !fork->synthesized) {
-        child->own_space = *parent->space;
-        child->own_space.maps = range_map_copy(&parent->space->maps);
-    }
+    if (child->leader == child && !fork->synthesized)
+        address_space_fork(&child->own_space, child->pid, parent->space);
     return !parent->named || thread_rename(table, child, parent->comm->name, time, false);
 }
 
 void thread_table_deinit(struct thread_table *table)
 {
     vector_each (thread, &table->all)
-        range_map_deinit(&(*thread)->own_space.maps);
+        address_space_deinit(&(*thread)->own_space);
     vector_free(&table->all);
     hash_table_deinit(&table->by_tid);
     arena_deinit(&table->arena);

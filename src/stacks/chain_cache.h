@@ -23,6 +23,7 @@ struct chain_key {
 struct stack {
     uint32_t path; // 0 for a sample with no stack
     uint8_t cut;   // enum chain_cut
+    uint16_t uncertain_callers;
 };
 
 struct cached_chain {

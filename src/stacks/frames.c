@@ -63,7 +63,8 @@ static bool name_location(struct frames *frames, const struct location *location
         place->symbol_id = symbol_catalog_unnamed(frames->symbols, dso, start, end, err);
     }
     place->dso_id = id_at(&frames->symbols->catalog->dso_ids, dso->index);
-    place->symbol_offset = location->address - start;
+    place->symbol_offset = (location->address - start) & INT64_MAX;
+    place->is_uncertain = location->is_uncertain;
     return place->symbol_id;
 }
 
@@ -75,14 +76,28 @@ bool frames_name_address(struct frames *frames, struct actor actor, enum cpu_mod
            name_location(frames, &location, place, err);
 }
 
-// Leaves `found` empty for a DSO that has no file.
-static bool find_source(struct frames *frames, struct dso *dso, uint64_t offset,
+static bool find_jit_source(struct frames *frames, const struct location *location,
+                            struct source_frames *found, struct error *err)
+{
+    struct jit_line line;
+    if (!jit_code_line(location->dso->jit, location->symbol, location->address, &line, err))
+        return false;
+    frames->jit_source = (struct source_frame){.file = line.file, .line = line.line};
+    *found = (struct source_frames){&frames->jit_source, line.file != NULL};
+    return true;
+}
+
+// Leaves `found` empty for a DSO that has no file or dump.
+static bool find_source(struct frames *frames, const struct location *location,
                         struct source_frames *found, struct error *err)
 {
+    struct dso *dso = location->dso;
+    if (dso->jit && location->symbol)
+        return find_jit_source(frames, location, found, err);
     if (!dso->binary.code && !dso->binary.debug)
         return true;
     return source_map_find(&dso->binary, frames->machines->search, dso->long_name,
-                           frames->diagnostics, offset, found, err);
+                           frames->diagnostics, location->address, found, err);
 }
 
 // Without --lines, all of a function's addresses must give one frame: that of its definition.
@@ -96,11 +111,12 @@ static bool set_line(struct frames *frames, struct frame *frame, const struct so
 }
 
 // Adds the physical function's frame and those inlined into it, and gives the innermost.
-static uint32_t add_source_frames(struct frames *frames, struct dso *dso, uint64_t offset,
+static uint32_t add_source_frames(struct frames *frames, const struct location *location,
                                   struct frame frame, struct error *err)
 {
+    struct dso *dso = location->dso;
     struct source_frames found = {0};
-    if (!find_source(frames, dso, offset, &found, err) ||
+    if (!find_source(frames, location, &found, err) ||
         (found.count && !set_line(frames, &frame, &found.items[0], err)))
         return 0;
     uint32_t id = intern(frames, frame, err);
@@ -139,8 +155,8 @@ static struct place look_up(struct frames *frames, struct actor actor, struct co
     if (location.dso && (frames->settings->lines || frames->settings->inline_frames)) {
         // At a function's very start no call precedes: the frame was interrupted there.
         bool after_call = code.is_return && (place.symbol_offset || !location.symbol);
-        place.frame =
-            add_source_frames(frames, location.dso, location.address - after_call, frame, err);
+        location.address -= after_call;
+        place.frame = add_source_frames(frames, &location, frame, err);
     } else {
         place.frame = intern(frames, frame, err);
     }
@@ -167,7 +183,9 @@ const struct place *frames_resolve_anew(struct frames *frames, struct actor acto
     struct place place = look_up(frames, actor, code, err);
     if (!place.frame)
         return NULL;
-    if (file_slot.set)
+    if (file_slot.set && dso_may_hold_generated_code(dso))
+        slot = frames_cache_slot(frames, actor, code); // the look-up may have changed the version
+    else if (file_slot.set)
         keep(file_slot, in_file.address, place);
     return keep(slot, code.address, place);
 }

@@ -23,7 +23,8 @@ struct place {
     uint32_t cache_tag;
     uint32_t frame; // the innermost; 0 marks a free cache entry
     uint32_t dso_id, symbol_id;
-    uint64_t symbol_offset;
+    uint64_t symbol_offset : 63;
+    bool is_uncertain : 1; // as a location's
 };
 
 enum {
@@ -51,6 +52,7 @@ struct frames {
     VECTOR(struct frame) all; // frame 0 is the root's
     struct hash_table by_content;
     struct string_pool files;
+    struct source_frame jit_source; // the last line found in a jitdump
     struct place_set *cache;
     void *cache_memory;
 };

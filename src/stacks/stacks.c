@@ -39,6 +39,7 @@ static bool resolve_chain(struct stacks *stacks, const struct record *record, st
     if (!vector_reserve(&stacks->path, count + 1))
         return fail_no_memory(err);
     stacks->path.count = 1;
+    stacks->uncertain_callers = 0;
     for (size_t i = 0; i < count; i++)
         prefetch(frames_cache_slot(frames, actor, stacks->chain.addresses.items[i]).set);
     while (count--) {
@@ -49,6 +50,8 @@ static bool resolve_chain(struct stacks *stacks, const struct record *record, st
         const struct place *place = frames_resolve(frames, actor, code, err);
         if (!place)
             return false;
+        if (UNLIKELY(place->is_uncertain) && (count || code.address != record->sample.ip))
+            stacks->uncertain_callers++;
         if (!with_inlines)
             stacks->path.items[stacks->path.count++] = place->frame;
         else if (!push_frames(stacks, place->frame))
@@ -100,7 +103,7 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
 
     struct path_entry *leaf = add_to_tree(stacks, record, actor, err);
     if (leaf)
-        *stack = (struct stack){leaf->node, chain->cut};
+        *stack = (struct stack){leaf->node, chain->cut, stacks->uncertain_callers};
     return leaf;
 }
 

@@ -8,7 +8,8 @@ struct stacks {
     struct call_tree *tree;
 
     struct chain chain;
-    VECTOR(uint32_t) path; // room for [truncated], then the frames at hand, outermost first
+    VECTOR(uint32_t) path;      // room for [truncated], then the frames at hand, outermost first
+    uint16_t uncertain_callers; // among them
     struct chain_cache cache;
 };
 

@@ -5,6 +5,7 @@ void rule_finder_deinit(struct rule_finder *finder)
     for (size_t i = 0; i < finder->files.capacity; i++)
         file_rules_destroy(finder->files.slots[i].pointer);
     hash_table_deinit(&finder->files);
+    jit_rules_deinit(&finder->jit_rules);
     rule_pool_deinit(&finder->pool);
 }
 
@@ -35,6 +36,11 @@ struct location rule_finder_locate(const struct rule_finder *finder, uint64_t ad
 // NULL after an error.
 static const struct rule *look_up(struct rule_finder *finder, struct location place)
 {
+    const struct jit_function *dumped =
+        place.symbol ? jit_code_function(place.dso->jit, place.symbol) : NULL;
+    if (dumped)
+        return jit_rules_find(&finder->jit_rules, &finder->pool, dumped, place.address,
+                              finder->err);
     if (!place.dso || place.dso->kind != DSO_FILE)
         return rule_of_kind(place.dso && place.dso->kind == DSO_JIT ? RULE_JIT : RULE_NOT_CODE);
     struct file_rules *rules = rule_finder_file(finder, place.dso, finder->err);
@@ -49,10 +55,14 @@ static const struct rule *look_up(struct rule_finder *finder, struct location pl
 const struct rule *rule_finder_fill(struct rule_finder *finder, struct cached_rule *slot,
                                     uint64_t address)
 {
-    struct location place = rule_finder_locate(finder, address);
+    struct location place = {0};
+    finder->failed =
+        finder->failed || !address_space_locate(finder->space, address, &place, finder->err);
     uint32_t dso_index = place.dso ? place.dso->index : UINT32_MAX;
-    const struct rule *rule = slot->rule;
-    if (!rule || slot->dso_index != dso_index || slot->offset != place.address)
+    const struct rule *rule = finder->failed ? NULL : slot->rule;
+    // A JIT may have put another function there.
+    if (!rule || slot->dso_index != dso_index || slot->offset != place.address ||
+        (place.dso && place.dso->jit))
         rule = finder->failed ? NULL : look_up(finder, place);
     if (!rule) {
         finder->failed = true;

@@ -5,6 +5,7 @@
 #include "machine/address_space.h"
 #include "machine/dso.h"
 #include "unwind/file_rules.h"
+#include "unwind/jit_rules.h"
 
 enum {
     RULE_CACHE_BITS = 14,
@@ -23,6 +24,7 @@ struct cached_rule {
 struct rule_finder {
     struct dso_set *dsos;
     struct rule_pool pool;
+    struct jit_rules jit_rules;
     struct hash_table files; // struct file_rules by the address of their binary's owner
 
     // Set for each walk. After an error, which sticks, every new address is taken for no code.

@@ -42,7 +42,7 @@ static void finish(struct jit *jit)
 
 static const char *name_at(const struct jit *jit, uint64_t address)
 {
-    const struct symbol *symbol = jit_code_find(jit->code, address);
+    const struct symbol *symbol = jit_code_find(jit->code, NULL, address);
     return symbol ? symbol->name : "";
 }
 

@@ -36,6 +36,7 @@ static struct world {
     struct symbol_search search;
     struct dso_set *dsos;
     struct dso *program;
+    struct mapped_dsos mapped;
     struct address_space space;
     struct unwinder *unwinder;
     struct text text;
@@ -78,6 +79,8 @@ static int setup(void **state)
                                           .system_root = world.scratch->folder,
                                           .recorded_here = true};
     assert_ok(world.dsos = dso_set_create(&world.search, NULL, &world.err), world.err);
+    world.mapped = (struct mapped_dsos){.set = world.dsos, .machine_pid = HOST_PID};
+    world.space.dsos = &world.mapped;
     use_architecture(ARCHITECTURE_X86_64);
     use_program("rules", "", "--eh-frame-hdr");
     map(DSO_FILE, "/missing/lib.so", MISSING);
@@ -90,6 +93,7 @@ static int teardown(void **state)
 {
     unwinder_destroy(world.unwinder);
     dso_set_destroy(world.dsos);
+    mapped_dsos_deinit(&world.mapped);
     range_map_deinit(&world.space.maps);
     text_deinit(&world.text);
     return scratch_teardown(state);

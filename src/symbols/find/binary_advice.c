@@ -78,6 +78,7 @@ void binary_hunt_advise(const struct binary_hunt *hunt, bool has_symtab)
 {
     const struct binary *binary = hunt->binary;
     struct text *advice = &hunt->report->advice;
+    hunt->report->is_not_elf = hunt->rejection == REJECTION_NOT_ELF && !hunt->id.size;
     if (has_symtab && binary->table.symbols.count)
         text_format(advice,
                     "No symbol of %s covers these addresses. They may be in code that the linker "
@@ -87,6 +88,11 @@ void binary_hunt_advise(const struct binary_hunt *hunt, bool has_symtab)
         advise_on_vdso(hunt, advice);
     else if (binary->code)
         advise_on_stripped(hunt, advice);
+    else if (hunt->report->is_not_elf)
+        text_format(advice,
+                    "%s. A runtime's perf map or jitdump can name such code: run .NET with "
+                    "DOTNET_PerfMapEnabled=1, or give the map with --perf-map.",
+                    text_string(&hunt->rejected));
     else if (hunt->request->path[0] == '/')
         advise_on_missing(hunt, advice);
     else

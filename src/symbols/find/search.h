@@ -58,6 +58,7 @@ bool search_check_files(const struct symbol_search *search, struct error *err);
 struct search_report {
     struct text source; // the file that the names came from; empty if none did
     bool verified;      // a recorded build id confirmed that file
+    bool is_not_elf;    // the file was found, but is of another format
     struct text advice; // for frames left unnamed: the cause, then the remedy
     struct text trail;  // a line for each place tried, with what was found there
     struct diagnostics diagnostics;

@@ -56,6 +56,8 @@ static struct jit_file open_under(struct jit_code *code, const char *root, const
 {
     struct jit_file file = {.path = arena_format(&code->arena, "%s%s", root, path)};
     file.failure = file.path ? file_open_regular(file.path, &file.fd, &file.status) : ENOMEM;
+    if (file.path)
+        search_note_failure(code->search, file.path, file.failure);
     return file;
 }
 
@@ -156,7 +158,9 @@ static bool load_map(struct jit_code *code)
     struct jit_file file = {.path = users_map(code->search, code->pid)};
     bool named_by_user = file.path;
     if (named_by_user)
-        file.failure = file_load(file.path, PATH_FROM_USER, PERF_MAP_MAX_SIZE, &code->map.contents);
+        file.failure = search_note_failure(
+            code->search, file.path,
+            file_load(file.path, PATH_FROM_USER, PERF_MAP_MAX_SIZE, &code->map.contents));
     else
         file = read_default_map(code);
     if (file.failure == ENOMEM || (!file.failure && !perf_map_parse(&code->map)))
@@ -267,11 +271,14 @@ bool jit_code_advance(struct jit_code *code, uint64_t time, struct error *err)
     return jit_timeline_advance(&code->timeline, time) || fail_no_memory(err);
 }
 
-const struct symbol *jit_code_find(const struct jit_code *code, uint64_t address)
+const struct symbol *jit_code_find(const struct jit_code *code, const struct jit_timeline *frozen,
+                                   uint64_t address)
 {
     if (jit_timeline_is_contested(&code->timeline, address))
         return NULL;
-    const struct symbol *dumped = jit_timeline_find(&code->timeline, address);
+    const struct symbol *dumped = frozen ? jit_timeline_find(frozen, address) : NULL;
+    if (!dumped) // a child may go on writing to its parent's dump
+        dumped = jit_timeline_find(&code->timeline, address);
     return dumped ? dumped : perf_map_find(&code->map, address);
 }
 
