@@ -5,7 +5,9 @@
 #include "query/sql_text.h"
 #include "sqlite/format.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <string.h>
 
 bool store_fail_damaged(const struct store *store, const char *cause, struct error *err)
@@ -14,8 +16,49 @@ bool store_fail_damaged(const struct store *store, const char *cause, struct err
                 store->path, cause);
 }
 
+// The database is only read, so whatever SQLite makes or writes is a temporary file.
+static bool fail_in_temporary_file(const struct store *store, int code, struct error *err)
+{
+    char *path = NULL;
+    sqlite3_file_control(store->db, "main", SQLITE_FCNTL_TEMPFILENAME, (void *)&path);
+    error_set(err, ERROR_OUTPUT,
+              "%.*s: cannot write a temporary file: %s; name another folder with TMPDIR",
+              path && *path ? (int)(path_base_name(path) - path - 1) : INT_MAX,
+              path && *path ? path : "TMPDIR",
+              code ? file_failure(code) : sqlite3_errmsg(store->db));
+    sqlite3_free(path);
+    return false;
+}
+
+// To read a database in WAL mode, SQLite makes two files beside it.
+static bool fail_in_wal_mode(const struct store *store, struct error *err)
+{
+    return FAIL(err, ERROR_INPUT,
+                "%s: is in WAL mode, which needs a folder that can be written to; copy it to one, "
+                "with its -wal file if it has one",
+                store->path);
+}
+
 static bool fail_in_sqlite(const struct store *store, struct error *err)
 {
+    int code = sqlite3_system_errno(store->db);
+    switch (sqlite3_extended_errcode(store->db)) {
+    case SQLITE_FULL:
+        return fail_in_temporary_file(store, ENOSPC, err);
+    case SQLITE_IOERR_WRITE:
+    case SQLITE_IOERR_GETTEMPPATH:
+        return fail_in_temporary_file(store, code, err);
+    case SQLITE_CANTOPEN:
+        if (is_shortage(code))
+            return FAIL_ERRNO(err, ERROR_INPUT, code, "%s", store->path);
+        return store->format ? fail_in_temporary_file(store, code, err)
+                             : fail_in_wal_mode(store, err);
+    case SQLITE_READONLY_DIRECTORY:
+    case SQLITE_READONLY_CANTINIT:
+        return fail_in_wal_mode(store, err);
+    default:
+        break;
+    }
     switch (sqlite3_errcode(store->db)) {
     case SQLITE_NOMEM:
         return fail_no_memory(err);
@@ -135,6 +178,8 @@ static bool open_untrusted(struct store *store, struct error *err)
     int result =
         sqlite3_open_v2(path, &store->db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL);
     sqlite3_free(path);
+    if (result == SQLITE_CANTOPEN)
+        return FAIL_ERRNO(err, ERROR_INPUT, sqlite3_system_errno(store->db), "%s", store->path);
     if (result != SQLITE_OK)
         return fail_in_sqlite(store, err);
     sqlite3_db_config(store->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
