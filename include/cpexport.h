@@ -11,8 +11,12 @@
  * The library never prints, exits or handles signals. Different jobs may run at the same time on
  * different threads. Structures only grow, at their end, so a program keeps working with later
  * releases. Strings that the library returns may hold any bytes of the recording: escape them
- * before they reach a terminal. libdw, which reads debug information, ends the process if its own
- * memory runs out.
+ * before they reach a terminal.
+ *
+ * Running out of memory or descriptors is an error, and so is a binary that is written to during
+ * the export. Two cases cannot come back as one: a binary that is truncated or overwritten while it
+ * is mapped can raise SIGBUS or SIGSEGV, and libdw crashes or exits on a few allocations that fail.
+ * A program that must outlive these exports in a child process.
  */
 #ifndef CPEXPORT_H
 #define CPEXPORT_H

@@ -32,6 +32,7 @@ int file_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 // Whether a value returned above says nothing of the file: descriptors or memory ran out.
 bool is_shortage(int code);
 
+bool time_is_after(struct timespec a, struct timespec b);
 bool is_same_inode(const struct stat *a, const struct stat *b);
 // For two looks at one inode. Some tools put the time of a write back, and a new link writes
 // nothing.

@@ -24,8 +24,8 @@ struct task {
     } state;
 };
 
-// `thread_count` includes the caller. Threads block all signals, and begin only when there is
-// work for them.
+// `thread_count` includes the caller. Threads block all signals but faults, and begin only when
+// there is work for them.
 struct workers *workers_create(unsigned thread_count, struct error *err);
 // Every task must have been waited for.
 void workers_destroy(struct workers *workers);

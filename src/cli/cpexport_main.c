@@ -173,8 +173,10 @@ static int run(const struct request *request, struct cpexport *job)
     options.on_progress = !request->quiet && isatty(STDERR_FILENO) ? progress_bar_draw : NULL;
     options.on_search = request->verbose ? print_attempt : NULL;
 
-    struct signal_watch watch = {
-        .job = job, .spare_first_interrupt = is_pipe(options.recording), .quiet = request->quiet};
+    struct signal_watch watch = {.job = job,
+                                 .database = options.database,
+                                 .spare_first_interrupt = is_pipe(options.recording),
+                                 .quiet = request->quiet};
     int code = signal_watch_start(&watch);
     if (code) {
         print_message(command.name, "%s: not written: no memory or no thread to be had: %s",

@@ -1,5 +1,6 @@
 #include "cli/signals.h"
 
+#include "cli/crashes.h"
 #include "cli/message.h"
 #include "cli/options.h"
 
@@ -59,7 +60,11 @@ int signal_watch_start(struct signal_watch *watch)
     if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // as under nohup
         sigaddset(&watch->signals, SIGHUP);
     pthread_sigmask(SIG_BLOCK, &watch->signals, NULL);
-    return pthread_create(&watch->thread, NULL, wait_for_signals, watch);
+    crash_watch_start(watch->database);
+    int code = pthread_create(&watch->thread, NULL, wait_for_signals, watch);
+    if (code)
+        crash_watch_stop();
+    return code;
 }
 
 void signal_watch_stop(struct signal_watch *watch)
@@ -67,4 +72,5 @@ void signal_watch_stop(struct signal_watch *watch)
     watch->stopping = true;
     pthread_kill(watch->thread, WAKE_SIGNAL);
     pthread_join(watch->thread, NULL);
+    crash_watch_stop();
 }

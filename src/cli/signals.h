@@ -1,5 +1,6 @@
 // Turns SIGINT, SIGTERM and SIGHUP into a cancellation, so that an export cleans up and says why it
-// ended. A thread waits for them, so no handler and no global is needed.
+// ended. A thread waits for them, so no handler and no global is needed. It also starts and stops
+// the watch of crashes.h.
 #pragma once
 
 #include "cpexport.h"
@@ -10,6 +11,7 @@
 
 struct signal_watch {
     struct cpexport *job;
+    const char *database;
     // The first Ctrl-C also ends the perf that feeds a pipe, and the export should then finish.
     bool spare_first_interrupt;
     bool quiet;
@@ -20,6 +22,6 @@ struct signal_watch {
     int received; // to be read after signal_watch_stop
 };
 
-// Set the first three fields before. Returns 0 or an errno value.
+// Set the first four fields before. Returns 0 or an errno value.
 int signal_watch_start(struct signal_watch *watch);
 void signal_watch_stop(struct signal_watch *watch);

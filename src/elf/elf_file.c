@@ -110,9 +110,13 @@ static int map_file(int fd, struct elf_file *draft)
     char magic[SELFMAG];
     if (pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
         return errno ? errno : ENOEXEC;
-    if ((draft->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL)))
-        elf_cntl(draft->elf, ELF_C_FDREAD); // reads the file only if it could not be mapped
-    return 0;
+    // This reads the file only if it could not be mapped.
+    draft->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    if (!draft->elf || elf_cntl(draft->elf, ELF_C_FDREAD) == 0)
+        return 0;
+    int code = errno ? errno : EIO;
+    elf_end(draft->elf);
+    return code;
 }
 
 int elf_file_open(const char *path, struct elf_file **file)

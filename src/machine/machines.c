@@ -96,7 +96,7 @@ struct machine *machines_of_record(struct machines *machines, const struct recor
 static bool find_chain_limit(const struct symbol_search *search, struct chain_limit *limit)
 {
     limit->counts_markers = search->os_release && strverscmp(search->os_release, "4.7") < 0;
-    return !search->recorded_here || running_kernel_max_stack(search->system_root, &limit->sysctl);
+    return !search->recorded_here || running_kernel_max_stack(search, &limit->sysctl);
 }
 
 bool machines_init(struct machines *machines, const struct symbol_search *search,

@@ -32,7 +32,7 @@ static bool tolerate(const struct opening *opening, const char *path, enum need 
     if (code == ENOMEM)
         return fail_no_memory(opening->err);
     const char *cause = packed_elf_failure(code);
-    if (need == NEED_NAMED)
+    if (need == NEED_NAMED || is_shortage(code))
         return FAIL(opening->err, ERROR_INPUT, "%s: %s", path, cause);
     diagnostics_add(opening->diagnostics, DIAGNOSTIC_UNUSABLE_FILE, path, 1,
                     "The file cannot be read: %s.", cause);
@@ -91,6 +91,9 @@ static bool open_host_files(const struct opening *opening, const struct symbol_s
                                      packed_elf_open(search->vmlinux, PATH_FROM_USER,
                                                      &opening->files->unchecked_vmlinux)))
         return false;
+    const struct elf_file *vmlinux = opening->files->unchecked_vmlinux;
+    if (vmlinux && !vmlinux->image)
+        search_watch_file(search, vmlinux->path, &vmlinux->status);
     if (search->kallsyms && !open_kallsyms(opening, search->kallsyms, NEED_NAMED))
         return false;
     if (search->kcore_dir)
@@ -100,14 +103,14 @@ static bool open_host_files(const struct opening *opening, const struct symbol_s
 }
 
 // No kallsyms holds a build id, but that of /proc/kallsyms can be had.
-static bool identify_kallsyms(const struct opening *opening, const char *system_root)
+static bool identify_kallsyms(const struct opening *opening, const struct symbol_search *search)
 {
     struct kernel_files *files = opening->files;
     if (!files->kallsyms)
         return true;
-    const char *running = path_in(opening, system_root, "proc/kallsyms");
+    const char *running = path_in(opening, search->system_root, "proc/kallsyms");
     return (running && (strcmp(files->kallsyms->path, running) != 0 ||
-                        running_kernel_build_id(system_root, &files->kallsyms_id))) ||
+                        running_kernel_build_id(search, &files->kallsyms_id))) ||
            fail_no_memory(opening->err);
 }
 
@@ -117,7 +120,7 @@ bool kernel_files_open(struct kernel_files *files, const struct kernel_setup *se
     const struct symbol_search *search = setup->search;
     const struct opening *opening = &(struct opening){files, setup->diagnostics, err};
     if (setup->machine_pid == HOST_PID)
-        return open_host_files(opening, search) && identify_kallsyms(opening, search->system_root);
+        return open_host_files(opening, search) && identify_kallsyms(opening, search);
     if (setup->root)
         return open_kallsyms(opening, path_in(opening, setup->root, "proc/kallsyms"),
                              NEED_EXPECTED) &&

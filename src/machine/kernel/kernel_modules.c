@@ -179,7 +179,7 @@ static bool try_local_kallsyms(struct kernel *kernel, struct kernel_part *module
     struct kernel_search *search = &kernel->search;
     struct build_id loaded = {0};
     if (dso->build_id.size && !search->is_guest &&
-        !running_module_build_id(search->options->system_root, dso->short_name, &loaded))
+        !running_module_build_id(search->options, dso->short_name, &loaded))
         return false;
     bool confirmed = build_id_matches(&loaded, &dso->build_id);
     if (loaded.size && !confirmed) {

@@ -205,7 +205,9 @@ static void try_path(struct binary_hunt *hunt, enum place_kind kind, const char 
     } else if (is_vdso_path(hunt->request->path) && !vdso_is_of_class(file, hunt->request->path)) {
         reject(hunt, kind, REJECTION_OTHER_BUILD, "it is for tasks of another word size");
     } else if (check_identity(hunt, kind, file)) {
+        errno = 0; // libelf may take a section that it has no memory for to be absent
         take_file(hunt, file);
+        search_note_failure(hunt->search, path, errno);
         return;
     }
     elf_file_close(file);

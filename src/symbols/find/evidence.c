@@ -34,11 +34,6 @@ enum likeness {
     LIKENESS_SAME_GENERATION, // and the same number
 };
 
-static bool is_after(struct timespec a, struct timespec b)
-{
-    return a.tv_sec != b.tv_sec ? a.tv_sec > b.tv_sec : a.tv_nsec > b.tv_nsec;
-}
-
 static uint64_t inode_in_own_maps(const void *mapping, const struct symbol_search *search)
 {
     struct text maps = {0};
@@ -107,8 +102,9 @@ static enum likeness compare_inode(const struct elf_file *file,
 // Both times must agree: a new link moves only ctime, and an archive can bring any mtime.
 static bool changed_after_recording(const struct stat *status, const struct symbol_search *search)
 {
-    return search->recording_ended.tv_sec && is_after(status->st_mtim, search->recording_ended) &&
-           is_after(status->st_ctim, search->recording_ended);
+    return search->recording_ended.tv_sec &&
+           time_is_after(status->st_mtim, search->recording_ended) &&
+           time_is_after(status->st_ctim, search->recording_ended);
 }
 
 // Loaders map whole segments, and the kernel may join neighbours. A mapping from offset 0 may also
@@ -154,11 +150,12 @@ enum evidence weigh_evidence(const struct elf_file *file, const struct binary_re
 static bool was_there_meanwhile(const struct stat *status, const struct binary_request *request,
                                 const struct symbol_search *search)
 {
-    if (is_after(status->st_ctim, search->recording_ended))
+    if (time_is_after(status->st_ctim, search->recording_ended))
         return false;
     if (status->st_dev != makedev(request->major, request->minor))
         return request->generation >= FIRST_RECORDED_GENERATION;
-    return search->recording_began.tv_sec && is_after(status->st_ctim, search->recording_began);
+    return search->recording_began.tv_sec &&
+           time_is_after(status->st_ctim, search->recording_began);
 }
 
 // Another inode is not enough: the same build may have been installed again.

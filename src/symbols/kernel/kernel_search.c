@@ -28,7 +28,10 @@ static bool try_vmlinux(struct kernel_search *search, struct search_report *repo
     const char *defect = code ? packed_elf_failure(code) : NULL;
     if (!code && !vmlinux_read(&search->vmlinux, file, &search->recorded, &defect))
         code = ENOMEM;
-    search->out_of_memory |= code == ENOMEM;
+    search->out_of_memory |=
+        search_note_failure(search->options, text_string(&path), code) == ENOMEM;
+    if (!defect)
+        search_watch_file(search->options, path.bytes, &file->status);
     search_report_tried(report, text_string(&path), "%s", defect ? defect : "the recorded kernel");
     text_deinit(&path);
     return !defect;
@@ -105,7 +108,7 @@ static const char *doubt_running_kernel(struct kernel_search *search, struct bui
     const struct symbol_search *options = search->options;
     if (search->is_guest)
         return "the host's, not the guest's";
-    search->out_of_memory |= !running_kernel_build_id(options->system_root, running_id);
+    search->out_of_memory |= !running_kernel_build_id(options, running_id);
     if (search->recorded.build_id.size)
         return build_id_matches(&search->recorded.build_id, running_id)
                    ? NULL
@@ -115,7 +118,7 @@ static const char *doubt_running_kernel(struct kernel_search *search, struct bui
     if (!options->os_release)
         return NULL;
     struct text release = {0};
-    search->out_of_memory |= !running_kernel_release(options->system_root, &release);
+    search->out_of_memory |= !running_kernel_release(options, &release);
     bool same = strcmp(text_string(&release), options->os_release) == 0;
     text_deinit(&release);
     return same ? NULL : "another kernel's: the release differs";
@@ -138,7 +141,8 @@ static bool try_kallsyms(struct kernel_search *search, enum kallsyms_place place
 {
     struct kallsyms *kallsyms;
     int code = kallsyms_load(text_string(path), PATH_FROM_RECORDING, &search->stop, &kallsyms);
-    search->out_of_memory |= code == ENOMEM;
+    search->out_of_memory |=
+        search_note_failure(search->options, text_string(path), code) == ENOMEM;
     const char *defect = code ? file_failure(code) : find_defect(kallsyms, &search->recorded);
     // The cache's copy is passed over if it is damaged: /proc may still have the whole.
     if (!defect && place == KALLSYMS_CACHED && kallsyms->unread.count)

@@ -11,9 +11,12 @@ enum {
     SYSTEM_FILE_MAX_SIZE = 1 << 20,
 };
 
-PRINTF_LIKE(2, 3) static bool read_system_file(struct text *contents, const char *format, ...)
+PRINTF_LIKE(3, 4)
+static bool read_system_file(const struct symbol_search *search, struct text *contents,
+                             const char *format, ...)
 {
     struct text path = {0};
+    text_append_string(&path, search->system_root);
     va_list arguments;
     va_start(arguments, format);
     text_format_list(&path, format, arguments);
@@ -21,6 +24,7 @@ PRINTF_LIKE(2, 3) static bool read_system_file(struct text *contents, const char
     int code = path.failed
                    ? ENOMEM
                    : file_load(path.bytes, PATH_FROM_RECORDING, SYSTEM_FILE_MAX_SIZE, contents);
+    search_note_failure(search, text_string(&path), code);
     text_deinit(&path);
     if (code)
         text_clear(contents);
@@ -46,27 +50,28 @@ static struct build_id take_build_id(struct text *notes)
     return id;
 }
 
-bool running_kernel_build_id(const char *system_root, struct build_id *id)
+bool running_kernel_build_id(const struct symbol_search *search, struct build_id *id)
 {
     struct text notes = {0};
-    bool ok = read_system_file(&notes, "%s/sys/kernel/notes", system_root);
+    bool ok = read_system_file(search, &notes, "/sys/kernel/notes");
     *id = take_build_id(&notes);
     return ok;
 }
 
-bool running_module_build_id(const char *system_root, const char *module, struct build_id *id)
+bool running_module_build_id(const struct symbol_search *search, const char *module,
+                             struct build_id *id)
 {
     struct text notes = {0};
-    bool ok = read_system_file(&notes, "%s/sys/module/%.*s/notes/.note.gnu.build-id", system_root,
+    bool ok = read_system_file(search, &notes, "/sys/module/%.*s/notes/.note.gnu.build-id",
                                (int)strcspn(module + 1, "/]"), module + 1);
     *id = take_build_id(&notes);
     return ok;
 }
 
-bool running_kernel_release(const char *system_root, struct text *release)
+bool running_kernel_release(const struct symbol_search *search, struct text *release)
 {
     struct text file = {0};
-    bool ok = read_system_file(&file, "%s/proc/sys/kernel/osrelease", system_root);
+    bool ok = read_system_file(search, &file, "/proc/sys/kernel/osrelease");
     struct cursor line, text = cursor_over_text(text_string(&file), file.length);
     if (cursor_next_line(&text, &line))
         text_append(release, line.at, cursor_left(&line));
@@ -74,10 +79,10 @@ bool running_kernel_release(const char *system_root, struct text *release)
     return ok && !release->failed;
 }
 
-bool running_kernel_max_stack(const char *system_root, uint32_t *max_stack)
+bool running_kernel_max_stack(const struct symbol_search *search, uint32_t *max_stack)
 {
     struct text file = {0};
-    bool ok = read_system_file(&file, "%s/proc/sys/kernel/perf_event_max_stack", system_root);
+    bool ok = read_system_file(search, &file, "/proc/sys/kernel/perf_event_max_stack");
     *max_stack = (uint32_t)strtoul(text_string(&file), NULL, 10);
     text_deinit(&file);
     return ok;
