@@ -9,7 +9,8 @@ static const struct {
     enum architecture architecture;
 } names[] = {
     {"x86_64", ARCHITECTURE_X86_64}, {"i?86", ARCHITECTURE_I386}, {"aarch64*", ARCHITECTURE_ARM64},
-    {"arm64", ARCHITECTURE_ARM64},   {"arm*", ARCHITECTURE_ARM},  {"?*", ARCHITECTURE_OTHER},
+    {"arm64", ARCHITECTURE_ARM64},   {"arm*", ARCHITECTURE_ARM},  {"ppc*", ARCHITECTURE_POWERPC},
+    {"?*", ARCHITECTURE_OTHER},
 };
 
 enum architecture architecture_from_name(const char *name)

@@ -22,6 +22,7 @@ static const struct {
     [DIAGNOSTIC_UNCERTAIN] = {"uncertain", false},
     [DIAGNOSTIC_SYMBOL_FILE] = {"symbol_file", false},
     [DIAGNOSTIC_TRUNCATED_STACK] = {"truncated_stack", false},
+    [DIAGNOSTIC_BROKEN_STACK] = {"broken_stack", true},
     [DIAGNOSTIC_DEBUG_INFO] = {"debug_info", false},
     [DIAGNOSTIC_WAITS] = {"waits", false},
     [DIAGNOSTIC_MERGE] = {"merge", true},

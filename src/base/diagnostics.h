@@ -21,6 +21,7 @@ enum diagnostic_kind {
     DIAGNOSTIC_UNCERTAIN,       // frames where a perf map lists different functions, by map
     DIAGNOSTIC_SYMBOL_FILE,     // a file that was found is damaged, or gives less than it should
     DIAGNOSTIC_TRUNCATED_STACK, // stacks without their outer frames, by cause
+    DIAGNOSTIC_BROKEN_STACK,    // chains through code that keeps no frame pointer
     DIAGNOSTIC_DEBUG_INFO,      // inlines or lines that are missing or unreadable
     DIAGNOSTIC_MERGE,           // an input was left out as a duplicate, or differs from the others
     DIAGNOSTIC_WAITS,           // waits that are left out or doubtful, by cause

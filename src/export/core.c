@@ -17,12 +17,12 @@ bool core_init(struct export_core *core, const struct export_job *job,
         return false;
     for (size_t i = 0; i < recording->event_count; i++)
         core->machines.marks_exec |= recording->events[i]->comm_exec;
-    core->frames.unwinder =
-        unwinder_create(architecture_from_name(recording->arch), core->machines.dsos, err);
+    enum architecture architecture = architecture_from_name(recording->arch);
+    core->frames.unwinder = unwinder_create(architecture, core->machines.dsos, err);
     return core->frames.unwinder &&
            symbol_catalog_init(&core->symbols, &core->catalog, job->settings->demangle, err) &&
            frames_init(&core->frames, err) && counted_tree_init(&core->counted, err) &&
-           stacks_init(&core->stacks, &core->frames, &core->counted.tree, err);
+           stacks_init(&core->stacks, &core->frames, &core->counted.tree, architecture, err);
 }
 
 void core_deinit(struct export_core *core)

@@ -13,6 +13,7 @@ void counts_init(struct counts *counts, struct export_core *core)
 void counts_deinit(struct counts *counts)
 {
     vector_free(&counts->first_tallies);
+    broken_stacks_deinit(&counts->broken);
 }
 
 static uint32_t find_tally(struct counts *counts, uint32_t event_id, uint32_t path,
@@ -76,6 +77,8 @@ bool counts_add_sample(struct counts *counts, const struct resolved_sample *samp
         counts->span.first = min_u64(counts->span.first, record->time);
         counts->span.last = max_u64(counts->span.last, record->time);
     }
+    if (!broken_stacks_add(&counts->broken, counts->core, sample, err))
+        return false;
     if (!sample->stack.path)
         return count_chainless(&counts->core->counted.chainless, sample, err);
     counts->pending[counts->pending_count++] =
@@ -83,7 +86,7 @@ bool counts_add_sample(struct counts *counts, const struct resolved_sample *samp
     return counts->pending_count < MOST_PENDING_COUNTS || counts_flush(counts, err);
 }
 
-void counts_report_cuts(const struct counts *counts)
+void counts_report_cuts(struct counts *counts)
 {
     struct diagnostics *diagnostics = counts->core->diagnostics;
     if (counts->cut_samples[CUT_BY_OPTION])
@@ -105,6 +108,14 @@ void counts_report_cuts(const struct counts *counts)
                         "The chain fills kernel.perf_event_max_stack but ends where no code is, as "
                         "when a function has no frame pointer. Record with --call-graph dwarf, or "
                         "build with -fno-omit-frame-pointer.");
+    if (counts->cut_samples[CUT_AT_DEFERRED_LIMIT])
+        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "deferred chain limit",
+                        counts->cut_samples[CUT_AT_DEFERRED_LIMIT],
+                        "The kernel stops the deferred user part of a chain at %d entries. For "
+                        "deeper stacks, record without deferral and raise "
+                        "kernel.perf_event_max_stack.",
+                        DEFERRED_LIMIT);
+    broken_stacks_report(&counts->broken, diagnostics);
     unwinder_report(counts->core->frames.unwinder, diagnostics);
 }
 
@@ -121,7 +132,5 @@ bool counts_write_tree(const struct counts *counts, uint64_t *frame_counts, stru
     bool ok = write_tree_tables(core->job->sink, &core->counted, &legend, core->job->workers,
                                 frame_counts, err);
     free(name_hashes);
-    // These frames have no symbol, but their cause and remedy are told with the cut stacks.
-    frame_counts[0] -= counts->cut_samples[CUT_AT_UNKNOWN_CALLER];
     return ok;
 }

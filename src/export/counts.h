@@ -1,7 +1,7 @@
 // Sums the samples: by call path, by event, and by why their stacks were cut.
 #pragma once
 
-#include "export/core.h"
+#include "export/broken_stacks.h"
 
 // The times of the first and the last sample; `first` is greater if no sample has one.
 struct time_span {
@@ -24,6 +24,7 @@ struct counts {
     struct pending_count pending[MOST_PENDING_COUNTS];
     size_t pending_count;
     uint64_t cut_samples[CUT_CAUSE_COUNT];
+    struct broken_stacks broken;
     struct time_span span;
 };
 
@@ -35,8 +36,8 @@ bool counts_add_sample(struct counts *counts, const struct resolved_sample *samp
 // Call it after the last sample.
 bool counts_flush(struct counts *counts, struct error *err);
 
-// Adds the cut stacks to the diagnostics, by cause.
-void counts_report_cuts(const struct counts *counts);
+// Adds the cut stacks to the diagnostics, by cause, and the broken ones.
+void counts_report_cuts(struct counts *counts);
 
 // Writes the call tree and its roll-ups. `frame_counts` is by symbol, and starts as zeros.
 bool counts_write_tree(const struct counts *counts, uint64_t *frame_counts, struct error *err);

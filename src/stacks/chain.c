@@ -1,17 +1,28 @@
 #include "stacks/chain.h"
 
+#include "perfdata/format.h"
+#include "stacks/link_register.h"
+
 enum {
-    DEFAULT_KERNEL_LIMIT = 127,
+    LONGEST_BROKEN_CHAIN = 2,
 };
 
-void chain_init(struct chain *chain, struct chain_limit known)
+bool chain_init(struct chain *chain, struct chain_limit known, enum architecture architecture)
 {
-    *chain = (struct chain){.kernel_limit = DEFAULT_KERNEL_LIMIT, .known = known};
+    *chain =
+        (struct chain){.known = known, .traits = calloc(TRAITS_CACHE_SIZE, sizeof *chain->traits)};
+    // Of the CPUs that perf samples, only arm64 is asked for a register 30 without a stack copy.
+    if (architecture == ARCHITECTURE_ARM64 || architecture == ARCHITECTURE_UNKNOWN)
+        chain->link_source = LINK_SAMPLED;
+    else if (architecture == ARCHITECTURE_POWERPC)
+        chain->link_source = LINK_IN_CHAIN;
+    return chain->traits;
 }
 
 void chain_deinit(struct chain *chain)
 {
     vector_free(&chain->addresses);
+    free(chain->traits);
 }
 
 static enum cpu_mode mode_after(uint64_t marker)
@@ -33,45 +44,122 @@ static enum cpu_mode mode_after(uint64_t marker)
     }
 }
 
-static bool fills_kernel_limit(struct chain *chain, const struct record *record)
+static bool reaches_start(const struct chain *chain, struct judge *judge)
 {
-    size_t length =
-        chain->known.counts_markers ? record->sample.chain.count : chain->addresses.count;
-    if (record->event->sample_max_stack)
-        return length == record->event->sample_max_stack;
-    if (length > chain->kernel_limit)
-        chain->kernel_limit = length <= chain->known.sysctl ? chain->known.sysctl : UINT32_MAX;
-    return length == chain->kernel_limit || (length && length == chain->known.sysctl);
+    const struct code_address *end = chain->addresses.items + chain->addresses.count;
+    return !chain->enters_guest && chain->addresses.count >= 2 &&
+           (judge_traits(judge, end[-1]).landmark == LANDMARK_START ||
+            judge_traits(judge, end[-2]).landmark == LANDMARK_MAIN);
 }
 
-static bool read_recorded_chain(struct chain *chain, const struct record *record)
+// A recording seldom states the limit. A longer chain would show that it was raised, but may come
+// after this one's row is written, so it is not heard.
+static bool fills_kernel_limit(const struct chain *chain, struct judge *judge,
+                               const struct record *record, size_t length)
+{
+    if (record->event->by_simpleperf)
+        return false;
+    if (chain->known.counts_markers)
+        length = record->sample.chain.count;
+    if (record->event->sample_max_stack)
+        return length == record->event->sample_max_stack;
+    return (length && length == chain->known.sysctl) ||
+           (length == DEFAULT_KERNEL_LIMIT && !reaches_start(chain, judge));
+}
+
+// `deferred_from` counts the addresses before a deferred part; it is SIZE_MAX without one.
+static enum chain_cut find_cut(const struct chain *chain, struct judge *judge,
+                               const struct record *record, size_t deferred_from)
 {
     struct words words = record->sample.chain;
-    if (!vector_reserve(&chain->addresses, words.count))
-        return false;
+    size_t count = chain->addresses.count;
+    if (words_at(words, words.count - 1) == CHAIN_USER_DEFERRED)
+        return CUT_NO_USER_PART;
+    if (deferred_from < count && count - deferred_from == DEFERRED_LIMIT)
+        return CUT_AT_DEFERRED_LIMIT;
+    return fills_kernel_limit(chain, judge, record, min_u64(count, deferred_from)) ? CUT_BY_KERNEL
+                                                                                   : CUT_NOT;
+}
+
+static bool read_recorded_chain(struct chain *chain, struct judge *judge,
+                                const struct record *record)
+{
+    struct words words = record->sample.chain;
+    if (!vector_reserve(&chain->addresses, words.count + 1))
+        return fail_no_memory(judge->err);
     struct code_address next = {.mode = mode_is_guest(record->mode) ? MODE_GUEST_USER : MODE_USER};
-    size_t count = 0;
+    size_t count = 0, deferred_from = SIZE_MAX;
     for (size_t i = 0; i < words.count; i++) {
         next.address = words_at(words, i);
         if (UNLIKELY(next.address >= CHAIN_FIRST_MARKER)) {
+            if (next.address == CHAIN_USER_DEFERRED)
+                deferred_from = count;
             next = (struct code_address){.mode = (uint8_t)mode_after(next.address)};
             chain->enters_guest |= mode_is_guest(next.mode);
             continue;
         }
         chain->addresses.items[count++] = next;
-        next.is_return = true;
+        next.is_return = !record->event->by_simpleperf;
     }
     chain->addresses.count = count;
-    chain->cut = fills_kernel_limit(chain, record) ? CUT_BY_KERNEL : CUT_NOT;
+    chain->cut = find_cut(chain, judge, record, deferred_from);
     return true;
 }
 
-static size_t first_user_address(const struct chain *chain)
+size_t chain_first_user_address(const struct chain *chain)
 {
     size_t at = 0;
     while (at < chain->addresses.count && chain->addresses.items[at].mode != MODE_USER)
         at++;
     return at;
+}
+
+static void mark_interrupted(struct chain *chain, struct judge *judge)
+{
+    struct code_address *all = chain->addresses.items;
+    for (size_t i = 1; i < chain->addresses.count && all[i].mode == MODE_KERNEL; i++)
+        if (all[i].is_return && judge_traits(judge, all[i - 1]).landmark == LANDMARK_ENTRY_STUB)
+            all[i].is_return = false;
+}
+
+// A chain is broken if it ends at once, in a function that keeps no frame pointer and starts no
+// stack. Sound ones end in the C library's start code, which often has neither that nor a name.
+static enum user_chain assess_user_chain(const struct chain *chain, struct judge *judge)
+{
+    size_t first = chain_first_user_address(chain), count = chain->addresses.count - first;
+    const struct code_address *user = chain->addresses.items + first;
+    const struct range_map *maps = &judge->actor.thread->space->maps;
+    size_t in_code = 0;
+    for (; in_code < count && in_code <= LONGEST_BROKEN_CHAIN; in_code++) {
+        const struct range *map = range_map_find(maps, user[in_code].address);
+        if (!map || ((const struct dso *)map->owner)->kind == DSO_MEMORY)
+            break;
+    }
+    if (!in_code)
+        return USER_CHAIN_NONE;
+    if (in_code > LONGEST_BROKEN_CHAIN || (chain->cut && in_code == count))
+        return USER_CHAIN_PLAUSIBLE;
+    struct traits last = judge_traits(judge, user[in_code - 1]);
+    bool went_astray = in_code < count && user[in_code].address;
+    bool is_broken = in_code == 1
+                         ? went_astray || last.shape.is_known
+                         : last.is_named && last.shape.is_known && !last.shape.frame_pointer;
+    return is_broken && last.landmark == LANDMARK_NONE ? USER_CHAIN_BROKEN : USER_CHAIN_PLAUSIBLE;
+}
+
+static void correct_recorded_chain(struct chain *chain, struct judge *judge,
+                                   const struct record *record)
+{
+    if (chain->link_source == LINK_IN_CHAIN)
+        link_prune(chain, judge);
+    else
+        mark_interrupted(chain, judge);
+    if (has_call_branches(record))
+        return;
+    uint64_t link = sampled_link(chain->link_source, record);
+    if (link)
+        link_insert(chain, judge, link);
+    chain->user_chain = assess_user_chain(chain, judge);
 }
 
 static bool push_user_address(struct chain *chain, uint64_t address, struct error *err)
@@ -84,7 +172,7 @@ static bool push_user_address(struct chain *chain, uint64_t address, struct erro
 static bool join_branches(struct chain *chain, struct frames *frames, struct words branches,
                           struct actor actor, struct error *err)
 {
-    size_t user_start = first_user_address(chain);
+    size_t user_start = chain_first_user_address(chain);
     if (!branches.count || user_start == chain->addresses.count)
         return true;
 
@@ -108,7 +196,7 @@ static bool join_unwound(struct chain *chain, struct frames *frames, const struc
                          struct actor actor, struct error *err)
 {
     // A chain that has its user part already, or lost its middle, takes no more.
-    if (chain->cut || first_user_address(chain) < chain->addresses.count)
+    if (chain->cut || chain_first_user_address(chain) < chain->addresses.count)
         return true;
     struct unwound_stack stack;
     if (!unwinder_unwind(frames->unwinder, record, actor.thread->space, &stack, err))
@@ -117,18 +205,21 @@ static bool join_unwound(struct chain *chain, struct frames *frames, const struc
     for (size_t i = 0; i < stack.count; i++)
         if (!push_user_address(chain, stack.addresses[i], err))
             return false;
-    if (!stack.has_unknown_caller)
-        return true;
-    chain->cut = CUT_AT_UNKNOWN_CALLER;
-    return push_user_address(chain, UNKNOWN_CALLER, err);
+    return true;
 }
 
 bool chain_collect(struct chain *chain, struct frames *frames, const struct record *record,
                    struct actor actor, struct error *err)
 {
     chain->enters_guest = mode_is_guest(record->mode);
-    if (!read_recorded_chain(chain, record))
-        return fail_no_memory(err);
+    chain->user_chain = USER_CHAIN_NONE;
+    struct judge judge = {frames, chain->traits, actor, err, false};
+    if (!read_recorded_chain(chain, &judge, record))
+        return false;
+    if (!chain->enters_guest && !record->event->by_simpleperf)
+        correct_recorded_chain(chain, &judge, record);
+    if (judge.failed)
+        return false;
     const struct sample_extras *extras = record->sample.extras;
     if (!extras || chain->enters_guest)
         return true;

@@ -2,36 +2,57 @@
 // event recorded: the kernel's chain, the branch stack (LBR), or a copy of the stack (DWARF).
 #pragma once
 
-#include "stacks/frames.h"
+#include "stacks/traits.h"
 
 #include <linux/perf_event.h>
 
-// Stands, as in perf, for a caller whose return address lies beyond the copy of the stack.
-#define UNKNOWN_CALLER UINT64_MAX
+enum {
+    DEFAULT_KERNEL_LIMIT = 127,
+    DEFERRED_LIMIT = 510, // of a user part; it is what fits in the kernel's 4 KiB for it
+};
 
 enum chain_cut {
     CUT_NOT,
     CUT_BY_KERNEL,
     CUT_ASTRAY, // by the kernel too, but after it had left the real stack
     CUT_BY_UNWINDER,
-    CUT_AT_UNKNOWN_CALLER, // by the unwinder too; the outermost address is UNKNOWN_CALLER
+    CUT_AT_DEFERRED_LIMIT,
+    CUT_NO_USER_PART, // it was deferred, and never came
     CUT_BY_OPTION,
     CUT_CAUSE_COUNT,
 };
 
+// How the kernel fared in following a task's frame pointers.
+enum user_chain {
+    USER_CHAIN_NONE,
+    USER_CHAIN_PLAUSIBLE,
+    USER_CHAIN_BROKEN,
+};
+
+enum link_source {
+    LINK_NONE,
+    LINK_SAMPLED, // if the event asks for the register
+    LINK_IN_CHAIN,
+};
+
+// What a chain comes to depends on no other sample's.
 struct chain {
     VECTOR(struct code_address) addresses;
     enum chain_cut cut;
+    enum user_chain user_chain;
     bool enters_guest;
 
-    // The length at which the kernel stops a chain, unless the event states it. A recording seldom
-    // does, so it is the default until a longer chain shows that it was raised.
-    uint32_t kernel_limit;
     struct chain_limit known;
+    enum link_source link_source;
+    struct cached_traits *traits;
 };
 
-void chain_init(struct chain *chain, struct chain_limit known);
+// False when memory runs out. Deinit it then too.
+bool chain_init(struct chain *chain, struct chain_limit known, enum architecture architecture);
 void chain_deinit(struct chain *chain);
+
+// The count of addresses if there is none.
+size_t chain_first_user_address(const struct chain *chain);
 
 static inline bool has_stack_copy(const struct record *record)
 {

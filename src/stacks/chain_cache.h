@@ -2,7 +2,7 @@
 // A hash chooses the entry; the chain itself is kept, and decides whether it matches.
 #pragma once
 
-#include "stacks/chain.h"
+#include "stacks/link_register.h"
 
 enum {
     CHAIN_CACHE_SIZE = 1 << 17,
@@ -21,8 +21,9 @@ struct chain_key {
 };
 
 struct stack {
-    uint32_t path; // 0 for a sample with no stack
-    uint8_t cut;   // enum chain_cut
+    uint32_t path;      // 0 for a sample with no stack
+    uint8_t cut;        // enum chain_cut
+    uint8_t user_chain; // enum user_chain
     uint16_t uncertain_callers;
 };
 
@@ -35,13 +36,23 @@ struct cached_chain {
 struct chain_cache {
     struct cached_chain *entries;
     void *memory;
-    uint64_t *words; // for each chain, its shape and then its callers; emptied when full
+    uint64_t *words; // for each chain, its shape, its link and its callers; emptied when full
     size_t word_count;
+    enum link_source link_source;
 };
 
-bool chain_cache_init(struct chain_cache *cache);
+bool chain_cache_init(struct chain_cache *cache, enum link_source link_source);
 void chain_cache_deinit(struct chain_cache *cache);
-void chain_cache_clear(struct chain_cache *cache);
+
+// The link register, or 1 if the chain holds it; else 0. Whether it is a frame depends on the very
+// address of the leaf.
+static inline uint64_t chain_cache_link(const struct chain_cache *cache,
+                                        const struct record *record)
+{
+    return LIKELY(cache->link_source == LINK_NONE) ? 0
+           : cache->link_source == LINK_IN_CHAIN   ? 1
+                                                   : sampled_link(cache->link_source, record);
+}
 
 // Where the record's chain would be kept. That depends on the record alone, so the entry can be
 // fetched before the record's turn. NULL for any but a sample whose stack follows from its chain's
@@ -54,8 +65,9 @@ static inline struct cached_chain *chain_cache_slot(const struct chain_cache *ca
         (record->mode != MODE_KERNEL && record->mode != MODE_USER) ||
         (sample->extras && (has_stack_copy(record) || has_call_branches(record))))
         return NULL;
-    uint64_t context =
-        sample->ip / LEAF_GRAIN + pack_u32(record->pid + (record->event->index << 22), 0);
+    uint64_t link = chain_cache_link(cache, record);
+    uint64_t leaf = link ? sample->ip ^ hash_integer(link) : sample->ip / LEAF_GRAIN;
+    uint64_t context = leaf + pack_u32(record->pid + (record->event->index << 22), 0);
     return &cache->entries[(sample->callers_hash ^ hash_integer(context)) % CHAIN_CACHE_SIZE];
 }
 

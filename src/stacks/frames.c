@@ -145,21 +145,17 @@ static struct place look_up(struct frames *frames, struct actor actor, struct co
 {
     struct location location;
     struct place place = {0};
-    if (!machines_locate(frames->machines, actor, code.mode, code.address, &location, err) ||
+    if (!code_address_locate(frames->machines, actor, code, &location, err) ||
         !name_location(frames, &location, &place, err))
         return place;
 
     struct frame frame = {.ip = location.dso ? 0 : code.address,
                           .symbol_id = place.symbol_id,
                           .in_kernel = mode_is_kernel(code.mode)};
-    if (location.dso && (frames->settings->lines || frames->settings->inline_frames)) {
-        // At a function's very start no call precedes: the frame was interrupted there.
-        bool after_call = code.is_return && (place.symbol_offset || !location.symbol);
-        location.address -= after_call;
+    if (location.dso && (frames->settings->lines || frames->settings->inline_frames))
         place.frame = add_source_frames(frames, &location, frame, err);
-    } else {
+    else
         place.frame = intern(frames, frame, err);
-    }
     return place;
 }
 
@@ -172,7 +168,7 @@ const struct place *frames_resolve_anew(struct frames *frames, struct actor acto
     const struct dso *dso = map ? map->owner : NULL;
     struct code_address in_file = code;
     struct place_slot file_slot = {0};
-    if (dso && dso->kind == DSO_FILE) {
+    if (dso && dso->kind == DSO_FILE && code.address - code.is_return >= map->start) {
         // Files count down from the top of the numbers, and versions up from the bottom.
         in_file.address = map->offset + (code.address - map->start);
         file_slot = place_slot_in(frames, INT32_MAX - dso->index, in_file);

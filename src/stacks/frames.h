@@ -8,15 +8,9 @@
 #include "base/containers/memory.h"
 #include "calltree/counted_tree.h"
 #include "catalog/symbol_catalog.h"
+#include "stacks/code_address.h"
 #include "stacks/settings.h"
 #include "unwind/unwinder.h"
-
-// One address of a stack.
-struct code_address {
-    uint64_t address;
-    uint8_t mode;   // enum cpu_mode
-    bool is_return; // it follows the call that it stands for
-};
 
 struct place {
     uint64_t address;

@@ -1,11 +1,12 @@
 #include "stacks/stacks.h"
 
 bool stacks_init(struct stacks *stacks, struct frames *frames, struct call_tree *tree,
-                 struct error *err)
+                 enum architecture architecture, struct error *err)
 {
     *stacks = (struct stacks){.frames = frames, .tree = tree};
-    chain_init(&stacks->chain, frames->machines->chain_limit);
-    return chain_cache_init(&stacks->cache) || fail_no_memory(err);
+    return (chain_init(&stacks->chain, frames->machines->chain_limit, architecture) &&
+            chain_cache_init(&stacks->cache, stacks->chain.link_source)) ||
+           fail_no_memory(err);
 }
 
 void stacks_deinit(struct stacks *stacks)
@@ -86,11 +87,8 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
 {
     *stack = (struct stack){0};
     struct chain *chain = &stacks->chain;
-    uint32_t kernel_limit = chain->kernel_limit;
     if (!chain_collect(chain, stacks->frames, record, actor, err))
         return false;
-    if (chain->kernel_limit != kernel_limit)
-        chain_cache_clear(&stacks->cache);
 
     // Lines and inlines live on nodes, so for them a sample with no chain needs one too.
     const struct export_settings *settings = stacks->frames->settings;
@@ -103,7 +101,8 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
 
     struct path_entry *leaf = add_to_tree(stacks, record, actor, err);
     if (leaf)
-        *stack = (struct stack){leaf->node, chain->cut, stacks->uncertain_callers};
+        *stack =
+            (struct stack){leaf->node, chain->cut, chain->user_chain, stacks->uncertain_callers};
     return leaf;
 }
 

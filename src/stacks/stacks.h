@@ -15,7 +15,7 @@ struct stacks {
 
 // Deinit it after a failure too.
 bool stacks_init(struct stacks *stacks, struct frames *frames, struct call_tree *tree,
-                 struct error *err);
+                 enum architecture architecture, struct error *err);
 void stacks_deinit(struct stacks *stacks);
 
 // `own_frame` is that of the sample's ip.

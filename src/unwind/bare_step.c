@@ -2,12 +2,11 @@
 // and a step that would have to guess is not made.
 #include "unwind/bare_step.h"
 
+#include "unwind/call_site.h"
 #include "unwind/signal_step.h"
 
 enum {
     STUB_MAX_PUSHES = 2, // a lazy PLT pushes the function's index and the file's handle
-    CALL_OPCODE = 0xe8,  // x86's direct call, which a 32-bit distance follows
-    CALL_SIZE = 5,
     MAX_UNNAMED_LEAF_SIZE = 256,
 };
 
@@ -43,15 +42,13 @@ static enum step leave_stub(struct cpu_frame *frame, struct rule_finder *finder)
 static bool follows_call_into(const struct rule_finder *finder, uint64_t return_address,
                               uint64_t pc)
 {
-    struct location call = rule_finder_locate(finder, return_address - CALL_SIZE);
+    struct location call = rule_finder_locate(finder, return_address - 1);
     struct location callee = rule_finder_locate(finder, pc);
-    if (!call.dso || call.dso != callee.dso || !call.dso->binary.code)
+    uint64_t target;
+    if (!call.dso || call.dso != callee.dso ||
+        call_site_before(call.dso->binary.code, call.address + 1, &target) != CALL_SITE_DIRECT)
         return false;
-    struct cursor code = elf_file_bytes(call.dso->binary.code);
-    cursor_take(&code, call.address);
-    if (cursor_u8(&code) != CALL_OPCODE)
-        return false;
-    uint64_t distance = pc - (return_address + (uint64_t)(int32_t)cursor_u32(&code));
+    uint64_t distance = callee.address - target;
     const struct symbol *symbol = symbol_table_find(&callee.dso->binary.table, callee.address);
     return symbol ? distance == callee.address - symbol->start : distance < MAX_UNNAMED_LEAF_SIZE;
 }

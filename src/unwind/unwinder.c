@@ -148,8 +148,7 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
     if (UNLIKELY(is_left_from_before_exec(record, &frame, finder)))
         walk->addresses.count = 0;
     *stack = (struct unwound_stack){walk->addresses.items, walk->addresses.count,
-                                    .truncated = walk->end != STEP_OUTERMOST,
-                                    .has_unknown_caller = walk->end == STEP_PAST_COPY};
+                                    .truncated = walk->end != STEP_OUTERMOST};
     return !stack->truncated || count_cut_walk(unwinder, record, &frame, err);
 }
 
@@ -171,6 +170,17 @@ bool unwinder_function_bounds(struct unwinder *unwinder, struct dso *dso, uint64
         *end = add_saturating(offset, bounds.end - address);
     }
     return true;
+}
+
+bool unwinder_frame_shape(struct unwinder *unwinder, struct dso *dso, uint64_t offset,
+                          struct frame_shape *shape, struct error *err)
+{
+    *shape = (struct frame_shape){0};
+    uint64_t address;
+    if (dso->kind != DSO_FILE || !binary_address_of(&dso->binary, offset, &address))
+        return true;
+    struct file_rules *rules = rule_finder_file(&unwinder->finder, dso, err);
+    return rules && (frame_shape_at(rules->cfi, address, shape) || fail_no_memory(err));
 }
 
 void unwinder_report(const struct unwinder *unwinder, struct diagnostics *diagnostics)

@@ -5,6 +5,7 @@
 #include "machine/address_space.h"
 #include "machine/dso.h"
 #include "perfdata/record.h"
+#include "unwind/frame_shape.h"
 
 struct unwinder;
 
@@ -13,8 +14,7 @@ struct unwound_stack {
     // that a signal interrupted is exact. Valid until the next unwind.
     const uint64_t *addresses;
     size_t count;
-    bool truncated;          // the outermost frame was not reached
-    bool has_unknown_caller; // because the next return address lies beyond the copy
+    bool truncated; // the outermost frame was not reached
 };
 
 // What stops an unwind is counted for unwinder_report. `dsos` must outlive the unwinder.
@@ -31,6 +31,10 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
 // bounds where it has no symbol. `*end` is 0 if there is no such entry.
 bool unwinder_function_bounds(struct unwinder *unwinder, struct dso *dso, uint64_t offset,
                               uint64_t *start, uint64_t *end, struct error *err);
+
+// At `offset` in a loaded DSO.
+bool unwinder_frame_shape(struct unwinder *unwinder, struct dso *dso, uint64_t offset,
+                          struct frame_shape *shape, struct error *err);
 
 // Adds the truncated stacks so far, by cause and with the remedy.
 void unwinder_report(const struct unwinder *unwinder, struct diagnostics *diagnostics);

@@ -4,10 +4,12 @@
 
 #include "base/containers/memory.h"
 #include "unwind/bare_step.h"
+#include "unwind/call_site.h"
 #include "unwind/cfi_step.h"
 
 enum {
     READ_AHEAD = 1024,
+    MOST_STRAY_STEPS = 3, // that a walk makes beyond the start of a fiber
 };
 
 // A signature takes the bits above the address space, whose size the recording does not state. It
@@ -60,13 +62,10 @@ static inline enum step check_progress(const struct cpu_frame *frame, uint64_t o
     return sp > old_sp || (sp == old_sp && was_interrupted) ? STEP_DONE : STEP_INVALID;
 }
 
-void walk_from(struct walk *walk, struct cpu_frame *frame, struct rule_finder *finder)
+// Gives the last rule.
+static const struct rule *follow_rules(struct walk *walk, struct cpu_frame *frame,
+                                       struct rule_finder *finder)
 {
-    if (frame->cpu->signs_return_addresses)
-        frame->address_mask &= unsigned_address_mask(finder->space, frame_sp(frame));
-    walk->addresses.count = 0;
-    walk->end = STEP_DONE;
-
     for (size_t prefetched = 0;;) {
         prefetched = prefetch_copy(frame, prefetched);
         bool interrupted = frame->interrupted;
@@ -75,23 +74,71 @@ void walk_from(struct walk *walk, struct cpu_frame *frame, struct rule_finder *f
         const struct rule *rule = rule_finder_find(finder, address);
         if (UNLIKELY(rule->kind == RULE_NOT_CODE && !interrupted)) {
             walk->end = STEP_INVALID;
-            return;
+            return rule;
         }
         if (UNLIKELY(!vector_push(&walk->addresses, address))) {
             fail_no_memory(finder->err);
             finder->failed = true;
-            return;
+            return rule;
         }
+        if (UNLIKELY(interrupted))
+            walk->first_return = walk->addresses.count;
         if (UNLIKELY(walk->end == STEP_OTHER_STACK)) // the interrupted pc was still to be had
-            return;
+            return rule;
 
         walk->end = step_out(walk, frame, rule, finder);
-        if (walk->end != STEP_DONE)
-            return;
-        if (UNLIKELY(frame->interrupted)) // no call precedes a trampoline's address
+        bool was_trampoline =
+            walk->end == STEP_DONE ? frame->interrupted : rule->kind == RULE_SIGNAL;
+        if (UNLIKELY(was_trampoline)) { // no call precedes its address
             walk->addresses.items[walk->addresses.count - 1] = pc;
+            walk->first_return = walk->addresses.count;
+        }
+        if (walk->end != STEP_DONE)
+            return rule;
         walk->end = check_progress(frame, sp, interrupted);
         if (walk->end != STEP_DONE && walk->end != STEP_OTHER_STACK)
-            return;
+            return rule;
     }
+}
+
+// makecontext and its kin start a stack with a return address that no call left: the first byte of
+// a function. A signal trampoline's is one too, but leads on.
+static bool starts_fiber(struct rule_finder *finder, uint64_t return_address)
+{
+    struct location place = rule_finder_locate(finder, return_address);
+    uint64_t target, address;
+    if (!place.dso || place.dso->kind != DSO_FILE ||
+        rule_finder_find(finder, return_address)->kind == RULE_SIGNAL ||
+        call_site_before(place.dso->binary.code, place.address, &target) != CALL_SITE_NONE ||
+        !binary_address_of(&place.dso->binary, place.address, &address))
+        return false;
+    struct file_rules *rules = rule_finder_file(finder, place.dso, finder->err);
+    struct entry_bounds bounds;
+    if (rules && file_cfi_entry(rules->cfi, address, &bounds))
+        return bounds.start == address;
+    finder->failed = true;
+    return fail_no_memory(finder->err);
+}
+
+// Such an address is taken for one in whatever precedes it, which soon ends the walk. So it is
+// sought only then, and costs other stacks nothing.
+static void end_at_fiber_start(struct walk *walk, struct rule_finder *finder)
+{
+    size_t count = walk->addresses.count;
+    for (size_t i = count; i > walk->first_return && i + MOST_STRAY_STEPS > count; i--)
+        if (starts_fiber(finder, walk->addresses.items[i - 1] + 1)) {
+            walk->addresses.items[i - 1]++;
+            walk->addresses.count = i;
+            walk->end = STEP_OUTERMOST;
+        }
+}
+
+void walk_from(struct walk *walk, struct cpu_frame *frame, struct rule_finder *finder)
+{
+    if (frame->cpu->signs_return_addresses)
+        frame->address_mask &= unsigned_address_mask(finder->space, frame_sp(frame));
+    walk->addresses.count = 0;
+    walk->end = STEP_DONE;
+    if (follow_rules(walk, frame, finder)->kind != RULE_OUTERMOST && !finder->failed)
+        end_at_fiber_start(walk, finder);
 }

@@ -7,6 +7,7 @@ struct walk {
     VECTOR(uint64_t) addresses; // as `struct unwound_stack` has them
     enum step end;              // never STEP_DONE
     uint64_t lacking;           // for STEP_NO_RULE: the address that has no CFI
+    size_t first_return;        // from this address on, none was interrupted
 };
 
 // Replaces the contents of `walk`. An error is left in the finder.

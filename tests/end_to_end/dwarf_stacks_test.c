@@ -83,7 +83,7 @@ static void a_short_copy_is_marked_and_its_remedy_works(void **state)
 {
     build(*state, "");
     record(*state, "large-frame", 8192);
-    assert_stacks(*state, IN_LEAF, "[[]truncated];unknown;in_large_frame;leaf");
+    assert_stacks(*state, IN_LEAF, "[[]truncated];in_large_frame;leaf");
     const char *option = "--call-graph dwarf,";
     const char *remedy = cause(*state, "stack copy");
     assert_contains(remedy, option);

@@ -130,17 +130,20 @@ static const char *column(struct text_sink *result, enum table table, int number
     return values;
 }
 
+#define RETURN_TO(n) (F(n) + 5)
 #define SYMBOL_NAMES(result) column(&(result), TABLE_SYMBOLS, 5)
 #define SAMPLE_PATHS(result) column(&(result), TABLE_SAMPLES, 21)
 
 static void stacks_share_nodes_whatever_the_call_site(void **state)
 {
     struct builder *b = start_process(new_builder());
-    add_sample(b, .pid = PID, .time = 1, .ip = F(3), .chain = USER_CHAIN(F(3), F(2), F(1)));
+    add_sample(b, .pid = PID, .time = 1, .ip = F(3),
+               .chain = USER_CHAIN(F(3), RETURN_TO(2), RETURN_TO(1)));
     add_sample(b, .pid = PID, .time = 2, .ip = F(3) + 8,
-               .chain = USER_CHAIN(F(3) + 8, F(2) + 4, F(1)));
-    add_sample(b, .pid = PID, .time = 3, .ip = F(3), .chain = USER_CHAIN(F(3), F(1)));
-    add_sample(b, .pid = PID, .time = 4, .ip = F(3), .chain = USER_CHAIN(F(3), F(2), F(1)));
+               .chain = USER_CHAIN(F(3) + 8, F(2) + 4, RETURN_TO(1)));
+    add_sample(b, .pid = PID, .time = 3, .ip = F(3), .chain = USER_CHAIN(F(3), RETURN_TO(1)));
+    add_sample(b, .pid = PID, .time = 4, .ip = F(3),
+               .chain = USER_CHAIN(F(3), RETURN_TO(2), RETURN_TO(1)));
     struct text_sink result = export(*state, b, (struct export_settings){0});
     assert_string_equal(SYMBOL_NAMES(result), "f3 f1 f2"); // the ip's, then in caller order
     assert_string_equal(result.rows[TABLE_CALL_PATHS],
@@ -201,9 +204,11 @@ static void a_chain_means_something_else_once_the_maps_change(void **state)
 static void max_stack_keeps_the_leaf_end_and_marks_the_cut(void **state)
 {
     struct builder *b = start_process(new_builder());
-    add_sample(b, .pid = PID, .time = 1, .ip = F(3), .chain = USER_CHAIN(F(3), F(2), F(1)));
-    add_sample(b, .pid = PID, .time = 2, .ip = F(3), .chain = USER_CHAIN(F(3), F(2), F(1)));
-    add_sample(b, .pid = PID, .time = 3, .ip = F(3), .chain = USER_CHAIN(F(3), F(2)));
+    add_sample(b, .pid = PID, .time = 1, .ip = F(3),
+               .chain = USER_CHAIN(F(3), RETURN_TO(2), RETURN_TO(1)));
+    add_sample(b, .pid = PID, .time = 2, .ip = F(3),
+               .chain = USER_CHAIN(F(3), RETURN_TO(2), RETURN_TO(1)));
+    add_sample(b, .pid = PID, .time = 3, .ip = F(3), .chain = USER_CHAIN(F(3), RETURN_TO(2)));
     struct text_sink result = export(*state, b, (struct export_settings){.max_stack = 2});
     assert_string_equal(SYMBOL_NAMES(result), "f3 f2 [truncated]");
     assert_string_equal(result.rows[TABLE_CALL_PATHS],
@@ -219,16 +224,16 @@ static void add_recursion(struct builder *b, uint64_t time, size_t depth)
     add_sample(b, .pid = PID, .time = time, .ip = F(1), .chain = {chain, depth + 1});
 }
 
-static void a_full_chain_is_cut_until_a_longer_one_shows_a_higher_limit(void **state)
+static void a_full_chain_is_cut_whatever_came_before(void **state)
 {
     struct builder *b = start_process(new_builder());
     const size_t depths[] = {126, 127, 300, 127};
     for (size_t i = 0; i < COUNT_OF(depths); i++)
         add_recursion(b, i + 1, depths[i]);
     struct text_sink result = export(*state, b, (struct export_settings){0});
-    // Nodes 2 to 127 are whole, 128 is [truncated], and the 127th whole frame is node 256.
-    assert_string_equal(SAMPLE_PATHS(result), "127 255 429 256");
-    assert_contains(result.rows[TABLE_DIAGNOSTICS], "|kernel.perf_event_max_stack|1|");
+    // Nodes 2 to 127 are whole, and 128 is [truncated].
+    assert_string_equal(SAMPLE_PATHS(result), "127 255 429 255");
+    assert_contains(result.rows[TABLE_DIAGNOSTICS], "|kernel.perf_event_max_stack|2|");
 }
 
 static void a_full_chain_that_ends_in_no_code_blames_the_frame_pointers(void **state)
@@ -267,7 +272,7 @@ static void recursion_counts_once_a_sample(void **state)
 {
     struct builder *b = start_process(new_builder());
     add_sample(b, .pid = PID, .time = 1, .period = 10, .ip = F(2),
-               .chain = USER_CHAIN(F(2), F(1), F(2), F(1)));
+               .chain = USER_CHAIN(F(2), RETURN_TO(1), RETURN_TO(2), RETURN_TO(1)));
     struct text_sink result = export(*state, b, (struct export_settings){0});
     assert_string_equal(column(&result, TABLE_CALL_PATH_INFO, 3), "0 0 0 1 1");
     assert_string_equal(result.rows[TABLE_FUNCTION_TOTALS],
@@ -397,7 +402,7 @@ int main(void)
         scratch_test(nodes_know_whether_they_are_in_the_kernel),
         scratch_test(a_chain_means_something_else_once_the_maps_change),
         scratch_test(max_stack_keeps_the_leaf_end_and_marks_the_cut),
-        scratch_test(a_full_chain_is_cut_until_a_longer_one_shows_a_higher_limit),
+        scratch_test(a_full_chain_is_cut_whatever_came_before),
         scratch_test(a_full_chain_that_ends_in_no_code_blames_the_frame_pointers),
         scratch_test(with_lines_a_sample_without_a_chain_gets_a_node_of_its_own),
         scratch_test(an_event_may_state_its_own_limit),

@@ -1,6 +1,7 @@
 // Records that stand for several samples, and samples that come in several records.
 #include "support/transcript.h"
 
+#define MARK "fffffffffffffd80"
 #define DEFERRED ((uint64_t)-640)
 #define USER "fffffffffffffe00"
 
@@ -64,13 +65,14 @@ static void user_chain_joins_the_samples_with_its_cookie(void **state)
         add_sample(b, .time = 8, .pid = 1, .chain = WORDS(0x30));
         struct transcript t = transcribe_built(*state, b, SAVE_FILE);
         assert_string_equal(t.records,
-                            "1 a 1/1 cpu=0 mode=2 ip=0 period=1 chain=a0\n"
-                            "2 a 1/1 cpu=0 mode=2 ip=0 period=1 chain=a1," USER ",10,20 address=d\n"
-                            "5 a 1/1 cpu=0 mode=2 ip=0 period=1 chain=a2," USER ",10,20\n"
+                            "1 a 1/1 cpu=0 mode=2 ip=0 period=1 chain=a0," MARK "\n"
+                            "2 a 1/1 cpu=0 mode=2 ip=0 period=1 chain=a1," MARK "," USER
+                            ",10,20 address=d\n"
+                            "5 a 1/1 cpu=0 mode=2 ip=0 period=1 chain=a2," MARK "," USER ",10,20\n"
                             "7 exit 3/3 of 0/0\n"
-                            "4 a 3/3 cpu=0 mode=2 ip=0 period=1 chain=c0\n"
+                            "4 a 3/3 cpu=0 mode=2 ip=0 period=1 chain=c0," MARK "\n"
                             "8 a 1/1 cpu=0 mode=2 ip=0 period=1 chain=30\n"
-                            "3 a 2/2 cpu=0 mode=2 ip=0 period=1 chain=b0\n");
+                            "3 a 2/2 cpu=0 mode=2 ip=0 period=1 chain=b0," MARK "\n");
         assert_string_equal(t.diagnostics, "truncated_stack|deferred user chain|3\n");
     }
 }
@@ -93,7 +95,7 @@ static void holding_is_bounded(void **state)
     size_t samples = 0, joined = 0;
     for (struct record_batch batch; reader_next(reader, &batch, &err) && batch.count;)
         for (size_t i = 0; i < batch.count; i++, samples++)
-            joined += batch.records[i].sample.chain.count == 3;
+            joined += batch.records[i].sample.chain.count == 4;
     reader_destroy(reader);
     assert_int_equal(samples, 1200);
     assert_in_range(joined, 1, 100); // those after the first 64 MB

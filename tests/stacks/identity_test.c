@@ -46,7 +46,7 @@ static void a_cached_chain_serves_only_its_own_words(void **state)
                   different = sample_of(other_caller, 4), shorter = sample_of(words, 3);
     struct chain_key key = {.leaf_frame = 1};
     struct chain_cache cache;
-    assert_true(chain_cache_init(&cache));
+    assert_true(chain_cache_init(&cache, LINK_NONE));
     struct cached_chain *slot = &cache.entries[0];
     chain_cache_keep(&cache, slot, &key, &kept, (struct stack){0});
     assert_true(chain_cache_matches(&cache, slot, &key, &same));

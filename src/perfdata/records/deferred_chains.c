@@ -147,7 +147,7 @@ bool deferred_chains_take(struct deferred_chains *chains, struct record *sample,
             diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "deferred user chain", 1,
             "The deferred user part of a chain never came, because its thread did not "
             "return to user space or the record was lost. Only kernel frames are kept.");
-    chain->count -= 2;
+    chain->count--; // the cookie
 
     size_t user_size = joined ? chains->user_part.length : 0;
     size_t size = size_of_contents(&sample->sample) + user_size;

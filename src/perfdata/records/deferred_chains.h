@@ -1,6 +1,7 @@
 // Deferred user chains. A sample taken in the kernel may end its chain with a cookie; the user part
 // follows in a record of its own when the thread returns to user space, and serves every sample
-// with that cookie.
+// with that cookie. It takes the cookie's place, so the marker of deferral stays in the chain, and
+// ends one whose user part never came.
 //
 // Such a sample is copied and held until then, so it is delivered after records that are later
 // than it. It goes out with the kernel part alone if its thread exits or moves on to another
