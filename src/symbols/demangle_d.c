@@ -1,5 +1,6 @@
 // libiberty has no callback form for D, so nothing can stop it once it has started. A name that
 // might keep it busy, or fill the memory, is therefore not given to it.
+// It exits if one of its own small allocations fails.
 #include "symbols/demangle_d.h"
 
 #include <ctype.h>

@@ -67,7 +67,7 @@ static bool read_header(struct go_table *go, uint64_t address)
         go->names += loaded_image_word(image, words, format->names_word);
         go->list = go->records += loaded_image_word(image, words, format->records_word);
     }
-    return go->count < cursor_left(&header) / (2 * go->field_size);
+    return cursor_take_array(&header, go->count, 2 * go->field_size);
 }
 
 static uint64_t field_at(const struct go_table *go, uint64_t array, uint64_t index)
@@ -107,7 +107,7 @@ static bool find_module(struct go_table *go)
         const struct elf_segment *segment = &file->segments.items[i];
         if (segment->executable || !cursor_take(&unread, segment->file_size))
             continue;
-        for (uint64_t at = -segment->address % step; at < segment->file_size; at += step)
+        for (uint64_t at = -segment->address & (step - 1); at < segment->file_size; at += step)
             if (read_module(go, segment->address + at))
                 return true;
     }
