@@ -4,7 +4,7 @@
 
 enum {
     MAX_ANCESTORS = 64, // bounds a look-up in a long line of forks
-    NO_EPOCH = -1,
+    NO_EPOCH = -1,      // so that a space with a JIT gets a new version before its next sample
 };
 
 void address_space_fork(struct address_space *child, int32_t pid,
@@ -31,6 +31,7 @@ void address_space_fork(struct address_space *child, int32_t pid,
 void address_space_exec(struct address_space *space)
 {
     range_map_deinit(&space->text);
+    space->jit_epoch = (uint32_t)NO_EPOCH;
     space->parent = NULL;
     space->program = NULL;
     space->awaits_program = true;

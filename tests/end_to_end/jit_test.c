@@ -89,6 +89,21 @@ static void a_moved_dump_is_missed_then_found_under_symfs(void **state)
     assert_string_equal(generated_names(*state, "--symfs root perf.data"), "early\nlate");
 }
 
+// Before perf 6.0 they had no program header, and then one at offset and address 0.
+static void files_from_an_older_perf_inject_are_read(void **state)
+{
+    static const char *const zeroed[] = {"seek=72 count=16", "seek=56 count=2"}; // then e_phnum
+    record(*state, "-N -k mono ./tiny_jit dump early late");
+    scratch_run(*state, "perf --buildid-dir cache inject --jit -i perf.data -o injected.data && "
+                        "rm -rf cache jit-*.dump");
+    for (size_t i = 0; i < COUNT_OF(zeroed); i++) {
+        scratch_run(*state,
+                    "for f in jitted-*; do dd if=/dev/zero of=$f bs=1 conv=notrunc %s; done",
+                    zeroed[i]);
+        assert_string_equal(generated_names(*state, "injected.data"), "early\nlate");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -97,6 +112,7 @@ int main(void)
         scratch_test(a_dump_names_each_sample_as_perf_inject_does),
         scratch_test(without_the_monotonic_clock_a_reused_address_has_no_name),
         scratch_test(a_moved_dump_is_missed_then_found_under_symfs),
+        scratch_test(files_from_an_older_perf_inject_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,6 +46,28 @@ static void node_is_named_by_its_dump_with_or_without_perf_inject(void **state)
                         scratch_query(*state, "injected.db", "%s", query));
 }
 
+static void nodes_dump_has_lines_and_unwind_tables(void **state)
+{
+    record_node(*state, "--call-graph dwarf,32768 -F 499 -k mono",
+                "--perf-prof --perf-prof-unwinding-info");
+    scratch_run(*state, "cpexport --lines perf.data out.db");
+    assert_true(scratch_query_number(
+        *state, "out.db",
+        "SELECT avg(file IS '%s' AND line IS 1) > 0.9 FROM samples_view LEFT JOIN call_path_lines "
+        "ON call_path_lines.id = (SELECT call_path_id FROM samples WHERE id = samples_view.id) "
+        "WHERE symbol GLOB '*fib *'",
+        scratch_path(*state, "hot.js")));
+    assert_contains(scratch_run(*state, "cpquery out.db folded | grep '^_start;.*fib .*fib '"),
+                    "node::Start");
+}
+
+static void node_is_named_in_large_pages(void **state)
+{
+    record_node(*state, "-g", "--use-largepages=on");
+    scratch_run(*state, "cpexport perf.data out.db");
+    assert_contains(scratch_run(*state, "cpquery out.db folded"), "v8::internal::Execution::Call");
+}
+
 static void java_is_named_by_its_perf_map(void **state)
 {
     scratch_write_text(*state, "Hot.java",
@@ -67,6 +89,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(node_is_named_by_its_perf_map),
         scratch_test(node_is_named_by_its_dump_with_or_without_perf_inject),
+        scratch_test(nodes_dump_has_lines_and_unwind_tables),
+        scratch_test(node_is_named_in_large_pages),
         scratch_test(java_is_named_by_its_perf_map),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,3 +1,4 @@
+#include "support/jitdump_builder.h"
 #include "support/random.h"
 #include "support/scratch.h"
 #include "symbols/jit/jit_code.h"
@@ -14,8 +15,7 @@ struct jit {
     struct symbol_search search;
     struct search_report report;
     struct jit_code *code;
-    struct text dump;
-    bool big_endian;
+    struct dump_builder dump;
 };
 
 static void start(struct jit *jit, int32_t pid, const char *root)
@@ -37,7 +37,7 @@ static void finish(struct jit *jit)
 {
     jit_code_destroy(jit->code);
     search_report_deinit(&jit->report);
-    text_deinit(&jit->dump);
+    text_deinit(&jit->dump.bytes);
 }
 
 static const char *name_at(const struct jit *jit, uint64_t address)
@@ -158,51 +158,11 @@ static void a_missing_map_is_explained_and_a_fifo_is_not_opened(void **state)
     finish(&jit);
 }
 
-static void put(struct jit *jit, uint64_t value, size_t size)
-{
-    for (size_t i = 0; i < size; i++)
-        text_append(&jit->dump,
-                    &(uint8_t){(uint8_t)(value >> 8 * (jit->big_endian ? size - 1 - i : i))}, 1);
-}
-
-static void put_file_header(struct jit *jit, uint64_t flags)
-{
-    const uint32_t fields[] = {0x4a695444, 1, 40, 62, 0, PID, 0, 0};
-    text_clear(&jit->dump);
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        put(jit, fields[i], 4);
-    put(jit, flags, 8);
-}
-
-static void put_record(struct jit *jit, uint32_t type, uint64_t time, const uint64_t *fields,
-                       size_t count, size_t tail_size)
-{
-    put(jit, type, 4);
-    put(jit, 16 + 8 * count + tail_size, 4);
-    put(jit, time, 8);
-    for (size_t i = 0; i < count; i++)
-        put(jit, fields[i], 8);
-}
-
-// A function's code index is its first address.
-static void put_load(struct jit *jit, uint64_t time, uint64_t at, uint64_t size, const char *name)
-{
-    put_record(jit, 0, time, (uint64_t[]){0, at, at, size, at}, 5, strlen(name) + 1 + size);
-    text_append(&jit->dump, name, strlen(name) + 1);
-    while (size--)
-        put(jit, 0x90, 1);
-}
-
-static void put_move(struct jit *jit, uint64_t time, uint64_t from, uint64_t to, uint64_t size)
-{
-    put_record(jit, 1, time, (uint64_t[]){0, to, from, to, size, from}, 6, 0);
-}
-
 static void add_dump(struct jit *jit, uint64_t inode)
 {
     struct error err;
-    const char *path =
-        scratch_write(jit->scratch, "jit-1.dump", text_string(&jit->dump), jit->dump.length);
+    const char *path = scratch_write(jit->scratch, "jit-1.dump", text_string(&jit->dump.bytes),
+                                     jit->dump.bytes.length);
     assert_ok(jit_code_add_dump(jit->code, path, inode, &err), err);
 }
 
@@ -215,22 +175,22 @@ static const char *name_when(struct jit *jit, uint64_t time, uint64_t address)
 
 static void put_history(struct jit *jit, uint64_t flags)
 {
-    put_file_header(jit, flags);
-    put_load(jit, 20, 0x1008, 0x10, "second");
-    put_load(jit, 10, 0x1000, 0x10, "first");
-    put_load(jit, 25, 0x100000, 300000, "larger than the window");
-    put_record(jit, 4, 26, (uint64_t[]){0, 0, 0}, 3, 0);
-    put_move(jit, 30, 0x1008, 0x2000, 0x10);
-    put_move(jit, 31, 0x7777, 0x3000, 0x10);
-    put_load(jit, 35, 0x2000, 0x10, "second");
-    put_record(jit, 3, 40, NULL, 0, 0);
+    dump_header(&jit->dump, flags);
+    dump_load(&jit->dump, 20, 0x1008, 0x10, "second");
+    dump_load(&jit->dump, 10, 0x1000, 0x10, "first");
+    dump_load(&jit->dump, 25, 0x100000, 300000, "larger than the window");
+    dump_record(&jit->dump, 4, 26, (uint64_t[]){0, 0, 0}, 3, 0);
+    dump_move(&jit->dump, 30, 0x1008, 0x2000, 0x10);
+    dump_move(&jit->dump, 31, 0x7777, 0x3000, 0x10);
+    dump_load(&jit->dump, 35, 0x2000, 0x10, "second");
+    dump_record(&jit->dump, 3, 40, NULL, 0, 0);
 }
 
 static void a_dump_names_what_was_live_in_either_byte_order(void **state)
 {
     struct jit jit = {.scratch = *state, .search.monotonic_clock = true};
     for (int order = 0; order < 2; order++) {
-        jit.big_endian = order;
+        jit.dump.big_endian = order;
         start_with_map(&jit, "1000 4 mapped\n");
         put_history(&jit, 0);
         add_dump(&jit, 0);
@@ -273,18 +233,18 @@ static void on_another_clock_only_unshared_addresses_are_named(void **state)
 static void a_cut_dump_gives_its_whole_records(void **state)
 {
     struct jit jit = {.scratch = *state};
-    put_file_header(&jit, 0);
-    put_load(&jit, 1, 0x1000, 4, "whole");
-    size_t whole = jit.dump.length;
-    put_load(&jit, 2, 0x2000, 4, "cut");
-    while (jit.dump.length--) {
+    dump_header(&jit.dump, 0);
+    dump_load(&jit.dump, 1, 0x1000, 4, "whole");
+    size_t whole = jit.dump.bytes.length;
+    dump_load(&jit.dump, 2, 0x2000, 4, "cut");
+    while (jit.dump.bytes.length--) {
         start(&jit, PID, NULL);
         add_dump(&jit, 0);
-        assert_string_equal(name_at(&jit, 0x1000), jit.dump.length >= whole ? "whole" : "");
+        assert_string_equal(name_at(&jit, 0x1000), jit.dump.bytes.length >= whole ? "whole" : "");
         assert_string_equal(name_at(&jit, 0x2000), "");
-        if (jit.dump.length > whole)
+        if (jit.dump.bytes.length > whole)
             assert_diagnostic(&jit, DIAGNOSTIC_SYMBOL_FILE, "ends inside a record");
-        if (jit.dump.length < 40)
+        if (jit.dump.bytes.length < 40)
             assert_contains(text_string(&jit.report.advice), "Not a jitdump file");
     }
     finish(&jit);
@@ -295,9 +255,9 @@ static void a_name_may_be_as_long_as_the_limit(void **state)
     struct jit jit = {.scratch = *state};
     char *name = arena_allocate(&jit.scratch->strings, JITDUMP_MAX_NAME + 1);
     memset(name, 'x', JITDUMP_MAX_NAME);
-    put_file_header(&jit, 0);
-    put_load(&jit, 1, 0x1000, 4, name + 1);
-    put_load(&jit, 2, 0x2000, 4, name);
+    dump_header(&jit.dump, 0);
+    dump_load(&jit.dump, 1, 0x1000, 4, name + 1);
+    dump_load(&jit.dump, 2, 0x2000, 4, name);
     start(&jit, PID, NULL);
     add_dump(&jit, 0);
     assert_string_equal(name_at(&jit, 0x1000), name + 1);
@@ -325,6 +285,80 @@ static void a_dump_from_elsewhere_needs_its_inode_or_symfs(void **state)
     finish(&jit);
 }
 
+static const char *line_at(struct jit *jit, uint64_t address)
+{
+    struct error err;
+    struct jit_line line;
+    const struct symbol *symbol = jit_code_find(jit->code, NULL, address);
+    assert_ok(jit_code_line(jit->code, symbol, address, &line, &err), err);
+    return line.file ? arena_format(&jit->scratch->strings, "%s:%u", line.file, line.line) : "";
+}
+
+static void lines_belong_to_the_next_load_at_their_address_and_move_with_it(void **state)
+{
+    static const struct dump_line lines[] = {{0x1008, 3, "a.c", 0}, {0x1004, 2, "\xff", 0}};
+    struct jit jit = {.scratch = *state, .dump.big_endian = true};
+    dump_header(&jit.dump, 0);
+    dump_lines(&jit.dump, 0x1000, lines, COUNT_OF(lines));
+    dump_record(&jit.dump, DUMP_DEBUG_RECORD, 0, (uint64_t[]){0x2000, 1000}, 2, 0);
+    dump_load(&jit.dump, 1, 0x2000, 0x10, "damaged");
+    dump_load(&jit.dump, 1, 0x1000, 0x10, "first");
+    dump_move(&jit.dump, 2, 0x1000, 0x3000, 0x10);
+    dump_load(&jit.dump, 3, 0x1000, 0x10, "first");
+    start_with_map(&jit, "4000 10 mapped\n");
+    add_dump(&jit, 0);
+    assert_string_equal(line_at(&jit, 0x3003), "");
+    assert_string_equal(line_at(&jit, 0x3007), "a.c:2");
+    assert_string_equal(line_at(&jit, 0x300f), "a.c:3");
+    assert_string_equal(line_at(&jit, 0x1008), "");
+    assert_string_equal(line_at(&jit, 0x4000), "");
+    assert_string_equal(line_at(&jit, 0x2000), "");
+    assert_diagnostic(&jit, DIAGNOSTIC_DEBUG_INFO, "damaged");
+    finish(&jit);
+}
+
+static void v8s_shifted_addresses_and_garbled_files_are_mended(void **state)
+{
+#define GARBLED "ab\0\0\0\0\0\0cdefghij"
+    static const struct dump_line lines[] = {
+        {0x1040, 1, GARBLED "/own.js", 23},
+        {0x1041, 2, GARBLED "/foe.js", 23},
+        {0x1042, 3, "node:intact", 0},
+        {0x1043, 4, GARBLED "/own.js", 23},
+    };
+    struct jit jit = {.scratch = *state, .dump.from_v8 = true};
+    dump_header(&jit.dump, 0);
+    dump_lines(&jit.dump, 0x1000, lines, COUNT_OF(lines));
+    dump_load(&jit.dump, 1, 0x1000, 0x10, "JS:*get f /home/my project/own.js:1:13");
+    start(&jit, PID, NULL);
+    add_dump(&jit, 0);
+    assert_string_equal(line_at(&jit, 0x1000), "/home/my project/own.js:1");
+    assert_string_equal(line_at(&jit, 0x1001), "");
+    assert_string_equal(line_at(&jit, 0x1002), "node:intact:3");
+    assert_string_equal(line_at(&jit, 0x1003), "/home/my project/own.js:4");
+    finish(&jit);
+}
+
+static void code_is_read_from_the_same_dump_or_not_at_all(void **state)
+{
+    struct jit jit = {.scratch = *state};
+    dump_header(&jit.dump, 0);
+    dump_load(&jit.dump, 1, 0x1000, 2, "f");
+    start(&jit, PID, NULL);
+    add_dump(&jit, 0);
+    const struct jit_function *f =
+        jit_code_function(jit.code, jit_code_find(jit.code, NULL, 0x1000));
+    struct text code = {0};
+    struct error err;
+    assert_ok(jit_function_read(f, JIT_PART_CODE, &code, &err), err);
+    assert_string_equal(text_string(&code), "\x90\x90");
+    scratch_run(*state, "cp jit-1.dump copy && mv copy jit-1.dump");
+    assert_false(jit_function_read(f, JIT_PART_CODE, &code, &err));
+    assert_contains(err.message, "jit-1.dump: it changed");
+    text_deinit(&code);
+    finish(&jit);
+}
+
 static void dumps_are_known_by_their_name(void **state)
 {
     (void)state;
@@ -348,6 +382,9 @@ int main(void)
         scratch_test(a_cut_dump_gives_its_whole_records),
         scratch_test(a_name_may_be_as_long_as_the_limit),
         scratch_test(a_dump_from_elsewhere_needs_its_inode_or_symfs),
+        scratch_test(lines_belong_to_the_next_load_at_their_address_and_move_with_it),
+        scratch_test(v8s_shifted_addresses_and_garbled_files_are_mended),
+        scratch_test(code_is_read_from_the_same_dump_or_not_at_all),
         cmocka_unit_test(dumps_are_known_by_their_name),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
