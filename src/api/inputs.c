@@ -197,6 +197,8 @@ void inputs_take_recording(struct inputs *inputs, const struct recording *record
     struct symbol_search *search = &inputs->search;
     search->recorded_kcore_dir = recording->kcore_dir;
     search->os_release = recording->os_release;
+    search->stored = &recording->stored;
+    search->maps_come_last = recording_has_maps_last(recording);
     compare_machines(search, recording);
     search->recording_began = recording->created;
     search->recording_ended = recording->modified;

@@ -76,11 +76,17 @@ bool write_recording(struct catalog *catalog, const struct recording *recording,
                      string_cell(fingerprint));
 }
 
-static void report_unnamed(struct diagnostics *diagnostics, const struct dso *dso, uint64_t frames)
+static void report_unmapped(struct diagnostics *diagnostics, const struct symbol_search *search,
+                            uint64_t frames)
 {
     if (!frames)
         return;
-    if (!dso)
+    if (search->maps_come_last)
+        diagnostics_add(diagnostics, DIAGNOSTIC_UNNAMED, "[unmapped]", frames,
+                        "No code was known at these addresses. With --tail-synthesize, perf lists "
+                        "the maps of processes that ran before it only after their samples, and "
+                        "not at all if they have ended. Record without that option.");
+    else
         diagnostics_add(
             diagnostics, DIAGNOSTIC_UNNAMED, "[unmapped]", frames,
             "No code was mapped at these addresses. In a stack, that mostly comes from code "
@@ -88,7 +94,13 @@ static void report_unnamed(struct diagnostics *diagnostics, const struct dso *ds
             "-fno-omit-frame-pointer. "
             "Otherwise mapping records are missing, as after a loss, --overwrite or "
             "--switch-output.");
-    else if (dso->report.advice.length)
+}
+
+static void report_unnamed(struct diagnostics *diagnostics, const struct dso *dso, uint64_t frames)
+{
+    if (!frames)
+        return;
+    if (dso->report.advice.length)
         diagnostics_add(diagnostics, DIAGNOSTIC_UNNAMED, dso->long_name, frames, "%s",
                         text_string(&dso->report.advice));
     else
@@ -138,7 +150,7 @@ bool account_for_names(const struct symbol_catalog *symbols, const uint64_t *fra
         ok = account_for_dso(catalog->sink, id, dso, observer, &outcome->diagnostics, err);
         report_unnamed(&outcome->diagnostics, dso, unnamed[id]);
     }
-    report_unnamed(&outcome->diagnostics, NULL, unnamed[0]);
+    report_unmapped(&outcome->diagnostics, catalog->machines->search, unnamed[0]);
     free(unnamed);
     return ok;
 }

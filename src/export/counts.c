@@ -73,7 +73,8 @@ bool counts_add_sample(struct counts *counts, const struct resolved_sample *samp
     uint32_t uncertain = sample->own.is_uncertain + sample->stack.uncertain_callers;
     if (UNLIKELY(uncertain))
         address_space_count_uncertain(sample->actor.thread->space, uncertain);
-    if (LIKELY(record->time != TIME_UNKNOWN)) {
+    // A tool that makes a sample up gives it time 0.
+    if (LIKELY(record->time && record->time != TIME_UNKNOWN)) {
         counts->span.first = min_u64(counts->span.first, record->time);
         counts->span.last = max_u64(counts->span.last, record->time);
     }

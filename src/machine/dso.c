@@ -1,6 +1,7 @@
 #include "machine/dso.h"
 
 #include "base/containers/hash.h"
+#include "machine/stored_names.h"
 
 #include <fnmatch.h>
 
@@ -61,6 +62,7 @@ void dso_set_destroy(struct dso_set *set)
         jit_code_destroy(dso->jit);
         binary_deinit(&dso->binary);
         search_report_deinit(&dso->report);
+        symbol_table_deinit(&dso->stored_names);
     }
     vector_free(&set->dsos);
     hash_table_deinit(&set->listed_ids);
@@ -122,6 +124,12 @@ static const char *stable_name(const struct dso *dso)
     if (dso->kind == DSO_KERNEL && dso->machine_pid != HOST_PID)
         return "[guest.kernel.kallsyms]";
     return dso->short_name;
+}
+
+void dso_mark_generated(struct dso *dso)
+{
+    dso->code = CODE_JIT;
+    dso->stable_name = stable_name(dso);
 }
 
 struct dso *dso_set_add(struct dso_set *set, enum dso_kind kind, int32_t machine_pid,
@@ -210,11 +218,12 @@ bool dso_load(struct dso_set *set, struct dso *dso, struct error *err)
         return true;
     dso->loaded = true;
     if (dso->kind == DSO_FILE)
-        return load_file(set, dso, err);
+        return load_file(set, dso, err) &&
+               (stored_names_of_program(dso, set->search) || fail_no_memory(err));
     if (dso->kind != DSO_JIT)
         return true;
     dso->jit = jit_code_create(dso->request.pid, dso->request.root, set->search, &dso->report, err);
-    return dso->jit;
+    return dso->jit && (stored_names_of_program(dso, set->search) || fail_no_memory(err));
 }
 
 // A file that is merely missing may be a library that lay where generated code did at another time.

@@ -46,6 +46,7 @@ struct dso {
     bool loaded;
     struct binary binary;
     struct search_report report;
+    struct symbol_table stored_names; // from the recording; they come before those of a file
 
     struct binary_request request; // DSO_FILE, DSO_JIT
     struct jit_code *jit;          // DSO_JIT
@@ -80,6 +81,9 @@ struct build_id dso_set_listed_build_id(const struct dso_set *set, int32_t machi
 // A new DSO with copies of the names. It has the build id listed for `long_name`, if any.
 struct dso *dso_set_add(struct dso_set *set, enum dso_kind kind, int32_t machine_pid,
                         const char *short_name, const char *long_name, struct error *err);
+
+// For a file that holds a JIT's code, though its name does not tell.
+void dso_mark_generated(struct dso *dso);
 
 // Starts reading a file's names in the background. It never changes a result.
 void dso_prefetch(struct dso_set *set, struct dso *dso);

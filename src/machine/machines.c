@@ -283,7 +283,9 @@ bool machines_locate(struct machines *machines, struct actor actor, enum cpu_mod
     if (!address_space_locate(space, address, location, err))
         return false;
     struct dso *dso = location->dso;
-    if (dso && !dso->jit)
+    if (dso && !location->symbol)
+        location->symbol = symbol_table_find(&dso->stored_names, location->address);
+    if (dso && !location->symbol)
         location->symbol = symbol_table_find(&dso->binary.table, location->address);
     if (location->is_uncertain)
         space->uncertain_jit = dso;

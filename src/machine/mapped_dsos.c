@@ -124,6 +124,8 @@ static struct dso *file_dso(struct mapped_dsos *dsos, const struct mapping *mapp
         .pid = mapping->pid,
     };
     struct dso *dso = find_or_add(dsos, DSO_FILE, request.path, request, err);
+    if (dso && mapping->is_generated)
+        dso_mark_generated(dso);
     if (dso && mapping->executable && !dso->request.code_size) {
         dso->request.code_offset = mapping->offset;
         dso->request.code_size = mapping->size;

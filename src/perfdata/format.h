@@ -80,6 +80,7 @@ enum {
     BRANCH_SAMPLE_COUNTERS = 1 << 19,
     MISC_BUILD_ID_HAS_SIZE = 1 << 15,
     MISC_LOST_TO_FILTER = 1 << 15,
+    PROTECTION_OF_SIMPLEPERF_JIT = 1 << 14,
 };
 
 // No clock gets this far, in 292 years. Such a time is made up, to put a sample after all others.

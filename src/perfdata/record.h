@@ -94,7 +94,8 @@ struct mapping {
     struct file_identity file;
     struct build_id build_id; // from the record itself
     bool executable;
-    bool huge_pages; // MAP_HUGETLB
+    bool huge_pages;   // MAP_HUGETLB
+    bool is_generated; // simpleperf made the file up for a JIT's code; its offsets are addresses
 };
 
 struct comm_change {

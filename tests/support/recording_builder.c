@@ -107,6 +107,8 @@ void builder_destroy(struct builder *b)
     text_deinit(&b->records.bytes);
     text_deinit(&b->build_ids.bytes);
     text_deinit(&b->formats.bytes);
+    for (size_t i = 0; i < FEATURE_COUNT; i++)
+        text_deinit(&b->features[i].bytes);
     free(b);
 }
 
@@ -135,6 +137,11 @@ void builder_add_tracepoint_format(struct builder *b, const char *system, const 
     put_u64(&b->formats, strlen(format));
     put_bytes(&b->formats, format, strlen(format));
     b->format_count++;
+}
+
+void builder_add_feature(struct builder *b, unsigned feature, const void *bytes, size_t size)
+{
+    put_bytes(&b->features[feature], bytes, size);
 }
 
 void builder_add_build_id(struct builder *b, const struct build_id_spec *entry)
@@ -309,7 +316,7 @@ static void put_mmap2_fields(struct output *out, const struct mmap_spec *map)
         put_u32(out, map->minor);
         put_words(out, WORDS(map->inode, map->generation));
     }
-    put_u32(out, PROT_READ | (map->not_executable ? 0 : PROT_EXEC));
+    put_u32(out, PROT_READ | map->protection | (map->not_executable ? 0 : PROT_EXEC));
     put_u32(out, MAP_PRIVATE | (map->huge_pages ? MAP_HUGETLB : 0));
 }
 

@@ -76,6 +76,9 @@ static inline uint64_t builder_event_id(size_t index)
 // `format` is the text of tracefs's events/SYSTEM/NAME/format; its ID is the event's config.
 void builder_add_tracepoint_format(struct builder *b, const char *system, const char *format);
 
+// The body of a header feature that the builder has no other way to write.
+void builder_add_feature(struct builder *b, unsigned feature, const void *bytes, size_t size);
+
 // An entry of the header's table.
 struct build_id_spec {
     const char *path;
@@ -119,6 +122,7 @@ struct mmap_spec {
     uint32_t major, minor;
     uint64_t inode, generation;
     const char *build_id; // in hex; it takes the place of the four above
+    uint32_t protection;  // further bits
     bool not_executable, huge_pages, old_form;
 };
 #define add_mmap(b, ...) builder_add_mmap(b, &(struct mmap_spec){__VA_ARGS__})

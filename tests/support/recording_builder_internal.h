@@ -9,6 +9,7 @@
 
 enum {
     FIRST_USER_RECORD = 64,
+    FEATURE_COUNT = 256,
 };
 
 struct output {
@@ -25,7 +26,7 @@ struct built_record {
 struct builder {
     struct recording_spec spec;
     VECTOR(struct event_spec) events;
-    struct output records, build_ids, formats;
+    struct output records, build_ids, formats, features[FEATURE_COUNT];
     VECTOR(struct built_record) record_list;
     uint32_t format_count;
 };

@@ -21,7 +21,6 @@ enum {
     FEATURE_DIRECTORY = 24,
     FEATURE_COMPRESSED = 27,
     FEATURE_CLOCK_DATA = 29,
-    FEATURE_COUNT = 32,
 
     RECORD_ATTR = 64,
     RECORD_TRACING_DATA = 66,
@@ -143,6 +142,7 @@ static void make_features(struct output features[FEATURE_COUNT], const struct bu
     };
     for (size_t bit = 0; bit < FEATURE_COUNT; bit++) {
         features[bit] = (struct output){.big_endian = b->spec.big_endian};
+        put_output(&features[bit], &b->features[bit]);
         if (strings[bit])
             put_string(&features[bit], strings[bit], strlen(strings[bit]));
     }
@@ -238,12 +238,14 @@ static void put_pipe(struct output *out, const struct builder *b, const struct o
 
 static void put_feature_sections(struct output *out, const struct output *features)
 {
-    uint64_t bitmap = 0;
-    for (size_t bit = 0; bit < FEATURE_COUNT; bit++)
-        bitmap |= (uint64_t)(features[bit].bytes.length > 0) << bit;
-    patch_number(out, 72, bitmap, 8);
     size_t entry = out->bytes.length;
-    put_zeros(out, 16 * __builtin_popcountll(bitmap));
+    for (size_t word = 0; word < FEATURE_COUNT / 64; word++) {
+        uint64_t bitmap = 0;
+        for (size_t bit = 0; bit < 64; bit++)
+            bitmap |= (uint64_t)(features[64 * word + bit].bytes.length > 0) << bit;
+        patch_number(out, 72 + 8 * word, bitmap, 8);
+        put_zeros(out, 16 * __builtin_popcountll(bitmap));
+    }
     for (size_t bit = 0; bit < FEATURE_COUNT; bit++) {
         if (!features[bit].bytes.length)
             continue;

@@ -5,6 +5,7 @@
 // The cached copy may be of another boot, which moves the core but changes nothing in it. It is a
 // plain file, whereas the kernel takes about 50 ms to produce /proc/kallsyms.
 #include "machine/kernel/kernel_internal.h"
+#include "machine/stored_names.h"
 
 static bool is_host(const struct kernel *kernel)
 {
@@ -82,10 +83,14 @@ static bool mapping_ends_at_module(const struct kernel *kernel)
 
 bool kernel_core_check_files(struct kernel *kernel, struct error *err)
 {
+    struct kernel_files *files = &kernel->files;
+    if (is_host(kernel) && !files->checked && !files->kallsyms && !files->user_named_kallsyms &&
+        !stored_kallsyms_read(kernel->setup.search, &files->kallsyms))
+        return fail_no_memory(err);
     struct recorded_kernel recorded = kernel->recorded;
     if (mapping_ends_at_module(kernel))
         recorded.text_size = 0;
-    return kernel_files_check(&kernel->files, &recorded, kernel->setup.diagnostics, err);
+    return kernel_files_check(files, &recorded, kernel->setup.diagnostics, err);
 }
 
 // The functions below give false when memory runs out.
@@ -212,6 +217,9 @@ static const char *explain_missing_names(const struct kernel *kernel)
     if (!is_host(kernel))
         return "The guest kernel's symbols were not found. Give a copy of the guest's "
                "/proc/kallsyms with --guestkallsyms, or its root folder under --guestmount.";
+    if (!kernel->recorded.reference && kernel->setup.search->maps_come_last)
+        return "With --tail-synthesize, perf says where the kernel was loaded only after the "
+               "samples. Record without it, or give a kallsyms of the same boot with --kallsyms.";
     if (!kernel->recorded.reference)
         return "The recording does not say where the kernel was loaded, as happens when the sysctl "
                "kernel.kptr_restrict hides that from perf. Record as root, or give a kallsyms of "
@@ -226,12 +234,13 @@ static const char *explain_missing_names(const struct kernel *kernel)
            "copy of its /proc/kallsyms with --kallsyms, or its vmlinux with --vmlinux.";
 }
 
-static bool leave_unnamed(struct kernel *kernel, struct error *err)
+static bool do_without_files(struct kernel *kernel, struct error *err)
 {
     if (!make_dso(kernel, NULL, err))
         return false;
     text_append_string(&kernel->core.dso->report.advice, explain_missing_names(kernel));
-    return fill_with_core(kernel, kernel->start, kernel->end, kernel->start);
+    return stored_names_of_kernel(kernel->core.dso, kernel->setup.search) &&
+           fill_with_core(kernel, kernel->start, kernel->end, kernel->start);
 }
 
 static bool adopt_best_source(struct kernel *kernel, struct error *err)
@@ -245,7 +254,7 @@ static bool adopt_best_source(struct kernel *kernel, struct error *err)
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         if (lists[i])
             return adopt_kallsyms(kernel, lists[i], err);
-    return leave_unnamed(kernel, err);
+    return do_without_files(kernel, err);
 }
 
 bool kernel_core_load(struct kernel *kernel, struct error *err)

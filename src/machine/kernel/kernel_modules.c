@@ -4,6 +4,7 @@
 #include "base/containers/hash.h"
 #include "elf/module_layout.h"
 #include "machine/kernel/kernel_internal.h"
+#include "machine/stored_names.h"
 #include "symbols/kernel/running_kernel.h"
 
 #include <inttypes.h>
@@ -298,6 +299,9 @@ static bool load_module(struct kernel *kernel, struct kernel_part *module, struc
               (has_names(dso) || try_any_kallsyms(kernel, module, err)) &&
               (has_names(dso) || file_first || try_file(kernel, module, err));
     advise(module);
+    if (ok && !has_names(dso) &&
+        !stored_names_of_module(dso, module->start, module->end, kernel->setup.search))
+        return fail_no_memory(err);
     return ok && (!search_report_ran_out_of_memory(&dso->report) || fail_no_memory(err));
 }
 

@@ -26,7 +26,11 @@ static void parse_mmap2_fields(struct cursor *body, uint16_t misc, struct mappin
         mapping->file.inode = cursor_u64(body);
         mapping->file.generation = cursor_u64(body);
     }
-    cursor_u32(body); // the protection, which perf leaves 0 in its records of the kernel's maps
+    // The rest of the protection is of no use: perf leaves it 0 in its records of the kernel's
+    // maps.
+    mapping->is_generated = cursor_u32(body) & PROTECTION_OF_SIMPLEPERF_JIT;
+    if (mapping->is_generated)
+        mapping->offset = mapping->start;
     mapping->huge_pages = cursor_u32(body) & MAP_HUGETLB;
 }
 

@@ -35,6 +35,8 @@ struct symbol_search {
     // From the recording.
     const char *recorded_kcore_dir;
     const char *os_release;
+    const struct stored_symbols *stored; // for machine/stored_names.h; may be NULL
+    bool maps_come_last;                 // as with --tail-synthesize
     bool recorded_here;      // its host name, release and architecture are this machine's
     bool recorded_elsewhere; // it states one of them, and that differs
     bool has_user_stacks;    // so programs' debug files are sought too, for their .debug_frame
