@@ -65,6 +65,16 @@ static void touch_record(struct field_decoder *decoder, const struct record *rec
         abort();
 }
 
+static void touch_stored_symbols(const struct stored_symbols *stored)
+{
+    for (size_t i = 0; i < stored->by_path.capacity; i++) {
+        const struct stored_file *file = stored->by_path.slots[i].pointer;
+        if (file && stored_symbols_find(stored, file->path))
+            vector_each (symbol, &file->symbols)
+                touch_string(symbol->name);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     char path[32];
@@ -81,6 +91,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     for (struct record_batch batch; decoder && reader_next(reader, &batch, &err) && batch.count;)
         for (size_t i = 0; i < batch.count; i++)
             touch_record(decoder, &batch.records[i]);
+    if (reader)
+        touch_stored_symbols(&reader_recording(reader)->stored);
     field_decoder_destroy(decoder);
     reader_destroy(reader);
     diagnostics_deinit(&diagnostics);
