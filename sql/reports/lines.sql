@@ -2,17 +2,16 @@
 WITH RECURSIVE
 {costs},
 {names},
-{wanted},
 -- Under recursion a line counts once a sample: not at nodes below another node of the same line.
 nodes AS (
     SELECT symbol_id, file, line, self_samples, self_period, total_samples, total_period,
            preorder <= max(preorder_end) OVER (PARTITION BY symbol_id, file, line ORDER BY preorder
                            ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS repeated
     FROM path_costs
-    WHERE call_path_id > 1 AND symbol_id IN wanted
+    WHERE node > 1 AND symbol_id IN {wanted}
     UNION ALL
     SELECT symbol_id, NULL, NULL, samples, period, samples, period, 0
-    FROM leaves WHERE call_path_id = 0 AND symbol_id IN wanted),
+    FROM chainless WHERE symbol_id IN {wanted}),
 lines AS (
     SELECT symbol_id, file, line,
            sum(self_samples) AS self_samples, sum(self_period) AS self_period,

@@ -2,9 +2,8 @@
 -- none can. In an ELF file a symbol's start is already a file offset.
 WITH
 {facts},
-{names},
-{wanted}
-SELECT function, label, dso, long_name AS path, build_id, sym_start AS start,
+{names}
+SELECT function, label, names.dso, long_name AS path, build_id, sym_start AS start,
        sym_end - sym_start AS size,
        CASE WHEN code = 'kernel'
                 THEN 'it is kernel code, which takes a kprobe (perf probe --add), not a uprobe'
@@ -20,10 +19,9 @@ SELECT function, label, dso, long_name AS path, build_id, sym_start AS start,
             WHEN long_name NOT GLOB '/*' OR long_name GLOB '/memfd:*'
                 THEN 'it is not in a file that has a path'
        END AS obstacle
-FROM wanted
-CROSS JOIN names USING (symbol_id)
-CROSS JOIN symbol_facts USING (symbol_id, dso)
+FROM names
+CROSS JOIN symbol_facts USING (symbol_id)
 CROSS JOIN dsos ON dsos.id = dso_id
-WHERE symbol_id IN (SELECT symbol_id FROM function_totals)
+WHERE symbol_id IN {wanted} AND symbol_id IN (SELECT symbol_id FROM function_totals)
 GROUP BY path, build_id, start, size
 ORDER BY path, start;

@@ -74,13 +74,25 @@ static bool write_file(const struct job *job, const struct output *output, struc
     return ok;
 }
 
+static bool open_side(struct selection *selection, const char *path,
+                      struct selection_options options, const char *times, struct error *err)
+{
+    add_filter(&options, FILTER_TIME, times);
+    if (!selection_open(selection, path, &options, err))
+        return false;
+    const struct text *remarks = &selection->remarks;
+    for (size_t at = 0; at < remarks->length; at += strlen(remarks->bytes + at) + 1)
+        note("%s", remarks->bytes + at);
+    return true;
+}
+
 // The second database is asked for the event that the first one gave.
 static bool open_databases(struct job *job, struct error *err)
 {
     struct query_arguments *arguments = &job->arguments;
     arguments->request.selection = &job->selection;
     struct selection_options options = arguments->selection;
-    if (!selection_open(&job->selection, arguments->database, &options, err))
+    if (!open_side(&job->selection, arguments->database, options, arguments->before_time, err))
         return false;
     const char *event = text_string(&job->selection.event);
     bool was_named = options.event && strcmp(options.event, event) == 0;
@@ -93,7 +105,7 @@ static bool open_databases(struct job *job, struct error *err)
     if (!options.event && *event)
         options.event = event;
     arguments->request.after = &job->after;
-    return selection_open(&job->after, arguments->after_database, &options, err);
+    return open_side(&job->after, arguments->after_database, options, arguments->after_time, err);
 }
 
 int main(int argc, char **argv)

@@ -17,6 +17,11 @@ enum option {
     OPTION_EVENT = 1,
     OPTION_FILTER, // and on, in the order of `enum filter_kind`
     OPTION_SAMPLES = OPTION_FILTER + FILTER_COUNT,
+    OPTION_BY,
+    OPTION_NO_KERNEL,
+    OPTION_INVERTED,
+    OPTION_BEFORE_TIME,
+    OPTION_AFTER_TIME,
     OPTION_FORMAT,
     OPTION_SQL,
     OPTION_WIDTH,
@@ -30,10 +35,20 @@ enum option {
 
 // What a report must take for each option to apply. Those that are left out are of the selection.
 static const unsigned groups[OPTION_COUNT] = {
-    [OPTION_FORMAT] = TAKES_FORMAT,       [OPTION_SQL] = TAKES_SQL,
-    [OPTION_WIDTH] = TAKES_FORMAT,        [OPTION_LIMIT] = TAKES_LIMIT,
-    [OPTION_SORT] = TAKES_SORT,           [OPTION_MIN_PERCENT] = TAKES_MIN_PERCENT,
-    [OPTION_MAX_DEPTH] = TAKES_MAX_DEPTH, [OPTION_OUTPUT] = TAKES_OUTPUT,
+    [OPTION_BY] = TAKES_KEYS | TAKES_KEYS_AS_FRAMES,
+    [OPTION_FILTER + FILTER_HIDE] = TAKES_HIDING,
+    [OPTION_NO_KERNEL] = TAKES_HIDING,
+    [OPTION_INVERTED] = TAKES_INVERTED,
+    [OPTION_BEFORE_TIME] = TAKES_TWO_TIMES,
+    [OPTION_AFTER_TIME] = TAKES_TWO_TIMES,
+    [OPTION_FORMAT] = TAKES_FORMAT,
+    [OPTION_SQL] = TAKES_SQL,
+    [OPTION_WIDTH] = TAKES_FORMAT,
+    [OPTION_LIMIT] = TAKES_LIMIT,
+    [OPTION_SORT] = TAKES_SORT,
+    [OPTION_MIN_PERCENT] = TAKES_MIN_PERCENT,
+    [OPTION_MAX_DEPTH] = TAKES_MAX_DEPTH,
+    [OPTION_OUTPUT] = TAKES_OUTPUT,
 };
 
 enum {
@@ -51,8 +66,22 @@ static const struct option_spec options[] = {
     {OPTION_FILTER + FILTER_COMM, 'c', "comm", "LIST", "processes or threads with these names"},
     {OPTION_FILTER + FILTER_CPU, 'C', "cpu", "LIST", "these CPUs, as in 0,2-3"},
     {OPTION_FILTER + FILTER_TIME, 0, "time", "RANGES",
-     "START,STOP in seconds, or 10%/2, or 0%-10%"},
+     "as in +2s,+2500ms or 14:02:00,14:02:30 or 10%/2"},
+    {OPTION_FILTER + FILTER_FOCUS, 0, "focus", "PATTERN", "with such a function on the stack"},
+    {OPTION_FILTER + FILTER_IGNORE, 0, "ignore", "PATTERN", "with none"},
+    {OPTION_FILTER + FILTER_DSO, 0, "dso", "PATTERN", "whose own function is in such a DSO"},
+    {OPTION_FILTER + FILTER_HOST, 0, "host", "LIST", "in a merged database, of these hosts"},
+    {OPTION_FILTER + FILTER_RECORDING, 0, "recording", "LIST", "of these recordings"},
+    {OPTION_FILTER + FILTER_LABEL, 0, "label", "KEY=VALUE", "of recordings with this label"},
+    {OPTION_BEFORE_TIME, 0, "before-time", "RANGES", "diff: --time for the first database"},
+    {OPTION_AFTER_TIME, 0, "after-time", "RANGES", "diff: --time for the second"},
     {OPTION_SAMPLES, 0, "samples", NULL, "weigh by number of samples, not by period"},
+    {0, 0, NULL, NULL, "Shape:"},
+    {OPTION_BY, 0, "by", "KEYS", "group, as in process,function or thread,dso"},
+    {OPTION_FILTER + FILTER_HIDE, 0, "hide", "PATTERN",
+     "give these functions' cost to their callers"},
+    {OPTION_NO_KERNEL, 0, "no-kernel", NULL, "the same for all of the kernel's"},
+    {OPTION_INVERTED, 0, "inverted", NULL, "tree: from the leaves up"},
     {0, 0, NULL, NULL, "Output:"},
     {OPTION_FORMAT, 0, "format", "FORMAT", "text, csv or json"},
     {OPTION_SQL, 0, "sql", NULL, "print the report's query instead of running it"},
@@ -100,6 +129,9 @@ static enum report_format parse_format(const char *value)
 
 static bool parse_sort(const char *value)
 {
+    const char *key = key_meant_by(value, strcspn(value, ","));
+    if (key)
+        REFUSE("--sort orders by self or total; to group by %s, use --by %s", key, key);
     if (strcasecmp(value, "self") != 0 && strcasecmp(value, "total") != 0)
         REFUSE("--sort needs self or total, not '%s'", value);
     return strcasecmp(value, "total") == 0;
@@ -120,12 +152,18 @@ static void read_values(struct query_arguments *arguments, const char *const *va
     const struct command_spec *spec = &cpquery_command;
     struct report_request *request = &arguments->request;
     arguments->output = values[OPTION_OUTPUT];
-    arguments->selection = (struct selection_options){
-        .event = values[OPTION_EVENT],
-        .by_samples = values[OPTION_SAMPLES],
-    };
-    for (enum filter_kind kind = 0; kind < FILTER_COUNT; kind++)
-        arguments->selection.filter.values[kind] = values[OPTION_FILTER + kind];
+    arguments->before_time = values[OPTION_BEFORE_TIME];
+    arguments->after_time = values[OPTION_AFTER_TIME];
+    if (values[OPTION_FILTER + FILTER_TIME] && (arguments->before_time || arguments->after_time))
+        REFUSE("--time is for both sides; use it, or --before-time and --after-time");
+    struct selection_options *selection = &arguments->selection;
+    selection->event = values[OPTION_EVENT];
+    selection->by_samples = values[OPTION_SAMPLES];
+    selection->keys = values[OPTION_BY];
+    selection->keys_are_frames = request->report->takes & TAKES_KEYS_AS_FRAMES;
+    selection->hides_kernel = values[OPTION_NO_KERNEL];
+    selection->is_inverted = values[OPTION_INVERTED];
+    selection->start = request->report->operand == OPERAND_START ? request->name : NULL;
     const char *value;
     if ((value = values[OPTION_FORMAT]))
         request->format = parse_format(value);
@@ -166,7 +204,7 @@ static const struct report *find_report(char **operands, int count)
     if (!report)
         REFUSE("unknown command '%s'", operands[1]);
     int expected = report->operand == OPERAND_NONE ? 2 : 3;
-    if (count < expected)
+    if (count < expected && report->operand != OPERAND_START)
         REFUSE("%s needs %s", report->name,
                report->operand == OPERAND_DATABASE ? "a second database" : "a function's name");
     if (count > expected)
@@ -188,25 +226,45 @@ static void check_options(const struct report *report, const char *const *values
         REFUSE("%s%s needs a file to write: -o FILE", report->name, suffix);
 }
 
+// Taking the last of two would silently drop samples that the user asked for.
+static void refuse_repeat(int id)
+{
+    if (id < OPTION_FILTER + FILTER_LABEL || id == OPTION_BEFORE_TIME || id == OPTION_AFTER_TIME)
+        REFUSE("a filter is given twice; write its values as one list, and choose one event");
+    if (id == OPTION_BY)
+        REFUSE("--by is given twice; write its keys as one list, as in --by process,function");
+}
+
 struct query_arguments query_arguments_parse(int argc, char **argv)
 {
+    struct query_arguments arguments = {0};
     const char *values[OPTION_COUNT] = {0}, *value;
     for (int id; (id = options_next(&cpquery_command, argc, argv, &value));) {
-        // Taking the last of two would silently drop samples that the user asked for.
-        if (values[id] && id < OPTION_FILTER + FILTER_COUNT)
-            REFUSE("a filter is given twice; write its values as one list, and choose one event");
+        if (values[id])
+            refuse_repeat(id);
         values[id] = value ? value : "";
+        if (id >= OPTION_FILTER && id < OPTION_FILTER + FILTER_COUNT)
+            add_filter(&arguments.selection, id - OPTION_FILTER, value);
     }
     char **operands = argv + optind;
     const struct report *report = find_report(operands, argc - optind);
     check_options(report, values);
 
     bool compares = report->operand == OPERAND_DATABASE;
-    struct query_arguments arguments = {
-        .database = operands[0],
-        .after_database = compares ? operands[2] : NULL,
-        .request = {.report = report, .name = compares ? NULL : operands[2]},
-    };
+    arguments.database = operands[0];
+    arguments.after_database = compares ? operands[2] : NULL;
+    arguments.request =
+        (struct report_request){.report = report, .name = compares ? NULL : operands[2]};
     read_values(&arguments, values);
     return arguments;
+}
+
+void add_filter(struct selection_options *selection, enum filter_kind kind, const char *value)
+{
+    size_t count = 0;
+    while (selection->filters[count].value)
+        count++;
+    if (count == MOST_FILTERS)
+        REFUSE("takes at most %d filters", MOST_FILTERS);
+    selection->filters[count] = (struct filter){kind, value};
 }

@@ -19,7 +19,7 @@ static bool render(const struct report_request *request, const struct output *ou
 const struct report flamegraph_report = {
     .name = "flamegraph",
     .summary = "a flame graph as one HTML page, with -o",
-    .takes = TAKES_SELECTION | TAKES_OUTPUT,
+    .takes = TAKES_SELECTION | TAKES_OUTPUT | TAKES_HIDING | TAKES_KEYS_AS_FRAMES,
     .render = render,
 };
 
@@ -28,7 +28,7 @@ const struct report diff_report = {
     .operand = OPERAND_DATABASE,
     .synopsis = "AFTER.db",
     .summary = "functions by change in share; with -o, a flame graph",
-    .takes = TAKES_LIST | TAKES_SORT | TAKES_OUTPUT,
+    .takes = TAKES_LIST | TAKES_SORT | TAKES_OUTPUT | TAKES_HIDING | TAKES_TWO_TIMES,
     .text_rows = 30,
     .run = run_diff,
     .render = render,

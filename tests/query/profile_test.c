@@ -31,7 +31,7 @@ static void holds_only_the_selected_paths(void **state)
 {
     sketch_example(*state, "--max-stack 3", "out.db");
     assert_string_equal(
-        describe(*state, &(struct selection_options){.filter.values[FILTER_TIME] = "5,"}),
+        describe(*state, &(struct selection_options){.filters = {{FILTER_TIME, "5,"}}}),
         "cpu-clock:pH [--time 5,] 20\n"
         "1<0 main jit [JIT] 0/6\n"
         "2<0 [truncated] truncated unknown 0/10\n"
@@ -49,7 +49,7 @@ static void rollups_give_what_a_recount_gives(void **state)
     sketch_example(*state, "", "out.db");
     const char *rolled_up = describe(*state, &(struct selection_options){0});
     const char *counted =
-        describe(*state, &(struct selection_options){.filter.values[FILTER_CPU] = "0-9"});
+        describe(*state, &(struct selection_options){.filters = {{FILTER_CPU, "0-9"}}});
     assert_string_equal(strchr(rolled_up, ']'), strchr(counted, ']'));
     assert_contains(rolled_up, "] 100\n1<0 main jit [JIT] 0/96\n");
 }

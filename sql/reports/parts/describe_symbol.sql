@@ -1,5 +1,4 @@
 -- The symbol whose id is bound to ?1.
-WITH {facts}
 SELECT CASE kind WHEN 'function' THEN code WHEN 'unnamed' THEN 'unknown' ELSE kind END,
        name, linkage_name, stable_dso, long_name, build_id, sym_start, sym_end
 FROM symbol_facts

@@ -6,7 +6,7 @@ dso_facts AS NOT MATERIALIZED (
     FROM (SELECT *, CASE WHEN kind = 'jit' OR short_name GLOB 'jitted-*-*.so' THEN 'jit'
                          WHEN kind IN ('kernel', 'module', 'kernel_symbol') THEN 'kernel'
                          WHEN id > 0 THEN 'user' END AS code
-          FROM {db}dsos LEFT JOIN {db}dso_info USING (id))),
+          FROM dsos LEFT JOIN dso_info USING (id))),
 symbol_facts AS NOT MATERIALIZED (
     SELECT symbols.id AS symbol_id, dso_id, name, sym_start, sym_end,
            CASE WHEN name = 'unknown' AND binding = 0 THEN 'unnamed'
@@ -14,13 +14,13 @@ symbol_facts AS NOT MATERIALIZED (
                 WHEN sym_start = 0 AND sym_end = 0 THEN 'inlined'
                 ELSE 'function' END AS kind,
            code, short_name AS dso, stable_name AS stable_dso
-    FROM {db}symbols CROSS JOIN dso_facts ON dso_facts.id = dso_id),
-machine_facts AS NOT MATERIALIZED (SELECT id, 1 AS recording_id FROM {db}machines WHERE id > 0),
+    FROM symbols CROSS JOIN dso_facts ON dso_facts.id = dso_id),
+machine_facts AS NOT MATERIALIZED (SELECT id, 1 AS recording_id FROM machines WHERE id > 0),
 event_facts AS NOT MATERIALIZED (
     SELECT id, recording_id, id AS evsel_id, sample_freq, sample_period, samples, period, position
-    FROM {db}event_info),
+    FROM event_info),
 label_facts AS NOT MATERIALIZED (SELECT 0 AS id, 0 AS recording_id, '' AS key, '' AS value WHERE 0),
-diagnostic_facts AS NOT MATERIALIZED (SELECT *, 1 AS recording_id FROM {db}diagnostics),
+diagnostic_facts AS NOT MATERIALIZED (SELECT *, 1 AS recording_id FROM diagnostics),
 recording_facts AS NOT MATERIALIZED (
     SELECT *, instr(' ' || export_options || ' ', ' --lines ') > 0 AS has_lines,
            instr(' ' || export_options || ' ', ' --inline ') > 0 AS has_inlines,
@@ -30,4 +30,8 @@ recording_facts AS NOT MATERIALIZED (
                 AS INTEGER) AS max_stack,
            NULL AS name, (first_time + wall_clock_offset) / 1000000000 AS recorded_at,
            NULL AS fingerprint
-    FROM {db}recordings)
+    FROM recordings),
+machine_facts AS NOT MATERIALIZED (SELECT id AS machine_id, 1 AS recording_id FROM machines),
+label_facts (recording_id, key, value) AS (SELECT NULL, NULL, NULL LIMIT 0),
+recording_titles (id, title) AS (VALUES (1, '#1')),
+recording_names (id, name) AS (VALUES (1, '#1'), (1, '1'))

@@ -5,11 +5,11 @@ keyed AS MATERIALIZED (
     SELECT symbol_id, name AS function, stable_dso AS dso,
            self_{weight} AS self, total_{weight} AS total,
            count(*) OVER (PARTITION BY name, stable_dso) AS twins
-    FROM function_costs CROSS JOIN symbol_facts USING (symbol_id)),
+    FROM function_costs CROSS JOIN shown_symbols USING (symbol_id)),
 twin_paths AS MATERIALIZED (
     SELECT symbol_id, preorder, preorder_end, total_{weight} AS total FROM path_costs
     WHERE symbol_id IN (SELECT symbol_id FROM keyed WHERE twins > 1)
-      AND call_path_id > 1 AND NOT recursive),
+      AND node > 1 AND NOT recursive),
 -- Where a function runs below its twin, the name must still count once a sample.
 nested AS (
     SELECT function, dso, twin_paths.total,

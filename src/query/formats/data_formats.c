@@ -69,8 +69,10 @@ void write_csv(struct rows *rows, struct output *output)
 {
     struct text *csv = &output->pending, buffer = {0};
     int count = sqlite3_column_count(rows->statement);
-    for (int i = 0; i < count; i++)
-        text_format(csv, "%s%s", i ? "," : "", column_name(rows, i, csv));
+    for (int i = 0; i < count; i++) {
+        text_append_string(csv, i ? "," : "");
+        append_csv_field(csv, column_name(rows, i, csv));
+    }
     end_line(rows, output, "\n");
     while (rows_next(rows)) {
         for (int i = 0; i < count; i++) {
@@ -93,7 +95,9 @@ void write_json(struct rows *rows, struct output *output)
     while (rows_next(rows)) {
         text_append_string(json, rows->count > 1 ? ",\n{" : "\n{");
         for (int i = 0; i < sqlite3_column_count(rows->statement); i++) {
-            text_format(json, "%s\"%s\": ", i ? ", " : "", column_name(rows, i, json));
+            text_append_string(json, i ? ", " : "");
+            json_append_string(json, column_name(rows, i, json));
+            text_append_string(json, ": ");
             if (sqlite3_column_type(rows->statement, i) == SQLITE_NULL)
                 text_append_string(json, "null");
             else if (is_number(rows, i))

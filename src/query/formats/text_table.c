@@ -66,6 +66,7 @@ static void format_cell(struct table *table, const struct rows *rows,
 {
     struct text *cell = &table->cell;
     int source = rows_column(rows, column->source);
+    bool is_null = sqlite3_column_type(rows->statement, source) == SQLITE_NULL;
     double number = sqlite3_column_double(rows->statement, source);
     const char *text = rows_text(rows, source);
     switch (column->style) {
@@ -81,6 +82,9 @@ static void format_cell(struct table *table, const struct rows *rows,
     case STYLE_COUNT:
     case STYLE_NAME:
         text_append_printable(cell, text);
+        break;
+    case STYLE_KEY:
+        text_append_printable(cell, is_null ? "(none)" : text);
         break;
     case STYLE_LINE:
         if (*text)
@@ -155,7 +159,8 @@ static void fit_widths(struct table *table)
 {
     for (size_t i = 0; i < table->column_count; i++)
         if (table->widths[i])
-            table->widths[i] = max_u64(table->widths[i], strlen(table->layout->columns[i].heading));
+            table->widths[i] =
+                max_u64(table->widths[i], columns_of(table->layout->columns[i].heading));
     if (table->width == SIZE_MAX)
         return;
     size_t cap = 3 * table->width;

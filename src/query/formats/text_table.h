@@ -5,7 +5,7 @@
 #include "query/store.h"
 
 enum {
-    MOST_TEXT_COLUMNS = 8
+    MOST_TEXT_COLUMNS = 20
 };
 
 enum column_style {
@@ -14,6 +14,7 @@ enum column_style {
     STYLE_CHANGE, // a signed difference of percentages
     // The others are text, which is shortened to fit.
     STYLE_NAME,
+    STYLE_KEY,        // a name, or NULL for none
     STYLE_TREE_NAME,  // indented by the query's `depth`
     STYLE_LINE,       // a file's path, with the query's `line`
     STYLE_SHORT_LINE, // the same with the base name; the column is left out if no row has one

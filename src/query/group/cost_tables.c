@@ -1,15 +1,18 @@
 #include "query/group/cost_tables.h"
 
 #include "base/embed.h"
+#include "query/group/spelled_costs.h"
+#include "query/sql_text.h"
 
-EMBED_FILE(stored_costs_sql, "sql/reports/parts/stored_costs.sql");
+#include <inttypes.h>
+#include <stdio.h>
+
 EMBED_FILE(counted_costs_sql, "sql/reports/parts/counted_costs.sql");
-EMBED_FILE(recounted_costs_sql, "sql/reports/parts/recounted_costs.sql");
 
 #define COST_COLUMNS "self_samples, self_period, total_samples, total_period"
 
 struct function_row {
-    uint64_t cells[7];
+    uint64_t cells[5];
 };
 
 struct edge_row {
@@ -24,22 +27,30 @@ static bool keep_path(void *context, uint32_t series, uint32_t path, const struc
     return vector_push(&((struct cost_tables *)context)->paths, *costs) || fail_no_memory(err);
 }
 
-static bool keep_function(void *context, uint32_t series, uint32_t symbol_id,
+static bool keep_function(void *context, uint32_t series, uint32_t symbol,
                           const struct costs *costs, struct cost chainless, struct error *err)
 {
-    (void)series;
-    struct function_row row = {{symbol_id, costs->self.samples, costs->self.period,
-                                costs->total.samples, costs->total.period, chainless.samples,
-                                chainless.period}};
-    return vector_push(&((struct cost_tables *)context)->functions, row) || fail_no_memory(err);
+    (void)series, (void)chainless;
+    struct cost_tables *tables = context;
+    struct function_row row = {{stack_tree_symbol_id(&tables->stacks, symbol), costs->self.samples,
+                                costs->self.period, costs->total.samples, costs->total.period}};
+    return vector_push(&tables->functions, row) || fail_no_memory(err);
 }
 
 static bool keep_edge(void *context, uint32_t series, const struct call_edge *edge,
                       struct cost cost, struct error *err)
 {
     (void)series;
-    struct edge_row row = {{edge->caller, edge->callee, cost.samples, cost.period}};
-    return vector_push(&((struct cost_tables *)context)->edges, row) || fail_no_memory(err);
+    struct cost_tables *tables = context;
+    struct edge_row row = {{stack_tree_symbol_id(&tables->stacks, edge->caller),
+                            stack_tree_symbol_id(&tables->stacks, edge->callee), cost.samples,
+                            cost.period}};
+    return vector_push(&tables->edges, row) || fail_no_memory(err);
+}
+
+static bool has_made_symbol(void *source, size_t row)
+{
+    return row < ((struct cost_tables *)source)->stacks.made_names.count;
 }
 
 static bool has_path(void *source, size_t row)
@@ -60,7 +71,7 @@ static bool has_edge(void *source, size_t row)
 static void give_path(void *source, size_t row, int column, sqlite3_context *result)
 {
     enum {
-        FILE_COLUMN = 10,
+        FILE_COLUMN = 11,
         LINE_COLUMN
     };
     const struct cost_tables *tables = source;
@@ -75,9 +86,10 @@ static void give_path(void *source, size_t row, int column, sqlite3_context *res
         if (frame->line)
             sqlite3_result_int64(result, frame->line);
     } else {
-        uint64_t cells[FILE_COLUMN] = {stacks->path_ids.items[ROOT_PATH + row],
-                                       stacks->path_ids.items[node->parent],
-                                       shape->symbol_id,
+        uint64_t cells[FILE_COLUMN] = {ROOT_PATH + row,
+                                       node->parent,
+                                       stacks->path_ids.items[ROOT_PATH + row],
+                                       stack_tree_symbol_id(stacks, shape->symbol_id),
                                        shape->preorder,
                                        shape->preorder_end,
                                        shape->recursive,
@@ -101,18 +113,27 @@ static void give_edge(void *source, size_t row, int column, sqlite3_context *res
                          (int64_t)((struct cost_tables *)source)->edges.items[row].cells[column]);
 }
 
+static void give_made_symbol(void *source, size_t row, int column, sqlite3_context *result)
+{
+    if (column == 0)
+        sqlite3_result_int64(result, -1 - (int64_t)row);
+    else
+        sqlite3_result_text(result, ((struct cost_tables *)source)->stacks.made_names.items[row],
+                            -1, SQLITE_STATIC);
+}
+
 static bool create_tables(struct cost_tables *tables, const struct store *store, struct error *err)
 {
     static const struct memory_table descriptions[COUNT_OF(tables->tables)] = {
         {"counted_paths",
-         "call_path_id, parent_id, symbol_id, preorder, preorder_end, recursive, " COST_COLUMNS
-         ", file, line",
+         "node INTEGER, parent INTEGER, call_path_id, symbol_id INTEGER, preorder, preorder_end, "
+         "recursive, " COST_COLUMNS ", file, line",
          NULL, has_path, give_path},
-        {"counted_functions",
-         "symbol_id INTEGER, " COST_COLUMNS ", chainless_samples, chainless_period", NULL,
-         has_function, give_function},
+        {"counted_functions", "symbol_id INTEGER, " COST_COLUMNS, NULL, has_function,
+         give_function},
         {"counted_edges", "caller_symbol_id INTEGER, callee_symbol_id INTEGER, samples, period",
          NULL, has_edge, give_edge},
+        {"counted_symbols", "id INTEGER, name", NULL, has_made_symbol, give_made_symbol},
     };
     for (size_t i = 0; i < COUNT_OF(descriptions); i++) {
         tables->tables[i] = descriptions[i];
@@ -123,15 +144,28 @@ static bool create_tables(struct cost_tables *tables, const struct store *store,
     return true;
 }
 
+static void define_tables(const struct stack_tree *stacks, struct text *sql)
+{
+    char samples[24], period[24];
+    snprintf(samples, sizeof samples, "%" PRId64, (int64_t)stacks->whole.samples);
+    snprintf(period, sizeof period, "%" PRId64, (int64_t)stacks->whole.period);
+    text_format(sql, "%s,\n", stacks->selection->facts);
+    sql_expand(sql, counted_costs_sql,
+               (struct sql_value[]){{"samples", samples}, {"period", period}, {0}});
+    spell_shown_symbols(sql);
+}
+
 bool cost_tables_count(struct cost_tables *tables, const struct selection *selection,
                        unsigned large_tables, struct text *sql, struct error *err)
 {
-    if (selection->is_whole_event)
-        return cost_tables_spell_out(selection, "", sql, err);
-    if (!stack_tree_load(&tables->stacks, selection, err))
+    if (selection_is_stored(selection)) {
+        spell_costs(selection, sql);
+        return true;
+    }
+    if (!stack_tree_load(&tables->stacks, selection, NULL, err))
         return false;
-    selection_define_facts(selection, "", sql);
-    text_format(sql, ",\n%s", counted_costs_sql);
+    stack_tree_join_series(&tables->stacks);
+    define_tables(&tables->stacks, sql);
     const struct counted_tree *counted = &tables->stacks.counted;
     struct tree_legend legend = stack_tree_legend(&tables->stacks);
     struct rollup_visitor visitor = {tables, large_tables & COSTS_OF_PATHS ? keep_path : NULL,
@@ -140,22 +174,6 @@ bool cost_tables_count(struct cost_tables *tables, const struct selection *selec
     return tree_shape_init(&tables->shape, &counted->tree, &legend, err) &&
            roll_up(counted, &tables->shape, &visitor, err) &&
            create_tables(tables, &selection->store, err);
-}
-
-bool cost_tables_spell_out(const struct selection *selection, const char *schema, struct text *sql,
-                           struct error *err)
-{
-    if (selection->is_whole_event) {
-        selection_define_facts(selection, schema, sql);
-        text_append_string(sql, ",\n");
-        define_stored_leaves(selection, schema, sql);
-    } else if (!selection_define_items(selection, schema, sql, err)) {
-        return false;
-    }
-    text_append_string(sql, ",\n");
-    selection_expand(selection, selection->is_whole_event ? stored_costs_sql : recounted_costs_sql,
-                     schema, sql);
-    return true;
 }
 
 void cost_tables_deinit(struct cost_tables *tables)

@@ -1,8 +1,6 @@
-// The tables of costs that reports read: whole, path_costs, function_costs, edge_costs and leaves.
-//
-// They have the same columns wherever they come from: the exporter's roll-ups (stored_costs.sql),
-// the same roll-ups of the selected items, made in memory (counted_costs.sql), or a query that
-// needs nothing but the database and takes ten times as long (recounted_costs.sql).
+// The tables of costs that reports read: whole, path_costs, function_costs, edge_costs, chainless
+// and shown_symbols. They have the same columns wherever they come from: the exporter's roll-ups
+// (stored_costs.sql), the same roll-ups of the selected stacks, made in memory, or spelled_costs.h.
 #pragma once
 
 #include "calltree/rollups.h"
@@ -22,13 +20,10 @@ struct cost_tables {
     VECTOR(struct costs) paths; // by node, from the root on
     VECTOR(struct function_row) functions;
     VECTOR(struct edge_row) edges;
-    struct memory_table tables[3];
+    struct memory_table tables[4];
 };
 
-// Both append the facts and the tables of costs to a WITH clause. The first is for running it here.
+// Appends the facts and the tables of costs to a WITH clause.
 bool cost_tables_count(struct cost_tables *tables, const struct selection *selection,
                        unsigned large_tables, struct text *sql, struct error *err);
-bool cost_tables_spell_out(const struct selection *selection, const char *schema, struct text *sql,
-                           struct error *err);
-
 void cost_tables_deinit(struct cost_tables *tables);

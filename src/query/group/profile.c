@@ -2,7 +2,7 @@
 
 #include "base/embed.h"
 #include "calltree/rollups.h"
-#include "query/group/stack_tree.h"
+#include "query/select/filter.h"
 #include "query/sql_text.h"
 
 #include <inttypes.h>
@@ -15,7 +15,7 @@ struct loader {
     const struct selection *selection;
     const struct store *store;
     struct error *err;
-    struct stack_tree stacks;
+    struct stack_tree *stacks;
     struct hash_table functions; // a symbol's id gives its function's index plus 1
     struct rows symbol;          // describe_symbol.sql
     bool out_of_strings;
@@ -32,7 +32,7 @@ static bool load_description(struct loader *loader)
 {
     struct profile *profile = loader->profile;
     struct text text = {0};
-    filter_describe(&loader->selection->options.filter, &text);
+    filter_describe(&loader->selection->options, &text);
     profile->filters = keep(loader, text_string(&text));
     profile->event = keep(loader, text_string(&loader->selection->event));
     profile->by_samples = loader->selection->options.by_samples;
@@ -65,6 +65,7 @@ const char *function_kind_name(enum function_kind kind)
         [FUNCTION_JIT] = "jit",
         [FUNCTION_INLINED] = "inlined",
         [FUNCTION_TRUNCATED] = "truncated",
+        [FUNCTION_GROUP] = "group",
         [FUNCTION_UNKNOWN] = "unknown",
     };
     return names[kind];
@@ -78,7 +79,8 @@ static enum function_kind kind_named(const char *name)
     return kind;
 }
 
-static bool add_function(struct loader *loader, int64_t symbol_id)
+static bool describe_stored(struct loader *loader, int64_t symbol_id,
+                            struct profile_function *function)
 {
     struct rows *row = &loader->symbol;
     sqlite3_reset(row->statement);
@@ -86,7 +88,7 @@ static bool add_function(struct loader *loader, int64_t symbol_id)
     if (!rows_next(row))
         return !row->failed &&
                store_fail_damaged(loader->store, "a symbol is missing", loader->err);
-    struct profile_function function = {
+    *function = (struct profile_function){
         .symbol_id = symbol_id,
         .kind = kind_named(rows_text(row, 0)),
         .name = keep(loader, rows_text(row, 1)),
@@ -97,10 +99,21 @@ static bool add_function(struct loader *loader, int64_t symbol_id)
         .start = rows_integer(row, 6),
         .end = rows_integer(row, 7),
     };
-    return (sqlite3_errcode(loader->store->db) != SQLITE_NOMEM &&
-            vector_push(&loader->profile->functions, function) &&
-            hash_table_add_number(&loader->functions, symbol_id,
-                                  loader->profile->functions.count)) ||
+    return sqlite3_errcode(loader->store->db) != SQLITE_NOMEM || fail_no_memory(loader->err);
+}
+
+static bool add_function(struct loader *loader, uint32_t symbol)
+{
+    const struct stack_tree *stacks = loader->stacks;
+    const char *none = keep(loader, "");
+    struct profile_function function = {
+        stack_tree_symbol_id(stacks, symbol), FUNCTION_GROUP, none, none, none, none, none, 0, 0};
+    if (function.symbol_id < 0)
+        function.name = keep(loader, stacks->made_names.items[symbol - stacks->stored_symbols]);
+    else if (!describe_stored(loader, symbol, &function))
+        return false;
+    return (vector_push(&loader->profile->functions, function) &&
+            hash_table_add_number(&loader->functions, symbol, loader->profile->functions.count)) ||
            fail_no_memory(loader->err);
 }
 
@@ -126,56 +139,53 @@ static bool add_path(void *context, uint32_t series, uint32_t path, const struct
         loader->profile->nodes.items[0].total = costs->total;
         return true;
     }
-    const struct call_node *node = &loader->stacks.counted.tree.nodes.items[path];
+    const struct call_node *node = &loader->stacks->counted.tree.nodes.items[path];
     return add_node(loader,
                     (struct profile_node){.parent = node->parent - ROOT_PATH,
                                           .self = costs->self,
                                           .total = costs->total},
-                    &loader->stacks.frames.items[node->frame]);
+                    &loader->stacks->frames.items[node->frame]);
 }
 
 static bool add_nodes(struct loader *loader)
 {
-    const struct counted_tree *counted = &loader->stacks.counted;
+    const struct counted_tree *counted = &loader->stacks->counted;
     struct profile *profile = loader->profile;
-    if (!vector_reserve(&profile->nodes,
-                        counted->tree.nodes.count + counted->chainless.list.count) ||
+    stack_tree_join_series(loader->stacks);
+    if (!vector_reserve(&profile->nodes, counted->tree.nodes.count) ||
         !vector_push(&profile->nodes, (struct profile_node){.file = keep(loader, "")}))
         return fail_no_memory(loader->err);
-    if (!roll_up(counted, NULL, &(struct rollup_visitor){loader, .path = add_path}, loader->err))
-        return false;
-    vector_each (tally, &counted->chainless.list) {
-        cost_add(&profile->nodes.items[0].total, tally->cost);
-        if (!add_node(loader, (struct profile_node){.self = tally->cost, .total = tally->cost},
-                      &(struct frame){.symbol_id = tally->subject}))
-            return false;
-    }
-    return true;
+    return roll_up(counted, NULL, &(struct rollup_visitor){loader, .path = add_path}, loader->err);
 }
 
 static bool prepare_symbols(struct loader *loader)
 {
-    struct text facts = {0}, sql = {0};
-    selection_define_facts(loader->selection, "", &facts);
-    sql_expand(&sql, describe_symbol_sql,
-               (struct sql_value[]){{"facts", text_string(&facts)}, {0}});
-    sql.failed |= facts.failed;
-    loader->symbol = rows_start(loader->store, sql_string(&sql), loader->err);
-    text_deinit(&facts);
-    text_deinit(&sql);
+    loader->symbol = selection_rows(loader->selection, loader->selection->facts,
+                                    describe_symbol_sql, loader->err);
     return !loader->symbol.failed;
+}
+
+bool profile_from_stacks(struct profile *profile, struct stack_tree *stacks, struct error *err)
+{
+    const struct selection *selection = stacks->selection;
+    struct loader loader = {.profile = profile,
+                            .selection = selection,
+                            .store = &selection->store,
+                            .err = err,
+                            .stacks = stacks};
+    bool ok = load_description(&loader) && prepare_symbols(&loader) && add_nodes(&loader) &&
+              (!loader.out_of_strings || fail_no_memory(err));
+    sqlite3_finalize(loader.symbol.statement);
+    hash_table_deinit(&loader.functions);
+    return ok;
 }
 
 bool profile_load(struct profile *profile, const struct selection *selection, struct error *err)
 {
-    struct loader loader = {
-        .profile = profile, .selection = selection, .store = &selection->store, .err = err};
-    bool ok = load_description(&loader) && stack_tree_load(&loader.stacks, selection, err) &&
-              prepare_symbols(&loader) && add_nodes(&loader) &&
-              (!loader.out_of_strings || fail_no_memory(err));
-    sqlite3_finalize(loader.symbol.statement);
-    stack_tree_deinit(&loader.stacks);
-    hash_table_deinit(&loader.functions);
+    struct stack_tree stacks = {0};
+    bool ok = stack_tree_load(&stacks, selection, NULL, err) &&
+              profile_from_stacks(profile, &stacks, err);
+    stack_tree_deinit(&stacks);
     return ok;
 }
 

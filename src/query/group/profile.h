@@ -9,8 +9,7 @@
 
 #include "base/containers/string_pool.h"
 #include "base/containers/vector.h"
-#include "calltree/tallies.h"
-#include "query/select/selection.h"
+#include "query/group/stack_tree.h"
 
 enum function_kind {
     FUNCTION_USER,
@@ -18,6 +17,7 @@ enum function_kind {
     FUNCTION_JIT,
     FUNCTION_INLINED,
     FUNCTION_TRUNCATED, // [truncated], under which the cut stacks hang
+    FUNCTION_GROUP,     // no code: a key's value, or [hidden]
     FUNCTION_UNKNOWN,   // a place with no name, which is called "unknown"
 };
 
@@ -60,6 +60,8 @@ struct profile {
 
 // Fills an empty profile, which needs a deinit even after a failure, and outlives the selection.
 bool profile_load(struct profile *profile, const struct selection *selection, struct error *err);
+// The same from stacks that are loaded, whose series it joins. Their node N is its N - ROOT_PATH.
+bool profile_from_stacks(struct profile *profile, struct stack_tree *stacks, struct error *err);
 void profile_deinit(struct profile *profile);
 
 static inline uint64_t profile_weight(const struct profile *profile, struct cost cost)

@@ -1,134 +1,115 @@
+// Until the nodes are known, a tally's subject is a path's id or, past those, a symbol's. For each
+// subject `by_subject` holds in turn its first tally, whether it is reached, and its node.
 #include "query/group/stack_tree.h"
 
-#include "base/embed.h"
-#include "query/sql_text.h"
-
-EMBED_FILE(stored_leaves_sql, "sql/reports/parts/stored_leaves.sql");
+#include "query/group/reshape.h"
 
 enum {
     ROWS_WORTH_A_SEEK = 16,
 };
 
-struct loader {
-    struct stack_tree *stacks;
-    const struct store *store;
-    struct error *err;
-    size_t path_count;
-    uint32_t *node_of; // by path id: 0 if it is not reached; else first 1, and at last its node
-};
-
-void define_stored_leaves(const struct selection *selection, const char *schema, struct text *sql)
+static bool fail_as_damaged(const struct stack_tree *stacks, const char *cause, struct error *err)
 {
-    selection_expand(selection, stored_leaves_sql, schema, sql);
+    return store_fail_damaged(&stacks->selection->store, cause, err);
 }
 
-struct rows selected_leaves(const struct selection *selection, struct error *err)
+#define NO_TREE "its call paths do not form a tree"
+
+bool stack_tree_begin(struct stack_tree *stacks, const struct selection *selection,
+                      const struct key_list *apart, struct error *err)
 {
-    if (!selection->is_whole_event)
-        return selection_rows(selection,
-                              "SELECT call_path_id, symbol_id, samples, period FROM selected", err);
-    struct text sql = {0};
-    text_append_string(&sql, "WITH ");
-    define_stored_leaves(selection, "", &sql);
-    text_append_string(&sql, "SELECT * FROM leaves");
-    struct rows rows = rows_start(&selection->store, sql_string(&sql), err);
-    text_deinit(&sql);
-    return rows;
+    const struct store *store = &selection->store;
+    stacks->selection = selection;
+    stacks->frame_contents.width = 3;
+    stacks->keeps_copies = apart && keys_read_frames(apart);
+    if (selection->options.keys_are_frames)
+        series_add_keys(&stacks->series, &selection->keys);
+    if (apart)
+        series_add_keys(&stacks->series, apart);
+    int64_t above_root;
+    if (!counted_tree_init(&stacks->counted, err) ||
+        !store_id_bound(store, "symbols", &stacks->stored_symbols, err) ||
+        !store_id_bound(store, "call_paths", &stacks->path_count, err) ||
+        !store_number(store, "SELECT parent_id FROM call_paths WHERE id = 1", &above_root, err))
+        return false;
+    if (above_root)
+        return fail_as_damaged(stacks, NO_TREE, err);
+    stacks->path_count = max_u64(stacks->path_count, ROOT_PATH + 1);
+    stacks->by_subject = calloc(stacks->path_count + stacks->stored_symbols, sizeof(uint32_t));
+    return (stacks->by_subject && vector_push(&stacks->frames, (struct frame){0}) &&
+            vector_push(&stacks->made_names, "[hidden]") && vector_push(&stacks->path_ids, 0) &&
+            vector_push(&stacks->path_ids, ROOT_PATH)) ||
+           fail_no_memory(err);
 }
 
-static bool fail_as_no_tree(const struct loader *loader)
+uint32_t stack_tree_count(struct stack_tree *stacks, const struct item *item, struct error *err)
 {
-    return store_fail_damaged(loader->store, "its call paths do not form a tree", loader->err);
-}
-
-static bool check_symbol(const struct loader *loader, uint64_t symbol_id)
-{
-    return symbol_id < loader->stacks->symbol_count ||
-           store_fail_damaged(loader->store, "a symbol is missing", loader->err);
-}
-
-// Until the nodes are known, a tally's subject is the path's id, and `node_of` has its number.
-static bool count_leaf(struct loader *loader, const struct rows *row)
-{
-    struct counted_tree *counted = &loader->stacks->counted;
-    struct tallies *tallies = &counted->by_path;
-    uint64_t path = rows_integer(row, 0);
-    uint32_t tally;
-    if (!path) {
-        uint64_t symbol_id = rows_integer(row, 1);
-        tallies = &counted->chainless;
-        tally = check_symbol(loader, symbol_id)
-                    ? tallies_find(tallies, 0, (uint32_t)symbol_id, loader->err)
-                    : 0;
-    } else if (path >= loader->path_count) {
-        return store_fail_damaged(loader->store, "a call path is missing", loader->err);
-    } else if (!(tally = loader->node_of[path])) {
-        tally = loader->node_of[path] = tallies_add(tallies, 0, (uint32_t)path, loader->err);
-    }
+    if (item->path >= stacks->path_count || item->path == ROOT_PATH)
+        return fail_as_damaged(stacks, "a call path is missing", err);
+    if (item->symbol_id >= stacks->stored_symbols)
+        return fail_as_damaged(stacks, "a symbol is missing", err);
+    struct tallies *tallies = &stacks->counted.by_path;
+    uint32_t subject = (uint32_t)(item->path ? item->path : stacks->path_count + item->symbol_id);
+    uint32_t tally = stacks->by_subject[subject];
+    if (!tally)
+        tally = stacks->by_subject[subject] = tallies_add(tallies, item->series, subject, err);
+    else if (tallies->list.items[tally - 1].series != item->series)
+        tally = tallies_find(tallies, item->series, subject, err);
     if (tally)
-        tallies_count(tallies, tally, (struct cost){rows_integer(row, 2), rows_integer(row, 3)});
+        tallies_count(tallies, tally, item->cost);
+    cost_add(&stacks->whole, item->cost);
     return tally;
 }
 
-static bool count_leaves(struct loader *loader, const struct selection *selection)
+uint32_t stack_tree_frame(struct stack_tree *stacks, struct frame frame)
 {
-    struct rows rows = selected_leaves(selection, loader->err);
-    while (rows_next(&rows))
-        rows.failed = !count_leaf(loader, &rows);
-    return rows_finish(&rows);
+    uint64_t content[] = {pack_u32(frame.line, frame.symbol_id), word_of_text(frame.file),
+                          frame.in_kernel};
+    uint32_t id = tuple_number(&stacks->frame_contents, content);
+    return id < stacks->frames.count || vector_push(&stacks->frames, frame) ? id : 0;
 }
 
-// 0 if memory ran out.
-static uint32_t frame_for(struct stack_tree *stacks, uint32_t symbol_id, const char *file,
-                          uint32_t line)
+static bool add_node(struct stack_tree *stacks, uint32_t parent, struct frame frame,
+                     uint32_t path_id, struct error *err)
 {
-    struct frame frame = {.symbol_id = symbol_id, .line = line};
-    if (*file && !(frame.file = string_pool_intern(&stacks->files, file)))
-        return 0;
-    struct hash_search search = {.key = pack_u32(line, symbol_id) ^
-                                        hash_integer((uintptr_t)frame.file)};
-    for (struct hash_slot *slot; (slot = hash_table_next(&stacks->frames_by_content, &search));) {
-        const struct frame *known = &stacks->frames.items[slot->number];
-        if (known->symbol_id == symbol_id && known->file == frame.file && known->line == line)
-            return (uint32_t)slot->number;
-    }
-    uint32_t id = (uint32_t)stacks->frames.count;
-    return vector_push(&stacks->frames, frame) &&
-                   hash_table_add_number(&stacks->frames_by_content, search.key, id)
-               ? id
-               : 0;
+    struct call_node node = {parent, stack_tree_frame(stacks, frame)};
+    return (node.frame && vector_push(&stacks->counted.tree.nodes, node) &&
+            vector_push(&stacks->path_ids, path_id)) ||
+           fail_no_memory(err);
 }
 
 // Until the nodes are numbered, a node's parent is a path's id.
-static bool add_path(struct loader *loader, uint32_t id, const struct rows *row)
+static bool add_path(struct stack_tree *stacks, uint32_t id, const struct rows *row)
 {
-    struct stack_tree *stacks = loader->stacks;
     uint64_t parent = rows_integer(row, 1), symbol_id = rows_integer(row, 2);
     if (rows_integer(row, 0) != id || parent < ROOT_PATH || parent >= id)
-        return fail_as_no_tree(loader);
-    if (!check_symbol(loader, symbol_id))
-        return false;
-    loader->node_of[parent] = 1;
-    struct call_node node = {
-        (uint32_t)parent,
-        frame_for(stacks, (uint32_t)symbol_id, rows_text(row, 3), (uint32_t)rows_integer(row, 4))};
-    return (node.frame && vector_push(&stacks->counted.tree.nodes, node) &&
-            vector_push(&stacks->path_ids, id)) ||
-           fail_no_memory(loader->err);
+        return fail_as_damaged(stacks, NO_TREE, row->err);
+    if (symbol_id >= stacks->stored_symbols)
+        return fail_as_damaged(stacks, "a symbol is missing", row->err);
+    stacks->by_subject[parent] = 1;
+    struct frame frame = {.symbol_id = (uint32_t)symbol_id,
+                          .in_kernel = !symbol_id && rows_integer(row, 5)};
+    const char *file = rows_text(row, 3);
+    if (*file && !(frame.file = string_pool_intern(&stacks->series.texts, file)))
+        return fail_no_memory(row->err);
+    frame.line = (uint32_t)rows_integer(row, 4);
+    return add_node(stacks, (uint32_t)parent, frame, id, row->err);
 }
 
 // A parent's id is less than its children's, so one pass downwards meets every path that is
 // reached. It steps over short runs of the others, and seeks past long ones.
-static bool add_reached_paths(struct loader *loader)
+static bool add_reached_paths(struct stack_tree *stacks, struct error *err)
 {
-    struct rows rows =
-        rows_start(loader->store,
-                   "SELECT id, parent_id, symbol_id, file, line FROM call_paths "
-                   "LEFT JOIN call_path_lines USING (id) WHERE id <= ?1 ORDER BY id DESC",
-                   loader->err);
+    // Only the path tells whose an address is at which nothing was mapped.
+    struct rows rows = rows_start(
+        &stacks->selection->store,
+        "SELECT id, parent_id, symbol_id, file, line, iif(symbol_id, 0, "
+        "       (SELECT in_kernel FROM call_path_info WHERE id = call_paths.id)) "
+        "FROM call_paths LEFT JOIN call_path_lines USING (id) WHERE id <= ?1 ORDER BY id DESC",
+        err);
     uint64_t last = UINT64_MAX;
-    for (uint32_t id = (uint32_t)loader->path_count - 1; !rows.failed && id > ROOT_PATH; id--) {
-        if (!loader->node_of[id])
+    for (uint32_t id = (uint32_t)stacks->path_count - 1; !rows.failed && id > ROOT_PATH; id--) {
+        if (!stacks->by_subject[id])
             continue;
         if (last - id > ROWS_WORTH_A_SEEK) {
             sqlite3_reset(rows.statement);
@@ -137,55 +118,81 @@ static bool add_reached_paths(struct loader *loader)
         }
         while (last > id && rows_next(&rows))
             last--;
-        rows.failed = rows.failed || !add_path(loader, id, &rows);
+        rows.failed = rows.failed || !add_path(stacks, id, &rows);
     }
     return rows_finish(&rows);
 }
 
-static void number_nodes(struct loader *loader)
+// Turns the nodes round into the database's order. A function's first node under the root is also
+// that of its items with no chain.
+static void number_nodes(struct stack_tree *stacks)
 {
-    struct stack_tree *stacks = loader->stacks;
     struct call_node *nodes = stacks->counted.tree.nodes.items;
-    uint32_t *ids = stacks->path_ids.items;
+    uint32_t *ids = stacks->path_ids.items, *node_of = stacks->by_subject;
     for (size_t low = ROOT_PATH + 1, high = stacks->path_ids.count - 1; low < high; low++, high--) {
         struct call_node node = nodes[low];
         uint32_t id = ids[low];
         nodes[low] = nodes[high], ids[low] = ids[high];
         nodes[high] = node, ids[high] = id;
     }
+    memset(node_of + stacks->path_count, 0, stacks->stored_symbols * sizeof *node_of);
     for (uint32_t node = ROOT_PATH; node < stacks->path_ids.count; node++) {
-        loader->node_of[ids[node]] = node;
-        nodes[node].parent = loader->node_of[nodes[node].parent];
+        node_of[ids[node]] = node;
+        nodes[node].parent = node_of[nodes[node].parent];
+        const struct frame *frame = &stacks->frames.items[nodes[node].frame];
+        uint32_t *chainless = &node_of[stacks->path_count + frame->symbol_id];
+        if (nodes[node].parent == ROOT_PATH && !*chainless &&
+            !selection_is_reshaped(stacks->selection))
+            *chainless = node;
     }
-    vector_each (tally, &stacks->counted.by_path.list)
-        tally->subject = loader->node_of[tally->subject];
 }
 
-static bool check_root(const struct loader *loader)
+static bool place_tallies(struct stack_tree *stacks, struct error *err)
 {
-    int64_t parent;
-    return store_number(loader->store, "SELECT parent_id FROM call_paths WHERE id = 1", &parent,
-                        loader->err) &&
-           (!parent || fail_as_no_tree(loader));
+    vector_each (tally, &stacks->counted.by_path.list) {
+        uint32_t *node = &stacks->by_subject[tally->subject];
+        if (!*node) {
+            *node = (uint32_t)stacks->path_ids.count;
+            if (!add_node(
+                    stacks, ROOT_PATH,
+                    (struct frame){.symbol_id = (uint32_t)(tally->subject - stacks->path_count)}, 0,
+                    err))
+                return false;
+        }
+        tally->subject = *node;
+    }
+    return true;
+}
+
+bool stack_tree_finish(struct stack_tree *stacks, struct error *err)
+{
+    hash_table_deinit(&stacks->counted.by_path.positions);
+    if (!add_reached_paths(stacks, err))
+        return false;
+    number_nodes(stacks);
+    bool ok = place_tallies(stacks, err);
+    free(stacks->by_subject);
+    stacks->by_subject = NULL;
+    return ok && (!selection_is_reshaped(stacks->selection) || reshape_stacks(stacks, err));
+}
+
+static bool count_item(void *stacks, const struct item *item, struct error *err)
+{
+    return stack_tree_count(stacks, item, err);
 }
 
 bool stack_tree_load(struct stack_tree *stacks, const struct selection *selection,
-                     struct error *err)
+                     const struct key_list *apart, struct error *err)
 {
-    struct loader loader = {.stacks = stacks, .store = &selection->store, .err = err};
-    if (!counted_tree_init(&stacks->counted, err) ||
-        !store_id_bound(loader.store, "symbols", &stacks->symbol_count, err) ||
-        !store_id_bound(loader.store, "call_paths", &loader.path_count, err))
-        return false;
-    loader.node_of = calloc(loader.path_count + ROOT_PATH, sizeof *loader.node_of);
-    bool ok = ((loader.node_of && vector_push(&stacks->frames, (struct frame){0}) &&
-                vector_push(&stacks->path_ids, 0) && vector_push(&stacks->path_ids, ROOT_PATH)) ||
-               fail_no_memory(err)) &&
-              check_root(&loader) && count_leaves(&loader, selection) && add_reached_paths(&loader);
-    if (ok)
-        number_nodes(&loader);
-    free(loader.node_of);
-    return ok;
+    return stack_tree_begin(stacks, selection, apart, err) &&
+           series_scan(&stacks->series, selection, false, count_item, stacks, err) &&
+           stack_tree_finish(stacks, err);
+}
+
+void stack_tree_join_series(struct stack_tree *stacks)
+{
+    vector_each (tally, &stacks->counted.by_path.list)
+        tally->series = 0;
 }
 
 void stack_tree_deinit(struct stack_tree *stacks)
@@ -193,6 +200,8 @@ void stack_tree_deinit(struct stack_tree *stacks)
     counted_tree_deinit(&stacks->counted);
     vector_free(&stacks->path_ids);
     vector_free(&stacks->frames);
-    hash_table_deinit(&stacks->frames_by_content);
-    string_pool_deinit(&stacks->files);
+    series_deinit(&stacks->series);
+    vector_free(&stacks->made_names);
+    free(stacks->by_subject);
+    tuple_table_deinit(&stacks->frame_contents);
 }

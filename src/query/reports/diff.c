@@ -1,6 +1,8 @@
 // Functions by their change between two databases.
 #include "base/embed.h"
+#include "query/group/spelled_costs.h"
 #include "query/reports/query.h"
+#include "rows/tables.h"
 
 EMBED_FILE(diff_sql, "sql/reports/diff.sql");
 EMBED_FILE(shares_sql, "sql/reports/parts/shares.sql");
@@ -23,17 +25,27 @@ static const char *shares_of(struct query *query, struct text *costs)
     return query_expand(query, shares_sql);
 }
 
+// The second side's query is the first's, after tables that hide the first database's.
 static bool attach_after(struct query *query, struct error *err)
 {
+    (void)err;
     const struct selection *after = query->request->after;
     const char *path = sqlite3_db_filename(after->store.db, "main");
-    struct text costs = {0};
-    bool ok = cost_tables_spell_out(after, "second.", &costs, err);
+    struct text spelled = {0}, costs = {0};
+    spell_costs(after, &spelled);
+    const char *tables = query_keep(query, &spelled);
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
+        const char *name = table_describe(table)->name;
+        if (strstr(tables, query_format(query, "FROM %s", name)) ||
+            strstr(tables, query_format(query, "JOIN %s", name)))
+            text_format(&costs, "%s AS NOT MATERIALIZED (SELECT * FROM second.%s),\n", name, name);
+    }
+    text_append_string(&costs, tables);
     query_define(
         query, "attach",
         query_format(query, "ATTACH %s AS second;\n", query_quote(query, path, strlen(path))));
     query_define(query, "after", shares_of(query, &costs));
-    return ok;
+    return true;
 }
 
 // Opening the file a second time could find another in its place.

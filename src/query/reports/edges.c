@@ -28,7 +28,7 @@ static bool run(struct query *query, struct error *err)
     query_define(query, "other", of_callers ? "caller" : "callee");
     query->no_rows = query_format(query, "%s has no %s in the selected samples", request->name,
                                   request->report->name);
-    return query_find_functions(query, strlen(request->name), err) &&
+    return query_find_functions(query, request->name, err) &&
            query_define_costs(query, COSTS_OF_EDGES, err) &&
            query_print_table(query, edges_sql, of_callers ? &callers_layout : &callees_layout, err);
 }
@@ -38,7 +38,7 @@ const struct report callers_report = {
     .operand = OPERAND_FUNCTION,
     .synopsis = "NAME",
     .summary = "what calls a function",
-    .takes = TAKES_LIST,
+    .takes = TAKES_LIST | TAKES_HIDING,
     .run = run,
 };
 
@@ -47,6 +47,6 @@ const struct report callees_report = {
     .operand = OPERAND_FUNCTION,
     .synopsis = "NAME",
     .summary = "what a function calls",
-    .takes = TAKES_LIST,
+    .takes = TAKES_LIST | TAKES_HIDING,
     .run = run,
 };

@@ -202,6 +202,6 @@ static bool run(struct query *query, struct error *err)
 const struct report folded_report = {
     .name = "folded",
     .summary = "stacks for FlameGraph, inferno and speedscope",
-    .takes = TAKES_SELECTION | TAKES_TABLE,
+    .takes = TAKES_SELECTION | TAKES_TABLE | TAKES_HIDING | TAKES_KEYS_AS_FRAMES,
     .run = run,
 };

@@ -30,7 +30,7 @@ static bool run(struct query *query, struct error *err)
 {
     const char *name = query->request->name;
     query->no_rows = query_format(query, "%s has no lines in the selected samples", name);
-    return check_has_lines(query, err) && query_find_functions(query, strlen(name), err) &&
+    return check_has_lines(query, err) && query_find_functions(query, name, err) &&
            query_define_costs(query, COSTS_OF_PATHS, err) &&
            query_print_table(query, lines_sql, &layout, err);
 }
@@ -40,6 +40,6 @@ const struct report lines_report = {
     .operand = OPERAND_FUNCTION,
     .synopsis = "NAME",
     .summary = "a function's cost by source line (cpexport --lines)",
-    .takes = TAKES_LIST | TAKES_SORT,
+    .takes = TAKES_LIST | TAKES_SORT | TAKES_HIDING,
     .run = run,
 };

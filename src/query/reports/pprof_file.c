@@ -15,6 +15,6 @@ static bool render(const struct report_request *request, const struct output *ou
 const struct report pprof_report = {
     .name = "pprof",
     .summary = "a profile for pprof, with -o",
-    .takes = TAKES_SELECTION | TAKES_OUTPUT,
+    .takes = TAKES_SELECTION | TAKES_OUTPUT | TAKES_HIDING,
     .render = render,
 };

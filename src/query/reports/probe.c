@@ -161,8 +161,10 @@ static bool run(struct query *query, struct error *err)
     const char *name = query->request->name;
     uint64_t offset = 0;
     bool found;
-    return query_seek_functions(query, strlen(name), &found, err) &&
-           (found || query_find_functions(query, split_offset(name, &offset), err)) &&
+    return query_seek_functions(query, name, &found, err) &&
+           (found ||
+            query_find_functions(
+                query, query_format(query, "%.*s", (int)split_offset(name, &offset), name), err)) &&
            query_print(query, probe_sql, write_probes, &offset, err);
 }
 

@@ -1,10 +1,14 @@
 #include "query/reports/query.h"
 
 #include "base/embed.h"
+#include "base/utf8.h"
 #include "query/formats/data_formats.h"
-#include "query/select/nearest.h"
+#include "query/group/spelled_costs.h"
+#include "query/select/function_names.h"
 
-EMBED_FILE(wanted_sql, "sql/reports/parts/wanted.sql");
+#include <ctype.h>
+
+EMBED_FILE(names_sql, "sql/reports/parts/names.sql");
 
 const char *query_keep(struct query *query, struct text *text)
 {
@@ -56,36 +60,70 @@ const char *query_expand(struct query *query, const char *pattern)
     return query->out_of_memory ? NULL : kept;
 }
 
+void query_define_names(struct query *query, const char *symbols)
+{
+    query_define(query, "symbols", symbols);
+    query_define(query, "names", query_expand(query, names_sql));
+}
+
 bool query_define_costs(struct query *query, unsigned large_tables, struct error *err)
 {
     struct text sql = {0};
-    bool ok = query->request->format == FORMAT_SQL
-                  ? cost_tables_spell_out(query->selection, "", &sql, err)
-                  : cost_tables_count(&query->costs, query->selection, large_tables, &sql, err);
+    bool ok = true;
+    if (query->request->format == FORMAT_SQL)
+        spell_costs(query->selection, &sql);
+    else
+        ok = cost_tables_count(&query->costs, query->selection, large_tables, &sql, err);
     query_define(query, "costs", query_keep(query, &sql));
+    query_define_names(query, "shown_symbols");
     return ok;
 }
 
-bool query_seek_functions(struct query *query, size_t length, bool *found, struct error *err)
+bool query_seek_functions(struct query *query, const char *name, bool *found, struct error *err)
 {
-    query_define(query, "name", query_quote(query, query->request->name, length));
-    query_define(query, "wanted", query_expand(query, wanted_sql));
-    int64_t count;
-    bool ok = store_number(
-        query->store, query_expand(query, "WITH {facts}, {wanted} SELECT count(*) FROM wanted"),
-        &count, err);
-    *found = count;
-    return ok;
+    struct symbol_ids wanted = {0};
+    struct text list = {0};
+    bool ok = match_functions(query->selection, name, &wanted, err);
+    *found = wanted.ids.count;
+    symbol_ids_append(&list, &wanted);
+    query_define(query, "wanted", query_keep(query, &list));
+    vector_free(&wanted.ids);
+    return ok && (!query->out_of_memory || fail_no_memory(err));
 }
 
-bool query_find_functions(struct query *query, size_t length, struct error *err)
+bool query_find_functions(struct query *query, const char *name, struct error *err)
 {
     bool found;
-    return query_seek_functions(query, length, &found, err) &&
-           (found ||
-            fail_with_nearest(query->store, "sampled function",
-                              query_format(query, "%.*s", (int)length, query->request->name),
-                              "SELECT DISTINCT name FROM symbols WHERE id > 0", err));
+    return query_seek_functions(query, name, &found, err) &&
+           (found || fail_as_no_function(query->selection, name, err));
+}
+
+static const char *heading_of(struct query *query, const char *key)
+{
+    struct text heading = {0};
+    text_append_printable(&heading, key);
+    bool is_initials = strlen(key) == strlen("dso");
+    for (size_t i = 0; i < heading.length && (!i || is_initials); i++)
+        heading.bytes[i] = (char)toupper((unsigned char)heading.bytes[i]);
+    return query_keep(query, &heading);
+}
+
+void query_define_keys(struct query *query, struct text_column *columns)
+{
+    const struct key_list *keys = &query->selection->keys;
+    struct text names = {0}, named = {0};
+    spell_key_names(keys, &names);
+    for (size_t i = 0; i < keys->count; i++) {
+        const struct key *key = &keys->items[i];
+        char *column = sqlite3_mprintf("%skey_%d AS \"%w\"", i ? ", " : "", (int)i, key->name);
+        named.failed |= !column;
+        text_append_string(&named, column ? column : "");
+        sqlite3_free(column);
+        columns[i] = (struct text_column){heading_of(query, key->name), key->name,
+                                          key->is_number ? STYLE_COUNT : STYLE_KEY};
+    }
+    query_define(query, "key_names", query_keep(query, &names));
+    query_define(query, "key_columns", query_keep(query, &named));
 }
 
 bool query_print(struct query *query, const char *pattern, text_writer *write_text,

@@ -38,12 +38,17 @@ void query_define(struct query *query, const char *name, const char *sql);
 // `pattern` with the values filled in; NULL if memory ran out at any time.
 const char *query_expand(struct query *query, const char *pattern);
 
+// Defines {names} for a table like symbol_facts.
+void query_define_names(struct query *query, const char *symbols);
 // Defines {costs}, as in cost_tables.h.
 bool query_define_costs(struct query *query, unsigned large_tables, struct error *err);
-// Defines {wanted}: the functions that the first `length` bytes of the request's name stand for.
-bool query_seek_functions(struct query *query, size_t length, bool *found, struct error *err);
+// Defines {wanted}, a list for IN of the symbols that a name stands for, as in function_names.h.
+bool query_seek_functions(struct query *query, const char *name, bool *found, struct error *err);
 // The same, but it is a failure if there is none.
-bool query_find_functions(struct query *query, size_t length, struct error *err);
+bool query_find_functions(struct query *query, const char *name, struct error *err);
+// For the keys of --by, defines {key_names} as key_0, key_1 and so on, and {key_columns} as those
+// under their own names. Fills a text column for each.
+void query_define_keys(struct query *query, struct text_column *columns);
 
 // Prints the query, or its rows in the request's format. A text writer takes all the rows, and
 // leaves a failure in them.

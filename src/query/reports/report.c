@@ -1,18 +1,15 @@
 // Runs a report, and explains a result that is empty or cut.
-#include "base/embed.h"
 #include "query/reports/query.h"
 
 #include <inttypes.h>
 
-EMBED_FILE(names_sql, "sql/reports/parts/names.sql");
-
 static void note_no_samples(const struct selection *selection, const struct output *output)
 {
-    const char *times = selection->options.filter.values[FILTER_TIME];
     output->note("%s: no samples of %s were selected%s", selection->store.path,
                  selection->event.length ? text_string(&selection->event) : "any event",
-                 times && !strchr(times, '%') ? "; info shows the time range that --time refers to"
-                                              : "");
+                 selection->times_miss_recordings
+                     ? "; the window lies outside the recording, whose time range info shows"
+                     : "");
 }
 
 bool load_profile(struct profile *profile, const struct selection *selection,
@@ -28,7 +25,8 @@ bool load_profile(struct profile *profile, const struct selection *selection,
 static bool note_if_empty(const struct selection *selection, const struct output *output,
                           bool *is_empty, struct error *err)
 {
-    struct rows rows = selected_leaves(selection, err);
+    struct rows rows = selection_rows(selection, text_string(&selection->summed_items),
+                                      "SELECT 1 FROM selected", err);
     *is_empty = !rows_next(&rows);
     if (*is_empty && !rows.failed)
         note_no_samples(selection, output);
@@ -40,7 +38,7 @@ static bool explain_no_rows(const struct query *query, struct error *err)
     int64_t has_chains;
     if (!store_number(query->store, "SELECT 1 FROM call_paths WHERE id > 1", &has_chains, err))
         return false;
-    if (!has_chains && query->request->name)
+    if (!has_chains && query->request->name && !query->selection->options.start)
         query->output->note("%s: the samples have no call chains; record with -g",
                             query->store->path);
     else if (query->no_rows)
@@ -66,11 +64,9 @@ static bool explain_rows(const struct query *query, struct error *err)
 static void define_common_values(struct query *query)
 {
     const struct report_request *request = query->request;
-    struct text facts = {0};
-    selection_define_facts(query->selection, "", &facts);
-    query_define(query, "facts", query_keep(query, &facts));
+    query_define(query, "facts", query->selection->facts);
     query_define(query, "items", text_string(&query->selection->items));
-    query_define(query, "names", names_sql);
+    query_define_names(query, "symbol_facts");
     query_define(query, "weight", query->selection->options.by_samples ? "samples" : "period");
     query_define(query, "sort", request->sort_by_total ? "total" : "self");
     query_define(query, "limit",

@@ -15,6 +15,11 @@ enum {
     TAKES_MIN_PERCENT = 1 << 5,
     TAKES_MAX_DEPTH = 1 << 6,
     TAKES_OUTPUT = 1 << 7,
+    TAKES_HIDING = 1 << 8,
+    TAKES_KEYS = 1 << 9,
+    TAKES_KEYS_AS_FRAMES = 1 << 10,
+    TAKES_INVERTED = 1 << 11,
+    TAKES_TWO_TIMES = 1 << 12,
 
     TAKES_TABLE = TAKES_SQL | TAKES_FORMAT,
     TAKES_LIST = TAKES_SELECTION | TAKES_TABLE | TAKES_LIMIT,
@@ -24,6 +29,7 @@ enum {
 enum report_operand {
     OPERAND_NONE,
     OPERAND_FUNCTION,
+    OPERAND_START, // a function, which may be left out
     OPERAND_DATABASE,
 };
 

@@ -27,7 +27,10 @@ static bool run(struct query *query, struct error *err)
 
 const struct report tree_report = {
     .name = "tree",
-    .summary = "the call tree",
-    .takes = TAKES_LIST | TAKES_MIN_PERCENT | TAKES_MAX_DEPTH,
+    .operand = OPERAND_START,
+    .synopsis = "[NAME]",
+    .summary = "the call tree, or its part from a function on",
+    .takes = TAKES_LIST | TAKES_MIN_PERCENT | TAKES_MAX_DEPTH | TAKES_HIDING |
+             TAKES_KEYS_AS_FRAMES | TAKES_INVERTED,
     .run = run,
 };

@@ -1,34 +1,23 @@
-// The options that narrow a report to some samples, written as `perf report` takes them.
+// Turns the options that narrow a report into a condition on a row of `items`.
 #pragma once
 
-#include "base/text.h"
-#include "query/store.h"
+#include "query/select/selection.h"
 
-enum filter_kind {
-    FILTER_PID, // 1,4-6, as are the thread's and the CPU's
-    FILTER_TID,
-    FILTER_COMM, // a,b
-    FILTER_CPU,
-    // START,STOP in seconds, where either may be left out, and more such ranges after spaces; or
-    // parts of the recording: 10%/2 is its second tenth, and 0%-10%,30%-40% are two ranges.
-    FILTER_TIME,
-    FILTER_COUNT,
-};
+struct interval;
 
-struct filter {
-    const char *values[FILTER_COUNT]; // NULL where not given
-};
-
-struct filter_context {
-    const struct store *store;
-    const char *schema; // empty, or an attached database's name and a dot
-};
-
-// Writes a condition on a row of `items` to the empty `sql`, or nothing when there is no filter. A
-// filter that is malformed is a usage error; one on a field that was not recorded, or on a name
-// that no thread had, is an input error.
-bool filter_to_sql(const struct filter *filter, const struct filter_context *context,
-                   struct text *sql, struct error *err);
+// Sets the selection's condition, and what the filters say of it. A filter that is malformed is a
+// usage error; one on a field that was not recorded, or on a name that nothing had, is an input
+// error.
+bool apply_filters(struct selection *selection, struct error *err);
 
 // Appends the filters as they would be typed.
-void filter_describe(const struct filter *filter, struct text *description);
+void filter_describe(const struct selection_options *options, struct text *description);
+
+// Each kind of filter appends a condition that needs no brackets next to an AND.
+typedef bool filter_function(struct selection *selection, const char *value, struct text *condition,
+                             struct error *err);
+filter_function add_time_filter, add_comm_filter, add_host_filter, add_recording_filter,
+    add_label_filter, add_focus_filter, add_ignore_filter, add_dso_filter;
+
+void append_in_ranges(struct text *condition, const char *column, const struct interval *ranges,
+                      size_t count);

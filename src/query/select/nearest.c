@@ -2,8 +2,6 @@
 // case. That finds `ns::Parser::parse` from `parse` as well as `main` from `mian`.
 #include "query/select/nearest.h"
 
-#include "base/text.h"
-
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -66,23 +64,24 @@ static size_t offer(struct suggestion *best, size_t count, const char *wanted, c
     return min_u64(count + 1, MOST_SUGGESTIONS);
 }
 
-bool fail_with_nearest(const struct store *store, const char *what, const char *wanted,
-                       const char *candidates, struct error *err)
+bool append_nearest(struct text *list, const struct store *store, const char *wanted,
+                    const char *candidates, struct error *err)
 {
     struct suggestion best[MOST_SUGGESTIONS + 1];
     size_t count = 0;
     struct rows rows = rows_start(store, candidates, err);
     while (rows_next(&rows))
         count = offer(best, count, wanted, rows_text(&rows, 0));
-    if (!rows_finish(&rows))
-        return false;
-
-    struct text list = {0};
     for (size_t i = 0; i < count && best[i].edits <= best[0].edits * 3 / 2; i++)
-        text_format(&list, "%s%s", i ? ", " : "; nearest: ", best[i].name);
-    if (list.failed)
-        fail_no_memory(err);
-    else
+        text_format(list, "%s%s", i ? ", " : "; nearest: ", best[i].name);
+    return rows_finish(&rows) && (!list->failed || fail_no_memory(err));
+}
+
+bool fail_with_nearest(const struct store *store, const char *what, const char *wanted,
+                       const char *candidates, struct error *err)
+{
+    struct text list = {0};
+    if (append_nearest(&list, store, wanted, candidates, err))
         error_set(err, ERROR_INPUT, "%s: no %s is called '%.*s'%s", store->path, what,
                   CANDIDATE_BYTES, wanted, text_string(&list));
     text_deinit(&list);

@@ -1,6 +1,8 @@
 #include "query/select/selection.h"
 
 #include "base/embed.h"
+#include "query/select/filter.h"
+#include "query/select/function_names.h"
 #include "query/select/nearest.h"
 #include "query/select/weighing.h"
 #include "query/sql_text.h"
@@ -12,6 +14,7 @@
 EMBED_FILE(choose_event_sql, "sql/reports/parts/choose_event.sql");
 EMBED_FILE(facts_sql, "sql/reports/parts/facts.sql");
 EMBED_FILE(facts_of_format_1_sql, "sql/reports/parts/facts_of_format_1.sql");
+EMBED_FILE(summed_items_sql, "sql/reports/parts/summed_items.sql");
 
 enum {
     EVENT_ID,
@@ -55,50 +58,73 @@ static bool choose_event(struct selection *selection, struct error *err)
                                     "SELECT DISTINCT name FROM selected_events WHERE id > 0", err));
 }
 
-void selection_expand(const struct selection *selection, const char *pattern, const char *schema,
-                      struct text *sql)
+void selection_expand(const struct selection *selection, const char *pattern, struct text *sql)
 {
     char event[24];
     snprintf(event, sizeof event, "%" PRId64, selection->event_id);
-    sql_expand(sql, pattern, (struct sql_value[]){{"db", schema}, {"event", event}, {0}});
+    sql_expand(sql, pattern, (struct sql_value[]){{"event", event}, {0}});
 }
 
-void selection_define_facts(const struct selection *selection, const char *schema, struct text *sql)
+static bool define_items(struct selection *selection, bool summed, struct text *sql,
+                         struct error *err)
 {
-    selection_expand(selection, selection->store.format == 1 ? facts_of_format_1_sql : facts_sql,
-                     schema, sql);
+    text_format(sql, "%s%s,\n", selection->facts, text_string(&selection->tables));
+    if (summed)
+        selection_expand(selection, summed_items_sql, sql);
+    else
+        weigh_items(selection, sql);
+    text_format(sql, ",\nselected AS NOT MATERIALIZED (\n    SELECT * FROM items%s)",
+                text_string(&selection->condition));
+    return !(sql->failed || selection->tables.failed || selection->remarks.failed) ||
+           fail_no_memory(err);
 }
 
-bool selection_define_items(const struct selection *selection, const char *schema, struct text *sql,
-                            struct error *err)
+// Pids of different hosts are equal only by chance, so they come with their recording.
+static bool choose_keys(struct selection *selection, struct error *err)
 {
-    struct text condition = {0};
-    bool ok = filter_to_sql(&selection->options.filter,
-                            &(struct filter_context){&selection->store, schema}, &condition, err);
-    selection_define_facts(selection, schema, sql);
-    text_append_string(sql, ",\n");
-    weigh_items(selection, schema, sql);
-    text_format(sql, ",\nselected AS NOT MATERIALIZED (\n    SELECT * FROM items%s%s)",
-                condition.length ? "\n    WHERE " : "", text_string(&condition));
-    text_deinit(&condition);
-    return ok && (!sql->failed || fail_no_memory(err));
+    struct key_list *keys = &selection->keys;
+    int64_t recordings;
+    if (!selection->options.keys)
+        return true;
+    if (!keys_add(keys, selection->options.keys, selection, err) ||
+        !store_number(&selection->store, "SELECT count(*) FROM recordings", &recordings, err))
+        return false;
+    selection->needs_single_items |= keys_reads(keys) != 0;
+    bool has_ids = keys_find(keys, "pid") >= 0 || keys_find(keys, "tid") >= 0;
+    return recordings < 2 || !has_ids || keys_find(keys, "host") >= 0 ||
+           keys_add(keys, "recording", selection, err);
 }
 
-static bool has_filter(const struct filter *filter)
+static bool choose_shape(struct selection *selection, struct error *err)
 {
-    for (enum filter_kind kind = 0; kind < FILTER_COUNT; kind++)
-        if (filter->values[kind])
-            return true;
-    return false;
+    const struct selection_options *options = &selection->options;
+    for (const struct filter *filter = options->filters; filter->value; filter++)
+        if (filter->kind == FILTER_HIDE &&
+            !match_function_pattern(selection, "--hide", filter->value, &selection->hidden, err))
+            return false;
+    if (options->start &&
+        !(match_functions(selection, options->start, &selection->start, err) &&
+          (selection->start.ids.count || fail_as_no_function(selection, options->start, err))))
+        return false;
+    struct rows rows = selection_rows(selection, selection->facts,
+                                      "SELECT 1 FROM symbol_facts WHERE code = 'jit' AND kind = "
+                                      "'function' GROUP BY name HAVING count(*) > 1",
+                                      err);
+    selection->has_copies = rows_next(&rows);
+    return rows_finish(&rows);
 }
 
 bool selection_open(struct selection *selection, const char *path,
                     const struct selection_options *options, struct error *err)
 {
-    *selection =
-        (struct selection){.options = *options, .is_whole_event = !has_filter(&options->filter)};
-    return store_open(&selection->store, path, err) && choose_event(selection, err) &&
-           selection_define_items(selection, "", &selection->items, err);
+    *selection = (struct selection){.options = *options};
+    if (!store_open(&selection->store, path, err))
+        return false;
+    selection->facts = selection->store.format == 1 ? facts_of_format_1_sql : facts_sql;
+    return choose_event(selection, err) && apply_filters(selection, err) &&
+           choose_keys(selection, err) && choose_shape(selection, err) &&
+           define_items(selection, false, &selection->items, err) &&
+           define_items(selection, !selection->needs_single_items, &selection->summed_items, err);
 }
 
 void selection_close(struct selection *selection)
@@ -106,14 +132,52 @@ void selection_close(struct selection *selection)
     store_close(&selection->store);
     text_deinit(&selection->event);
     text_deinit(&selection->other_events);
+    text_deinit(&selection->remarks);
+    text_deinit(&selection->tables);
+    text_deinit(&selection->condition);
     text_deinit(&selection->items);
+    text_deinit(&selection->summed_items);
+    keys_deinit(&selection->keys);
+    vector_free(&selection->hidden.ids);
+    vector_free(&selection->start.ids);
 }
 
-struct rows selection_rows(const struct selection *selection, const char *query, struct error *err)
+const char *selection_filter(const struct selection *selection, enum filter_kind kind)
 {
-    struct text sql = {0};
-    text_format(&sql, "WITH RECURSIVE %s\n%s", text_string(&selection->items), query);
+    const struct filter *filter = selection->options.filters;
+    while (filter->value && filter->kind != kind)
+        filter++;
+    return filter->value;
+}
+
+struct rows selection_rows(const struct selection *selection, const char *tables, const char *query,
+                           struct error *err)
+{
+    struct text sql = {.failed = !query};
+    text_format(&sql, "WITH RECURSIVE %s\n%s", tables, query ? query : "");
     struct rows rows = rows_start(&selection->store, sql_string(&sql), err);
     text_deinit(&sql);
     return rows;
+}
+
+void selection_remark(struct selection *selection, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_format(&selection->remarks, "%s: ", selection->store.path);
+    text_format_list(&selection->remarks, format, arguments);
+    text_append(&selection->remarks, "", 1);
+    va_end(arguments);
+}
+
+bool selection_check_cpus(const struct selection *selection, struct error *err)
+{
+    int64_t unrecorded;
+    return store_number(&selection->store,
+                        "SELECT max(id) > 0 AND NOT EXISTS "
+                        "(SELECT 1 FROM samples WHERE id > 0 AND cpu >= 0) FROM samples",
+                        &unrecorded, err) &&
+           (!unrecorded ||
+            FAIL(err, ERROR_INPUT, "%s: the samples do not say their CPU; record with --sample-cpu",
+                 selection->store.path));
 }

@@ -1,18 +1,57 @@
-// What a report is about: the items of one database that pass the filters. An item is a sample of
-// the chosen event, or whatever else the weighing counts.
+// What a report is about: the items of one database that pass the filters, and the shape in which
+// their stacks are seen. An item is a sample of the chosen event, or whatever else the weighing
+// counts.
 //
-// All that follows reads a selection through tables of a WITH clause, so a filter or a weighing
-// that is added here reaches every report.
+// All that follows reads a selection through tables of a WITH clause, so a filter, a weighing or a
+// key that is added here reaches every report.
 #pragma once
 
-#include "query/select/filter.h"
+#include "base/containers/vector.h"
+#include "base/text.h"
+#include "query/select/keys.h"
 #include "query/store.h"
+
+enum filter_kind {
+    FILTER_PID, // 1,4-6, as are the thread's and the CPU's
+    FILTER_TID,
+    FILTER_COMM, // a,b
+    FILTER_CPU,
+    FILTER_TIME, // as in time_ranges.h
+    FILTER_HOST,
+    FILTER_RECORDING,
+    FILTER_DSO,
+    // These may be repeated.
+    FILTER_LABEL,
+    FILTER_FOCUS,
+    FILTER_IGNORE,
+    FILTER_HIDE, // which keeps the items, and takes frames from their stacks
+    FILTER_COUNT,
+};
+
+struct filter {
+    enum filter_kind kind;
+    const char *value;
+};
+
+enum {
+    MOST_FILTERS = 100,
+};
 
 // All zeros selects all samples of the first event that has any.
 struct selection_options {
-    const char *event; // a name, with or without its modifiers, or an id
-    struct filter filter;
-    bool by_samples; // weigh by samples, not by period
+    const char *event;                       // a name, with or without its modifiers, or an id
+    struct filter filters[MOST_FILTERS + 1]; // up to the first with no value
+    bool by_samples;                         // weigh by samples, not by period
+
+    const char *keys;     // as --by takes them, or NULL
+    bool keys_are_frames; // the outermost of each stack
+    bool hides_kernel;
+    bool is_inverted;
+    const char *start; // a function at which stacks start, and without which they go; or NULL
+};
+
+struct symbol_ids {
+    VECTOR(int64_t) ids;
 };
 
 struct selection {
@@ -21,8 +60,23 @@ struct selection {
     int64_t event_id;
     struct text event;
     struct text other_events; // those that have samples too, with commas between them
-    bool is_whole_event;      // so that the exporter's roll-ups hold its sums
-    struct text items;        // selection_define_items() for the database itself
+    struct text remarks;      // for the user, each ending in a NUL
+
+    // The parts of a WITH clause.
+    const char *facts;     // the tables of facts.sql, whatever the database's format
+    struct text tables;    // that the filters need, each after a comma
+    struct text condition; // empty, or a WHERE clause on `items`
+    struct text items;     // the facts, `items`, and those of them that are `selected`
+    // The same, but where the roll-ups serve, `selected` has only the sums by stack: call_path_id,
+    // symbol_id, samples and period.
+    struct text summed_items;
+
+    bool needs_single_items;    // the roll-ups do not serve
+    bool times_miss_recordings; // --time lies wholly outside them
+
+    struct key_list keys;
+    struct symbol_ids hidden, start;
+    bool has_copies; // some JIT function was compiled more than once
 };
 
 // `path` and the options' strings are borrowed. Needs a close even after a failure.
@@ -30,16 +84,29 @@ bool selection_open(struct selection *selection, const char *path,
                     const struct selection_options *options, struct error *err);
 void selection_close(struct selection *selection);
 
-// Starts a query that may read the facts, `items` and `selected`.
-struct rows selection_rows(const struct selection *selection, const char *query, struct error *err);
+// The value of a filter that is not repeated, or NULL.
+const char *selection_filter(const struct selection *selection, enum filter_kind kind);
 
-// These append to a WITH clause; `schema` is as in `struct filter_context`. The first appends any
-// part of a query, with its {db} and {event} filled in.
-void selection_expand(const struct selection *selection, const char *pattern, const char *schema,
-                      struct text *sql);
-// The tables of facts.sql, whatever the database's format.
-void selection_define_facts(const struct selection *selection, const char *schema,
-                            struct text *sql);
-// The facts, `items`, and those of them that are `selected`.
-bool selection_define_items(const struct selection *selection, const char *schema, struct text *sql,
-                            struct error *err);
+static inline bool selection_hides_frames(const struct selection *selection)
+{
+    return selection->hidden.ids.count || selection->options.hides_kernel;
+}
+
+// Whether its stacks are other than the database's call paths.
+static inline bool selection_is_reshaped(const struct selection *selection)
+{
+    const struct selection_options *options = &selection->options;
+    return selection_hides_frames(selection) || selection->has_copies || options->is_inverted ||
+           options->start || (options->keys_are_frames && selection->keys.count);
+}
+
+// Starts a query after the WITH clause `tables`, which is the facts or either form of the items.
+struct rows selection_rows(const struct selection *selection, const char *tables, const char *query,
+                           struct error *err);
+
+// Appends a part of a query, with its {event} filled in.
+void selection_expand(const struct selection *selection, const char *pattern, struct text *sql);
+
+// For the filters and the keys.
+PRINTF_LIKE(2, 3) void selection_remark(struct selection *selection, const char *format, ...);
+bool selection_check_cpus(const struct selection *selection, struct error *err);

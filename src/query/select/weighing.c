@@ -4,7 +4,7 @@
 
 EMBED_FILE(sample_items_sql, "sql/reports/parts/sample_items.sql");
 
-void weigh_items(const struct selection *selection, const char *schema, struct text *sql)
+void weigh_items(const struct selection *selection, struct text *sql)
 {
-    selection_expand(selection, sample_items_sql, schema, sql);
+    selection_expand(selection, sample_items_sql, sql);
 }

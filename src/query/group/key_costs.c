@@ -1,0 +1,109 @@
+#include "query/group/key_costs.h"
+
+#include "query/group/spelled_costs.h"
+
+#include <inttypes.h>
+
+enum {
+    COST_COLUMNS = 4,
+};
+
+struct keyed_row {
+    uint32_t series, class;
+    struct costs costs;
+};
+
+// Puts its class in the place of each frame's symbol.
+static bool classify_frames(struct key_costs *costs, struct error *err)
+{
+    struct stack_tree *stacks = &costs->stacks;
+    const struct key_list *keys = &stacks->selection->keys;
+    struct key_values values[MOST_KEYS];
+    for (size_t i = 0; i < keys->count; i++)
+        values[i] = (struct key_values){
+            .selection = stacks->selection, .key = &keys->items[i], .texts = &stacks->series.texts};
+    costs->classes.width = keys->count;
+    bool ok = true;
+    for (size_t id = 1; ok && id < stacks->frames.count; id++) {
+        struct frame *frame = &stacks->frames.items[id];
+        uint64_t class[MOST_KEYS];
+        for (size_t i = 0; ok && i < keys->count; i++) {
+            const char *value = NULL;
+            ok = keys->items[i].reads ||
+                 key_value_of_frame(&values[i], stack_tree_symbol_id(stacks, frame->symbol_id),
+                                    frame->file, &value, err);
+            class[i] = word_of_text(value);
+        }
+        ok = ok &&
+             ((frame->symbol_id = tuple_number(&costs->classes, class)) || fail_no_memory(err));
+    }
+    for (size_t i = 0; i < keys->count; i++)
+        key_values_deinit(&values[i]);
+    return ok;
+}
+
+static bool keep_row(void *context, uint32_t series, uint32_t class, const struct costs *costs,
+                     struct cost chainless, struct error *err)
+{
+    (void)chainless;
+    return vector_push(&((struct key_costs *)context)->rows,
+                       (struct keyed_row){series, class, *costs}) ||
+           fail_no_memory(err);
+}
+
+static bool has_row(void *source, size_t row)
+{
+    return row < ((struct key_costs *)source)->rows.count;
+}
+
+static void give_cell(void *source, size_t index, int column, sqlite3_context *result)
+{
+    const struct key_costs *costs = source;
+    const struct keyed_row *row = &costs->rows.items[index];
+    if (column < COST_COLUMNS) {
+        uint64_t cells[COST_COLUMNS] = {row->costs.self.samples, row->costs.self.period,
+                                        row->costs.total.samples, row->costs.total.period};
+        sqlite3_result_int64(result, (int64_t)cells[column]);
+        return;
+    }
+    const struct key *key = &costs->stacks.selection->keys.items[column - COST_COLUMNS];
+    give_key_value(key,
+                   key->reads
+                       ? series_value(&costs->stacks.series, row->series, key->name)
+                       : text_of_word(tuple_at(&costs->classes, row->class)[column - COST_COLUMNS]),
+                   result);
+}
+
+bool key_costs_count(struct key_costs *costs, const struct selection *selection, struct text *sql,
+                     struct error *err)
+{
+    struct stack_tree *stacks = &costs->stacks;
+    if (!stack_tree_load(stacks, selection, &selection->keys, err) || !classify_frames(costs, err))
+        return false;
+    text_format(sql,
+                "whole (samples, period) AS (VALUES (%" PRId64 ", %" PRId64
+                ")), keyed_costs AS (SELECT * FROM temp.counted_keys)",
+                (int64_t)stacks->whole.samples, (int64_t)stacks->whole.period);
+    text_append_string(&costs->columns, "self_samples, self_period, total_samples, total_period, ");
+    spell_key_names(&selection->keys, &costs->columns);
+    costs->table = (struct memory_table){"counted_keys", text_string(&costs->columns), costs,
+                                         has_row, give_cell};
+
+    struct tree_legend legend = {.frames = stacks->frames.items,
+                                 .symbol_count = tuple_count(&costs->classes) + 1};
+    struct tree_shape shape;
+    bool ok = tree_shape_init(&shape, &stacks->counted.tree, &legend, err) &&
+              roll_up(&stacks->counted, &shape,
+                      &(struct rollup_visitor){costs, .function = keep_row}, err);
+    tree_shape_deinit(&shape);
+    return ok && (!costs->columns.failed || fail_no_memory(err)) &&
+           memory_table_create(&selection->store, &costs->table, err);
+}
+
+void key_costs_deinit(struct key_costs *costs)
+{
+    stack_tree_deinit(&costs->stacks);
+    tuple_table_deinit(&costs->classes);
+    vector_free(&costs->rows);
+    text_deinit(&costs->columns);
+}

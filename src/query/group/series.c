@@ -1,0 +1,202 @@
+#include "query/group/series.h"
+
+#include "query/sql_text.h"
+
+enum {
+    PATH_COLUMN,
+    SYMBOL_COLUMN,
+    SAMPLES_COLUMN,
+    PERIOD_COLUMN,
+    FIRST_FIELD_COLUMN,
+};
+
+// A span of time in which a thread kept its name.
+struct name_span {
+    int64_t first, last;
+};
+
+struct scan {
+    struct series *series;
+    const struct selection *selection;
+    struct error *err;
+    unsigned reads;                // by the keys
+    int columns[ITEM_FIELD_COUNT]; // of each field in the query; 0 if it is not there
+
+    struct key_values values[2 * MOST_KEYS];
+    struct tuple_table inputs;  // the fields that the keys read
+    VECTOR(uint32_t) series_of; // by the input's number, less one
+    uint64_t last_input[ITEM_FIELD_COUNT];
+    uint32_t last_series;
+
+    struct name_span *spans; // by thread id: the one that was last needed
+    size_t thread_count;
+    struct rows span_query;
+};
+
+static int position_of(const struct series *series, const char *key)
+{
+    int at = (int)series->values.width;
+    while (--at >= 0 && strcmp(series->keys[at]->name, key) != 0)
+        continue;
+    return at;
+}
+
+void series_add_keys(struct series *series, const struct key_list *keys)
+{
+    for (const struct key *key = keys->items; key < keys->items + keys->count; key++)
+        if (key->reads && position_of(series, key->name) < 0)
+            series->keys[series->values.width++] = key;
+}
+
+const char *series_value(const struct series *series, uint32_t number, const char *key)
+{
+    int at = position_of(series, key);
+    return at < 0 ? NULL : text_of_word(tuple_at(&series->values, number)[at]);
+}
+
+void series_deinit(struct series *series)
+{
+    tuple_table_deinit(&series->values);
+    string_pool_deinit(&series->texts);
+}
+
+static bool prepare_spans(struct scan *scan)
+{
+    const struct store *store = &scan->selection->store;
+    if (!store_id_bound(store, "threads", &scan->thread_count, scan->err))
+        return false;
+    scan->span_query = rows_start(store,
+                                  "SELECT (SELECT coalesce(max(0, max(c_time)), -2) FROM comms "
+                                  "WHERE c_thread_id = ?1 AND c_time <= ?2), "
+                                  "       (SELECT coalesce(min(c_time) - 1, 9e999) FROM comms "
+                                  "WHERE c_thread_id = ?1 AND c_time > ?2)",
+                                  scan->err);
+    return !scan->span_query.failed &&
+           ((scan->spans = calloc(scan->thread_count, sizeof *scan->spans)) ||
+            fail_no_memory(scan->err));
+}
+
+// Moves the time back to when the thread got the name that it had then, so that inputs recur.
+static bool round_time(struct scan *scan, uint64_t *fields)
+{
+    if (fields[ITEM_THREAD] >= scan->thread_count)
+        return store_fail_damaged(&scan->selection->store, "a thread is missing", scan->err);
+    int64_t time = (int64_t)fields[ITEM_TIME] == -1 ? INT64_MAX : (int64_t)fields[ITEM_TIME];
+    struct name_span *span = &scan->spans[fields[ITEM_THREAD]];
+    if (time < span->first || time > span->last) {
+        struct rows *query = &scan->span_query;
+        sqlite3_reset(query->statement);
+        sqlite3_bind_int64(query->statement, 1, (int64_t)fields[ITEM_THREAD]);
+        sqlite3_bind_int64(query->statement, 2, time);
+        if (!rows_next(query))
+            return false;
+        *span = (struct name_span){rows_integer(query, 0), rows_integer(query, 1)};
+    }
+    fields[ITEM_TIME] = span->first;
+    return true;
+}
+
+static bool add_series_of(struct scan *scan, const uint64_t *input)
+{
+    uint64_t tuple[COUNT_OF(scan->values)];
+    for (size_t i = 0; i < scan->series->values.width; i++) {
+        const char *value;
+        if (!key_value_of_item(&scan->values[i], input, &value, scan->err))
+            return false;
+        tuple[i] = word_of_text(value);
+    }
+    uint32_t number = tuple_number(&scan->series->values, tuple);
+    return (number && vector_push(&scan->series_of, number)) || fail_no_memory(scan->err);
+}
+
+// 0 on failure.
+static uint32_t find_series(struct scan *scan, const struct rows *row)
+{
+    uint64_t input[ITEM_FIELD_COUNT] = {0};
+    for (enum item_field field = 0; field < ITEM_STATE; field++)
+        if (scan->reads >> field & 1)
+            input[field] = rows_integer(row, scan->columns[field]);
+    const char *state = scan->columns[ITEM_STATE] ? rows_text(row, scan->columns[ITEM_STATE]) : "";
+    if (*state &&
+        !(input[ITEM_STATE] = word_of_text(string_pool_intern(&scan->series->texts, state))))
+        return fail_no_memory(scan->err);
+    if (scan->spans && !round_time(scan, input))
+        return 0;
+    if (scan->last_series && memcmp(input, scan->last_input, sizeof input) == 0)
+        return scan->last_series;
+
+    uint32_t number = tuple_number(&scan->inputs, input);
+    if (!number)
+        return fail_no_memory(scan->err);
+    if (number > scan->series_of.count && !add_series_of(scan, input))
+        return 0;
+    memcpy(scan->last_input, input, sizeof input);
+    return scan->last_series = scan->series_of.items[number - 1];
+}
+
+// Each column costs time for every item, so only those that are needed are asked for.
+static struct rows start_items(struct scan *scan, bool with_times)
+{
+    static const char *const names[ITEM_FIELD_COUNT] = {"machine_id", "thread_id", "comm_id",
+                                                        "cpu",        "time",      "state"};
+    unsigned fields =
+        scan->reads | (with_times ? 1U << ITEM_MACHINE | 1U << ITEM_THREAD | 1U << ITEM_TIME : 0);
+    struct text sql = {0};
+    text_append_string(&sql, "SELECT call_path_id, symbol_id, samples, period");
+    for (int field = 0, column = FIRST_FIELD_COLUMN; field < ITEM_FIELD_COUNT; field++) {
+        if (fields >> field & 1) {
+            text_format(&sql, ", %s", names[field]);
+            scan->columns[field] = column++;
+        }
+    }
+    text_format(&sql, "%s FROM selected", with_times ? ", duration" : "");
+    const struct selection *selection = scan->selection;
+    struct rows rows = selection_rows(
+        selection, text_string(fields ? &selection->items : &selection->summed_items),
+        sql_string(&sql), scan->err);
+    text_deinit(&sql);
+    return rows;
+}
+
+static bool visit_items(struct scan *scan, bool with_times, item_visitor *visit, void *context)
+{
+    struct rows rows = start_items(scan, with_times);
+    int duration_column = sqlite3_column_count(rows.statement) - 1;
+    while (rows_next(&rows)) {
+        struct item item = {
+            .path = rows_integer(&rows, PATH_COLUMN),
+            .cost = {rows_integer(&rows, SAMPLES_COLUMN), rows_integer(&rows, PERIOD_COLUMN)},
+            .series = find_series(scan, &rows)};
+        if (!item.path)
+            item.symbol_id = rows_integer(&rows, SYMBOL_COLUMN);
+        if (with_times) {
+            item.machine_id = rows_integer(&rows, scan->columns[ITEM_MACHINE]);
+            item.thread_id = rows_integer(&rows, scan->columns[ITEM_THREAD]);
+            item.time = rows_integer(&rows, scan->columns[ITEM_TIME]);
+            item.duration = rows_integer(&rows, duration_column);
+        }
+        rows.failed = !item.series || !visit(context, &item, scan->err);
+    }
+    return rows_finish(&rows);
+}
+
+bool series_scan(struct series *series, const struct selection *selection, bool with_times,
+                 item_visitor *visit, void *context, struct error *err)
+{
+    struct scan scan = {
+        .series = series, .selection = selection, .err = err, .inputs.width = ITEM_FIELD_COUNT};
+    for (size_t i = 0; i < series->values.width; i++) {
+        scan.values[i] = (struct key_values){
+            .selection = selection, .key = series->keys[i], .texts = &series->texts};
+        scan.reads |= series->keys[i]->reads;
+    }
+    bool ok = (!(scan.reads >> ITEM_TIME & 1) || prepare_spans(&scan)) &&
+              visit_items(&scan, with_times, visit, context);
+    for (size_t i = 0; i < series->values.width; i++)
+        key_values_deinit(&scan.values[i]);
+    tuple_table_deinit(&scan.inputs);
+    vector_free(&scan.series_of);
+    free(scan.spans);
+    sqlite3_finalize(scan.span_query.statement);
+    return ok;
+}

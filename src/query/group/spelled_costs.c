@@ -1,0 +1,107 @@
+#include "query/group/spelled_costs.h"
+
+#include "base/embed.h"
+#include "query/group/reshape.h"
+#include "query/select/function_names.h"
+#include "query/sql_text.h"
+
+EMBED_FILE(stored_costs_sql, "sql/reports/parts/stored_costs.sql");
+EMBED_FILE(recounted_costs_sql, "sql/reports/parts/recounted_costs.sql");
+EMBED_FILE(visible_frames_sql, "sql/reports/parts/visible_frames.sql");
+EMBED_FILE(reshaped_costs_sql, "sql/reports/parts/reshaped_costs.sql");
+EMBED_FILE(keyed_costs_sql, "sql/reports/parts/keyed_costs.sql");
+EMBED_FILE(shown_symbols_sql, "sql/reports/parts/shown_symbols.sql");
+
+enum part {
+    ITEM_KEYS,
+    ITEM_KEY_NAMES,
+    KEY_NAMES,
+    ALL_KEYS,
+    KEY_FRAMES,
+    HIDDEN,
+    IS_START,
+    PART_COUNT,
+};
+
+void spell_key_names(const struct key_list *keys, struct text *sql)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        text_format(sql, "%skey_%zu", i ? ", " : "", i);
+}
+
+static void spell_keys(const struct key_list *keys, struct text *parts)
+{
+    spell_key_names(keys, &parts[KEY_NAMES]);
+    for (size_t i = 0; i < keys->count; i++) {
+        const struct key *key = &keys->items[i];
+        text_append_string(&parts[ALL_KEYS], i ? ", " : "");
+        text_format(&parts[KEY_FRAMES], "\n          UNION ALL SELECT stack, %zu, ", i);
+        if (key->reads) {
+            text_format(&parts[ITEM_KEYS], ",\n                 %s AS key_%zu", key->sql, i);
+            text_format(&parts[ITEM_KEY_NAMES], ", key_%zu", i);
+            text_format(&parts[ALL_KEYS], "key_%zu", i);
+            text_format(&parts[KEY_FRAMES], "key_%zu FROM stacks", i);
+        } else {
+            text_format(&parts[ALL_KEYS], "%s AS key_%zu", key->sql, i);
+            text_format(&parts[KEY_FRAMES], "%s FROM frames AS frame WHERE is_own", key->sql);
+        }
+    }
+}
+
+// Appends the frames of the selected stacks, and then `costs`, which are made from them.
+static void spell_from_frames(const struct selection *selection, bool with_keys, const char *costs,
+                              struct text *sql)
+{
+    const struct selection_options *options = &selection->options;
+    struct text parts[PART_COUNT] = {0};
+    if (with_keys)
+        spell_keys(&selection->keys, parts);
+    symbol_ids_append(&parts[HIDDEN], &selection->hidden);
+    text_append_string(&parts[IS_START], options->start ? "symbol_id IN " : "1");
+    if (options->start)
+        symbol_ids_append(&parts[IS_START], &selection->start);
+    const struct sql_value values[] = {
+        {"item_keys", text_string(&parts[ITEM_KEYS])},
+        {"item_key_names", text_string(&parts[ITEM_KEY_NAMES])},
+        {"key_names", text_string(&parts[KEY_NAMES])},
+        {"all_keys", text_string(&parts[ALL_KEYS])},
+        {"key_frames", text_string(&parts[KEY_FRAMES])},
+        {"hidden", text_string(&parts[HIDDEN])},
+        {"is_start", text_string(&parts[IS_START])},
+        {"hides_kernel", options->hides_kernel ? "1" : "0"},
+        {"direction", options->is_inverted ? "" : "-"},
+        {0},
+    };
+    text_format(sql, "%s,\n", text_string(&selection->summed_items));
+    sql_expand(sql, visible_frames_sql, values);
+    text_append_string(sql, ",\n");
+    sql_expand(sql, costs, values);
+    for (enum part part = 0; part < PART_COUNT; part++) {
+        sql->failed |= parts[part].failed;
+        text_deinit(&parts[part]);
+    }
+}
+
+void spell_shown_symbols(struct text *sql)
+{
+    text_format(sql, ",\n%s", shown_symbols_sql);
+}
+
+void spell_costs(const struct selection *selection, struct text *sql)
+{
+    if (selection_is_reshaped(selection)) {
+        spell_from_frames(selection, selection->options.keys_are_frames, reshaped_costs_sql, sql);
+        text_format(sql, ",\n%s", jit_copies_sql);
+        spell_shown_symbols(sql);
+        return;
+    }
+    bool is_stored = selection_is_stored(selection);
+    text_format(sql, "%s,\n", is_stored ? selection->facts : text_string(&selection->summed_items));
+    selection_expand(selection, is_stored ? stored_costs_sql : recounted_costs_sql, sql);
+    text_append_string(sql, ",\nshown_symbols AS NOT MATERIALIZED (SELECT * FROM symbol_facts)");
+}
+
+void spell_key_costs(const struct selection *selection, struct text *sql)
+{
+    spell_from_frames(selection, true, keyed_costs_sql, sql);
+}

@@ -1,0 +1,22 @@
+// The tables of cost_tables.h and key_costs.h as SQL that needs nothing but the database: what
+// --sql prints, and what the tests compare with. Where the roll-ups do not serve, it is many times
+// slower.
+#pragma once
+
+#include "query/select/selection.h"
+
+// The exporter's roll-ups are the selection's.
+static inline bool selection_is_stored(const struct selection *selection)
+{
+    return !selection->needs_single_items && !selection->condition.length &&
+           !selection_is_reshaped(selection);
+}
+
+// These append to a WITH clause, from the facts on.
+void spell_costs(const struct selection *selection, struct text *sql);
+void spell_key_costs(const struct selection *selection, struct text *sql);
+
+// Appends `shown_symbols`, after a comma: the facts of the stored symbols and of `made_symbols`.
+void spell_shown_symbols(struct text *sql);
+// Appends key_0, key_1 and so on, with commas between them.
+void spell_key_names(const struct key_list *keys, struct text *sql);

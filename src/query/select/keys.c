@@ -1,0 +1,163 @@
+#include "query/select/keys.h"
+
+#include "query/select/nearest.h"
+#include "query/select/selection.h"
+#include "query/sql_text.h"
+
+#define LABEL_PREFIX "label:"
+#define READS(field) (1U << (field))
+#define PROCESS "(SELECT comm FROM comms WHERE id = item.comm_id)"
+#define RECORDING_ID "(SELECT recording_id FROM machine_facts WHERE machine_id = item.machine_id)"
+#define OF_SYMBOL(column, otherwise)                                                               \
+    "coalesce((SELECT " column " FROM symbol_facts WHERE symbol_id = frame.symbol_id), " otherwise \
+    ")"
+
+static const struct key known[] = {
+    {"function", OF_SYMBOL("name", "'[hidden]'"), 0, false},
+    {"dso", OF_SYMBOL("dso", "'[hidden]'"), 0, false},
+    {"file", "frame.file", 0, false},
+    {"process", PROCESS, READS(ITEM_COMM), false},
+    {"thread",
+     "coalesce((SELECT comm FROM comms WHERE c_thread_id = item.thread_id "
+     "AND c_time <= iif(item.time = -1, 9e999, item.time) ORDER BY c_time DESC, id DESC LIMIT "
+     "1), " PROCESS ")",
+     READS(ITEM_THREAD) | READS(ITEM_COMM) | READS(ITEM_TIME), false},
+    {"pid", "(SELECT pid FROM threads WHERE id = item.thread_id)", READS(ITEM_THREAD), true},
+    {"tid", "(SELECT tid FROM threads WHERE id = item.thread_id)", READS(ITEM_THREAD), true},
+    {"cpu", "nullif(item.cpu, -1)", READS(ITEM_CPU), true},
+    {"state", "coalesce(item.state, 'running')", READS(ITEM_STATE), false},
+    {"host", "(SELECT hostname FROM recording_facts WHERE id = " RECORDING_ID ")",
+     READS(ITEM_MACHINE), false},
+    {"recording", "(SELECT title FROM recording_titles WHERE id = " RECORDING_ID ")",
+     READS(ITEM_MACHINE), false},
+};
+
+static bool is_word(const char *word, size_t length, const char *name)
+{
+    return strlen(name) == length && strncasecmp(word, name, length) == 0;
+}
+
+const char *key_meant_by(const char *word, size_t length)
+{
+    static const char *const perfs[][2] = {{"comm", "thread"},
+                                           {"sym", "function"},
+                                           {"symbol", "function"},
+                                           {"srcfile", "file"},
+                                           {"tgid", "pid"}};
+    for (size_t i = 0; i < COUNT_OF(perfs); i++)
+        if (is_word(word, length, perfs[i][0]))
+            return perfs[i][1];
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (is_word(word, length, known[i].name))
+            return known[i].name;
+    return NULL;
+}
+
+int keys_find(const struct key_list *keys, const char *name)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (strcmp(keys->items[i].name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+static bool make_label_key(struct key_list *keys, const char *word, size_t length,
+                           const struct selection *selection, struct key *key, struct error *err)
+{
+    const char *label =
+        arena_copy_text(&keys->strings, word + strlen(LABEL_PREFIX), length - strlen(LABEL_PREFIX));
+    if (!label)
+        return fail_no_memory(err);
+    struct text literal = {0};
+    sql_quote(&literal, label, strlen(label));
+    *key = (struct key){
+        arena_format(&keys->strings, LABEL_PREFIX "%s", label),
+        arena_format(&keys->strings,
+                     "(SELECT value FROM label_facts WHERE recording_id = " RECORDING_ID
+                     " AND key = %s)",
+                     text_string(&literal)),
+        READS(ITEM_MACHINE), false};
+    const char *labels = arena_format(
+        &keys->strings, "WITH %s SELECT DISTINCT key FROM label_facts", selection->facts);
+    const char *find =
+        labels && !literal.failed && key->name && key->sql
+            ? arena_format(&keys->strings, "SELECT %s IN (%s)", text_string(&literal), labels)
+            : NULL;
+    text_deinit(&literal);
+    int64_t exists;
+    return store_number(&selection->store, find, &exists, err) &&
+           (exists || fail_with_nearest(&selection->store, "label", label, labels, err));
+}
+
+static bool check_has_files(const struct store *store, struct error *err)
+{
+    int64_t has_files;
+    return store_number(store, "SELECT 1 FROM call_path_lines WHERE file NOT NULL", &has_files,
+                        err) &&
+           (has_files || FAIL(err, ERROR_INPUT,
+                              "%s: has no source files; export the recording with --lines, from "
+                              "programs with debug information",
+                              store->path));
+}
+
+static bool find_key(struct key_list *keys, const char *word, size_t length,
+                     const struct selection *selection, struct key *key, struct error *err)
+{
+    if (length > strlen(LABEL_PREFIX) && strncasecmp(word, LABEL_PREFIX, strlen(LABEL_PREFIX)) == 0)
+        return make_label_key(keys, word, length, selection, key, err);
+    const char *name = key_meant_by(word, length);
+    for (size_t i = 0; name && i < COUNT_OF(known); i++)
+        if (strcmp(known[i].name, name) == 0)
+            *key = known[i];
+    if (!name)
+        return FAIL(
+            err, ERROR_USAGE,
+            "--by needs keys, as in --by process,function, not '%.*s'; they are function, dso, "
+            "file, process, thread, pid, tid, cpu, state, host, recording and label:KEY",
+            (int)min_u64(length, 200), word);
+    return (strcmp(name, "cpu") != 0 || selection_check_cpus(selection, err)) &&
+           (strcmp(name, "file") != 0 || check_has_files(&selection->store, err));
+}
+
+bool keys_add(struct key_list *keys, const char *list, const struct selection *selection,
+              struct error *err)
+{
+    for (const char *word = list; word;) {
+        word += strspn(word, " \t");
+        size_t length = strcspn(word, ",");
+        const char *next = word[length] ? word + length + 1 : NULL;
+        while (length && strchr(" \t", word[length - 1]))
+            length--;
+        struct key key = {.name = ""};
+        if (!find_key(keys, word, length, selection, &key, err))
+            return false;
+        if (keys_find(keys, key.name) < 0) {
+            if (keys->count == MOST_KEYS)
+                return FAIL(err, ERROR_USAGE, "--by takes at most %d keys", MOST_KEYS);
+            keys->items[keys->count++] = key;
+        }
+        word = next;
+    }
+    return true;
+}
+
+void keys_deinit(struct key_list *keys)
+{
+    arena_deinit(&keys->strings);
+}
+
+bool keys_read_frames(const struct key_list *keys)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (!keys->items[i].reads)
+            return true;
+    return false;
+}
+
+unsigned keys_reads(const struct key_list *keys)
+{
+    unsigned reads = 0;
+    for (size_t i = 0; i < keys->count; i++)
+        reads |= keys->items[i].reads;
+    return reads;
+}

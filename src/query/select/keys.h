@@ -1,0 +1,51 @@
+// What --by can group by. A key is an SQL expression on an `item` or on a `frame`.
+#pragma once
+
+#include "base/containers/arena.h"
+#include "base/error.h"
+
+struct selection;
+
+enum {
+    MOST_KEYS = 12,
+};
+
+// The columns of an item on which a key's value may depend.
+enum item_field {
+    ITEM_MACHINE,
+    ITEM_THREAD,
+    ITEM_COMM,
+    ITEM_CPU,
+    ITEM_TIME, // only through the name that its thread had then
+    ITEM_STATE,
+    ITEM_FIELD_COUNT,
+};
+
+struct key {
+    const char *name; // as in --by, and of its column
+    const char *sql;
+    unsigned reads; // a bit for each field; 0 for a key of a frame, which has symbol_id and file
+    bool is_number;
+};
+
+// All zeros is an empty list.
+struct key_list {
+    struct key items[MOST_KEYS];
+    size_t count;
+    struct arena strings;
+};
+
+// Adds those that are not there yet, from a list such as "process,label:release". An unknown key is
+// a usage error, and one that the database has no values for is an input error.
+bool keys_add(struct key_list *keys, const char *list, const struct selection *selection,
+              struct error *err);
+void keys_deinit(struct key_list *keys);
+
+// Its position, or -1.
+int keys_find(const struct key_list *keys, const char *name);
+bool keys_read_frames(const struct key_list *keys);
+// What they read of an item, together.
+unsigned keys_reads(const struct key_list *keys);
+
+// The key that a word means, in our spelling or in perf's; NULL if none.
+const char *key_meant_by(const char *word, size_t length);

@@ -1,0 +1,99 @@
+// The filters that take a list of names: of processes and threads, hosts, recordings and labels.
+// Each name is a glob where nothing has it exactly. A list fails only if none of its names is
+// known, as it may serve many files.
+#include "query/select/filter.h"
+
+#include "base/embed.h"
+#include "query/select/nearest.h"
+#include "query/sql_text.h"
+
+EMBED_FILE(named_thread_sql, "sql/reports/parts/named_thread.sql");
+EMBED_FILE(listed_names_sql, "sql/reports/parts/listed_names.sql");
+
+// Appends, as literals, those of the names in the query `known` that the list stands for.
+static bool find_names(const struct selection *selection, const char *list, const char *what,
+                       const char *known, struct text *names, struct error *err)
+{
+    struct text typed = {0}, sql = {0};
+    for (const char *name = list; name;) {
+        size_t length = strcspn(name, ",");
+        text_append_string(&typed, "(");
+        sql_quote(&typed, name, length);
+        text_append_string(&typed, "), ");
+        name = name[length] ? name + length + 1 : NULL;
+    }
+    text_append_string(&typed, "(");
+    sql_quote(&typed, list, strlen(list)); // the comma may be part of a name
+    text_append_string(&typed, ")");
+    sql_expand(
+        &sql, listed_names_sql,
+        (struct sql_value[]){
+            {"facts", selection->facts}, {"known", known}, {"typed", text_string(&typed)}, {0}});
+    sql.failed |= typed.failed;
+
+    struct rows rows = rows_start(&selection->store, sql_string(&sql), err);
+    while (rows_next(&rows)) {
+        text_append_string(names, rows.count > 1 ? ", " : "");
+        sql_quote(names, rows_text(&rows, 0), strlen(rows_text(&rows, 0)));
+    }
+    text_clear(&sql);
+    text_format(&sql,
+                "WITH %s, known (name) AS (%s) SELECT DISTINCT name FROM known WHERE name NOT NULL",
+                selection->facts, known);
+    bool ok = rows_finish(&rows) && (rows.count || fail_with_nearest(&selection->store, what, list,
+                                                                     sql_string(&sql), err));
+    text_deinit(&typed);
+    text_deinit(&sql);
+    return ok && (!names->failed || fail_no_memory(err));
+}
+
+// `pattern` is a condition in which {names} are those that were found.
+static bool add_names(const struct selection *selection, const char *list, const char *what,
+                      const char *known, const char *pattern, struct text *condition,
+                      struct error *err)
+{
+    struct text names = {0};
+    bool ok = find_names(selection, list, what, known, &names, err);
+    sql_expand(condition, pattern, (struct sql_value[]){{"names", text_string(&names)}, {0}});
+    text_deinit(&names);
+    return ok;
+}
+
+#define OF_RECORDINGS(which) \
+    "machine_id IN (SELECT machine_id FROM machine_facts WHERE recording_id IN (" which "))"
+
+bool add_comm_filter(struct selection *selection, const char *list, struct text *condition,
+                     struct error *err)
+{
+    return add_names(selection, list, "process or thread", "SELECT comm FROM comms WHERE id > 0",
+                     named_thread_sql, condition, err);
+}
+
+bool add_host_filter(struct selection *selection, const char *list, struct text *condition,
+                     struct error *err)
+{
+    return add_names(selection, list, "host", "SELECT hostname FROM recording_facts",
+                     OF_RECORDINGS("SELECT id FROM recording_facts WHERE hostname IN ({names})"),
+                     condition, err);
+}
+
+bool add_recording_filter(struct selection *selection, const char *list, struct text *condition,
+                          struct error *err)
+{
+    return add_names(selection, list, "recording", "SELECT name FROM recording_names",
+                     OF_RECORDINGS("SELECT id FROM recording_names WHERE name IN ({names})"),
+                     condition, err);
+}
+
+bool add_label_filter(struct selection *selection, const char *label, struct text *condition,
+                      struct error *err)
+{
+    const char *equals = strchr(label, '=');
+    if (!equals || equals == label)
+        return FAIL(err, ERROR_USAGE, "--label needs KEY=VALUE, as in release=41, not '%s'", label);
+    return add_names(
+        selection, label, "label", "SELECT key || '=' || value FROM label_facts",
+        OF_RECORDINGS(
+            "SELECT recording_id FROM label_facts WHERE key || '=' || value IN ({names})"),
+        condition, err);
+}

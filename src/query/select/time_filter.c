@@ -1,0 +1,124 @@
+// --time: its ranges become the table `windows`, and a condition on an item's time.
+#include "query/select/filter.h"
+
+#include "query/select/time_ranges.h"
+
+#include <inttypes.h>
+
+struct windows {
+    struct selection *selection;
+    struct time_ranges ranges;
+    VECTOR(struct interval) own, first; // of the recording at hand, and of the first
+    bool differ;                        // between recordings
+    size_t timed, unclocked;            // recordings
+    struct text rows;
+};
+
+static int compare_intervals(const void *a, const void *b)
+{
+    int64_t left = ((const struct interval *)a)->first, right = ((const struct interval *)b)->first;
+    return (left > right) - (left < right);
+}
+
+// Leaves them in order and disjoint, so that a wait is clipped to each at most once.
+static bool apply_ranges(struct windows *windows, const struct recording_clock *recording)
+{
+    size_t count = windows->ranges.list.count, kept = 0;
+    if (!vector_reserve(&windows->own, count))
+        return false;
+    struct interval *own = windows->own.items;
+    for (size_t i = 0; i < count; i++)
+        own[i] = time_ranges_apply(&windows->ranges, i, recording);
+    qsort(own, count, sizeof *own, compare_intervals);
+    for (size_t i = 0; i < count; i++) {
+        if (own[i].first > own[i].last)
+            continue;
+        if (!kept || own[i].first - 1 > own[kept - 1].last)
+            own[kept++] = own[i];
+        else if (own[i].last > own[kept - 1].last)
+            own[kept - 1].last = own[i].last;
+    }
+    windows->own.count = kept;
+    return true;
+}
+
+static bool add_recording(struct windows *windows, const struct rows *row)
+{
+    struct recording_clock recording = {
+        {rows_integer(row, 1), rows_integer(row, 2)}, rows_integer(row, 3), rows_integer(row, 4)};
+    windows->timed++;
+    if (windows->ranges.needs_wall_clock && !recording.has_wall_clock) {
+        windows->unclocked++;
+        windows->differ = true;
+        return true;
+    }
+    if (!apply_ranges(windows, &recording))
+        return false;
+    size_t count = windows->own.count;
+    vector_each (window, &windows->own) {
+        text_format(&windows->rows, ", (%" PRId64 ", %" PRId64 ", %" PRId64 ")",
+                    rows_integer(row, 0), window->first, window->last);
+        windows->selection->times_miss_recordings &=
+            window->first > recording.span.last || window->last < recording.span.first;
+        if (windows->timed == 1 && !vector_push(&windows->first, *window))
+            return false;
+    }
+    windows->differ |=
+        count != windows->first.count || (count && memcmp(windows->own.items, windows->first.items,
+                                                          count * sizeof *windows->own.items));
+    return true;
+}
+
+static bool add_recordings(struct windows *windows, struct error *err)
+{
+    const struct store *store = &windows->selection->store;
+    struct rows rows = rows_start(
+        store,
+        "SELECT id, max(0, first_time), max(0, last_time), wall_clock_offset IS NOT NULL, "
+        "wall_clock_offset FROM recordings WHERE first_time IS NOT NULL",
+        err);
+    while (rows_next(&rows))
+        rows.failed = !add_recording(windows, &rows) && !fail_no_memory(err);
+    int64_t has_samples;
+    if (!rows_finish(&rows) ||
+        !store_number(store, "SELECT 1 FROM samples WHERE id > 0", &has_samples, err))
+        return false;
+    if (!windows->timed && has_samples)
+        return FAIL(err, ERROR_INPUT, "%s: the samples have no times; record with --timestamp",
+                    store->path);
+    if (windows->unclocked && windows->unclocked == windows->timed)
+        return FAIL(err, ERROR_INPUT,
+                    "%s: the recording does not tell the wall clock; record with perf record -k "
+                    "mono, or count from its start, as in --time +2s,+3s",
+                    store->path);
+    if (windows->unclocked)
+        selection_remark(windows->selection,
+                         "--time leaves out %zu of %zu recordings, which do not tell the wall "
+                         "clock; record with perf record -k mono",
+                         windows->unclocked, windows->timed);
+    return true;
+}
+
+bool add_time_filter(struct selection *selection, const char *value, struct text *condition,
+                     struct error *err)
+{
+    struct windows windows = {.selection = selection};
+    selection->times_miss_recordings = true;
+    bool ok = time_ranges_parse(&windows.ranges, value, err) && add_recordings(&windows, err);
+    text_format(&selection->tables,
+                ",\nwindows (machine_id, first, last) AS MATERIALIZED (\n"
+                "    SELECT machine_id, column2, column3 FROM (VALUES (NULL, 0, 0)%s)\n"
+                "    JOIN machine_facts ON recording_id = column1)",
+                text_string(&windows.rows));
+    selection->tables.failed |= windows.rows.failed;
+    if (windows.differ)
+        text_append_string(condition, "EXISTS (SELECT 1 FROM windows WHERE windows.machine_id = "
+                                      "items.machine_id AND time BETWEEN first AND last)");
+    else
+        append_in_ranges(condition, "time", windows.first.items, windows.first.count);
+    time_ranges_deinit(&windows.ranges);
+    vector_free(&windows.own);
+    vector_free(&windows.first);
+    text_deinit(&windows.rows);
+    return ok;
+}

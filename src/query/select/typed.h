@@ -1,0 +1,17 @@
+// Reads the values of options as people type them. Each function reads at *at, after any blanks,
+// and steps over what it accepts.
+#pragma once
+
+#include "base/compiler.h"
+
+enum {
+    BILLION = 1000000000,
+};
+
+// '\0' takes the end.
+bool take_character(const char **at, char wanted);
+bool take_integer(const char **at, int64_t *value);
+// A decimal with up to nine places, in billionths: a double would lose nanoseconds.
+bool take_decimal(const char **at, int64_t *value);
+// In nanoseconds, from a decimal and one of ns, us, ms, s, m, min and h; by default seconds.
+bool take_duration(const char **at, int64_t *value);
