@@ -17,6 +17,7 @@ static struct sketch start_plain(struct scratch *scratch, int32_t pid, uint64_t 
 static void top_keeps_twins_and_unknown_places_apart(void **state)
 {
     sketch_example(*state, "", "out.db");
+    sketch_pass_as_compiled(*state, "out.db");
     assert_string_equal(ask(*state, "top -n 5"),
                         "  Self   Total  Samples  DSO                Function\n"
                         "64.00%  64.00%        3  [JIT] tid 10       leaf\n"
@@ -38,6 +39,7 @@ static void top_keeps_twins_and_unknown_places_apart(void **state)
 static void tree_is_depth_first_and_can_be_pruned(void **state)
 {
     sketch_example(*state, "", "out.db");
+    sketch_pass_as_compiled(*state, "out.db");
     assert_string_equal(ask(*state, "tree --min-percent 12 --max-depth 4"),
                         " Total    Self  DSO           Depth  Function\n"
                         "96.00%   0.00%  [JIT] tid 10      1  main\n"
@@ -53,6 +55,7 @@ static void tree_is_depth_first_and_can_be_pruned(void **state)
 static void callers_and_callees(void **state)
 {
     sketch_example(*state, "", "out.db");
+    sketch_pass_as_compiled(*state, "out.db");
     assert_string_equal(ask(*state, "callers helper"),
                         "Callers of helper@0x10000500 in [JIT] tid 10\n"
                         " Share  Of callee  Samples  DSO           Caller\n"
@@ -110,7 +113,8 @@ static void an_empty_result_gets_its_true_cause(void **state)
     static const char *const cases[][2] = {
         {"out.db tree --pid 99", "out.db: no samples of cpu-clock:pH were selected\n"},
         {"out.db callers leaf --pid 99", "out.db: no samples of cpu-clock:pH were selected\n"},
-        {"out.db top --time 50,60", "selected; info shows the time range that --time refers to\n"},
+        {"out.db top --time 50,60",
+         "the window lies outside the recording, whose time range info shows\n"},
         {"out.db tree --min-percent 99", "no call path has 99% of the selected samples"},
         {"flat.db callers main", "flat.db: the samples have no call chains; record with -g\n"},
         {"flat.db diff none.db", "none.db: no samples of "},

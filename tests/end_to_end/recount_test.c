@@ -71,6 +71,7 @@ static void export_random(struct scratch *scratch, uint64_t seed)
         sketch_add(&sketch, random_stack(scratch, &random), sample);
     }
     sketch_export(&sketch, seed % 2 ? "--max-stack 5" : "", "out.db");
+    sketch_pass_as_compiled(scratch, "out.db");
 }
 
 static const char *recount(struct scratch *scratch, const char *condition, const char *query)

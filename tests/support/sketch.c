@@ -96,6 +96,12 @@ void sketch_export(struct sketch *sketch, const char *options, const char *datab
     text_deinit(&kallsyms);
 }
 
+void sketch_pass_as_compiled(struct scratch *scratch, const char *database)
+{
+    scratch_run(scratch, "sqlite3 %s \"UPDATE dso_info SET code = 'user' WHERE code = 'jit'\"",
+                database);
+}
+
 void sketch_example(struct scratch *scratch, const char *options, const char *database)
 {
     enum {

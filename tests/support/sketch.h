@@ -2,7 +2,7 @@
 // real cpexport. In a stack, | separates the frames, outermost first, and a frame is one of:
 //
 //     name      a function of a JIT, whose map the sketch writes
-//     name#2    another function of the same name
+//     name#2    another compiled copy of that function
 //     k:name    a function of the kernel
 //     ?1, ?2    places in the JIT that have no name
 //     !1, !2    addresses at which nothing is mapped
@@ -31,6 +31,9 @@ void sketch_add(struct sketch *sketch, const char *stack, struct sample_spec sam
 
 // Ends the sketch and destroys its builder.
 void sketch_export(struct sketch *sketch, const char *options, const char *database);
+
+// Makes the JIT's functions pass for a compiled program's, in which twins stay apart.
+void sketch_pass_as_compiled(struct scratch *scratch, const char *database);
 
 // A small profile whose shares are easy to check; sketch.c lists its samples. The events are
 // alignment-faults, which has no samples, cpu-clock and page-faults.

@@ -30,8 +30,4 @@ recording_facts AS NOT MATERIALIZED (
                 AS INTEGER) AS max_stack,
            NULL AS name, (first_time + wall_clock_offset) / 1000000000 AS recorded_at,
            NULL AS fingerprint
-    FROM recordings),
-machine_facts AS NOT MATERIALIZED (SELECT id AS machine_id, 1 AS recording_id FROM machines),
-label_facts (recording_id, key, value) AS (SELECT NULL, NULL, NULL LIMIT 0),
-recording_titles (id, title) AS (VALUES (1, '#1')),
-recording_names (id, name) AS (VALUES (1, '#1'), (1, '1'))
+    FROM recordings)

@@ -190,10 +190,10 @@ static void append_line(const struct table *table, const struct line *line, stru
         size_t room = table->widths[i];
         if (!room)
             continue;
-        size_t before =
-            is_text(table->layout->columns[i].style)
-                ? min_u64(indent_of(table, line, i), room - min_u64(room, NARROWEST_TEXT))
-                : room - columns_of(line->cells[i]);
+        size_t least = min_u64(columns_of(line->cells[i]), NARROWEST_TEXT);
+        size_t before = is_text(table->layout->columns[i].style)
+                            ? min_u64(indent_of(table, line, i), room - min_u64(room, least))
+                            : room - columns_of(line->cells[i]);
         text_format(text, "%*s", (int)(blanks + before), "");
         blanks = room - before - append_cell(text, line->cells[i], room - before) + GAP;
     }

@@ -26,8 +26,8 @@ struct reshaper {
     struct key_values frame_keys[MOST_KEYS];
     struct tuple_table made; // a key's position and value give a made symbol's index
 
-    struct call_tree tree;
-    VECTOR(uint32_t) path_ids;
+    struct call_tree old_tree;
+    uint32_t *old_path_ids;
     VECTOR(struct step) steps; // innermost first
     VECTOR(uint32_t) path;
 };
@@ -95,11 +95,11 @@ static bool push_made_frame(struct reshaper *reshaper, size_t index)
 static bool collect_steps(struct reshaper *reshaper, uint32_t leaf, struct frame *own)
 {
     const struct stack_tree *stacks = reshaper->stacks;
-    const struct call_node *nodes = stacks->counted.tree.nodes.items;
+    const struct call_node *nodes = reshaper->old_tree.nodes.items;
     reshaper->steps.count = 0;
     *own = (struct frame){.symbol_id = (uint32_t)stacks->stored_symbols};
     for (uint32_t node = leaf; node != ROOT_PATH; node = nodes[node].parent) {
-        struct step step = {reshaper->new_frames[nodes[node].frame], stacks->path_ids.items[node]};
+        struct step step = {reshaper->new_frames[nodes[node].frame], reshaper->old_path_ids[node]};
         if (step.frame && !reshaper->steps.count)
             *own = stacks->frames.items[nodes[node].frame];
         if (step.frame && !vector_push(&reshaper->steps, step))
@@ -148,23 +148,24 @@ static bool push_key_frame(struct reshaper *reshaper, size_t position, uint32_t 
 // Gives the leaf, or 0 on failure.
 static uint32_t add_steps(struct reshaper *reshaper)
 {
+    struct stack_tree *stacks = reshaper->stacks;
+    struct call_tree *tree = &stacks->counted.tree;
     size_t count = reshaper->steps.count;
     if (!vector_reserve(&reshaper->path, count))
         return fail_no_memory(reshaper->err);
     for (size_t i = 0; i < count; i++)
         reshaper->path.items[i] = reshaper->steps.items[count - 1 - i].frame;
-    const struct path_entry *leaf =
-        call_tree_add(&reshaper->tree, reshaper->path.items, count, reshaper->err);
+    const struct path_entry *leaf = call_tree_add(tree, reshaper->path.items, count, reshaper->err);
     if (!leaf)
         return 0;
-    while (reshaper->path_ids.count < reshaper->tree.nodes.count)
-        if (!vector_push(&reshaper->path_ids, reshaper->path_ids.count == ROOT_PATH))
+    while (stacks->path_ids.count < tree->nodes.count)
+        if (!vector_push(&stacks->path_ids, 0))
             return fail_no_memory(reshaper->err);
     uint32_t node = leaf->node;
     vector_each (step, &reshaper->steps) {
-        uint32_t *first = &reshaper->path_ids.items[node];
+        uint32_t *first = &stacks->path_ids.items[node];
         *first = step->path_id - 1 < *first - 1 ? step->path_id : *first; // 0 comes last
-        node = reshaper->tree.nodes.items[node].parent;
+        node = tree->nodes.items[node].parent;
     }
     return leaf->node;
 }
@@ -191,8 +192,7 @@ static bool reshape_stack(struct reshaper *reshaper, struct tally *tally)
 
 static bool reshape_all(struct reshaper *reshaper)
 {
-    struct stack_tree *stacks = reshaper->stacks;
-    struct tallies *tallies = &stacks->counted.by_path;
+    struct tallies *tallies = &reshaper->stacks->counted.by_path;
     size_t kept = 0;
     vector_each (tally, &tallies->list) {
         if (!reshape_stack(reshaper, tally))
@@ -201,17 +201,6 @@ static bool reshape_all(struct reshaper *reshaper)
             tallies->list.items[kept++] = *tally;
     }
     tallies->list.count = kept;
-
-    // Only the nodes are needed from here on.
-    struct call_tree old = stacks->counted.tree;
-    stacks->counted.tree.nodes = reshaper->tree.nodes;
-    reshaper->tree.nodes = old.nodes;
-    if (!kept)
-        return true;
-    vector_free(&stacks->path_ids);
-    stacks->path_ids.items = reshaper->path_ids.items;
-    stacks->path_ids.count = stacks->path_ids.capacity = reshaper->path_ids.count;
-    reshaper->path_ids.items = NULL;
     return true;
 }
 
@@ -227,12 +216,15 @@ bool reshape_stacks(struct stack_tree *stacks, struct error *err)
         .new_frames = calloc(frame_count, sizeof *reshaper.new_frames),
         .key_count = selection->options.keys_are_frames ? selection->keys.count : 0,
         .made.width = 2,
+        .old_tree = stacks->counted.tree,
+        .old_path_ids = stacks->path_ids.items,
     };
+    memset(&stacks->path_ids, 0, sizeof stacks->path_ids);
     for (size_t i = 0; i < reshaper.key_count; i++)
         reshaper.frame_keys[i] = (struct key_values){.selection = selection,
                                                      .key = &selection->keys.items[i],
                                                      .texts = &stacks->series.texts};
-    bool ok = call_tree_init(&reshaper.tree, err) &&
+    bool ok = call_tree_init(&stacks->counted.tree, err) &&
               ((reshaper.roles && reshaper.new_frames) || fail_no_memory(err)) &&
               assign_roles(&reshaper) && map_frames(&reshaper, frame_count) &&
               reshape_all(&reshaper);
@@ -242,8 +234,8 @@ bool reshape_stacks(struct stack_tree *stacks, struct error *err)
     for (size_t i = 0; i < reshaper.key_count; i++)
         key_values_deinit(&reshaper.frame_keys[i]);
     tuple_table_deinit(&reshaper.made);
-    call_tree_deinit(&reshaper.tree);
-    vector_free(&reshaper.path_ids);
+    call_tree_deinit(&reshaper.old_tree);
+    free(reshaper.old_path_ids);
     vector_free(&reshaper.steps);
     vector_free(&reshaper.path);
     return ok;

@@ -23,12 +23,12 @@ enum {
     VALUE_COLUMN = 22,
 };
 
-struct item {
+struct info_line {
     struct text subject, body;
     size_t body_column;
 };
 
-static void describe(struct item *item, const struct rows *rows)
+static void describe(struct info_line *item, const struct rows *rows)
 {
     const char *value = rows_text(rows, INFO_VALUE), *detail = rows_text(rows, INFO_DETAIL);
     bool is_diagnostic = strcmp(rows_text(rows, INFO_SECTION), "missing") == 0 && *detail;
@@ -47,7 +47,7 @@ static void describe(struct item *item, const struct rows *rows)
     item->body_column = is_diagnostic ? MESSAGE_COLUMN : VALUE_COLUMN;
 }
 
-static void append_item(struct text *text, const struct item *item, size_t width)
+static void append_item(struct text *text, const struct info_line *item, size_t width)
 {
     const char *subject = text_string(&item->subject);
     size_t column = SUBJECT_COLUMN + columns_of(subject);
@@ -68,7 +68,7 @@ static void append_item(struct text *text, const struct item *item, size_t width
 static void write_text(struct rows *rows, const void *context, struct output *output)
 {
     (void)context;
-    struct item item = {0};
+    struct info_line item = {0};
     struct text section = {0}, *text = &output->pending;
     while (rows_next(rows)) {
         const char *name = rows_text(rows, INFO_SECTION);

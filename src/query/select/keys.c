@@ -7,7 +7,7 @@
 #define LABEL_PREFIX "label:"
 #define READS(field) (1U << (field))
 #define PROCESS "(SELECT comm FROM comms WHERE id = item.comm_id)"
-#define RECORDING_ID "(SELECT recording_id FROM machine_facts WHERE machine_id = item.machine_id)"
+#define RECORDING_ID "(SELECT recording_id FROM machine_facts WHERE id = item.machine_id)"
 #define OF_SYMBOL(column, otherwise)                                                               \
     "coalesce((SELECT " column " FROM symbol_facts WHERE symbol_id = frame.symbol_id), " otherwise \
     ")"
@@ -28,7 +28,7 @@ static const struct key known[] = {
     {"state", "coalesce(item.state, 'running')", READS(ITEM_STATE), false},
     {"host", "(SELECT hostname FROM recording_facts WHERE id = " RECORDING_ID ")",
      READS(ITEM_MACHINE), false},
-    {"recording", "(SELECT title FROM recording_titles WHERE id = " RECORDING_ID ")",
+    {"recording", "(SELECT " RECORDING_TITLE " FROM recording_facts WHERE id = " RECORDING_ID ")",
      READS(ITEM_MACHINE), false},
 };
 

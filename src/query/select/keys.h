@@ -6,6 +6,12 @@
 
 struct selection;
 
+// On a row of recording_facts: its name, with its id where that is needed to tell it from others.
+#define RECORDING_TITLE                                                                           \
+    "iif(name IS NULL OR name IN (SELECT name FROM recording_facts GROUP BY 1 HAVING count(*) > " \
+    "1), "                                                                                        \
+    "coalesce(name, '') || '#' || id, name)"
+
 enum {
     MOST_KEYS = 12,
 };

@@ -60,7 +60,14 @@ static bool add_names(const struct selection *selection, const char *list, const
 }
 
 #define OF_RECORDINGS(which) \
-    "machine_id IN (SELECT machine_id FROM machine_facts WHERE recording_id IN (" which "))"
+    "machine_id IN (SELECT id FROM machine_facts WHERE recording_id IN (" which "))"
+
+// All that a recording may be called. The rtrim leaves a path's folder.
+#define RECORDING_NAMES                                                               \
+    "(SELECT id, name FROM recording_facts UNION SELECT id, CAST(id AS TEXT) FROM "   \
+    "recording_facts "                                                                \
+    "UNION SELECT id, substr(name, length(rtrim(name, replace(name, '/', ''))) + 1) " \
+    "FROM recording_facts UNION SELECT id, " RECORDING_TITLE " FROM recording_facts)"
 
 bool add_comm_filter(struct selection *selection, const char *list, struct text *condition,
                      struct error *err)
@@ -80,8 +87,8 @@ bool add_host_filter(struct selection *selection, const char *list, struct text 
 bool add_recording_filter(struct selection *selection, const char *list, struct text *condition,
                           struct error *err)
 {
-    return add_names(selection, list, "recording", "SELECT name FROM recording_names",
-                     OF_RECORDINGS("SELECT id FROM recording_names WHERE name IN ({names})"),
+    return add_names(selection, list, "recording", "SELECT name FROM " RECORDING_NAMES,
+                     OF_RECORDINGS("SELECT id FROM " RECORDING_NAMES " WHERE name IN ({names})"),
                      condition, err);
 }
 

@@ -107,7 +107,7 @@ bool add_time_filter(struct selection *selection, const char *value, struct text
     bool ok = time_ranges_parse(&windows.ranges, value, err) && add_recordings(&windows, err);
     text_format(&selection->tables,
                 ",\nwindows (machine_id, first, last) AS MATERIALIZED (\n"
-                "    SELECT machine_id, column2, column3 FROM (VALUES (NULL, 0, 0)%s)\n"
+                "    SELECT id, column2, column3 FROM (VALUES (NULL, 0, 0)%s)\n"
                 "    JOIN machine_facts ON recording_id = column1)",
                 text_string(&windows.rows));
     selection->tables.failed |= windows.rows.failed;

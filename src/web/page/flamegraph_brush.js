@@ -34,7 +34,7 @@ class Palette {
    * @param {Frame} frame
    */
   ofFrame(frame) {
-    if (frame.kind === "root") return this.named("root");
+    if (frame.kind === "root" || frame.kind === "group") return this.named("root");
     let colour = this.#byFrame.get(frame);
     if (!colour) {
       let hash = 0;

@@ -2,7 +2,7 @@
 // scripts are joined into one module, of which this is the first part.
 
 /**
- * @typedef {"user" | "kernel" | "jit" | "inlined" | "unknown" | "truncated" | "root"} Kind
+ * @typedef {"user" | "kernel" | "jit" | "inlined" | "unknown" | "truncated" | "group" | "root"} Kind
  *
  * @typedef {object} Frame What a box is named after. All profiles of a page share one list.
  * @property {string} name
