@@ -119,7 +119,7 @@ static const struct rule *work_out(struct rule_pool *pool, const struct cpu *cpu
         const struct symbol *symbol = &function->symbol;
         uint64_t size =
             (symbol->end - symbol->start + TABLE_ALIGNMENT - 1) & -(uint64_t)TABLE_ALIGNMENT;
-        wrap_table(&image, function->file->machine, CODE_ADDRESS + size, &table);
+        wrap_table(&image, cpu->elf_machine, CODE_ADDRESS + size, &table);
         if (!image.bytes.failed)
             rule = translate_row(pool, cpu, &image.bytes, CODE_ADDRESS + (address - symbol->start));
         if (!rule)
@@ -131,11 +131,10 @@ static const struct rule *work_out(struct rule_pool *pool, const struct cpu *cpu
 }
 
 const struct rule *jit_rules_find(struct jit_rules *rules, struct rule_pool *pool,
-                                  const struct jit_function *function, uint64_t address,
-                                  struct error *err)
+                                  const struct cpu *cpu, const struct jit_function *function,
+                                  uint64_t address, struct error *err)
 {
-    const struct cpu *cpu = cpu_for_elf(function->file->machine);
-    if (!cpu || !function->parts[JIT_PART_UNWIND].size)
+    if (!function->parts[JIT_PART_UNWIND].size)
         return rule_of_kind(RULE_JIT);
     struct hash_search search = {.key = address ^ hash_integer((uintptr_t)function)};
     for (struct hash_slot *slot; (slot = hash_table_next(&rules->by_place, &search));) {

@@ -39,7 +39,7 @@ static const struct rule *look_up(struct rule_finder *finder, struct location pl
     const struct jit_function *dumped =
         place.symbol ? jit_code_function(place.dso->jit, place.symbol) : NULL;
     if (dumped)
-        return jit_rules_find(&finder->jit_rules, &finder->pool, dumped, place.address,
+        return jit_rules_find(&finder->jit_rules, &finder->pool, finder->cpu, dumped, place.address,
                               finder->err);
     if (!place.dso || place.dso->kind != DSO_FILE)
         return rule_of_kind(place.dso && place.dso->kind == DSO_JIT ? RULE_JIT : RULE_NOT_CODE);

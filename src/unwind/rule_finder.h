@@ -29,6 +29,7 @@ struct rule_finder {
 
     // Set for each walk. After an error, which sticks, every new address is taken for no code.
     const struct address_space *space;
+    const struct cpu *cpu;
     struct error *err;
     bool failed;
 

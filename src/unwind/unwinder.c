@@ -46,8 +46,9 @@ static bool runs_code_for(const struct cpu *cpu, const struct record *record,
     struct cpu_frame frame;
     if (!frame_init(&frame, cpu, record))
         return false;
-    rule_finder_find(finder, frame_pc(&frame)); // loads the file
-    const struct dso *dso = rule_finder_locate(finder, frame_pc(&frame)).dso;
+    struct location place;
+    finder->failed |= !address_space_locate(finder->space, frame_pc(&frame), &place, finder->err);
+    const struct dso *dso = place.dso;
     return dso && dso->binary.code && dso->binary.code->header.e_machine == cpu->elf_machine;
 }
 

@@ -135,6 +135,7 @@ static void end_at_fiber_start(struct walk *walk, struct rule_finder *finder)
 
 void walk_from(struct walk *walk, struct cpu_frame *frame, struct rule_finder *finder)
 {
+    finder->cpu = frame->cpu;
     if (frame->cpu->signs_return_addresses)
         frame->address_mask &= unsigned_address_mask(finder->space, frame_sp(frame));
     walk->addresses.count = 0;

@@ -36,13 +36,16 @@ static void use_parts(const struct jit_function *function, struct arena *arena)
         abort();
     const struct jit_lines *lines = jit_lines_parse(
         function, cursor_over(text_string(&bytes), bytes.length, function->file->swap), arena);
+    const struct cpu *stated = cpu_for_elf(function->file->machine);
+    const struct cpu *cpu = stated ? stated : cpu_for_elf(EM_X86_64);
     struct jit_rules rules = {0};
     struct rule_pool pool = {0};
     const uint64_t offsets[] = {0, size / 2, size - 1};
     for (size_t i = 0; i < COUNT_OF(offsets); i++) {
         struct jit_line line = jit_lines_find(lines, offsets[i]);
         if (!line.line != !(line.file && *line.file) ||
-            !jit_rules_find(&rules, &pool, function, function->symbol.start + offsets[i], &err))
+            !jit_rules_find(&rules, &pool, cpu, function, function->symbol.start + offsets[i],
+                            &err))
             abort();
     }
     jit_rules_deinit(&rules);

@@ -9,7 +9,7 @@ static void put(struct dump_builder *dump, uint64_t value, size_t size)
 
 void dump_header(struct dump_builder *dump, uint64_t flags)
 {
-    const uint32_t fields[] = {0x4a695444, 1, 40, 62, dump->from_v8 ? 0xdeadbeef : 0, 1, 0, 0};
+    const uint32_t fields[] = {0x4a695444, 1, 40, 0, dump->from_v8 ? 0xdeadbeef : 0, 1, 0, 0};
     text_clear(&dump->bytes);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         put(dump, fields[i], 4);

@@ -1,4 +1,4 @@
-// Builds a jitdump in memory. All zeros is an empty little-endian one for x86-64.
+// Builds a jitdump in memory. All zeros is an empty little-endian one. It states no machine.
 #pragma once
 
 #include "base/text.h"

@@ -21,7 +21,7 @@ struct jitdump_file {
     const char *path;
     dev_t device;
     ino_t inode;
-    uint16_t machine; // as in ELF
+    uint16_t machine; // as in ELF; Python 3.13.0 leaves it 0
     bool swap;
     bool is_from_v8; // or from Dart, which writes the same
 };
