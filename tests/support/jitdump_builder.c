@@ -76,7 +76,7 @@ void dump_unwind_table(struct dump_builder *dump, uint32_t size, uint8_t frame_s
     text_append(&dump->bytes, "\1zR\0\1\x78\x10\1\x1b\x0c\7\x08\x90\1\0", CIE_SIZE - 8);
     put(dump, FDE_SIZE - 4, 4);
     put(dump, CIE_SIZE + 4, 4);
-    put(dump, -(((size + 7) & ~7U) + CIE_SIZE + 8), 4);
+    put(dump, -(uint64_t)(((size + 7) & ~7U) + CIE_SIZE + 8), 4);
     put(dump, size, 4);
     text_append(&dump->bytes, (uint8_t[]){0, 0x0e, frame_size, 0}, 4); // DW_CFA_def_cfa_offset
     text_append(&dump->bytes, "\1\xff\xff\xff", HEADER_SIZE);
