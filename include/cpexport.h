@@ -102,6 +102,10 @@ struct cpexport_options {
 
     const struct cpexport_label *labels; /* for every recording */
     size_t label_count;
+
+    /* In place of `recording`: recordings and databases of this library, to be merged. */
+    const char *const *inputs;
+    size_t input_count;
 };
 
 #ifdef __cplusplus
@@ -123,10 +127,12 @@ struct cpexport_summary {
     uint64_t call_paths; /* without the root */
     uint64_t frames;     /* of all samples; one for a sample that has no chain */
     uint64_t named_frames;
-    bool complete; /* false if the recording was cut short */
+    bool complete;       /* false if a recording was cut short */
+    uint64_t recordings; /* each counted once */
 };
 
-/* A row of the database's `diagnostics` table. */
+/* A row of the database's `diagnostics` table. A merge sums those that are alike, and adds its own
+ * remarks, of the kind "merge". */
 struct cpexport_diagnostic {
     const char *kind;
     const char *subject;

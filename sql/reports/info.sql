@@ -1,36 +1,88 @@
--- What was recorded, and what is missing from the result and why.
-WITH facts (subject, value) AS (
-              SELECT 'command', command_line FROM recordings
-    UNION ALL SELECT 'host', hostname FROM recordings
-    UNION ALL SELECT 'kernel', os_release FROM recordings
-    UNION ALL SELECT 'architecture', arch FROM recordings
-    UNION ALL SELECT 'perf version', perf_version FROM recordings
-    UNION ALL SELECT 'export options', nullif(export_options, '') FROM recordings
-    UNION ALL SELECT 'started',
-                     datetime((first_time + wall_clock_offset) / 1000000000, 'unixepoch') || ' UTC'
+-- What was recorded, and what is missing from the result and why. Of several recordings, like rows
+-- are summed, and long lists are cut.
+WITH {facts},
+several (is_so) AS (SELECT count(*) > 1 FROM recordings),
+traits (place, section, subject, value) AS (
+              SELECT 1, 'recording', 'command', command_line FROM recordings
+    UNION ALL SELECT 2, 'recording', 'host', hostname FROM recordings
+    UNION ALL SELECT 3, 'recording', 'kernel', os_release FROM recordings
+    UNION ALL SELECT 4, 'recording', 'architecture', arch FROM recordings
+    UNION ALL SELECT 5, 'recording', 'perf version', perf_version FROM recordings
+    UNION ALL SELECT 6, 'recording', 'export options', nullif(export_options, '') FROM recordings
+    UNION ALL SELECT 7, 'labels', key, value FROM label_facts),
+-- A trait's three most frequent values.
+summed_traits AS (
+    SELECT section, subject,
+           iif(count(*) > 1, count(*) || ' different: ', '')
+           || group_concat(value, ', ') FILTER (WHERE rank <= 3)
+           || iif(count(*) > 3, ', ...', '') AS value
+    FROM (SELECT *, row_number() OVER (PARTITION BY place, subject
+                                       ORDER BY count(*) DESC, value) AS rank
+          FROM traits WHERE value IS NOT NULL GROUP BY place, subject, value)
+    GROUP BY place, subject ORDER BY place, subject),
+facts (subject, value) AS (
+              SELECT 'recordings', nullif(count(*), 1) FROM recordings
+    UNION ALL SELECT subject, value FROM summed_traits WHERE section = 'recording'
+    UNION ALL SELECT 'started', datetime(min(first_time + wall_clock_offset) / 1000000000,
+                                         'unixepoch') || ' UTC'
               FROM recordings
     UNION ALL SELECT 'time range', printf('%d.%09d,%d.%09d',
                                           first_time / 1000000000, first_time % 1000000000,
                                           last_time / 1000000000, last_time % 1000000000)
-              FROM recordings WHERE first_time IS NOT NULL
-    UNION ALL SELECT 'seconds', round((last_time - first_time) / 1e9, 3) FROM recordings
+              FROM recordings, several WHERE first_time IS NOT NULL AND NOT is_so
+    UNION ALL SELECT 'seconds', round(sum((last_time - first_time) / 1e9), 3) FROM recordings
     UNION ALL SELECT 'processes', count(*) FROM threads WHERE id > 0 AND process_id = id
     UNION ALL SELECT 'threads', count(*) FROM threads WHERE id > 0
     UNION ALL SELECT 'call paths', max(coalesce(max(id), 0) - 1, 0) FROM call_paths
-    UNION ALL SELECT 'lost samples', lost_samples FROM recordings
-    UNION ALL SELECT 'complete', iif(complete, 'yes', 'no, it was cut short') FROM recordings)
+    UNION ALL SELECT 'lost samples', CAST(total(lost_samples) AS INTEGER) FROM recordings
+    UNION ALL SELECT 'complete', CASE WHEN min(complete) THEN 'yes'
+                                      WHEN count(*) = 1 THEN 'no, it was cut short'
+                                      ELSE 'no, ' || sum(NOT complete) || ' cut short' END
+              FROM recordings),
+lists (section, rank, kind, subject, value, detail) AS (
+    SELECT 'recordings', id, NULL, name, coalesce(samples, 0),
+           printf('samples%s%s%s', ' on ' || hostname,
+                  ', ' || datetime(recorded_at, 'unixepoch') || ' UTC', ', ' || labels)
+    FROM recording_facts, several
+    LEFT JOIN (SELECT recording_id AS id, sum(samples) AS samples FROM event_facts GROUP BY 1)
+        USING (id)
+    LEFT JOIN (SELECT recording_id AS id, group_concat(key || '=' || value, ' ') AS labels
+               FROM label_facts GROUP BY 1) USING (id)
+    WHERE is_so
+    UNION ALL
+    SELECT 'symbols', row_number() OVER (ORDER BY min(id)), kind,
+           iif(count(*) > 1, stable_name, short_name), NULL,
+           coalesce(symbol_source || iif(verified, ' (build id matches)', ' (unverified)'), 'none')
+           || iif(count(*) > 1, ', and ' || (count(*) - 1) || ' more of that name', '')
+    FROM dso_facts, several WHERE kind <> 'memory'
+    GROUP BY iif(is_so, stable_name, id), kind, symbol_source IS NULL, verified
+    UNION ALL
+    SELECT 'missing', row_number() OVER (ORDER BY is_so AND kind IN ('incomplete', 'lost') DESC,
+                                                  is_so * total(count) DESC, min(faults.id)),
+           kind, subject, iif(count(*) > 1, CAST(total(count) AS INTEGER), count),
+           message || CASE WHEN NOT is_so THEN ''
+                           WHEN count(*) = 1 THEN ' (in ' || name || ')'
+                           ELSE ' (in ' || count(*) || ' recordings)' END
+    FROM diagnostic_facts AS faults, several
+    LEFT JOIN recording_facts ON recording_facts.id = recording_id
+    GROUP BY iif(is_so, 0, faults.id), kind, subject, message),
+cut_lists AS (
+    SELECT * FROM lists, several WHERE rank <= {most} OR NOT is_so
+    UNION ALL
+    SELECT section, max(rank), NULL, 'and ' || count(*) || ' more, which --format csv lists',
+           NULL, NULL, is_so
+    FROM lists, several WHERE rank > {most} AND is_so GROUP BY section)
 SELECT 'recording' AS section, NULL AS kind, subject, value, NULL AS detail
 FROM facts WHERE value IS NOT NULL
+UNION ALL
+SELECT section, NULL, subject, value, NULL FROM summed_traits WHERE section = 'labels'
 UNION ALL
 SELECT 'events', NULL, name, samples,
        printf('samples, with a period of %d%s in all%s', period, ' ' || nullif(unit, ''),
               coalesce('; ' || sample_freq || ' a second', '; one every ' || sample_period))
 FROM event_info CROSS JOIN selected_events USING (id)
 UNION ALL
-SELECT 'symbols', kind, short_name, NULL,
-       coalesce(symbol_source || iif(verified, ' (build id matches)', ' (unverified)'), 'none')
-FROM dso_info CROSS JOIN dsos USING (id) WHERE kind <> 'memory'
-UNION ALL
-SELECT 'missing', kind, subject, count, message FROM diagnostics
+SELECT * FROM (SELECT section, kind, subject, value, detail FROM cut_lists
+               ORDER BY section = 'missing', section, rank)
 UNION ALL
 SELECT 'missing', NULL, 'nothing', NULL, NULL WHERE NOT EXISTS (SELECT 1 FROM diagnostics);

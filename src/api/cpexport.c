@@ -1,22 +1,10 @@
-// The public API: joins the reader, the export core and the database.
+// The public API: a job's life, from its options to its outcome.
 #include "cpexport.h"
 
-#include "api/inputs.h"
-#include "export/exporter.h"
-#include "sqlite/database.h"
+#include "api/merging.h"
 #include "symbols/binary_cache.h"
 
 #include <stdio.h>
-
-struct cpexport {
-    atomic_bool cancelled;
-    bool has_run;
-    struct inputs inputs;
-    struct error error;
-    struct export_outcome outcome;
-    struct cpexport_summary summary;
-    VECTOR(struct cpexport_diagnostic) diagnostics;
-};
 
 struct cpexport *cpexport_new(void)
 {
@@ -33,35 +21,13 @@ void cpexport_free(struct cpexport *job)
     free(job);
 }
 
-static bool pass_progress(void *context, const struct record_batch *batch, uint64_t samples,
-                          struct error *err)
-{
-    struct cpexport *job = context;
-    const struct cpexport_options *options = &job->inputs.options;
-    if (options->on_progress && batch->bytes_read)
-        options->on_progress(options->context, &(struct cpexport_progress){
-                                                   batch->bytes_read, batch->bytes_total, samples});
-    return !job->cancelled || FAIL(err, ERROR_CANCELLED, "cancelled");
-}
-
-static bool pass_trail(void *context, const char *dso, const char *trail, struct error *err)
-{
-    const struct cpexport_options *options = &((struct cpexport *)context)->inputs.options;
-    for (const char *end; options->on_search && (end = strchr(trail, '\n')); trail = end + 1) {
-        char *attempt = strndup(trail, (size_t)(end - trail));
-        if (!attempt)
-            return fail_no_memory(err);
-        options->on_search(options->context, dso, attempt);
-        free(attempt);
-    }
-    return true;
-}
-
-static bool publish_outcome(struct cpexport *job, const struct recording *recording)
+static bool publish_outcome(struct cpexport *job)
 {
     const struct export_outcome *outcome = &job->outcome;
-    job->summary = (struct cpexport_summary){outcome->samples, outcome->call_paths, outcome->frames,
-                                             outcome->named_frames, recording->complete};
+    job->summary.samples = outcome->samples;
+    job->summary.call_paths = outcome->call_paths;
+    job->summary.frames = outcome->frames;
+    job->summary.named_frames = outcome->named_frames;
     vector_each (entry, &outcome->diagnostics.list) {
         struct cpexport_diagnostic published = {diagnostic_kind_name(entry->kind), entry->subject,
                                                 entry->count, entry->message,
@@ -72,29 +38,14 @@ static bool publish_outcome(struct cpexport *job, const struct recording *record
     return true;
 }
 
-static bool export_into_database(struct cpexport *job, struct reader *reader,
-                                 struct workers *workers)
+static bool write_database(struct cpexport *job)
 {
-    struct inputs *inputs = &job->inputs;
-    const struct recording *recording = reader_recording(reader);
-    inputs_take_recording(inputs, recording);
-    inputs->search.cancelled = &job->cancelled;
-    struct database_options output = {.path = inputs->options.database,
-                                      .replace = inputs->options.flags & CPEXPORT_FORCE,
-                                      .mode = recording->mode,
-                                      .group = recording->group,
-                                      .cancelled = &job->cancelled};
-    struct database *database = database_create(&output, &job->error);
-    if (!database)
-        return false;
-    struct export_job export = {.reader = reader,
-                                .sink = database_sink(database),
-                                .settings = &inputs->settings,
-                                .search = &inputs->search,
-                                .workers = workers,
-                                .observer = {job, pass_progress, pass_trail}};
-    bool ok = export_recording(&export, &job->outcome, &job->error) &&
-              publish_outcome(job, recording) && database_commit(database, &job->error);
+    job->summary.recordings = 1;
+    struct database *database =
+        job_is_a_merge(job)
+            ? job_merge(job)
+            : job_export(job, job->inputs.options.recording, &job->outcome, &job->summary.complete);
+    bool ok = database && publish_outcome(job) && database_commit(database, &job->error);
     database_destroy(database);
     return ok;
 }
@@ -112,12 +63,9 @@ static bool run(struct cpexport *job, const struct cpexport_options *given)
         return false;
 
     struct binary_cache *binaries = job->inputs.search.binaries = binary_cache_create(err);
-    struct workers *workers = binaries ? workers_create(job->inputs.thread_count, err) : NULL;
-    struct reader_options input = {options->recording, workers, &job->cancelled};
-    struct reader *reader = workers ? reader_open(&input, err) : NULL;
-    bool ok = reader && export_into_database(job, reader, workers);
-    reader_destroy(reader);
-    workers_destroy(workers);
+    job->workers = binaries ? workers_create(job->inputs.thread_count, err) : NULL;
+    bool ok = job->workers && write_database(job);
+    workers_destroy(job->workers);
     binary_cache_destroy(binaries);
     return ok;
 }

@@ -26,6 +26,10 @@ static bool copy_options(struct cpexport_options *copy, const struct cpexport_op
         has_unknown |= ((const char *)given)[i] != 0;
     if (has_unknown)
         return FAIL(err, ERROR_USAGE, "an option is unknown to libcpexport " CPEXPORT_VERSION);
+    if (copy->recording && copy->input_count)
+        return FAIL(err, ERROR_USAGE, "the options may have a recording or inputs, but not both");
+    if (copy->input_count)
+        copy->recording = copy->inputs[0];
     if (!copy->recording || !copy->database)
         return FAIL(err, ERROR_USAGE, "the options need both a recording and a database");
     return true;
@@ -192,19 +196,21 @@ static void compare_machines(struct symbol_search *search, const struct recordin
     }
 }
 
-void inputs_take_recording(struct inputs *inputs, const struct recording *recording)
+struct symbol_search inputs_search_for(const struct inputs *inputs,
+                                       const struct recording *recording)
 {
-    struct symbol_search *search = &inputs->search;
-    search->recorded_kcore_dir = recording->kcore_dir;
-    search->os_release = recording->os_release;
-    search->stored = &recording->stored;
-    search->maps_come_last = recording_has_maps_last(recording);
-    compare_machines(search, recording);
-    search->recording_began = recording->created;
-    search->recording_ended = recording->modified;
+    struct symbol_search search = inputs->search;
+    search.recorded_kcore_dir = recording->kcore_dir;
+    search.os_release = recording->os_release;
+    search.stored = &recording->stored;
+    search.maps_come_last = recording_has_maps_last(recording);
+    compare_machines(&search, recording);
+    search.recording_began = recording->created;
+    search.recording_ended = recording->modified;
     for (size_t i = 0; i < recording->event_count; i++) {
         const struct event *event = recording->events[i];
-        search->monotonic_clock |= event->uses_monotonic_clock;
-        search->has_user_stacks |= (event->sample_type & PERF_SAMPLE_STACK_USER) != 0;
+        search.monotonic_clock |= event->uses_monotonic_clock;
+        search.has_user_stacks |= (event->sample_type & PERF_SAMPLE_STACK_USER) != 0;
     }
+    return search;
 }

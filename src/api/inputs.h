@@ -9,7 +9,7 @@
 
 // All zeros before inputs_init; deinit it after a failure too.
 struct inputs {
-    struct cpexport_options options; // in full, whatever size the caller's have
+    struct cpexport_options options; // in full; `recording` is the first of any `inputs`
     struct export_settings settings;
     struct symbol_search search;
     unsigned thread_count;
@@ -21,5 +21,6 @@ struct inputs {
 bool inputs_init(struct inputs *inputs, const struct cpexport_options *options, struct error *err);
 void inputs_deinit(struct inputs *inputs);
 
-// Completes the search with what the recording says of the machine that made it.
-void inputs_take_recording(struct inputs *inputs, const struct recording *recording);
+// The search, completed by what a recording says of the machine that made it.
+struct symbol_search inputs_search_for(const struct inputs *inputs,
+                                       const struct recording *recording);

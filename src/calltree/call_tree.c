@@ -91,10 +91,26 @@ static bool make_room(struct call_tree *tree, size_t node_count)
     return vector_reserve(&tree->nodes, node_count);
 }
 
+static bool may_grow(const struct call_tree *tree, size_t frame_count, struct error *err)
+{
+    return tree->nodes.count + frame_count <= MOST_CALL_PATHS ||
+           FAIL(err, ERROR_INPUT, "more than %d call paths; try --max-stack", MOST_CALL_PATHS);
+}
+
+uint32_t call_tree_append(struct call_tree *tree, uint32_t parent, uint32_t frame,
+                          struct error *err)
+{
+    if (!may_grow(tree, 1, err))
+        return 0;
+    if (!vector_push(&tree->nodes, (struct call_node){parent, frame}))
+        return fail_no_memory(err);
+    return (uint32_t)tree->nodes.count - 1;
+}
+
 static bool prepare(struct call_tree *tree, size_t frame_count, struct error *err)
 {
-    if (tree->nodes.count + frame_count > MOST_CALL_PATHS)
-        return FAIL(err, ERROR_INPUT, "more than %d call paths; try --max-stack", MOST_CALL_PATHS);
+    if (!may_grow(tree, frame_count, err))
+        return false;
     return (vector_reserve(&tree->hashes, frame_count) &&
             make_room(tree, tree->nodes.count + frame_count)) ||
            fail_no_memory(err);

@@ -38,3 +38,7 @@ void call_tree_deinit(struct call_tree *tree);
 // valid until the next call; NULL on failure.
 struct path_entry *call_tree_add(struct call_tree *tree, const uint32_t *frames, size_t count,
                                  struct error *err);
+
+// Adds a node that call_tree_add will not find, for a caller with its own index. 0 on failure.
+uint32_t call_tree_append(struct call_tree *tree, uint32_t parent, uint32_t frame,
+                          struct error *err);

@@ -15,6 +15,20 @@ struct frame {
     bool in_kernel;
 };
 
+// These two take files by their address, so intern them.
+static inline uint64_t frame_hash(const struct frame *frame)
+{
+    uint64_t hash = hash_integer(hash_integer(frame->ip) + (uintptr_t)frame->file);
+    hash = hash_integer(hash + pack_u32(frame->inlined_into, frame->in_kernel));
+    return hash + pack_u32(frame->line, frame->symbol_id);
+}
+
+static inline bool frame_equals(const struct frame *a, const struct frame *b)
+{
+    return a->symbol_id == b->symbol_id && a->ip == b->ip && a->file == b->file &&
+           a->line == b->line && a->inlined_into == b->inlined_into && a->in_kernel == b->in_kernel;
+}
+
 // Gives the numbers in a tree their meaning. All is borrowed.
 struct tree_legend {
     const struct frame *frames; // frame 0 is the root's

@@ -16,6 +16,7 @@ enum {
     OPTION_VERBOSE,
     OPTION_JOBS,
     OPTION_LABEL,
+    OPTION_OUTPUT,
     OPTION_MAX_STACK,
     OPTION_INLINE,
     OPTION_LINES,
@@ -55,6 +56,7 @@ static const struct option_spec option_specs[] = {
     {OPTION_GUEST_MODULES, 0, "guestmodules", "FILE", "a copy of a guest's /proc/modules"},
     {OPTION_GUEST_MOUNT, 0, "guestmount", "DIR", "each guest's files, under DIR/PID"},
     {.help = "General:"},
+    {OPTION_OUTPUT, 'o', "output", "FILE", "the database to write; all other files are inputs"},
     {OPTION_LABEL, 0, "label", "KEY=VALUE", "a label for every recording; may be repeated"},
     {OPTION_FORCE, 'f', "force", NULL, "replace an existing SQLite database"},
     {OPTION_JOBS, 'j', "jobs", "N", "use N threads (default: one for each CPU)"},
@@ -65,8 +67,10 @@ static const struct option_spec option_specs[] = {
 static const struct command_spec command = {
     .name = "cpexport",
     .usage = "Usage: cpexport [options] RECORDING OUT.db\n"
+             "       cpexport [options] -o OUT.db INPUT...\n"
              "Turn a perf recording into an SQLite database of samples and call paths.\n"
-             "RECORDING is a file, a directory, or - for standard input.\n",
+             "RECORDING is a file, a directory, or - for standard input.\n"
+             "Each INPUT is such a recording, or a database of cpexport; they are merged.\n",
     .notes = "Example:\n"
              "  perf record -g ./program && cpexport perf.data out.db && cpquery out.db top\n",
     .options = option_specs,
@@ -109,6 +113,7 @@ static void apply_option(struct request *request, int id, const char *value)
     };
     struct cpexport_options *options = &request->options;
     const char **paths[OPTION_GUEST_MOUNT + 1] = {
+        [OPTION_OUTPUT] = &options->database,
         [OPTION_SYMFS] = &options->symfs,
         [OPTION_BUILDID_DIR] = &options->buildid_dir,
         [OPTION_KALLSYMS] = &options->kallsyms,
@@ -143,11 +148,18 @@ static void parse_arguments(struct request *request, int argc, char **argv)
     const char *value;
     for (int id; (id = options_next(&command, argc, argv, &value));)
         apply_option(request, id, value);
-    if (argc - optind != 2)
-        exit_with_usage_error(&command,
-                              "needs two arguments: a recording, and the database to write");
-    request->options.recording = argv[optind];
-    request->options.database = argv[optind + 1];
+    if (request->options.database) {
+        request->options.inputs = (const char *const *)&argv[optind];
+        request->options.input_count = argc - optind;
+        if (argc == optind)
+            exit_with_usage_error(&command, "needs a recording or a database to read");
+    } else if (argc - optind == 2) {
+        request->options.recording = argv[optind];
+        request->options.database = argv[optind + 1];
+    } else {
+        exit_with_usage_error(&command, "needs two arguments: a recording, and the database to "
+                                        "write; for several inputs, name the database with -o");
+    }
     if (strcmp(request->options.database, "-") == 0)
         exit_with_usage_error(&command, "a database cannot go to standard output; name a file");
 }
@@ -165,6 +177,14 @@ static bool is_pipe(const char *path)
     return result == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
 }
 
+static bool reads_a_pipe(const struct cpexport_options *options)
+{
+    for (size_t i = 0; i < options->input_count; i++)
+        if (is_pipe(options->inputs[i]))
+            return true;
+    return options->recording && is_pipe(options->recording);
+}
+
 static int run(const struct request *request, struct cpexport *job)
 {
     struct progress_bar bar = {0};
@@ -175,7 +195,7 @@ static int run(const struct request *request, struct cpexport *job)
 
     struct signal_watch watch = {.job = job,
                                  .database = options.database,
-                                 .spare_first_interrupt = is_pipe(options.recording),
+                                 .spare_first_interrupt = reads_a_pipe(&options),
                                  .quiet = request->quiet};
     int code = signal_watch_start(&watch);
     if (code) {

@@ -89,6 +89,8 @@ static void write_text(struct rows *rows, const void *context, struct output *ou
 
 static bool run(struct query *query, struct error *err)
 {
+    // Text is for a person, who will not read of a thousand recordings.
+    query_define(query, "most", query->request->format == FORMAT_TEXT ? "20" : "9e999");
     return query_print(query, info_sql, write_text, NULL, err);
 }
 

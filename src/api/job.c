@@ -1,0 +1,75 @@
+#include "api/job.h"
+
+bool job_report_progress(struct cpexport *job, struct cpexport_progress progress, struct error *err)
+{
+    const struct cpexport_options *options = &job->inputs.options;
+    progress.bytes_read += job->merged.bytes_read;
+    progress.samples += job->merged.samples;
+    if (job->merged.bytes_total)
+        progress.bytes_total = job->merged.bytes_total;
+    if (options->on_progress && progress.bytes_read)
+        options->on_progress(options->context, &progress);
+    return !job->cancelled || FAIL(err, ERROR_CANCELLED, "cancelled");
+}
+
+static bool pass_progress(void *context, const struct record_batch *batch, uint64_t samples,
+                          struct error *err)
+{
+    return job_report_progress(
+        context, (struct cpexport_progress){batch->bytes_read, batch->bytes_total, samples}, err);
+}
+
+static bool pass_trail(void *context, const char *dso, const char *trail, struct error *err)
+{
+    const struct cpexport_options *options = &((struct cpexport *)context)->inputs.options;
+    for (const char *end; options->on_search && (end = strchr(trail, '\n')); trail = end + 1) {
+        char *attempt = strndup(trail, (size_t)(end - trail));
+        if (!attempt)
+            return fail_no_memory(err);
+        options->on_search(options->context, dso, attempt);
+        free(attempt);
+    }
+    return true;
+}
+
+struct database *job_create_database(struct cpexport *job, mode_t mode, gid_t group)
+{
+    struct database_options output = {.path = job->inputs.options.database,
+                                      .replace = job->inputs.options.flags & CPEXPORT_FORCE,
+                                      .mode = mode,
+                                      .group = group,
+                                      .cancelled = &job->cancelled};
+    return database_create(&output, &job->error);
+}
+
+static bool export_into(struct cpexport *job, struct reader *reader, struct database *database,
+                        struct export_outcome *outcome)
+{
+    struct symbol_search search = inputs_search_for(&job->inputs, reader_recording(reader));
+    search.cancelled = &job->cancelled;
+    struct export_job export = {.reader = reader,
+                                .sink = database_sink(database),
+                                .settings = &job->inputs.settings,
+                                .search = &search,
+                                .workers = job->workers,
+                                .observer = {job, pass_progress, pass_trail}};
+    return export_recording(&export, outcome, &job->error);
+}
+
+struct database *job_export(struct cpexport *job, const char *path, struct export_outcome *outcome,
+                            bool *complete)
+{
+    struct reader_options input = {path, job->workers, &job->cancelled};
+    struct reader *reader = reader_open(&input, &job->error);
+    if (!reader)
+        return NULL;
+    const struct recording *recording = reader_recording(reader);
+    struct database *database = job_create_database(job, recording->mode, recording->group);
+    if (database && !export_into(job, reader, database, outcome)) {
+        database_destroy(database);
+        database = NULL;
+    }
+    *complete = recording->complete;
+    reader_destroy(reader);
+    return database;
+}

@@ -1,0 +1,78 @@
+#include "merge/copied_tables.h"
+
+const struct copied_table copied_tables[] = {
+    {TABLE_MACHINE_INFO,
+     {{"recording_id", TABLE_RECORDINGS}},
+     .facts = "machine_facts",
+     .names_machines = true},
+    {TABLE_MACHINES, {{"id", TABLE_MACHINE_INFO}}, .names_machines = true},
+    {TABLE_RECORDING_EVENTS,
+     {{"recording_id", TABLE_RECORDINGS}, {"evsel_id", TABLE_SELECTED_EVENTS}},
+     .facts = "event_facts"},
+    {TABLE_DIAGNOSTICS, {{"recording_id", TABLE_RECORDINGS}}, .facts = "diagnostic_facts"},
+    {TABLE_THREADS,
+     {{"machine_id", TABLE_MACHINES}, {"process_id", TABLE_THREADS}},
+     .only_integers = true},
+    {TABLE_COMMS, .references = {{"c_thread_id", TABLE_THREADS}}},
+    {TABLE_COMM_THREADS,
+     {{"comm_id", TABLE_COMMS}, {"thread_id", TABLE_THREADS}},
+     .only_integers = true},
+    {TABLE_SAMPLES,
+     {{"evsel_id", TABLE_SELECTED_EVENTS},
+      {"machine_id", TABLE_MACHINES},
+      {"thread_id", TABLE_THREADS},
+      {"comm_id", TABLE_COMMS},
+      {"dso_id", TABLE_DSOS},
+      {"symbol_id", TABLE_SYMBOLS},
+      {"to_dso_id", TABLE_DSOS},
+      {"to_symbol_id", TABLE_SYMBOLS},
+      {"call_path_id", TABLE_CALL_PATHS}},
+     .only_integers = true},
+    {TABLE_SAMPLE_FIELDS, .references = {{"sample_id", TABLE_SAMPLES}}},
+    {TABLE_BRANCH_ENTRIES,
+     {{"sample_id", TABLE_SAMPLES},
+      {"from_symbol_id", TABLE_SYMBOLS},
+      {"to_symbol_id", TABLE_SYMBOLS}},
+     .only_integers = true},
+    {TABLE_CALLS,
+     {{"thread_id", TABLE_THREADS},
+      {"comm_id", TABLE_COMMS},
+      {"call_path_id", TABLE_CALL_PATHS},
+      {"call_id", TABLE_SAMPLES},
+      {"return_id", TABLE_SAMPLES},
+      {"parent_call_path_id", TABLE_CALL_PATHS},
+      {"parent_id", TABLE_CALLS}},
+     .only_integers = true},
+    {TABLE_CONTEXT_SWITCHES,
+     {{"machine_id", TABLE_MACHINES},
+      {"thread_out_id", TABLE_THREADS},
+      {"comm_out_id", TABLE_COMMS},
+      {"thread_in_id", TABLE_THREADS},
+      {"comm_in_id", TABLE_COMMS}},
+     .only_integers = true},
+    {TABLE_WAITS, .references = {{"thread_id", TABLE_THREADS},
+                                 {"call_path_id", TABLE_CALL_PATHS},
+                                 {"sample_id", TABLE_SAMPLES},
+                                 {"waker_sample_id", TABLE_SAMPLES},
+                                 {"comm_id", TABLE_COMMS}}},
+};
+
+const size_t copied_table_count = COUNT_OF(copied_tables);
+
+bool merge_knows_table(enum table table)
+{
+    static const bool made_anew[TABLE_COUNT] = {
+        [TABLE_BRANCH_TYPES] = true,     [TABLE_RECORDINGS] = true,
+        [TABLE_RECORDING_LABELS] = true, [TABLE_SELECTED_EVENTS] = true,
+        [TABLE_EVENT_INFO] = true,       [TABLE_DSOS] = true,
+        [TABLE_DSO_INFO] = true,         [TABLE_SYMBOLS] = true,
+        [TABLE_SYMBOL_KINDS] = true,     [TABLE_SYMBOL_INFO] = true,
+        [TABLE_CALL_PATHS] = true,       [TABLE_CALL_PATH_INFO] = true,
+        [TABLE_CALL_PATH_LINES] = true,  [TABLE_CALL_PATH_TOTALS] = true,
+        [TABLE_FUNCTION_TOTALS] = true,  [TABLE_EDGE_TOTALS] = true,
+    };
+    for (size_t i = 0; i < copied_table_count; i++)
+        if (copied_tables[i].table == table)
+            return true;
+    return made_anew[table];
+}

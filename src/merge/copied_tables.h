@@ -1,0 +1,31 @@
+// The tables whose rows a merge copies, with new ids. One entry in copied_tables.c describes each.
+#pragma once
+
+#include "base/containers/hash_table.h"
+#include "merge/source.h"
+
+enum {
+    MOST_REFERENCES = 10,
+};
+
+struct reference {
+    const char *column;
+    enum table table;
+};
+
+struct copied_table {
+    enum table table;
+    // A row is left out if one that it refers to is. A table comes after those that it refers to.
+    struct reference references[MOST_REFERENCES];
+    const char *facts;   // what to read in the table's place, so that format 1 has the rows too
+    bool only_integers;  // and no NULL: the fast way for many rows
+    bool names_machines; // it is copied before the DSOs, and the others after the call tree
+    // Inputs share the rows that are equal in the first reference and in this column.
+    const char *shared_by;
+};
+
+extern const struct copied_table copied_tables[];
+extern const size_t copied_table_count;
+
+// Whether some part of the merge writes the table. A test asks it of every table.
+bool merge_knows_table(enum table table);

@@ -1,0 +1,180 @@
+// SQLite hands each row to an aggregate function of ours, which costs half as much as stepping to
+// it and asking for its columns.
+#include "merge/copier.h"
+
+enum {
+    MOST_COLUMNS = 32,
+};
+
+struct copy {
+    struct copier *copier;
+    struct source *source;
+    struct error *err;
+    bool failed;
+    struct {
+        size_t column;
+        enum table table;
+    } references[MOST_REFERENCES];
+    size_t reference_count, shared_by;
+    int64_t previous_id; // in the input
+};
+
+void copier_init(struct copier *copier, const struct copied_table *described, struct row_sink *sink,
+                 struct workers *workers)
+{
+    *copier = (struct copier){
+        .described = described,
+        .batch = {.sink = sink, .workers = workers, .table = described->table},
+    };
+}
+
+void copier_deinit(struct copier *copier)
+{
+    row_batch_deinit(&copier->batch);
+    hash_table_deinit(&copier->shared_rows);
+}
+
+bool copier_finish(struct copier *copier, struct error *err)
+{
+    return row_batch_finish(&copier->batch, err);
+}
+
+// Gives the row its new ids, and returns its own, or ID_LEFT_OUT or ID_UNKNOWN.
+static int64_t renumber(const struct copy *copy, int64_t *row)
+{
+    int64_t id = copy->copier->last_id + 1;
+    uint64_t shift = (uint64_t)id - (uint64_t)row[0];
+    for (size_t i = 0; i < copy->reference_count; i++) {
+        int64_t *value = &row[copy->references[i].column];
+        enum table table = copy->references[i].table;
+        // The other row may be yet to come. It is of the same recording, and so moves as far.
+        if (table == copy->copier->described->table)
+            *value = *value ? (int64_t)(*value + shift) : 0;
+        else if ((*value = id_mapping_find(&copy->source->ids[table], *value)) < 0)
+            return *value;
+    }
+    return row[0] = id;
+}
+
+static bool write_row(struct copy *copy, const int64_t *row, sqlite3_value **values, size_t count)
+{
+    struct copier *copier = copy->copier;
+    if (copy->shared_by) {
+        uint64_t key =
+            pack_u32((uint32_t)row[copy->references[0].column], (uint32_t)row[copy->shared_by]);
+        if (hash_table_find(&copier->shared_rows, key))
+            return true;
+        if (!hash_table_add_number(&copier->shared_rows, key, 1))
+            return fail_no_memory(copy->err);
+    }
+    copier->last_id++;
+    if (copier->described->only_integers)
+        return row_batch_add(&copier->batch, row, count, copy->err);
+
+    struct cell cells[MOST_COLUMNS];
+    for (size_t i = 0; i < count; i++) {
+        cells[i] = cell_of(values[i]);
+        cells[i].integer = row[i];
+    }
+    for (size_t i = 0; i < copy->reference_count; i++)
+        if (cells[copy->references[i].column].type > CELL_INTEGER)
+            return store_fail_damaged(copy->source->store, "an id is no number", copy->err);
+    return write_cells(copier->batch.sink, copier->batch.table, cells, count, copy->err);
+}
+
+static bool copy_row(struct copy *copy, sqlite3_value **values, size_t count)
+{
+    int64_t row[MOST_COLUMNS] = {0};
+    for (size_t i = 0; i < count; i++)
+        row[i] = sqlite3_value_int64(values[i]);
+    int64_t id = row[0], new_id = renumber(copy, row);
+    if (id <= copy->previous_id)
+        return store_fail_damaged(copy->source->store, "its rows are out of order", copy->err);
+    copy->previous_id = id;
+    if (new_id == ID_UNKNOWN)
+        return store_fail_damaged(copy->source->store, "a row refers to one that is missing",
+                                  copy->err);
+    if (!copy->shared_by &&
+        !id_mapping_add(&copy->source->ids[copy->copier->described->table], id, new_id))
+        return fail_no_memory(copy->err);
+    return new_id == ID_LEFT_OUT || write_row(copy, row, values, count);
+}
+
+static void take_row(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    struct copy *copy = sqlite3_user_data(context);
+    copy->failed = !copy_row(copy, values, (size_t)count);
+    if (copy->failed)
+        sqlite3_result_error_code(context, SQLITE_ABORT);
+}
+
+static void take_nothing(sqlite3_context *context)
+{
+    (void)context;
+}
+
+// Lists the input's columns, and finds those that the description names.
+static bool list_columns(struct copy *copy, const char *from, struct text *list)
+{
+    const struct copied_table *described = copy->copier->described;
+    struct rows rows = source_rows(copy->source, copy->err, "SELECT * FROM %s", from);
+    int count = (int)min_u64(table_describe(described->table)->column_count, MOST_COLUMNS);
+    for (int i = 0; !rows.failed && i < count; i++) {
+        const char *name = sqlite3_column_name(rows.statement, i);
+        char *column = i < sqlite3_column_count(rows.statement)
+                           ? (name ? sqlite3_mprintf("\"%w\"", name) : NULL)
+                           : sqlite3_mprintf("NULL");
+        list->failed |= !column;
+        text_format(list, "%s%s", i ? ", " : "", column ? column : "");
+        sqlite3_free(column);
+    }
+    const struct reference *reference = described->references;
+    for (; !rows.failed && reference->column; reference++) {
+        int column = rows_column(&rows, reference->column);
+        if (column < 0 || column >= count)
+            source_fail_damaged(&rows, "a table lacks a column");
+        copy->references[copy->reference_count].column = column;
+        copy->references[copy->reference_count++].table = reference->table;
+    }
+    int shared_by = described->shared_by ? rows_column(&rows, described->shared_by) : 0;
+    if (!rows.failed && (shared_by < 0 || shared_by >= count))
+        source_fail_damaged(&rows, "a table lacks a column");
+    copy->shared_by = shared_by;
+    return rows_finish(&rows) && (!list->failed || fail_no_memory(copy->err));
+}
+
+static bool copy_rows(struct copy *copy, const char *from, const char *columns)
+{
+    if (sqlite3_create_function(copy->source->store->db, "take_row", -1,
+                                SQLITE_UTF8 | SQLITE_DIRECTONLY, copy, NULL, take_row,
+                                take_nothing) != SQLITE_OK)
+        return fail_no_memory(copy->err);
+    // A failure of ours is told in `copy`, and SQLite's word for it is of no use.
+    struct error of_sqlite;
+    struct rows rows = source_rows(copy->source, &of_sqlite,
+                                   "SELECT take_row(%s) FROM %s WHERE id > 0", columns, from);
+    rows_next(&rows);
+    if (rows_finish(&rows))
+        return true;
+    if (!copy->failed)
+        *copy->err = of_sqlite;
+    return false;
+}
+
+bool copier_copy(struct copier *copier, struct source *source, struct error *err)
+{
+    const char *from = copier->described->facts;
+    if (!from) {
+        from = table_describe(copier->described->table)->name;
+        bool exists;
+        if (!source_has_table(source, from, &exists, err))
+            return false;
+        if (!exists)
+            return true;
+    }
+    struct copy copy = {.copier = copier, .source = source, .err = err};
+    struct text columns = {0};
+    bool ok = list_columns(&copy, from, &columns) && copy_rows(&copy, from, text_string(&columns));
+    text_deinit(&columns);
+    return ok;
+}

@@ -1,0 +1,19 @@
+// Appends one table's rows from input after input, as its entry in copied_tables.c says.
+#pragma once
+
+#include "merge/copied_tables.h"
+
+struct copier {
+    const struct copied_table *described;
+    struct row_batch batch;
+    int64_t last_id;
+    struct hash_table shared_rows; // for a table with `shared_by`
+};
+
+void copier_init(struct copier *copier, const struct copied_table *described, struct row_sink *sink,
+                 struct workers *workers);
+void copier_deinit(struct copier *copier);
+
+// An input may lack the table, or its last columns, which become NULL.
+bool copier_copy(struct copier *copier, struct source *source, struct error *err);
+bool copier_finish(struct copier *copier, struct error *err);

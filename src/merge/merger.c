@@ -1,0 +1,132 @@
+#include "merge/merger.h"
+
+#include "merge/copier.h"
+#include "merge/source_tree.h"
+
+struct merger {
+    struct workers *workers;
+    struct export_outcome *outcome;
+    uint32_t input_count;
+    bool has_samples, has_only_sums; // of any input so far
+    struct merged_recordings recordings;
+    struct merged_events events;
+    struct merged_tree tree;
+    struct copier copiers[TABLE_COUNT];
+};
+
+struct merger *merger_create(struct row_sink *sink, const struct export_settings *given,
+                             struct workers *workers, struct export_outcome *outcome,
+                             struct error *err)
+{
+    struct merger *merger = malloc(sizeof *merger);
+    if (!merger) {
+        fail_no_memory(err);
+        return NULL;
+    }
+    *merger = (struct merger){
+        .workers = workers,
+        .outcome = outcome,
+        .recordings = {.sink = sink, .given = given, .remarks = &outcome->diagnostics},
+        .events = {.sink = sink, .remarks = &outcome->diagnostics},
+    };
+    for (size_t i = 0; i < copied_table_count; i++)
+        copier_init(&merger->copiers[i], &copied_tables[i], sink, workers);
+    if (merged_tree_init(&merger->tree, sink, err))
+        return merger;
+    merger_destroy(merger);
+    return NULL;
+}
+
+void merger_destroy(struct merger *merger)
+{
+    if (!merger)
+        return;
+    for (size_t i = 0; i < copied_table_count; i++)
+        copier_deinit(&merger->copiers[i]);
+    merged_tree_deinit(&merger->tree);
+    merged_events_deinit(&merger->events);
+    merged_recordings_deinit(&merger->recordings);
+    free(merger);
+}
+
+// A report with a filter counts the samples anew, and would miss costs that have none.
+static bool check_samples(struct merger *merger, const struct source *source, struct error *err)
+{
+    int64_t has_samples, has_sums;
+    const struct store *store = source->store;
+    if (!store_number(store, "SELECT 1 FROM samples WHERE id > 0", &has_samples, err) ||
+        !store_number(store, "SELECT 1 FROM function_totals", &has_sums, err))
+        return false;
+    bool has_only_sums = has_sums && !has_samples;
+    if (has_only_sums && source->left_out)
+        return FAIL(err, ERROR_INPUT,
+                    "%s: shares some recordings with an earlier input, and has sums but no "
+                    "samples, so those cannot be taken out",
+                    store->path);
+    merger->has_samples |= has_samples != 0;
+    merger->has_only_sums |= has_only_sums;
+    return !merger->has_samples || !merger->has_only_sums ||
+           FAIL(err, ERROR_INPUT,
+                "%s: has %s, unlike an earlier input; a database with only some of its samples "
+                "would give wrong reports",
+                store->path, has_samples ? "samples" : "sums but no samples");
+}
+
+static bool copy_tables(struct merger *merger, struct source *source, bool of_machines,
+                        struct error *err)
+{
+    for (size_t i = 0; i < copied_table_count; i++)
+        if (copied_tables[i].names_machines == of_machines &&
+            !copier_copy(&merger->copiers[i], source, err))
+            return false;
+    return true;
+}
+
+static bool sum_diagnostics(struct merger *merger, const struct source *source, struct error *err)
+{
+    struct rows rows = source_rows(
+        source, err, "SELECT recording_id, kind, subject, count, message FROM diagnostic_facts");
+    while (rows_next(&rows))
+        if (source_refer(source, &rows, 0, TABLE_RECORDINGS) != ID_LEFT_OUT)
+            diagnostics_add(&merger->outcome->diagnostics,
+                            diagnostic_kind_named(rows_text(&rows, 1)), rows_text(&rows, 2),
+                            rows_integer(&rows, 3), "%s", rows_text(&rows, 4));
+    return rows_finish(&rows);
+}
+
+static bool add_rows(struct merger *merger, struct source *source, struct error *err)
+{
+    return check_samples(merger, source, err) && merged_events_add(&merger->events, source, err) &&
+           copy_tables(merger, source, true, err) &&
+           source_add_tree(source, &merger->recordings, &merger->tree, err) &&
+           copy_tables(merger, source, false, err) &&
+           source_add_costs(source, &merger->events, &merger->tree, err) &&
+           sum_diagnostics(merger, source, err);
+}
+
+bool merger_add(struct merger *merger, const struct store *input, bool keeps_labels,
+                struct error *err)
+{
+    struct source source = {
+        .store = input, .number = ++merger->input_count, .keeps_labels = keeps_labels};
+    bool ok = merged_recordings_add(&merger->recordings, &source, err) &&
+              (!source.kept || add_rows(merger, &source, err));
+    source_deinit(&source);
+    merger->outcome->samples = 0;
+    vector_each (event, &merger->events.list)
+        merger->outcome->samples += event->cost.samples;
+    return ok;
+}
+
+bool merger_finish(struct merger *merger, uint64_t *recording_count, bool *complete,
+                   struct error *err)
+{
+    for (size_t i = 0; i < copied_table_count; i++)
+        if (!copier_finish(&merger->copiers[i], err))
+            return false;
+    *recording_count = merger->recordings.list.count;
+    *complete = !merger->recordings.has_incomplete;
+    return merged_events_write(&merger->events, err) &&
+           merged_tree_write(&merger->tree, merger->workers, merger->outcome, err) &&
+           (!merger->outcome->diagnostics.failed || fail_no_memory(err));
+}

@@ -1,0 +1,232 @@
+#include "merge/recordings.h"
+
+#include "base/containers/hash.h"
+
+#include <inttypes.h>
+
+enum {
+    MOST_COLUMNS = 32,
+};
+
+void merged_recordings_deinit(struct merged_recordings *recordings)
+{
+    vector_free(&recordings->list);
+    hash_table_deinit(&recordings->by_fingerprint);
+    arena_deinit(&recordings->strings);
+}
+
+static int64_t number_of(const struct rows *rows, const char *column)
+{
+    return rows_integer(rows, rows_column(rows, column));
+}
+
+static const char *text_of(const struct rows *rows, const char *column)
+{
+    return rows_text(rows, rows_column(rows, column));
+}
+
+// Makes the first half, which is all that the rows of format 1 can give.
+static bool fingerprint_rows(const struct source *source, const struct rows *row,
+                             char text[FINGERPRINT_SIZE])
+{
+    struct fingerprint print = {0};
+    struct rows rows =
+        source_rows(source, row->err,
+                    "SELECT position, tid, time, ip, samples.period FROM samples "
+                    "CROSS JOIN event_info ON event_info.id = evsel_id "
+                    "CROSS JOIN threads ON threads.id = thread_id WHERE samples.id > 0");
+    while (rows_next(&rows))
+        fingerprint_add_sample(&print, (uint32_t)rows_integer(&rows, 0),
+                               (int32_t)rows_integer(&rows, 1), rows_integer(&rows, 2),
+                               rows_integer(&rows, 3), rows_integer(&rows, 4));
+    struct recording facts = {.hostname = text_of(row, "hostname"),
+                              .os_release = text_of(row, "os_release"),
+                              .arch = text_of(row, "arch"),
+                              .command_line = text_of(row, "command_line"),
+                              .has_wall_clock = true,
+                              .wall_clock_offset = number_of(row, "wall_clock_offset")};
+    bool ok = rows_finish(&rows) && fingerprint_finish(print, &facts, text, row->err);
+    text[FINGERPRINT_HALF] = '\0';
+    return ok;
+}
+
+static uint64_t key_of(const char *fingerprint)
+{
+    return hash_bytes(fingerprint, strnlen(fingerprint, FINGERPRINT_HALF), 0);
+}
+
+// The id of the same recording, or 0.
+static uint32_t find_same(const struct merged_recordings *recordings, const char *fingerprint)
+{
+    struct hash_search search = {.key = key_of(fingerprint)};
+    for (struct hash_slot *slot; (slot = hash_table_next(&recordings->by_fingerprint, &search));) {
+        const char *known = recordings->list.items[slot->number - 1].fingerprint;
+        if (has_prefix(known, fingerprint) || has_prefix(fingerprint, known))
+            return (uint32_t)slot->number;
+    }
+    return 0;
+}
+
+// The option by which two exports differ so that their paths cannot be added, or NULL.
+static const char *differing_option(const struct export_settings *a,
+                                    const struct export_settings *b)
+{
+    if (a->inline_frames != b->inline_frames)
+        return "--inline";
+    if (a->lines != b->lines)
+        return "--lines";
+    if (a->demangle != b->demangle)
+        return "--no-demangle";
+    return a->max_stack != b->max_stack ? "--max-stack" : NULL;
+}
+
+static bool check_options(struct merged_recordings *recordings, const struct rows *row)
+{
+    const char *input = row->store->path;
+    struct export_settings own = {.max_stack = (uint32_t)number_of(row, "max_stack"),
+                                  .demangle = number_of(row, "demangled"),
+                                  .inline_frames = number_of(row, "has_inlines"),
+                                  .lines = number_of(row, "has_lines"),
+                                  .calls = number_of(row, "has_calls")};
+    const struct export_settings *given = recordings->given;
+    struct export_settings asked = {.max_stack =
+                                        given->max_stack ? given->max_stack : own.max_stack,
+                                    .demangle = given->demangle && own.demangle,
+                                    .inline_frames = given->inline_frames || own.inline_frames,
+                                    .lines = given->lines || own.lines};
+    const char *option = differing_option(&own, &asked);
+    if (option)
+        return FAIL(row->err, ERROR_INPUT,
+                    "%s: was not exported with this %s, which a merge cannot make up for; give "
+                    "its recording instead",
+                    input, option);
+    if (!recordings->list.count) {
+        recordings->settings = own;
+    } else if ((option = differing_option(&own, &recordings->settings))) {
+        return FAIL(row->err, ERROR_INPUT,
+                    "%s: differs from %s in the export option %s, so their stacks cannot be "
+                    "added; export all with the same options",
+                    input, recordings->list.items[0].input, option);
+    }
+    if (own.calls != (recordings->settings.calls || given->calls))
+        diagnostics_add(recordings->remarks, DIAGNOSTIC_MERGE, "--calls", 1,
+                        "Not all inputs were exported with it, so the table of calls lacks some "
+                        "recordings. Export all with the same options.");
+    return true;
+}
+
+static bool write_recording_row(struct merged_recordings *recordings, const struct rows *row,
+                                const char *fingerprint)
+{
+    struct cell cells[MOST_COLUMNS] = {0};
+    int count = (int)min_u64(table_describe(TABLE_RECORDINGS)->column_count, MOST_COLUMNS);
+    for (int i = 0; i < count && i < sqlite3_column_count(row->statement); i++) {
+        cells[i] = cell_of(sqlite3_column_value(row->statement, i));
+        if (i == rows_column(row, "fingerprint") && *fingerprint)
+            cells[i] = string_cell(fingerprint);
+        else if (i == rows_column(row, "name") && cells[i].type == CELL_NULL)
+            cells[i] = string_cell(row->store->path);
+    }
+    cells[0] = integer_cell(recordings->list.count);
+    return write_cells(recordings->sink, TABLE_RECORDINGS, cells, count, row->err);
+}
+
+static bool keep(struct merged_recordings *recordings, struct merged_recording added,
+                 const struct rows *row)
+{
+    added.input = arena_copy_string(&recordings->strings, row->store->path);
+    added.kernel = arena_format(&recordings->strings, "%s %s", text_of(row, "os_release"),
+                                text_of(row, "arch"));
+    recordings->has_incomplete |= !number_of(row, "complete");
+    if (!added.input || !added.kernel || !vector_push(&recordings->list, added) ||
+        (*added.fingerprint &&
+         !hash_table_add_number(&recordings->by_fingerprint, key_of(added.fingerprint),
+                                recordings->list.count)))
+        return fail_no_memory(row->err);
+    return write_recording_row(recordings, row, added.fingerprint);
+}
+
+static bool add_recording(struct merged_recordings *recordings, struct source *source,
+                          struct rows *row)
+{
+    int64_t id = rows_integer(row, 0);
+    if ((uint64_t)id != source->recordings.count + 1)
+        return source_fail_damaged(row, "it lacks some of its recordings");
+    struct merged_recording added = {0};
+    const char *stored = text_of(row, "fingerprint");
+    memcpy(added.fingerprint, stored, strnlen(stored, FINGERPRINT_SIZE - 1));
+    if (!check_options(recordings, row) ||
+        (source->store->format == 1 && !fingerprint_rows(source, row, added.fingerprint)))
+        return false;
+
+    uint32_t same = *added.fingerprint ? find_same(recordings, added.fingerprint) : 0;
+    if (!same && !keep(recordings, added, row))
+        return false;
+    source->kept += !same;
+    source->left_out += same != 0;
+    uint32_t merged = same ? same : (uint32_t)recordings->list.count;
+    return (vector_push(&source->recordings, merged) &&
+            id_mapping_add(&source->ids[TABLE_RECORDINGS], id,
+                           same ? ID_LEFT_OUT : (int64_t)merged)) ||
+           fail_no_memory(row->err);
+}
+
+static void remark_on_duplicates(struct merged_recordings *recordings, const struct source *source)
+{
+    const char *input = source->store->path;
+    if (source->recordings.count > 1)
+        diagnostics_add(recordings->remarks, DIAGNOSTIC_MERGE, input, source->left_out,
+                        "%zu of its %zu recordings are duplicates of earlier ones, and count once.",
+                        source->left_out, source->recordings.count);
+    else
+        diagnostics_add(recordings->remarks, DIAGNOSTIC_MERGE, input, 1,
+                        "This is a duplicate: the same recording is already in %s. It counts once.",
+                        recordings->list.items[source->recordings.items[0] - 1].input);
+}
+
+static bool write_label(struct merged_recordings *recordings, int64_t recording_id,
+                        struct label label, struct error *err)
+{
+    int64_t id = ++recordings->last_label_id;
+    return WRITE_ROW(recordings->sink, TABLE_RECORDING_LABELS, err, integer_cell(id),
+                     integer_cell(recording_id), string_cell(label.key), string_cell(label.value));
+}
+
+// A label that is given takes the place of the input's own of that key.
+static bool write_labels(struct merged_recordings *recordings, const struct source *source,
+                         struct error *err)
+{
+    const struct label *given = recordings->given->labels;
+    size_t count = source->keeps_labels ? 0 : recordings->given->label_count;
+    struct rows rows =
+        source_rows(source, err, "SELECT recording_id, key, value FROM label_facts ORDER BY id");
+    while (rows_next(&rows)) {
+        int64_t id = source_refer(source, &rows, 0, TABLE_RECORDINGS);
+        struct label own = {rows_text(&rows, 1), rows_text(&rows, 2)};
+        bool stays = id > 0;
+        for (size_t i = 0; i < count; i++)
+            stays &= strcmp(given[i].key, own.key) != 0;
+        if (stays)
+            rows.failed = !write_label(recordings, id, own, err);
+    }
+    bool ok = rows_finish(&rows);
+    for (size_t at = recordings->list.count - source->kept; at < recordings->list.count; at++)
+        for (size_t i = 0; ok && i < count; i++)
+            ok = write_label(recordings, (int64_t)at + 1, given[i], err);
+    return ok;
+}
+
+bool merged_recordings_add(struct merged_recordings *recordings, struct source *source,
+                           struct error *err)
+{
+    struct rows rows = source_rows(source, err, "SELECT * FROM recording_facts ORDER BY id");
+    while (rows_next(&rows))
+        rows.failed = !add_recording(recordings, source, &rows);
+    if (!rows_finish(&rows))
+        return false;
+    if (!rows.count)
+        return store_fail_damaged(source->store, "it has no recording", err);
+    if (source->left_out)
+        remark_on_duplicates(recordings, source);
+    return write_labels(recordings, source, err);
+}

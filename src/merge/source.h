@@ -1,0 +1,46 @@
+// One input of a merge: a database of any format, and what has become of its ids so far.
+#pragma once
+
+#include "base/text.h"
+#include "merge/id_mapping.h"
+#include "query/store.h"
+#include "rows/rows.h"
+
+// Set the first three fields, and leave the rest zero.
+struct source {
+    const struct store *store;
+    uint32_t number;   // among the inputs, from 1
+    bool keeps_labels; // it is the database that the others are appended to
+
+    size_t kept, left_out; // recordings
+    struct id_mapping ids[TABLE_COUNT];
+    VECTOR(uint32_t) recordings; // by id, less one: the merged one, even for one that is left out
+};
+
+void source_deinit(struct source *source);
+
+// Starts a query that may use the tables of sql/reports/parts/facts.sql. The format is that of
+// sqlite3_mprintf.
+struct rows source_rows(const struct source *source, struct error *err, const char *format, ...);
+
+// Fails the rows, as those of a damaged database.
+bool source_fail_damaged(struct rows *rows, const char *cause);
+
+// The new id for a column's value, which refers to `table`. If there is none, the rows fail.
+int64_t source_refer(const struct source *source, struct rows *rows, int column, enum table table);
+
+// Notes the new id of a shared table's row, whose own id is in column 0. A `new_id` of 0 is a
+// failure that has been reported.
+void source_share(struct source *source, struct rows *rows, enum table table, uint32_t new_id);
+
+// NULL for SQL's NULL.
+static inline const char *rows_optional_text(const struct rows *rows, int column)
+{
+    return (const char *)sqlite3_column_text(rows->statement, column);
+}
+
+// The value as it is stored. Valid for as long as the value is.
+struct cell cell_of(sqlite3_value *value);
+
+bool source_has_table(const struct source *source, const char *name, bool *exists,
+                      struct error *err);

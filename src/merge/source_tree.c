@@ -1,0 +1,136 @@
+#include "merge/source_tree.h"
+
+#include "base/file.h"
+
+// Generated code is its recording's own: a pid in its name is equal only by chance. A kernel's path
+// says nothing of its build.
+static const char *scope_of(const struct dso_description *dso,
+                            const struct merged_recording *recording)
+{
+    if (strcmp(dso->code, "jit") == 0 || strcmp(dso->kind, "memory") == 0)
+        return recording->fingerprint;
+    return strcmp(dso->code, "kernel") == 0 ? recording->kernel : "";
+}
+
+static bool add_dsos(struct source *source, const struct merged_recordings *recordings,
+                     struct merged_names *names, struct error *err)
+{
+    struct rows rows = source_rows(
+        source, err,
+        "SELECT dso_facts.id, machine_id, short_name, long_name, build_id, symbol_source, kind, "
+        "stable_name, code, verified, coalesce(recording_id, 1) FROM dso_facts "
+        "LEFT JOIN machine_facts ON machine_facts.id = machine_id WHERE dso_facts.id > 0 ORDER BY "
+        "1");
+    while (rows_next(&rows)) {
+        int64_t machine_id = source_refer(source, &rows, 1, TABLE_MACHINES);
+        struct dso_description dso = {
+            .machine_id = machine_id == ID_LEFT_OUT ? 0 : machine_id,
+            .short_name = rows_text(&rows, 2),
+            .long_name = rows_text(&rows, 3),
+            .build_id = rows_text(&rows, 4),
+            .symbol_source = rows_optional_text(&rows, 5),
+            .kind = rows_text(&rows, 6),
+            .stable_name = rows_text(&rows, 7),
+            .code = rows_text(&rows, 8),
+            .verified = rows_integer(&rows, 9),
+        };
+        uint64_t at = (uint64_t)rows_integer(&rows, 10) - 1;
+        if (at >= source->recordings.count) {
+            source_fail_damaged(&rows, "a machine has no recording");
+            break;
+        }
+        dso.scope = scope_of(&dso, &recordings->list.items[source->recordings.items[at] - 1]);
+        source_share(source, &rows, TABLE_DSOS, merged_dso(names, &dso, source->number, err));
+    }
+    return rows_finish(&rows);
+}
+
+static bool add_symbols(struct source *source, struct merged_names *names, struct error *err)
+{
+    struct rows rows = source_rows(
+        source, err,
+        "SELECT symbol_id, facts.dso_id, facts.sym_start, facts.sym_end, binding, facts.name, "
+        "kind, "
+        "linkage_name, CASE WHEN kind = 'inlined' AND linkage_name IS NULL THEN ("
+        "  SELECT file FROM call_paths CROSS JOIN call_path_lines USING (id) "
+        "  WHERE call_paths.symbol_id = facts.symbol_id) END "
+        "FROM symbol_facts AS facts CROSS JOIN symbols ON symbols.id = symbol_id "
+        "LEFT JOIN symbol_info ON symbol_info.id = symbol_id WHERE symbol_id > 0 ORDER BY 1");
+    while (rows_next(&rows)) {
+        struct symbol_description symbol = {
+            .dso_id = (uint32_t)source_refer(source, &rows, 1, TABLE_DSOS),
+            .start = rows_integer(&rows, 2),
+            .end = rows_integer(&rows, 3),
+            .binding = rows_integer(&rows, 4),
+            .name = rows_text(&rows, 5),
+            .kind = rows_text(&rows, 6),
+            .linkage_name = rows_optional_text(&rows, 7),
+            .file = path_base_name(rows_text(&rows, 8)),
+        };
+        uint64_t origin = pack_u32(source->number, (uint32_t)rows_integer(&rows, 1));
+        source_share(source, &rows, TABLE_SYMBOLS, merged_symbol(names, &symbol, origin, err));
+    }
+    return rows_finish(&rows);
+}
+
+static bool add_paths(struct source *source, struct merged_tree *tree, struct error *err)
+{
+    struct rows rows = source_rows(
+        source, err,
+        "SELECT id, parent_id, symbol_id, ip, in_kernel, file, line, inlined FROM call_paths "
+        "LEFT JOIN call_path_info USING (id) LEFT JOIN call_path_lines USING (id) "
+        "WHERE id > 0 ORDER BY id");
+    if (rows_next(&rows))
+        source_share(source, &rows, TABLE_CALL_PATHS, ROOT_PATH);
+    while (rows_next(&rows)) {
+        uint32_t parent = (uint32_t)source_refer(source, &rows, 1, TABLE_CALL_PATHS);
+        struct frame frame = {
+            .symbol_id = (uint32_t)source_refer(source, &rows, 2, TABLE_SYMBOLS),
+            .ip = rows_integer(&rows, 3),
+            .in_kernel = rows_integer(&rows, 4),
+            .file = rows_optional_text(&rows, 5),
+            .line = (uint32_t)rows_integer(&rows, 6),
+            .inlined_into = rows_integer(&rows, 7) != 0,
+        };
+        if (parent)
+            source_share(source, &rows, TABLE_CALL_PATHS, merged_path(tree, parent, frame, err));
+        else
+            source_fail_damaged(&rows, "its call paths do not form a tree");
+    }
+    return rows_finish(&rows);
+}
+
+bool source_add_tree(struct source *source, const struct merged_recordings *recordings,
+                     struct merged_tree *tree, struct error *err)
+{
+    return add_dsos(source, recordings, &tree->names, err) &&
+           add_symbols(source, &tree->names, err) && add_paths(source, tree, err);
+}
+
+bool source_add_costs(const struct source *source, struct merged_events *events,
+                      struct merged_tree *tree, struct error *err)
+{
+    struct rows rows = source_rows(
+        source, err,
+        source->left_out
+            ? "SELECT id, evsel_id, call_path_id, symbol_id, 1, period FROM samples WHERE id > 0"
+            : "SELECT 0, evsel_id, call_path_id, 0, self_samples, self_period "
+              "FROM call_path_totals WHERE self_samples > 0 UNION ALL "
+              "SELECT 0, evsel_id, 0, symbol_id, chainless_samples, chainless_period "
+              "FROM function_totals WHERE chainless_samples > 0");
+    while (rows_next(&rows)) {
+        if (source_refer(source, &rows, 0, TABLE_SAMPLES) == ID_LEFT_OUT)
+            continue;
+        uint32_t event_id = (uint32_t)source_refer(source, &rows, 1, TABLE_SELECTED_EVENTS);
+        uint32_t path = (uint32_t)source_refer(source, &rows, 2, TABLE_CALL_PATHS);
+        uint32_t symbol_id = (uint32_t)source_refer(source, &rows, 3, TABLE_SYMBOLS);
+        struct cost cost = {rows_integer(&rows, 4), rows_integer(&rows, 5)};
+        if (!event_id)
+            source_fail_damaged(&rows, "a cost has no event");
+        else if (merged_tree_count(tree, event_id, path, symbol_id, cost, err))
+            cost_add(&events->list.items[event_id - 1].cost, cost);
+        else
+            rows.failed = true;
+    }
+    return rows_finish(&rows);
+}
