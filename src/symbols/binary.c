@@ -83,13 +83,14 @@ static bool make_table(struct binary *binary)
     return dwarf_guard_run(read_symbols, binary) && symbol_table_settle_program(&binary->table);
 }
 
-// From here on the files may be in use on another thread, and only their fixed fields can be read.
-static bool borrow_table(struct binary *binary, struct binary_cache *cache)
+bool binary_read_table(struct binary *binary, struct binary_cache *cache, binary_reader *read)
 {
+    if (!cache || (!binary->code && !binary->debug))
+        return read(binary);
     if ((binary->code && !(binary->code_path = strdup(binary->code->path))) ||
         (binary->debug && !(binary->debug_path = strdup(binary->debug->path))))
         return false;
-    struct binary *lender = binary_cache_share(cache, binary, make_table);
+    struct binary *lender = binary_cache_share(cache, binary, read);
     if (!lender)
         return false;
     elf_file_close(binary->code);
@@ -114,8 +115,7 @@ static bool read_names(const struct binary_hunt *hunt)
         symtab && symtab == binary->debug ? &binary->debug : &binary->code;
     bool has_symtab = symtab;
 
-    struct binary_cache *cache = binary->code || binary->debug ? hunt->search->binaries : NULL;
-    if (!(cache ? borrow_table(binary, cache) : make_table(binary)))
+    if (!binary_read_table(binary, hunt->search->binaries, make_table))
         return false;
     report_mini_debug(binary, hunt->report);
     if (binary->table.symbols.count) {

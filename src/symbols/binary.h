@@ -59,6 +59,13 @@ bool binary_load(struct binary *binary, const struct binary_request *request,
                  struct error *err);
 void binary_deinit(struct binary *binary);
 
+// Makes the table of a binary from its files alone. False when memory runs out.
+typedef bool binary_reader(struct binary *binary);
+
+// For a binary that has its files and no more: borrows from `cache`, which may be NULL, what `read`
+// makes of them. A task may then read only the fixed fields of the files, as others use them.
+bool binary_read_table(struct binary *binary, struct binary_cache *cache, binary_reader *read);
+
 // The file found that has a full list of symbols, or NULL if all are stripped.
 const struct elf_file *binary_symtab_file(const struct binary *binary);
 

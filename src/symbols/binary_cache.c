@@ -10,6 +10,7 @@ struct file_key {
 struct binary_key {
     struct file_key code, debug;
     uint64_t layout; // of a debug file alone, which the recording completes
+    uint64_t reader;
 };
 
 struct entry {
@@ -101,7 +102,7 @@ static void watch_file(struct binary_cache *cache, const struct elf_file *file)
 }
 
 static bool load(struct binary_cache *cache, struct binary *binary, struct binary *found,
-                 bool (*read)(struct binary *binary))
+                 binary_reader *read)
 {
     if (!binary->code && !binary->debug) { // else they are here from a try that failed
         *binary = (struct binary){.code = found->code, .debug = found->debug};
@@ -119,9 +120,9 @@ static bool load(struct binary_cache *cache, struct binary *binary, struct binar
 }
 
 struct binary *binary_cache_share(struct binary_cache *cache, struct binary *found,
-                                  bool (*read)(struct binary *binary))
+                                  binary_reader *read)
 {
-    struct binary_key key = {key_of(found->code), key_of(found->debug), 0};
+    struct binary_key key = {key_of(found->code), key_of(found->debug), 0, (uintptr_t)read};
     if (!found->code)
         vector_each (segment, &found->debug->segments)
             key.layout = hash_bytes(&segment->offset, sizeof segment->offset, key.layout + 1);

@@ -16,4 +16,4 @@ struct file_watch *binary_cache_watch(struct binary_cache *cache);
 // The loaded binary with the same files as `found`. The first time, `read` fills that in, from
 // `found`'s files, which the cache then takes over. NULL when memory runs out.
 struct binary *binary_cache_share(struct binary_cache *cache, struct binary *found,
-                                  bool (*read)(struct binary *binary));
+                                  binary_reader *read);

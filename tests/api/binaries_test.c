@@ -3,6 +3,7 @@
 #include "support/recording_builder.h"
 #include "symbols/binary_cache.h"
 #include "symbols/dwarf/source_map.h"
+#include "symbols/kernel/vmlinux.h"
 #include "unwind/file_cfi.h"
 
 #define BASE 0x400000
@@ -54,6 +55,26 @@ static void a_file_is_loaded_once_by_any_path(void **state)
     binary_deinit(&link);
     binary_deinit(&copy);
     binary_cache_destroy(trial->search.binaries);
+}
+
+static void a_kernel_is_loaded_once_too(void **state)
+{
+    struct binary_trial *trial = *state;
+    struct error err;
+    trial_build_spin(trial, "vmlinux", "-Dleaf=_text");
+    struct binary_cache *cache = binary_cache_create(&err);
+    struct vmlinux kernels[2];
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+        struct elf_file *file;
+        const char *defect;
+        assert_int_equal(elf_file_open(scratch_path(trial->scratch, "vmlinux"), &file), 0);
+        assert_true(vmlinux_read(&kernels[i], file, cache, &(struct recorded_kernel){0}, &defect));
+        assert_null(defect);
+    }
+    assert_ptr_equal(kernels[0].binary.table.symbols.items, kernels[1].binary.table.symbols.items);
+    vmlinux_deinit(&kernels[0]);
+    vmlinux_deinit(&kernels[1]);
+    binary_cache_destroy(cache);
 }
 
 static void dsos_that_share_a_file_keep_their_own_rows(void **state)
@@ -159,6 +180,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         binary_test(a_file_is_loaded_once_by_any_path),
+        binary_test(a_kernel_is_loaded_once_too),
         binary_test(dsos_that_share_a_file_keep_their_own_rows),
         binary_test(a_binary_that_is_written_to_is_an_error),
         binary_test(a_binary_that_only_loses_or_gains_a_name_still_serves),

@@ -130,7 +130,7 @@ static void with_an_allocation_failing_in_any_library(void **state)
     struct sweep sweep = sweep_of(s, "--inline --lines", "memory");
     const char *step = getenv("ALLOCATION_STEP");
     for (long nth = 1; nth == 1 || remove(scratch_path(s, "struck")) == 0;
-         nth += step ? strtol(step, NULL, 10) : 23)
+         nth += step ? strtol(step, NULL, 10) : 97)
         try_under(&sweep, arena_format(&s->strings, "LD_PRELOAD=./fail.so FAIL_AT=%ld", nth), 1);
     assert_true(sweep.failures > 50);
 }

@@ -90,7 +90,8 @@ bool kernel_core_check_files(struct kernel *kernel, struct error *err)
     struct recorded_kernel recorded = kernel->recorded;
     if (mapping_ends_at_module(kernel))
         recorded.text_size = 0;
-    return kernel_files_check(files, &recorded, kernel->setup.diagnostics, err);
+    return kernel_files_check(files, kernel->setup.search->binaries, &recorded,
+                              kernel->setup.diagnostics, err);
 }
 
 // The functions below give false when memory runs out.
@@ -134,15 +135,16 @@ static void credit(struct kernel *kernel, const char *path, bool was_given, bool
 static bool adopt_vmlinux(struct kernel *kernel, struct vmlinux *vmlinux, struct error *err)
 {
     const struct elf_file *file = vmlinux->binary.code;
-    if (!make_dso(kernel, file->path, err))
+    const char *path = binary_path_of(&vmlinux->binary, file);
+    if (!make_dso(kernel, path, err))
         return false;
     struct dso *dso = kernel->core.dso;
-    credit(kernel, file->path, vmlinux == &kernel->files.vmlinux, dso->build_id.size);
+    credit(kernel, path, vmlinux == &kernel->files.vmlinux, dso->build_id.size);
     dso->build_id = file->build_id;
     dso->binary = vmlinux->binary;
     vmlinux->binary = (struct binary){0};
     if (!kernel->recorded.reference)
-        diagnostics_add(kernel->setup.diagnostics, DIAGNOSTIC_UNUSABLE_FILE, file->path, 1,
+        diagnostics_add(kernel->setup.diagnostics, DIAGNOSTIC_UNUSABLE_FILE, path, 1,
                         "The recording does not say where the kernel was loaded, so the file's own "
                         "addresses were used. With KASLR they are wrong: give a kallsyms of the "
                         "recorded boot instead.");

@@ -91,9 +91,6 @@ static bool open_host_files(const struct opening *opening, const struct symbol_s
                                      packed_elf_open(search->vmlinux, PATH_FROM_USER,
                                                      &opening->files->unchecked_vmlinux)))
         return false;
-    const struct elf_file *vmlinux = opening->files->unchecked_vmlinux;
-    if (vmlinux && !vmlinux->image)
-        search_watch_file(search, vmlinux->path, &vmlinux->status);
     if (search->kallsyms && !open_kallsyms(opening, search->kallsyms, NEED_NAMED))
         return false;
     if (search->kcore_dir)
@@ -168,13 +165,13 @@ static void check_kallsyms(struct kernel_files *files, const struct recorded_ker
                         DIAGNOSTIC_UNUSABLE_FILE, diagnostics);
 }
 
-static bool check_vmlinux(struct kernel_files *files, const struct recorded_kernel *recorded,
-                          struct diagnostics *diagnostics)
+static bool check_vmlinux(struct kernel_files *files, struct binary_cache *cache,
+                          const struct recorded_kernel *recorded, struct diagnostics *diagnostics)
 {
     const char *defect, *path = arena_copy_string(&files->paths, files->unchecked_vmlinux->path);
     if (!path)
         return false;
-    bool ok = vmlinux_read(&files->vmlinux, files->unchecked_vmlinux, recorded, &defect);
+    bool ok = vmlinux_read(&files->vmlinux, files->unchecked_vmlinux, cache, recorded, &defect);
     files->unchecked_vmlinux = NULL;
     if (defect)
         reject(files, path, defect, diagnostics);
@@ -198,8 +195,9 @@ static void check_kcore(struct kernel_files *files, struct diagnostics *diagnost
     range_map_deinit(&files->kcore);
 }
 
-bool kernel_files_check(struct kernel_files *files, const struct recorded_kernel *recorded,
-                        struct diagnostics *diagnostics, struct error *err)
+bool kernel_files_check(struct kernel_files *files, struct binary_cache *cache,
+                        const struct recorded_kernel *recorded, struct diagnostics *diagnostics,
+                        struct error *err)
 {
     if (files->checked)
         return true;
@@ -210,7 +208,7 @@ bool kernel_files_check(struct kernel_files *files, const struct recorded_kernel
         check_kcore(files, diagnostics);
     if (files->kallsyms_shift)
         module_list_deinit(&files->modules); // of another boot too
-    bool ok = !files->unchecked_vmlinux || check_vmlinux(files, recorded, diagnostics);
+    bool ok = !files->unchecked_vmlinux || check_vmlinux(files, cache, recorded, diagnostics);
     return (ok && !files->rejections.failed) || fail_no_memory(err);
 }
 

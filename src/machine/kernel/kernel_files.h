@@ -31,7 +31,8 @@ bool kernel_files_open(struct kernel_files *files, const struct kernel_setup *se
 
 // Holds the files against the recording, the first time that it is called, and warns of each that
 // does not fit.
-bool kernel_files_check(struct kernel_files *files, const struct recorded_kernel *recorded,
-                        struct diagnostics *diagnostics, struct error *err);
+bool kernel_files_check(struct kernel_files *files, struct binary_cache *cache,
+                        const struct recorded_kernel *recorded, struct diagnostics *diagnostics,
+                        struct error *err);
 
 void kernel_files_deinit(struct kernel_files *files);

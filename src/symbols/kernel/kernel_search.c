@@ -26,12 +26,11 @@ static bool try_vmlinux(struct kernel_search *search, struct search_report *repo
     struct elf_file *file;
     int code = path.failed ? ENOMEM : packed_elf_open(path.bytes, PATH_FROM_RECORDING, &file);
     const char *defect = code ? packed_elf_failure(code) : NULL;
-    if (!code && !vmlinux_read(&search->vmlinux, file, &search->recorded, &defect))
+    if (!code && !vmlinux_read(&search->vmlinux, file, search->options->binaries, &search->recorded,
+                               &defect))
         code = ENOMEM;
     search->out_of_memory |=
         search_note_failure(search->options, text_string(&path), code) == ENOMEM;
-    if (!defect)
-        search_watch_file(search->options, path.bytes, &file->status);
     search_report_tried(report, text_string(&path), "%s", defect ? defect : "the recorded kernel");
     text_deinit(&path);
     return !defect;

@@ -35,7 +35,13 @@ static void invent_offsets(struct elf_file *file)
     }
 }
 
-bool vmlinux_read(struct vmlinux *vmlinux, struct elf_file *file,
+static bool make_table(struct binary *binary)
+{
+    return elf_symbols_append(&binary->table, binary->code, SHT_SYMTAB, binary->code) &&
+           symbol_table_settle(&binary->table);
+}
+
+bool vmlinux_read(struct vmlinux *vmlinux, struct elf_file *file, struct binary_cache *cache,
                   const struct recorded_kernel *recorded, const char **defect)
 {
     *vmlinux = (struct vmlinux){.binary.code = file};
@@ -46,8 +52,7 @@ bool vmlinux_read(struct vmlinux *vmlinux, struct elf_file *file,
     }
     if (!elf_file_section(file, ".text", &(GElf_Shdr){0}))
         invent_offsets(file);
-    return elf_symbols_append(&vmlinux->binary.table, file, SHT_SYMTAB, file) &&
-           symbol_table_settle(&vmlinux->binary.table);
+    return binary_read_table(&vmlinux->binary, cache, make_table);
 }
 
 void vmlinux_deinit(struct vmlinux *vmlinux)

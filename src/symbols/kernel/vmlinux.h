@@ -13,6 +13,6 @@ struct vmlinux {
 
 // Takes over `file`. If it cannot name the recorded kernel, `defect` says why, in words that
 // follow its path, and `vmlinux` stays empty. False when memory runs out.
-bool vmlinux_read(struct vmlinux *vmlinux, struct elf_file *file,
+bool vmlinux_read(struct vmlinux *vmlinux, struct elf_file *file, struct binary_cache *cache,
                   const struct recorded_kernel *recorded, const char **defect);
 void vmlinux_deinit(struct vmlinux *vmlinux);
