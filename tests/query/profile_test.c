@@ -33,12 +33,12 @@ static void holds_only_the_selected_paths(void **state)
     assert_string_equal(
         describe(*state, &(struct selection_options){.filters = {{FILTER_TIME, "5,"}}}),
         "cpu-clock:pH [--time 5,] 20\n"
-        "1<0 main jit [JIT] 0/6\n"
-        "2<0 [truncated] truncated unknown 0/10\n"
-        "3<2 parse jit [JIT] 0/10\n"
-        "4<3 entry kernel [kernel.kallsyms] 0/10\n"
-        "5<4 copy kernel [kernel.kallsyms] 10/10\n"
-        "6<1 unknown unknown [JIT] 6/6\n"
+        "1<0 [truncated] truncated unknown 0/10\n"
+        "2<1 parse jit [JIT] 0/10\n"
+        "3<2 entry kernel [kernel.kallsyms] 0/10\n"
+        "4<3 copy kernel [kernel.kallsyms] 10/10\n"
+        "5<0 main jit [JIT] 0/6\n"
+        "6<5 unknown unknown [JIT] 6/6\n"
         "7<0 leaf jit [JIT] 4/4\n");
     assert_string_equal(describe(*state, &(struct selection_options){.event = "alignment-faults"}),
                         "alignment-faults [] 0\n");

@@ -121,7 +121,7 @@ void sketch_example(struct scratch *scratch, const char *options, const char *da
     sketch_start(&sketch);
     add_fork(b, .pid = 10, .tid = 11, .parent_pid = 10, .time = 1);
     add_fork(b, .pid = 20, .parent_pid = 10, .time = 2);
-    add_comm(b, .pid = 20, .name = "child", .exec = true, .time = 3);
+    add_comm(b, .pid = 20, .name = "child", .time = 3);
     add_comm(b, .pid = 10, .tid = 11, .name = "worker", .time = 4ULL * SECOND + 1);
 
     // One a second, from second 1. cpu-clock's periods add up to 100.
