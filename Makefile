@@ -26,7 +26,7 @@ TEST_FLAGS = -Itests -DBUILD_DIR='"$(abspath $(BUILD))"'
 COMPILE = $(CC) $(PROJECT_FLAGS) $(WARNINGS) -pthread -fPIC -fvisibility=hidden -MMD -MP \
 	$(SANITIZE) $(CPPFLAGS) $(CFLAGS) -fno-lto
 LINK = $(CC) -pthread $(SANITIZE) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
-LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -liberty -lm
+LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lZydis -lmd -liberty -lm
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 programs = $(patsubst %.c,$(BUILD)/%,$(wildcard $(1)))

@@ -21,7 +21,8 @@ CREATE TABLE recordings (
     max_stack         INTEGER, -- NULL if every frame is kept
     name              TEXT,    -- the recording's path, as it was given
     recorded_at       INTEGER, -- seconds since 1970: of the first sample, else of the file, or NULL
-    fingerprint       TEXT     -- of its content: equal if it is the same recording
+    fingerprint       TEXT,    -- of its content: equal if it is the same recording
+    has_instructions  INTEGER  -- 1 if exported with --annotate
 );
 
 CREATE TABLE recording_labels (
@@ -56,7 +57,8 @@ CREATE TABLE event_info (
     sample_period INTEGER,
     samples       INTEGER,
     period        INTEGER,             -- the sum of the samples' periods
-    position      INTEGER              -- among the recording's events, from 0; ids go by first use
+    position      INTEGER,             -- among the recording's events, from 0; ids go by first use
+    precise       INTEGER              -- 1 if the CPU notes the very instruction, as with :p
 );
 
 -- All that was lost, skipped, cut or left unnamed.
@@ -75,7 +77,10 @@ CREATE TABLE dso_info (
     verified      INTEGER,             -- 1 if a recorded build id confirmed that source
     kind          TEXT,                -- file, jit, memory, kernel, module or kernel_symbol
     stable_name   TEXT,                -- the short name, without a pid: equal across recordings
-    code          TEXT                 -- whose code it is: user, kernel or jit
+    code          TEXT,                -- whose code it is: user, kernel or jit
+    text_offset   INTEGER,             -- where its ELF file's executable segments start, or NULL
+    text_address  INTEGER,             -- the same place as a link-time address
+    text_size     INTEGER
 );
 
 CREATE TABLE symbol_kinds (
@@ -151,16 +156,18 @@ CREATE TABLE sample_fields (
 
 -- Branch stacks.
 CREATE TABLE branch_entries (
-    id             INTEGER PRIMARY KEY,
-    sample_id      INTEGER,
-    position       INTEGER, -- 0 is the newest branch
-    from_ip        INTEGER,
-    to_ip          INTEGER,
-    from_symbol_id INTEGER,
-    to_symbol_id   INTEGER,
-    flags          INTEGER, -- the whole flag word of perf_branch_entry
-    mispredicted   INTEGER,
-    cycles         INTEGER
+    id              INTEGER PRIMARY KEY,
+    sample_id       INTEGER,
+    position        INTEGER, -- 0 is the newest branch
+    from_ip         INTEGER,
+    to_ip           INTEGER,
+    from_symbol_id  INTEGER,
+    to_symbol_id    INTEGER,
+    flags           INTEGER, -- the whole flag word of perf_branch_entry
+    mispredicted    INTEGER,
+    cycles          INTEGER,
+    from_sym_offset INTEGER, -- with from_symbol_id, joins to instructions
+    to_sym_offset   INTEGER
 );
 
 -- Each time that a thread was off the CPU, in the order in which the waits ended.
@@ -178,4 +185,33 @@ CREATE TABLE waits (
     waker_sample_id INTEGER, -- of the thread that woke it; NULL if unknown, or an interrupt did
     comm_id         INTEGER, -- the process's name, as in samples
     cpu             INTEGER  -- the one that it left; -1 if not recorded
+);
+
+-- With --annotate: all the code of each function in which a sample fell. A sample joins to its
+-- instruction by symbol_id and sym_offset.
+CREATE TABLE instructions (
+    id               INTEGER PRIMARY KEY,
+    symbol_id        INTEGER,
+    sym_offset       INTEGER,
+    size             INTEGER,
+    instruction      TEXT,    -- ".byte ..." for data, and for what cannot be decoded
+    file             TEXT,    -- NULL, like line, where no debug information covers it
+    line             INTEGER,
+    address          INTEGER, -- as linked; in a module, the file offset; else where it ran
+    flow             TEXT,    -- branch (conditional), jump, indirect (a jump), call, return, or NULL
+    target_offset    INTEGER, -- the sym_offset that it leads to, if that is in the same function
+    inlined_function TEXT,    -- the innermost that it belongs to, or NULL
+    call_file        TEXT,    -- for inlined code, the place in the function itself that led to it
+    call_line        INTEGER
+);
+
+-- With --lines or --annotate: what tells whether a source file has changed since the build.
+CREATE TABLE source_files (
+    id       INTEGER PRIMARY KEY,
+    dso_id   INTEGER,
+    path     TEXT,
+    md5      TEXT,    -- NULL, like the next two, unless the debug information has it
+    size     INTEGER,
+    modified INTEGER, -- seconds since 1970
+    built_by INTEGER  -- the same; the time of the binary or the recording, whichever is earlier
 );

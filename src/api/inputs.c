@@ -11,7 +11,7 @@
 
 enum {
     MOST_THREADS = 64, // more find no work
-    KNOWN_FLAGS = 2 * CPEXPORT_DEBUGINFOD - 1,
+    KNOWN_FLAGS = 2 * CPEXPORT_ANNOTATE - 1,
 };
 
 // A caller built against a later header may pass more bytes, as long as it leaves them zero.
@@ -96,7 +96,7 @@ static void note_flags(struct inputs *inputs)
     } names[] = {
         {CPEXPORT_DEBUGINFOD, " --debuginfod"}, {CPEXPORT_NO_DEMANGLE, " --no-demangle"},
         {CPEXPORT_INLINE, " --inline"},         {CPEXPORT_LINES, " --lines"},
-        {CPEXPORT_CALLS, " --calls"},
+        {CPEXPORT_CALLS, " --calls"},           {CPEXPORT_ANNOTATE, " --annotate"},
     };
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (inputs->options.flags & names[i].flag)
@@ -153,7 +153,7 @@ bool inputs_init(struct inputs *inputs, const struct cpexport_options *given, st
         .guest_modules = options->guest_modules,
         .guest_mount = options->guest_mount,
         .debuginfod = options->flags & CPEXPORT_DEBUGINFOD,
-        .want_debug_info = options->flags & (CPEXPORT_INLINE | CPEXPORT_LINES),
+        .want_debug_info = options->flags & (CPEXPORT_INLINE | CPEXPORT_LINES | CPEXPORT_ANNOTATE),
         .system_root = "",
     };
     const char *home = getenv("HOME");
@@ -168,6 +168,7 @@ bool inputs_init(struct inputs *inputs, const struct cpexport_options *given, st
         .max_stack = options->max_stack,
         .demangle = !(options->flags & CPEXPORT_NO_DEMANGLE),
         .inline_frames = options->flags & CPEXPORT_INLINE,
+        .annotate = options->flags & CPEXPORT_ANNOTATE,
         .lines = options->flags & CPEXPORT_LINES,
         .calls = options->flags & CPEXPORT_CALLS,
         .options_text = inputs->options_text.length ? inputs->options_text.bytes + 1 : "",

@@ -24,6 +24,7 @@ static const struct {
     [DIAGNOSTIC_TRUNCATED_STACK] = {"truncated_stack", false},
     [DIAGNOSTIC_BROKEN_STACK] = {"broken_stack", true},
     [DIAGNOSTIC_DEBUG_INFO] = {"debug_info", false},
+    [DIAGNOSTIC_NO_CODE] = {"no_code", false},
     [DIAGNOSTIC_WAITS] = {"waits", false},
     [DIAGNOSTIC_MERGE] = {"merge", true},
 };

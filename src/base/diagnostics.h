@@ -23,6 +23,7 @@ enum diagnostic_kind {
     DIAGNOSTIC_TRUNCATED_STACK, // stacks without their outer frames, by cause
     DIAGNOSTIC_BROKEN_STACK,    // chains through code that keeps no frame pointer
     DIAGNOSTIC_DEBUG_INFO,      // inlines or lines that are missing or unreadable
+    DIAGNOSTIC_NO_CODE,         // sampled functions whose code --annotate did not find, by DSO
     DIAGNOSTIC_MERGE,           // an input was left out as a duplicate, or differs from the others
     DIAGNOSTIC_WAITS,           // waits that are left out or doubtful, by cause
 };

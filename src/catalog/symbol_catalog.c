@@ -90,7 +90,8 @@ uint32_t symbol_catalog_named(struct symbol_catalog *symbols, struct dso *dso,
             return (uint32_t)slot->number;
     struct symbol chosen = *symbol;
     chosen.name = symbol_table_name(&dso->binary.table, symbol, &symbols->scratch);
-    uint32_t id = add(symbols, dso, &chosen, (struct exported_symbol){.kind = SYMBOL_NAMED}, err);
+    uint32_t id = add(symbols, dso, &chosen,
+                      (struct exported_symbol){.kind = SYMBOL_NAMED, .named = symbol}, err);
     return remember(&symbols->named, search.key, id, err);
 }
 
@@ -111,9 +112,9 @@ static uint32_t find_or_add(struct symbol_catalog *symbols, struct dso *dso,
 uint32_t symbol_catalog_unnamed(struct symbol_catalog *symbols, struct dso *dso, uint64_t start,
                                 uint64_t end, struct error *err)
 {
-    return find_or_add(symbols, dso,
-                       &(struct symbol){.start = start, .end = end, .name = UNKNOWN_NAME},
-                       (struct exported_symbol){.kind = SYMBOL_UNNAMED, .place = start}, err);
+    return find_or_add(
+        symbols, dso, &(struct symbol){.start = start, .end = end, .name = UNKNOWN_NAME},
+        (struct exported_symbol){.kind = SYMBOL_UNNAMED, .place = start, .end = end}, err);
 }
 
 uint32_t symbol_catalog_inlined(struct symbol_catalog *symbols, struct dso *dso,

@@ -9,6 +9,8 @@
 struct exported_symbol {
     uint64_t name_hash; // of the function's and the DSO's name, for `call_path_info.hash`
     uint64_t place;     // with `dso_id`, what tells an unnamed or an inlined function from others
+    uint64_t end;       // of an unnamed function, which starts at `place`
+    const struct symbol *named;
     uint32_t dso_id;
     enum {
         SYMBOL_UNNAMED,

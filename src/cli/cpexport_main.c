@@ -21,6 +21,7 @@ enum {
     OPTION_INLINE,
     OPTION_LINES,
     OPTION_CALLS,
+    OPTION_ANNOTATE,
     OPTION_NO_DEMANGLE,
     OPTION_SYMFS,
     OPTION_BUILDID_DIR,
@@ -41,6 +42,7 @@ static const struct option_spec option_specs[] = {
     {OPTION_INLINE, 0, "inline", NULL, "make inlined functions frames of their own"},
     {OPTION_LINES, 0, "lines", NULL, "make one node for each source line"},
     {OPTION_CALLS, 0, "calls", NULL, "estimate calls from the samples, for perf's viewer"},
+    {OPTION_ANNOTATE, 0, "annotate", NULL, "disassemble the functions in which samples fell"},
     {.help = "Names of programs:"},
     {OPTION_SYMFS, 0, "symfs", "DIR", "seek the recorded paths under DIR"},
     {OPTION_BUILDID_DIR, 0, "buildid-dir", "DIR", "perf's build-id cache (default: ~/.debug)"},
@@ -110,6 +112,7 @@ static void apply_option(struct request *request, int id, const char *value)
         [OPTION_FORCE] = CPEXPORT_FORCE,           [OPTION_INLINE] = CPEXPORT_INLINE,
         [OPTION_LINES] = CPEXPORT_LINES,           [OPTION_CALLS] = CPEXPORT_CALLS,
         [OPTION_DEBUGINFOD] = CPEXPORT_DEBUGINFOD, [OPTION_NO_DEMANGLE] = CPEXPORT_NO_DEMANGLE,
+        [OPTION_ANNOTATE] = CPEXPORT_ANNOTATE,
     };
     struct cpexport_options *options = &request->options;
     const char **paths[OPTION_GUEST_MOUNT + 1] = {

@@ -26,7 +26,8 @@ static bool write_event_info(struct catalog *catalog, const struct recording *re
         struct cell interval = optional_integer_cell(!event->uses_frequency, event->sample_period);
         struct cell samples = integer_cell(entry->samples), period = integer_cell(entry->period);
         if (!WRITE_ROW(catalog->sink, TABLE_EVENT_INFO, err, id, integer_cell(RECORDING_ID),
-                       string_cell(event->unit), frequency, interval, samples, period, position) ||
+                       string_cell(event->unit), frequency, interval, samples, period, position,
+                       integer_cell(event->is_precise)) ||
             !WRITE_ROW(catalog->sink, TABLE_RECORDING_EVENTS, err, id, integer_cell(RECORDING_ID),
                        id, frequency, interval, samples, period, position))
             return false;
@@ -73,7 +74,7 @@ bool write_recording(struct catalog *catalog, const struct recording *recording,
                      integer_cell(settings->calls), integer_cell(settings->demangle),
                      optional_integer_cell(settings->max_stack, settings->max_stack),
                      string_cell(recording->name), recorded_at(recording, span),
-                     string_cell(fingerprint));
+                     string_cell(fingerprint), integer_cell(settings->annotate));
 }
 
 static void report_unmapped(struct diagnostics *diagnostics, const struct symbol_search *search,
@@ -108,6 +109,20 @@ static void report_unnamed(struct diagnostics *diagnostics, const struct dso *ds
                         "No symbol covers these addresses.");
 }
 
+// From the first executable segment to the end of the last; empty if there is none.
+static struct elf_segment text_of(const struct elf_file *file)
+{
+    struct elf_segment text = {0};
+    for (size_t i = 0; file && i < file->segments.count; i++) {
+        const struct elf_segment *segment = &file->segments.items[i];
+        if (segment->executable && !text.executable)
+            text = *segment;
+        else if (segment->executable)
+            text.file_size = segment->offset + segment->file_size - text.offset;
+    }
+    return text;
+}
+
 static bool account_for_dso(struct row_sink *sink, size_t id, const struct dso *dso,
                             const struct export_observer *observer, struct diagnostics *diagnostics,
                             struct error *err)
@@ -119,10 +134,14 @@ static bool account_for_dso(struct row_sink *sink, size_t id, const struct dso *
         !observer->searched(observer->context, dso->long_name, text_string(&report->trail), err))
         return false;
     diagnostics_merge(diagnostics, &report->diagnostics);
+    struct elf_segment text = text_of(dso->binary.code);
     return WRITE_ROW(sink, TABLE_DSO_INFO, err, integer_cell(id),
                      string_cell(report->source.length ? report->source.bytes : NULL),
                      integer_cell(report->verified), string_cell(dso_kind_names[dso->kind]),
-                     string_cell(dso->stable_name), string_cell(dso_code_names[dso->code]));
+                     string_cell(dso->stable_name), string_cell(dso_code_names[dso->code]),
+                     optional_integer_cell(text.executable, text.offset),
+                     optional_integer_cell(text.executable, text.address),
+                     optional_integer_cell(text.executable, text.file_size));
 }
 
 bool account_for_names(const struct symbol_catalog *symbols, const uint64_t *frame_counts,

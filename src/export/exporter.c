@@ -5,6 +5,7 @@
 
 #include "export/account.h"
 #include "export/calls.h"
+#include "export/instructions.h"
 #include "export/samples.h"
 #include "export/switches.h"
 #include "export/waits.h"
@@ -19,6 +20,7 @@ struct exporter {
     struct switches switches;
     struct waits waits;
     struct calls calls;
+    struct sampled_places sampled;
     struct fingerprint fingerprint;
 };
 
@@ -36,6 +38,7 @@ static bool set_up(struct exporter *e, const struct export_job *job, struct erro
 static void tear_down(struct exporter *e)
 {
     samples_deinit(&e->samples);
+    sampled_places_deinit(&e->sampled);
     calls_deinit(&e->calls);
     waits_deinit(&e->waits);
     switches_deinit(&e->switches);
@@ -56,6 +59,7 @@ static bool export_sample(struct exporter *e, const struct record *record, struc
     return counts_add_sample(&e->counts, &sample, err) &&
            samples_add(&e->samples, id, &sample, err) &&
            waits_add_sample(&e->waits, id, &sample, err) &&
+           (!e->core.job->settings->annotate || sampled_places_add(&e->sampled, &sample, err)) &&
            (!e->core.job->settings->calls || calls_add_sample(&e->calls, id, &sample, err));
 }
 
@@ -129,6 +133,7 @@ static bool write_closing_tables(struct exporter *e, struct error *err)
         return fail_no_memory(err);
     bool ok = machines_finish(&core->machines, err) &&
               counts_write_tree(&e->counts, frame_counts, err) &&
+              (!job->settings->annotate || write_instructions(core, &e->sampled, err)) &&
               account_for_names(&core->symbols, frame_counts, &job->observer, e->outcome, err);
     free(frame_counts);
     return ok &&

@@ -51,7 +51,8 @@ static bool write_branches(struct samples *samples, const struct record *record,
         if (!name_address(samples, record, actor, from, &source, err) ||
             !name_address(samples, record, actor, to, &target, err) ||
             !ADD_ROW(&samples->branches, err, id, sample_id, position, from, to, source.symbol_id,
-                     target.symbol_id, flags, mispredicted, cycles))
+                     target.symbol_id, flags, mispredicted, cycles, source.symbol_offset,
+                     target.symbol_offset))
             return false;
     }
     return true;

@@ -20,6 +20,7 @@ struct event {
     bool uses_frequency;
     bool sample_id_all;
     bool comm_exec;
+    bool is_precise;
     bool exclude_kernel;
     bool exclude_callchain_user;
     bool is_dummy;        // it only carries side-band records

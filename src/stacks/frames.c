@@ -87,8 +87,7 @@ static bool find_jit_source(struct frames *frames, const struct location *locati
     return true;
 }
 
-// Leaves `found` empty for a DSO that has no file or dump.
-static bool find_source(struct frames *frames, const struct location *location,
+bool frames_find_source(struct frames *frames, const struct location *location,
                         struct source_frames *found, struct error *err)
 {
     struct dso *dso = location->dso;
@@ -116,7 +115,7 @@ static uint32_t add_source_frames(struct frames *frames, const struct location *
 {
     struct dso *dso = location->dso;
     struct source_frames found = {0};
-    if (!find_source(frames, location, &found, err) ||
+    if (!frames_find_source(frames, location, &found, err) ||
         (found.count && !set_line(frames, &frame, &found.items[0], err)))
         return 0;
     uint32_t id = intern(frames, frame, err);

@@ -62,6 +62,10 @@ uint32_t frames_truncated(struct frames *frames, struct error *err);
 bool frames_name_address(struct frames *frames, struct actor actor, enum cpu_mode mode,
                          uint64_t address, struct place *place, struct error *err);
 
+// Leaves `found` empty where nothing tells the source. The location has a DSO.
+bool frames_find_source(struct frames *frames, const struct location *location,
+                        struct source_frames *found, struct error *err);
+
 // `space` is a version, or stands for a file; it tells what `code`'s address is an address in.
 static inline struct place_slot place_slot_in(const struct frames *frames, uint32_t space,
                                               struct code_address code)

@@ -13,6 +13,7 @@ struct export_settings {
     bool inline_frames;
     bool lines;
     bool calls;
+    bool annotate;
     const char *options_text;   // for `recordings.export_options`
     const struct label *labels; // each key once
     size_t label_count;

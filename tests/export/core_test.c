@@ -313,7 +313,7 @@ static void lbr_takes_kernel_frames_from_the_chain_and_user_frames_from_branches
     assert_string_equal(result.rows[TABLE_CALL_PATHS],
                         "1|0|0|0\n2|1|2|0\n3|2|3|0\n4|3|4|0\n5|4|1|0\n");
     assert_string_equal(result.rows[TABLE_BRANCH_ENTRIES],
-                        "1|1|0|66053|66304|3|4|113|1|7\n2|1|1|65797|66048|2|3|0|0|0\n");
+                        "1|1|0|66053|66304|3|4|113|1|7|5|0\n2|1|1|65797|66048|2|3|0|0|0|5|0\n");
 }
 
 static void a_chain_with_guest_markers_is_kept_and_not_named_from_the_host(void **state)

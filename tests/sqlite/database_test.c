@@ -197,7 +197,7 @@ static bool add_many_rows(struct database *database, struct error *err)
         ok =
             try_integers(database, TABLE_CALLS, call, 14, err) &&
             try_integers(database, TABLE_CALL_PATHS, (int64_t[4]){i + 1, i / 2, i % 100}, 4, err) &&
-            try_integers(database, TABLE_BRANCH_ENTRIES, (int64_t[10]){i + 1, i / 16}, 10, err);
+            try_integers(database, TABLE_BRANCH_ENTRIES, (int64_t[12]){i + 1, i / 16}, 12, err);
     }
     return ok;
 }

@@ -2,7 +2,8 @@
 dso_facts AS NOT MATERIALIZED (
     SELECT *, CASE WHEN code = 'jit' THEN '[JIT]'
                    WHEN short_name GLOB '[[]guest.kernel.kallsyms.*' THEN '[guest.kernel.kallsyms]'
-                   ELSE short_name END AS stable_name
+                   ELSE short_name END AS stable_name,
+           NULL AS text_offset, NULL AS text_address, NULL AS text_size
     FROM (SELECT *, CASE WHEN kind = 'jit' OR short_name GLOB 'jitted-*-*.so' THEN 'jit'
                          WHEN kind IN ('kernel', 'module', 'kernel_symbol') THEN 'kernel'
                          WHEN id > 0 THEN 'user' END AS code
@@ -29,5 +30,5 @@ recording_facts AS NOT MATERIALIZED (
            CAST(substr(export_options, nullif(instr(export_options, '--max-stack '), 0) + 12)
                 AS INTEGER) AS max_stack,
            NULL AS name, (first_time + wall_clock_offset) / 1000000000 AS recorded_at,
-           NULL AS fingerprint
+           NULL AS fingerprint, 0 AS has_instructions
     FROM recordings)

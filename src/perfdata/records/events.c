@@ -99,6 +99,7 @@ static void describe(struct event_state *state, const struct perf_event_attr *at
         .uses_frequency = attr->freq,
         .sample_id_all = attr->sample_id_all,
         .comm_exec = attr->comm_exec,
+        .is_precise = attr->precise_ip,
         .exclude_kernel = attr->exclude_kernel,
         .exclude_callchain_user = attr->exclude_callchain_user,
         .uses_monotonic_clock = attr->use_clockid && attr->clockid == CLOCK_MONOTONIC,
