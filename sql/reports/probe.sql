@@ -18,7 +18,8 @@ SELECT function, label, names.dso, long_name AS path, build_id, sym_start AS sta
                 THEN 'it is in the vdso, which is not a file'
             WHEN long_name NOT GLOB '/*' OR long_name GLOB '/memfd:*'
                 THEN 'it is not in a file that has a path'
-       END AS obstacle
+       END AS obstacle,
+       entry_offset
 FROM names
 CROSS JOIN symbol_facts USING (symbol_id)
 CROSS JOIN dsos ON dsos.id = dso_id

@@ -84,8 +84,9 @@ CREATE TABLE dso_info (
 );
 
 CREATE TABLE symbol_kinds (
-    id   INTEGER PRIMARY KEY, -- of symbols
-    kind TEXT                 -- function, inlined, unnamed or truncated
+    id           INTEGER PRIMARY KEY, -- of symbols
+    kind         TEXT,                -- function, inlined, unnamed or truncated
+    entry_offset INTEGER              -- from sym_start to ppc64's local entry; else 0
 );
 
 -- Only for names that were demangled.

@@ -68,7 +68,7 @@ static uint32_t add(struct symbol_catalog *symbols, struct dso *dso, const struc
                         integer_cell(symbol->start), integer_cell(symbol->end),
                         integer_cell(symbol->binding), string_cell(name)) &&
               WRITE_ROW(sink, TABLE_SYMBOL_KINDS, err, integer_cell(id),
-                        string_cell(kind_names[entry.kind])) &&
+                        string_cell(kind_names[entry.kind]), integer_cell(symbol->entry_offset)) &&
               (!was_mangled || WRITE_ROW(sink, TABLE_SYMBOL_INFO, err, integer_cell(id),
                                          string_cell(symbol->name)));
     return ok ? id : 0;

@@ -11,15 +11,16 @@ enum symbol_binding {
 };
 
 struct symbol {
-    uint64_t start, end; // `end` is exclusive
-    const char *name;    // as the linker has it; borrowed from whatever holds the table
-    uint8_t binding;     // enum symbol_binding
+    uint64_t start, end;  // `end` is exclusive
+    const char *name;     // as the linker has it; borrowed from whatever holds the table
+    uint8_t binding;      // enum symbol_binding
+    uint8_t entry_offset; // on ppc64, of the local entry, at which calls from its own file arrive
 
     // For symbol_table_settle.
-    bool unsized;    // its source gave no size, so `end` is only the furthest that it may reach
-    bool dynamic;    // it is from an ELF file's second list, .dynsym
-    bool label;      // it has neither a size nor a type
-    uint32_t rivals; // 1 + where its other names start in the table's `rivals`; 0 for none
+    bool unsized : 1; // its source gave no size, so `end` is only the furthest that it may reach
+    bool dynamic : 1; // it is from an ELF file's second list, .dynsym
+    bool label : 1;   // it has neither a size nor a type
+    uint32_t rivals;  // 1 + where its other names start in the table's `rivals`; 0 for none
 };
 
 // All zeros is an empty table. Push symbols in any order, then sort; after that the table does not

@@ -14,6 +14,7 @@ symbol_facts AS NOT MATERIALIZED (
                 WHEN dso_id = 0 THEN 'truncated'
                 WHEN sym_start = 0 AND sym_end = 0 THEN 'inlined'
                 ELSE 'function' END AS kind,
+           0 AS entry_offset,
            code, short_name AS dso, stable_name AS stable_dso
     FROM symbols CROSS JOIN dso_facts ON dso_facts.id = dso_id),
 machine_facts AS NOT MATERIALIZED (SELECT id, 1 AS recording_id FROM machines WHERE id > 0),

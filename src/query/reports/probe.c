@@ -26,6 +26,7 @@ enum {
     PROBE_START,
     PROBE_SIZE,
     PROBE_OBSTACLE,
+    PROBE_ENTRY_OFFSET,
 };
 
 enum {
@@ -146,8 +147,10 @@ static void write_probes(struct rows *rows, const void *context, struct output *
         append_event(line, rows_text(rows, PROBE_FUNCTION));
         if (written++)
             text_format(line, "_%zu", written - 1);
+        // Every call passes the local entry. An offset counts from the start, as in a disassembly.
+        uint64_t within = offset ? offset : (uint64_t)rows_integer(rows, PROBE_ENTRY_OFFSET);
         text_format(line, " %s:0x%" PRIx64 "\n", rows_text(rows, PROBE_PATH),
-                    (uint64_t)rows_integer(rows, PROBE_START) + offset);
+                    (uint64_t)rows_integer(rows, PROBE_START) + within);
         rows->failed = !warn_of_other_build(rows, output) || !output_flush(output, rows->err);
     }
     if (!rows->failed && !written)
