@@ -11,7 +11,7 @@ bool chain_init(struct chain *chain, struct chain_limit known, enum architecture
 {
     *chain =
         (struct chain){.known = known, .traits = calloc(TRAITS_CACHE_SIZE, sizeof *chain->traits)};
-    // Of the CPUs that perf samples, only arm64 is asked for a register 30 without a stack copy.
+    // A recording that names no CPU but has a register beside its chains is arm64's.
     if (architecture == ARCHITECTURE_ARM64 || architecture == ARCHITECTURE_UNKNOWN)
         chain->link_source = LINK_SAMPLED;
     else if (architecture == ARCHITECTURE_POWERPC)
@@ -141,10 +141,11 @@ static enum user_chain assess_user_chain(const struct chain *chain, struct judge
         return USER_CHAIN_PLAUSIBLE;
     struct traits last = judge_traits(judge, user[in_code - 1]);
     bool went_astray = in_code < count && user[in_code].address;
-    bool is_broken = in_code == 1
-                         ? went_astray || last.shape.is_known
-                         : last.is_named && last.shape.is_known && !last.shape.frame_pointer;
-    return is_broken && last.landmark == LANDMARK_NONE ? USER_CHAIN_BROKEN : USER_CHAIN_PLAUSIBLE;
+    bool is_evident =
+        in_code == 1 ? went_astray || last.shape.is_known : last.is_named && last.shape.is_known;
+    return is_evident && !last.shape.frame_pointer && last.landmark == LANDMARK_NONE
+               ? USER_CHAIN_BROKEN
+               : USER_CHAIN_PLAUSIBLE;
 }
 
 static void correct_recorded_chain(struct chain *chain, struct judge *judge,
