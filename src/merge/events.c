@@ -115,7 +115,7 @@ bool merged_events_write(const struct merged_events *events, struct error *err)
                        null_if_0(event->recording_id), string_cell(event->unit),
                        null_if_0(event->frequency), null_if_0(event->interval),
                        integer_cell(event->cost.samples), integer_cell(event->cost.period),
-                       integer_cell(event->position)))
+                       integer_cell(event->position), string_cell(NULL)))
             return false;
     }
     return true;

@@ -168,10 +168,10 @@ bool merged_names_finish(struct merged_names *names, struct error *err)
 {
     for (size_t id = 1; id < names->dsos.count; id++) {
         const struct merged_dso *dso = &names->dsos.items[id];
-        if (!WRITE_ROW(names->sink, TABLE_DSO_INFO, err, integer_cell(id),
-                       string_cell(dso->symbol_source), integer_cell(dso->verified),
-                       string_cell(dso->kind), string_cell(dso->stable_name),
-                       string_cell(dso->code)))
+        if (!WRITE_ROW(
+                names->sink, TABLE_DSO_INFO, err, integer_cell(id), string_cell(dso->symbol_source),
+                integer_cell(dso->verified), string_cell(dso->kind), string_cell(dso->stable_name),
+                string_cell(dso->code), string_cell(NULL), string_cell(NULL), string_cell(NULL)))
             return false;
     }
     return true;
