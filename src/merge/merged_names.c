@@ -139,7 +139,8 @@ static bool write_symbol(struct row_sink *sink, uint32_t id,
     return WRITE_ROW(sink, TABLE_SYMBOLS, err, integer_cell(id), integer_cell(symbol->dso_id),
                      integer_cell(symbol->start), integer_cell(symbol->end),
                      integer_cell(symbol->binding), string_cell(symbol->name)) &&
-           WRITE_ROW(sink, TABLE_SYMBOL_KINDS, err, integer_cell(id), string_cell(symbol->kind)) &&
+           WRITE_ROW(sink, TABLE_SYMBOL_KINDS, err, integer_cell(id), string_cell(symbol->kind),
+                     integer_cell(symbol->entry_offset)) &&
            (!symbol->linkage_name || WRITE_ROW(sink, TABLE_SYMBOL_INFO, err, integer_cell(id),
                                                string_cell(symbol->linkage_name)));
 }

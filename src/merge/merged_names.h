@@ -20,7 +20,7 @@ struct dso_description {
 // The columns of `symbols`, `symbol_kinds` and `symbol_info`. Only `linkage_name` may be NULL.
 struct symbol_description {
     uint32_t dso_id;
-    int64_t start, end, binding;
+    int64_t start, end, binding, entry_offset;
     const char *name, *kind, *linkage_name;
     const char *file; // tells apart inlined functions of one name; may be empty
 };

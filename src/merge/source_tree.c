@@ -53,7 +53,7 @@ static bool add_symbols(struct source *source, struct merged_names *names, struc
         "kind, "
         "linkage_name, CASE WHEN kind = 'inlined' AND linkage_name IS NULL THEN ("
         "  SELECT file FROM call_paths CROSS JOIN call_path_lines USING (id) "
-        "  WHERE call_paths.symbol_id = facts.symbol_id) END "
+        "  WHERE call_paths.symbol_id = facts.symbol_id) END, entry_offset "
         "FROM symbol_facts AS facts CROSS JOIN symbols ON symbols.id = symbol_id "
         "LEFT JOIN symbol_info ON symbol_info.id = symbol_id WHERE symbol_id > 0 ORDER BY 1");
     while (rows_next(&rows)) {
@@ -66,6 +66,7 @@ static bool add_symbols(struct source *source, struct merged_names *names, struc
             .kind = rows_text(&rows, 6),
             .linkage_name = rows_optional_text(&rows, 7),
             .file = path_base_name(rows_text(&rows, 8)),
+            .entry_offset = rows_integer(&rows, 9),
         };
         uint64_t origin = pack_u32(source->number, (uint32_t)rows_integer(&rows, 1));
         source_share(source, &rows, TABLE_SYMBOLS, merged_symbol(names, &symbol, origin, err));

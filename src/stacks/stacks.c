@@ -101,8 +101,8 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
 
     struct path_entry *leaf = add_to_tree(stacks, record, actor, err);
     if (leaf)
-        *stack =
-            (struct stack){leaf->node, chain->cut, chain->user_chain, stacks->uncertain_callers};
+        *stack = (struct stack){leaf->node, (uint8_t)chain->cut, (uint8_t)chain->user_chain,
+                                stacks->uncertain_callers};
     return leaf;
 }
 

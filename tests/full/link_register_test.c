@@ -74,6 +74,9 @@ static void powerpc_keeps_the_register_and_the_slot_only_as_frames(void **state)
     assert_int_equal(
         strtoull(scratch_run(s, "cpquery out.db probe inner | sed 's/.*://'"), NULL, 16),
         frameless);
+    assert_string_equal(
+        scratch_run(s, "cpexport -q -o merged.db out.db && cpquery merged.db probe inner"),
+        scratch_run(s, "cpquery out.db probe inner"));
     assert_int_equal(
         strtoull(scratch_run(s, "cpquery out.db probe inner+4 | sed 's/.*://'"), NULL, 16),
         frameless - 4);
