@@ -7,6 +7,7 @@
 #include "export/calls.h"
 #include "export/instructions.h"
 #include "export/samples.h"
+#include "export/source_files.h"
 #include "export/switches.h"
 #include "export/waits.h"
 #include "machine/scout.h"
@@ -134,6 +135,7 @@ static bool write_closing_tables(struct exporter *e, struct error *err)
     bool ok = machines_finish(&core->machines, err) &&
               counts_write_tree(&e->counts, frame_counts, err) &&
               (!job->settings->annotate || write_instructions(core, &e->sampled, err)) &&
+              write_source_files(core, err) &&
               account_for_names(&core->symbols, frame_counts, &job->observer, e->outcome, err);
     free(frame_counts);
     return ok &&

@@ -12,4 +12,6 @@ struct string_pool {
 
 // The pool's copy, valid until deinit; NULL when memory runs out.
 const char *string_pool_intern(struct string_pool *pool, const char *string);
+// The same, but NULL if the pool has none.
+const char *string_pool_find(const struct string_pool *pool, const char *string);
 void string_pool_deinit(struct string_pool *pool);

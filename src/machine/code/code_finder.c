@@ -40,7 +40,8 @@ bool code_finder_find(struct code_finder *finder, const struct code_request *req
         return true;
 
     if (!kcore_code_find(&finder->kcore, request, code, err) ||
-        !jitdump_code_find(&finder->jitdump, request, code, err))
+        !jitdump_code_find(&finder->jitdump, request,
+                           instruction_set_of_name(finder->kcore.recording->arch), code, err))
         return false;
     if (!code->missing)
         settle_arm(code);

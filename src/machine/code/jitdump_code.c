@@ -17,7 +17,8 @@ static bool name_operand(void *context, uint64_t address, const struct instructi
 }
 
 bool jitdump_code_find(struct jitdump_code *source, const struct code_request *request,
-                       struct function_code *code, struct error *err)
+                       enum instruction_set recorded_set, struct function_code *code,
+                       struct error *err)
 {
     source->jit = request->symbol->name ? request->dso->jit : NULL;
     source->function = source->jit ? jit_code_function(source->jit, request->symbol) : NULL;
@@ -33,7 +34,7 @@ bool jitdump_code_find(struct jitdump_code *source, const struct code_request *r
     *code = (struct function_code){
         .bytes = cursor_over(source->bytes.bytes, source->bytes.length, file->swap),
         .address = request->symbol->start,
-        .set = instruction_set_of_machine(file->machine),
+        .set = file->machine ? instruction_set_of_machine(file->machine) : recorded_set,
         .name_operand = name_operand,
         .source = source,
     };

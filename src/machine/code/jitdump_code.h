@@ -10,6 +10,8 @@ struct jitdump_code {
     struct text bytes;
 };
 
-// Leaves `code` as it is if no dump has the function's bytes.
+// Leaves `code` as it is if no dump has the function's bytes. `recorded_set` serves for a dump that
+// states no machine, as Python 3.13's does.
 bool jitdump_code_find(struct jitdump_code *source, const struct code_request *request,
-                       struct function_code *code, struct error *err);
+                       enum instruction_set recorded_set, struct function_code *code,
+                       struct error *err);

@@ -31,7 +31,8 @@ struct source_map {
     struct scoped_names scoped_names;
     struct arena strings;
     VECTOR(struct source_frame) frames;
-    bool out_of_memory; // it stays, as the map may then be half made
+    const struct source_scope *last_scope; // whose frames those are, or NULL
+    bool out_of_memory;                    // it stays, as the map may then be half made
 
     // What is missing, to be told for each DSO that shares the map.
     VECTOR(const char *) notes;
@@ -177,24 +178,24 @@ static bool index_scopes(struct source_map *map, const struct symbol_search *sea
            source_scopes_read(&unit->scopes, whole.cu ? &whole : &unit->entry, map->code_start);
 }
 
-static bool index_lines(struct source_map *map, struct source_unit *unit)
+// Empty, and so damaged, if the unit has none.
+static struct cursor line_program(const struct source_map *map, struct source_unit *unit)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word offset;
-    if (dwarf_formudata(dwarf_attr(&unit->entry, DW_AT_stmt_list, &attribute), &offset) != 0) {
-        unit->lines.damaged = true;
-        return true;
-    }
+    if (dwarf_formudata(dwarf_attr(&unit->entry, DW_AT_stmt_list, &attribute), &offset) != 0)
+        return cursor_over("", 0, false);
     struct cursor program = map->file.line_programs;
     cursor_take(&program, offset);
-    return source_lines_read(&unit->lines, program, map->code_start);
+    return program;
 }
 
 static bool index_unit(struct source_map *map, const struct symbol_search *search,
                        struct source_unit *unit)
 {
     unit->indexed = true;
-    if (!index_scopes(map, search, unit) || !index_lines(map, unit))
+    if (!index_scopes(map, search, unit) ||
+        !source_lines_read(&unit->lines, line_program(map, unit), map->code_start))
         return false;
     if (unit->scopes.damaged || unit->lines.damaged)
         report_damage(map);
@@ -299,8 +300,15 @@ static bool find_in_unit(struct source_map *map, struct source_unit *unit, uint6
         leaf.file = file_path(map, unit->entry.cu, row->file);
         leaf.line = row->line;
     }
+    if (scope && scope == map->last_scope) { // as for most of a function's instructions
+        map->frames.items[map->frames.count - 1].file = leaf.file;
+        map->frames.items[map->frames.count - 1].line = leaf.line;
+        return !map->out_of_memory;
+    }
     // Assembly has lines but often no functions.
+    map->frames.count = 0;
     bool ok = scope ? add_frames(map, scope, leaf) : !row || vector_push(&map->frames, leaf);
+    map->last_scope = map->notes.count ? NULL : scope; // a note may tell of a frame left out
     return ok && !map->out_of_memory;
 }
 
@@ -323,10 +331,14 @@ static bool look_up(void *argument)
         map->is_module || binary_address_of(job->binary, job->offset, &address)
             ? range_map_find(&map->units_by_address, address)
             : NULL;
-    map->frames.count = 0;
-    struct source_unit *unit = range ? range->owner : NULL;
-    return !unit || ((unit->indexed || index_unit(map, job->search, unit)) &&
-                     find_in_unit(map, unit, address));
+    if (!range) {
+        map->frames.count = 0;
+        map->last_scope = NULL;
+        return true;
+    }
+    struct source_unit *unit = range->owner;
+    return (unit->indexed || index_unit(map, job->search, unit)) &&
+           find_in_unit(map, unit, address);
 }
 
 static void tell_notes(const struct source_map *map, size_t *told, const char *subject,
@@ -362,4 +374,36 @@ bool source_map_find(struct binary *binary, const struct symbol_search *search, 
     tell_notes(map, &binary->source_notes_told, subject, diagnostics);
     *frames = (struct source_frames){map->frames.items, map->frames.count};
     return true;
+}
+
+struct stamp_search {
+    struct source_map *map;
+    struct source_stamps *stamps;
+};
+
+static bool list_stamps(void *argument)
+{
+    const struct stamp_search *job = argument;
+    vector_each (unit, &job->map->units) {
+        Dwarf_Files *files;
+        size_t count, first = job->stamps->list.count;
+        if (!unit->indexed || dwarf_getsrcfiles(&unit->entry, &files, &count) != 0 || !count)
+            continue;
+        for (size_t i = 0; i < count; i++) {
+            struct source_stamp stamp = {.path = file_path(job->map, unit->entry.cu, i)};
+            dwarf_filesrc(files, i, &stamp.modified, &stamp.size);
+            if (!vector_push(&job->stamps->list, stamp))
+                return false;
+        }
+        source_stamps_read(&job->stamps->list.items[first], count, line_program(job->map, unit));
+    }
+    return true;
+}
+
+bool source_map_stamps(struct binary *binary, struct source_stamps *stamps, struct error *err)
+{
+    struct source_map *map = binary_owner(binary)->sources.data;
+    if (map && !dwarf_guard_run(list_stamps, &(struct stamp_search){map, stamps}))
+        map->out_of_memory = true;
+    return !map || !map->out_of_memory || fail_no_memory(err);
 }

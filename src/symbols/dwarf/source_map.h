@@ -2,6 +2,7 @@
 #pragma once
 
 #include "symbols/binary.h"
+#include "symbols/dwarf/source_stamps.h"
 
 // Strings are NULL and lines 0 where unknown. Strings stay as long as the binary.
 struct source_frame {
@@ -27,3 +28,6 @@ struct source_frames {
 bool source_map_find(struct binary *binary, const struct symbol_search *search, const char *subject,
                      struct diagnostics *diagnostics, uint64_t offset, struct source_frames *frames,
                      struct error *err);
+
+// Appends the files of each compilation unit that a look-up has hit. One may come many times.
+bool source_map_stamps(struct binary *binary, struct source_stamps *stamps, struct error *err);
