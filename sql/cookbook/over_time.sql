@@ -1,9 +1,11 @@
 -- What ran when? For each slice of time, the samples and the function with the most of them.
--- :milliseconds is a slice's length; by default 100.
+-- :milliseconds is a slice's length; by default 100. Each recording's time counts from its start.
 WITH slices AS (
     SELECT evsel_id, symbol_id, count(*) AS samples, sum(period) AS period,
            (time - first_time) / 1000000 / coalesce(:milliseconds, 100) AS slice
-    FROM samples, recordings
+    FROM samples
+    JOIN machine_info ON machine_info.id = machine_id
+    JOIN recordings ON recordings.id = recording_id
     WHERE samples.id > 0 AND time >= 0
     GROUP BY evsel_id, slice, symbol_id)
 -- Beside a max(), SQLite takes the bare columns from the row that has the maximum.

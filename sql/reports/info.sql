@@ -62,10 +62,10 @@ lists (section, rank, kind, subject, value, detail) AS (
            kind, subject, iif(count(*) > 1, CAST(total(count) AS INTEGER), count),
            message || CASE WHEN NOT is_so THEN ''
                            WHEN count(*) = 1 THEN ' (in ' || name || ')'
-                           ELSE ' (in ' || count(*) || ' recordings)' END
+                           ELSE ' (in ' || name || ', and ' || (count(*) - 1) || ' more)' END
     FROM diagnostic_facts AS faults, several
     LEFT JOIN recording_facts ON recording_facts.id = recording_id
-    GROUP BY iif(is_so, 0, faults.id), kind, subject, message),
+    GROUP BY iif(is_so, 0, faults.id), kind, subject, iif(kind = 'lost', '', message)),
 cut_lists AS (
     SELECT * FROM lists, several WHERE rank <= {most} OR NOT is_so
     UNION ALL

@@ -10,6 +10,7 @@
 enum {
     BAR_WIDTH = 24,
     MOST_NOTES = 3,
+    MOST_WARNINGS = 10, // about the inputs of a merge
 };
 
 #define ERASE_LINE "\r\033[K"
@@ -44,12 +45,17 @@ void progress_bar_erase(struct progress_bar *bar)
     bar->visible = false;
 }
 
+// A merge's own remarks all show, since the database does not keep them.
 void print_warnings(const struct cpexport *job)
 {
+    size_t count = 0, most = cpexport_get_summary(job)->recordings > 1 ? MOST_WARNINGS : SIZE_MAX;
     const struct cpexport_diagnostic *entry;
     for (size_t i = 0; (entry = cpexport_get_diagnostic(job, i)); i++)
-        if (entry->is_warning)
+        if (entry->is_warning && (strcmp(entry->kind, "merge") == 0 || ++count <= most))
             print_message("cpexport", "warning: %s: %s", entry->subject, entry->message);
+    if (count > most)
+        print_message("cpexport", "warning: and %zu more, which cpquery's info shows",
+                      count - most);
 }
 
 static const char *plural(uint64_t count)
@@ -102,8 +108,11 @@ void print_summary(const struct cpexport *job, const char *database)
         int tenths = (int)(1000 * ((double)summary->named_frames / (double)summary->frames));
         snprintf(named, sizeof named, ", %d.%d%% of frames named", tenths / 10, tenths % 10);
     }
-    print_message(NULL, "%s: %" PRIu64 " sample%s, %" PRIu64 " call path%s%s", database,
-                  summary->samples, plural(summary->samples), summary->call_paths,
+    char recordings[40] = "";
+    if (summary->recordings > 1)
+        snprintf(recordings, sizeof recordings, "%" PRIu64 " recordings, ", summary->recordings);
+    print_message(NULL, "%s: %s%" PRIu64 " sample%s, %" PRIu64 " call path%s%s", database,
+                  recordings, summary->samples, plural(summary->samples), summary->call_paths,
                   plural(summary->call_paths), named);
     if (summary->samples && !summary->call_paths)
         print_message(NULL, "  The samples have no stacks; perf record -g records them.");

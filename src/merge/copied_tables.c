@@ -29,11 +29,9 @@ const struct copied_table copied_tables[] = {
       {"call_path_id", TABLE_CALL_PATHS}},
      .only_integers = true},
     {TABLE_SAMPLE_FIELDS, .references = {{"sample_id", TABLE_SAMPLES}}},
-    {TABLE_BRANCH_ENTRIES,
-     {{"sample_id", TABLE_SAMPLES},
-      {"from_symbol_id", TABLE_SYMBOLS},
-      {"to_symbol_id", TABLE_SYMBOLS}},
-     .only_integers = true},
+    {TABLE_BRANCH_ENTRIES, .references = {{"sample_id", TABLE_SAMPLES},
+                                          {"from_symbol_id", TABLE_SYMBOLS},
+                                          {"to_symbol_id", TABLE_SYMBOLS}}},
     {TABLE_CALLS,
      {{"thread_id", TABLE_THREADS},
       {"comm_id", TABLE_COMMS},
@@ -55,6 +53,8 @@ const struct copied_table copied_tables[] = {
                                  {"sample_id", TABLE_SAMPLES},
                                  {"waker_sample_id", TABLE_SAMPLES},
                                  {"comm_id", TABLE_COMMS}}},
+    {TABLE_INSTRUCTIONS, {{"symbol_id", TABLE_SYMBOLS}}, .is_shared = true},
+    {TABLE_SOURCE_FILES, {{"dso_id", TABLE_DSOS}}, .is_shared = true, .shared_by = "path"},
 };
 
 const size_t copied_table_count = COUNT_OF(copied_tables);

@@ -20,7 +20,9 @@ struct copied_table {
     const char *facts;   // what to read in the table's place, so that format 1 has the rows too
     bool only_integers;  // and no NULL: the fast way for many rows
     bool names_machines; // it is copied before the DSOs, and the others after the call tree
-    // Inputs share the rows that are equal in the first reference and in this column.
+    // Inputs share the row of the first reference, so only the first to give rows for it counts;
+    // with `shared_by`, the first for each text in that column.
+    bool is_shared;
     const char *shared_by;
 };
 

@@ -2,6 +2,8 @@
 // it and asking for its columns.
 #include "merge/copier.h"
 
+#include "base/containers/hash.h"
+
 enum {
     MOST_COLUMNS = 32,
 };
@@ -31,7 +33,7 @@ void copier_init(struct copier *copier, const struct copied_table *described, st
 void copier_deinit(struct copier *copier)
 {
     row_batch_deinit(&copier->batch);
-    hash_table_deinit(&copier->shared_rows);
+    hash_table_deinit(&copier->givers);
 }
 
 bool copier_finish(struct copier *copier, struct error *err)
@@ -56,17 +58,26 @@ static int64_t renumber(const struct copy *copy, int64_t *row)
     return row[0] = id;
 }
 
+// For a shared table: whether another input, or another row of this one's, stood for the same.
+static bool find_giver(struct copy *copy, const int64_t *row, sqlite3_value **values,
+                       bool *is_other)
+{
+    size_t column = copy->references[0].column;
+    uint64_t key = row[column];
+    if (copy->shared_by) {
+        struct cell text = cell_of(values[copy->shared_by]);
+        key = hash_bytes(text.bytes, text.length, key);
+    }
+    uint64_t own = pack_u32(copy->source->number, (uint32_t)sqlite3_value_int64(values[column]));
+    uint64_t giver = hash_table_number(&copy->copier->givers, key);
+    *is_other = giver && giver != own;
+    return giver || hash_table_add_number(&copy->copier->givers, key, own) ||
+           fail_no_memory(copy->err);
+}
+
 static bool write_row(struct copy *copy, const int64_t *row, sqlite3_value **values, size_t count)
 {
     struct copier *copier = copy->copier;
-    if (copy->shared_by) {
-        uint64_t key =
-            pack_u32((uint32_t)row[copy->references[0].column], (uint32_t)row[copy->shared_by]);
-        if (hash_table_find(&copier->shared_rows, key))
-            return true;
-        if (!hash_table_add_number(&copier->shared_rows, key, 1))
-            return fail_no_memory(copy->err);
-    }
     copier->last_id++;
     if (copier->described->only_integers)
         return row_batch_add(&copier->batch, row, count, copy->err);
@@ -94,10 +105,15 @@ static bool copy_row(struct copy *copy, sqlite3_value **values, size_t count)
     if (new_id == ID_UNKNOWN)
         return store_fail_damaged(copy->source->store, "a row refers to one that is missing",
                                   copy->err);
-    if (!copy->shared_by &&
-        !id_mapping_add(&copy->source->ids[copy->copier->described->table], id, new_id))
+    const struct copied_table *described = copy->copier->described;
+    bool is_left_out = new_id == ID_LEFT_OUT;
+    if (described->is_shared) {
+        if (!is_left_out && !find_giver(copy, row, values, &is_left_out))
+            return false;
+    } else if (!id_mapping_add(&copy->source->ids[described->table], id, new_id)) {
         return fail_no_memory(copy->err);
-    return new_id == ID_LEFT_OUT || write_row(copy, row, values, count);
+    }
+    return is_left_out || write_row(copy, row, values, count);
 }
 
 static void take_row(sqlite3_context *context, int count, sqlite3_value **values)

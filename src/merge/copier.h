@@ -7,7 +7,7 @@ struct copier {
     const struct copied_table *described;
     struct row_batch batch;
     int64_t last_id;
-    struct hash_table shared_rows; // for a table with `shared_by`
+    struct hash_table givers; // of a shared table's rows
 };
 
 void copier_init(struct copier *copier, const struct copied_table *described, struct row_sink *sink,

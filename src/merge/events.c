@@ -52,18 +52,30 @@ static uint32_t add(struct merged_events *events, const struct rows *row, size_t
     return ok ? id : fail_no_memory(row->err);
 }
 
+static void note_source(struct merged_event *event, const struct source *source,
+                        const struct rows *row)
+{
+    event->last_source = source->number;
+    // Format 1 does not tell. An event is precise only if it is so in every input that does.
+    int column = rows_column(row, "precise");
+    if (column >= 0 && rows_optional_text(row, column) &&
+        (event->precise.type == CELL_NULL || event->precise.integer))
+        event->precise = integer_cell(rows_integer(row, column));
+}
+
 static bool match_events(struct merged_events *events, struct source *source, struct error *err)
 {
     size_t earlier_count = events->list.count, shared = 0;
-    struct rows rows = source_rows(source, err,
-                                   "SELECT id, name, unit, rank() OVER (ORDER BY position, id) - 1 "
-                                   "FROM selected_events JOIN event_info USING (id) ORDER BY id");
+    struct rows rows =
+        source_rows(source, err,
+                    "SELECT id, name, unit, rank() OVER (ORDER BY position, id) - 1, event_info.* "
+                    "FROM selected_events JOIN event_info USING (id) ORDER BY 1");
     while (rows_next(&rows)) {
         uint32_t id =
             find(events, source, rows_text(&rows, EVENT_NAME), rows_text(&rows, EVENT_UNIT));
         shared += id != 0;
         if (id || (id = add(events, &rows, earlier_count)))
-            events->list.items[id - 1].last_source = source->number;
+            note_source(&events->list.items[id - 1], source, &rows);
         source_share(source, &rows, TABLE_SELECTED_EVENTS, id);
     }
     if (!shared && earlier_count && events->list.count > earlier_count)
@@ -115,7 +127,7 @@ bool merged_events_write(const struct merged_events *events, struct error *err)
                        null_if_0(event->recording_id), string_cell(event->unit),
                        null_if_0(event->frequency), null_if_0(event->interval),
                        integer_cell(event->cost.samples), integer_cell(event->cost.period),
-                       integer_cell(event->position), string_cell(NULL)))
+                       integer_cell(event->position), event->precise))
             return false;
     }
     return true;

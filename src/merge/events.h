@@ -11,6 +11,7 @@ struct merged_event {
     uint32_t last_source; // a recording may have an event twice, and those stay apart
     size_t recording_count;
     int64_t recording_id, frequency, interval; // 0 unless all its recordings agree
+    struct cell precise;
     struct cost cost;
 };
 

@@ -109,8 +109,10 @@ uint32_t merged_dso(struct merged_names *names, const struct dso_description *ds
     if (!id || (id == names->dsos.count && !add_dso(names, dso, err)))
         return 0;
 
-    // The weakest evidence stands for all.
     struct merged_dso *merged = &names->dsos.items[id];
+    if (!merged->text.size)
+        merged->text = dso->text;
+    // The weakest evidence stands for all.
     if (dso->symbol_source && (!merged->symbol_source || (merged->verified && !dso->verified))) {
         merged->verified = dso->verified;
         if (!(merged->symbol_source = string_pool_intern(&names->strings, dso->symbol_source)))
@@ -172,7 +174,9 @@ bool merged_names_finish(struct merged_names *names, struct error *err)
         if (!WRITE_ROW(
                 names->sink, TABLE_DSO_INFO, err, integer_cell(id), string_cell(dso->symbol_source),
                 integer_cell(dso->verified), string_cell(dso->kind), string_cell(dso->stable_name),
-                string_cell(dso->code), string_cell(NULL), string_cell(NULL), string_cell(NULL)))
+                string_cell(dso->code), optional_integer_cell(dso->text.size, dso->text.offset),
+                optional_integer_cell(dso->text.size, dso->text.address),
+                optional_integer_cell(dso->text.size, dso->text.size)))
             return false;
     }
     return true;

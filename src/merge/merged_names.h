@@ -7,12 +7,18 @@
 #include "base/text.h"
 #include "rows/rows.h"
 
+// Where an ELF file's executable segments are; all zeros if that is not known.
+struct text_segment {
+    int64_t offset, address, size;
+};
+
 // The columns of `dsos` and `dso_info`. Only `symbol_source` may be NULL.
 struct dso_description {
     int64_t machine_id;
     const char *short_name, *long_name, *build_id;
     const char *symbol_source, *kind, *stable_name, *code;
     bool verified;
+    struct text_segment text;
     // Without a build id, DSOs of one path are the same only if this text is too.
     const char *scope;
 };
@@ -28,6 +34,7 @@ struct symbol_description {
 struct merged_dso {
     const char *symbol_source, *kind, *stable_name, *code;
     bool verified, has_build_id;
+    struct text_segment text;
 };
 
 // Rows that are equal in all that identifies them, but stand side by side in one `origin`, are

@@ -82,15 +82,21 @@ static bool copy_tables(struct merger *merger, struct source *source, bool of_ma
     return true;
 }
 
+// A warning names its recording. The notes of all recordings are summed.
 static bool sum_diagnostics(struct merger *merger, const struct source *source, struct error *err)
 {
     struct rows rows = source_rows(
-        source, err, "SELECT recording_id, kind, subject, count, message FROM diagnostic_facts");
-    while (rows_next(&rows))
+        source, err,
+        "SELECT recording_id, kind, subject, count, message, coalesce(name, %Q) || ': ' || subject "
+        "FROM diagnostic_facts JOIN recording_facts ON recording_facts.id = recording_id",
+        source->store->path);
+    while (rows_next(&rows)) {
+        enum diagnostic_kind kind = diagnostic_kind_named(rows_text(&rows, 1));
+        const char *subject = rows_text(&rows, diagnostic_kind_is_warning(kind) ? 5 : 2);
         if (source_refer(source, &rows, 0, TABLE_RECORDINGS) != ID_LEFT_OUT)
-            diagnostics_add(&merger->outcome->diagnostics,
-                            diagnostic_kind_named(rows_text(&rows, 1)), rows_text(&rows, 2),
-                            rows_integer(&rows, 3), "%s", rows_text(&rows, 4));
+            diagnostics_add(&merger->outcome->diagnostics, kind, subject, rows_integer(&rows, 3),
+                            "%s", rows_text(&rows, 4));
+    }
     return rows_finish(&rows);
 }
 

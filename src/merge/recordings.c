@@ -2,8 +2,6 @@
 
 #include "base/containers/hash.h"
 
-#include <inttypes.h>
-
 enum {
     MOST_COLUMNS = 32,
 };
@@ -80,6 +78,15 @@ static const char *differing_option(const struct export_settings *a,
     return a->max_stack != b->max_stack ? "--max-stack" : NULL;
 }
 
+static void remark_on_option(struct merged_recordings *recordings, const char *option,
+                             const char *table)
+{
+    diagnostics_add(recordings->remarks, DIAGNOSTIC_MERGE, option, 1,
+                    "Not all inputs were exported with it, so the table of %s lacks those of some "
+                    "recordings. Export all with the same options.",
+                    table);
+}
+
 static bool check_options(struct merged_recordings *recordings, const struct rows *row)
 {
     const char *input = row->store->path;
@@ -87,7 +94,8 @@ static bool check_options(struct merged_recordings *recordings, const struct row
                                   .demangle = number_of(row, "demangled"),
                                   .inline_frames = number_of(row, "has_inlines"),
                                   .lines = number_of(row, "has_lines"),
-                                  .calls = number_of(row, "has_calls")};
+                                  .calls = number_of(row, "has_calls"),
+                                  .annotate = number_of(row, "has_instructions")};
     const struct export_settings *given = recordings->given;
     struct export_settings asked = {.max_stack =
                                         given->max_stack ? given->max_stack : own.max_stack,
@@ -109,9 +117,9 @@ static bool check_options(struct merged_recordings *recordings, const struct row
                     input, recordings->list.items[0].input, option);
     }
     if (own.calls != (recordings->settings.calls || given->calls))
-        diagnostics_add(recordings->remarks, DIAGNOSTIC_MERGE, "--calls", 1,
-                        "Not all inputs were exported with it, so the table of calls lacks some "
-                        "recordings. Export all with the same options.");
+        remark_on_option(recordings, "--calls", "calls");
+    if (own.annotate != (recordings->settings.annotate || given->annotate))
+        remark_on_option(recordings, "--annotate", "instructions");
     return true;
 }
 

@@ -24,9 +24,8 @@ struct rows source_rows(const struct source *source, struct error *err, const ch
     // Parsing the facts costs more than most queries of a small input.
     if (query && strstr(query, "_facts")) {
         text_append_string(&sql, "WITH ");
-        sql_expand(&sql,
-                   source->store->format == 1 ? source_facts_of_format_1_sql : source_facts_sql,
-                   (struct sql_value[]){{"db", ""}, {0}});
+        text_append_string(&sql, source->store->format == 1 ? source_facts_of_format_1_sql
+                                                            : source_facts_sql);
     }
     text_append_string(&sql, query ? query : "");
     struct rows rows = rows_start(source->store, query ? sql_string(&sql) : NULL, err);

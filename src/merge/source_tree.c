@@ -18,7 +18,8 @@ static bool add_dsos(struct source *source, const struct merged_recordings *reco
     struct rows rows = source_rows(
         source, err,
         "SELECT dso_facts.id, machine_id, short_name, long_name, build_id, symbol_source, kind, "
-        "stable_name, code, verified, coalesce(recording_id, 1) FROM dso_facts "
+        "stable_name, code, verified, coalesce(recording_id, 1), text_offset, text_address, "
+        "text_size FROM dso_facts "
         "LEFT JOIN machine_facts ON machine_facts.id = machine_id WHERE dso_facts.id > 0 ORDER BY "
         "1");
     while (rows_next(&rows)) {
@@ -33,6 +34,7 @@ static bool add_dsos(struct source *source, const struct merged_recordings *reco
             .stable_name = rows_text(&rows, 7),
             .code = rows_text(&rows, 8),
             .verified = rows_integer(&rows, 9),
+            .text = {rows_integer(&rows, 11), rows_integer(&rows, 12), rows_integer(&rows, 13)},
         };
         uint64_t at = (uint64_t)rows_integer(&rows, 10) - 1;
         if (at >= source->recordings.count) {

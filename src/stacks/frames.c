@@ -1,6 +1,5 @@
 #include "stacks/frames.h"
 
-#include "base/containers/hash.h"
 #include "base/containers/memory.h"
 
 bool frames_init(struct frames *frames, struct error *err)
@@ -19,16 +18,10 @@ void frames_deinit(struct frames *frames)
 
 static uint32_t intern(struct frames *frames, struct frame frame, struct error *err)
 {
-    uint64_t content[] = {frame.ip, (uintptr_t)frame.file, pack_u32(frame.line, frame.symbol_id),
-                          pack_u32(frame.inlined_into, frame.in_kernel)};
-    struct hash_search search = {.key = hash_bytes(content, sizeof content, 0)};
-    for (struct hash_slot *slot; (slot = hash_table_next(&frames->by_content, &search));) {
-        const struct frame *known = &frames->all.items[slot->number];
-        if (known->symbol_id == frame.symbol_id && known->ip == frame.ip &&
-            known->file == frame.file && known->line == frame.line &&
-            known->inlined_into == frame.inlined_into && known->in_kernel == frame.in_kernel)
+    struct hash_search search = {.key = frame_hash(&frame)};
+    for (struct hash_slot *slot; (slot = hash_table_next(&frames->by_content, &search));)
+        if (frame_equals(&frames->all.items[slot->number], &frame))
             return (uint32_t)slot->number;
-    }
     uint32_t id = (uint32_t)frames->all.count;
     if (vector_push(&frames->all, frame) &&
         hash_table_add_number(&frames->by_content, search.key, id))

@@ -55,7 +55,7 @@ static void one_build_is_one_symbol_and_equal_pids_stay_apart(void **state)
     record_on(*state, .name = "b", .slide = 0x2600000);
     record_on(*state, .name = "c", .build_id = "11223344");
     assert_contains(scratch_expect(*state, 0, "cpexport -o all.db a.db b.db c.db").err,
-                    "12 samples");
+                    "3 recordings, 12 samples");
     assert_rows(*state, "SELECT function, self_samples, self_period FROM functions ORDER BY 1, 3",
                 "jitted|1|1\njitted|1|1\njitted|1|1\ntwin|3|3\ntwin|3|6\nunknown|1|1\nunknown|2|2");
     assert_rows(*state,
@@ -84,6 +84,29 @@ static void a_recording_counts_once_in_any_form(void **state)
         "SELECT * FROM call_path_info, (SELECT group_concat(kind) FROM "
         "symbol_kinds), (SELECT group_concat(stable_name || code) FROM dso_info)";
     assert_rows(*state, facts, scratch_query(*state, "new.db", facts));
+}
+
+static void a_functions_code_is_kept_once(void **state)
+{
+    scratch_run(
+        *state,
+        "cpexport -q --annotate --symfs " DEMO "/symfs " DEMO "/perf.data a.db && "
+        "sqlite3 a.db \"INSERT INTO source_files (dso_id, path) VALUES (1, 'a'), (1, 'b')\" && "
+        "cp a.db b.db && sqlite3 b.db 'UPDATE recordings SET fingerprint = 2' && "
+        "cpexport -o all.db a.db b.db");
+    static const char *const tables[] = {"instructions", "source_files", "dso_info",
+                                         "symbol_kinds"};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        const char *rows = scratch_query(*state, "a.db", "SELECT * FROM %s", tables[i]);
+        assert_true(*rows);
+        assert_string_equal(scratch_query(*state, "all.db", "SELECT * FROM %s", tables[i]), rows);
+    }
+    assert_rows(*state, "SELECT count(*), precise FROM recordings, event_info", "2|0");
+
+    static const char slices[] = "sqlite3 %s < \"$PROJECT\"/sql/cookbook/over_time.sql | "
+                                 "awk -F '|' '{ print $2, $3 * %d }'";
+    assert_string_equal(scratch_run(*state, slices, "all.db", 1),
+                        scratch_run(*state, slices, "a.db", 2));
 }
 
 static void recordings_that_differ_only_in_their_callers_are_two(void **state)
@@ -195,6 +218,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(one_build_is_one_symbol_and_equal_pids_stay_apart),
         scratch_test(a_recording_counts_once_in_any_form),
+        scratch_test(a_functions_code_is_kept_once),
         scratch_test(recordings_that_differ_only_in_their_callers_are_two),
         scratch_test(appending_needs_force_and_labels_only_what_is_new),
         scratch_test(a_refusal_names_the_input_and_leaves_the_output),
