@@ -97,6 +97,8 @@ static void a_child_inherits_the_dump_as_of_the_fork(void **state)
     dump_load(&dump, 2, CODE + 0x10, 0x10, "moved");
     dump_load(&dump, 4, CODE, 0x10, "late");
     dump_move(&dump, 4, CODE + 0x10, CODE + 0x20, 0x10);
+    dump.writer = CHILD;
+    dump_load(&dump, 4, CODE + 0x30, 0x10, "shared");
     add_dump(*state, b, PARENT, 1, &dump);
     add_fork(b, .pid = CHILD, .parent_pid = PARENT, .time = 3);
     for (int32_t pid = PARENT; pid <= CHILD; pid++) {
@@ -107,7 +109,9 @@ static void a_child_inherits_the_dump_as_of_the_fork(void **state)
     dump_load(&dump, 7, CODE, 0x10, "own");
     add_dump(*state, b, CHILD, 6, &dump);
     sample_at(b, CHILD, 8, CODE);
-    assert_string_equal(export(*state, b, ""), "late unknown early moved own");
+    sample_at(b, CHILD, 8, CODE + 0x20);
+    sample_at(b, CHILD, 8, CODE + 0x30);
+    assert_string_equal(export(*state, b, ""), "late unknown early moved own unknown shared");
 }
 
 static void frames_where_a_map_lists_two_functions_are_uncertain(void **state)

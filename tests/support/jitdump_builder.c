@@ -9,7 +9,7 @@ static void put(struct dump_builder *dump, uint64_t value, size_t size)
 
 void dump_header(struct dump_builder *dump, uint64_t flags)
 {
-    const uint32_t fields[] = {0x4a695444, 1, 40, 0, dump->from_v8 ? 0xdeadbeef : 0, 1, 0, 0};
+    const uint32_t fields[] = {0x4a695444, 1, 40, 0, dump->from_v8 ? 0xdeadbeef : 0, 0, 0, 0};
     text_clear(&dump->bytes);
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         put(dump, fields[i], 4);
@@ -29,7 +29,8 @@ void dump_record(struct dump_builder *dump, uint32_t type, uint64_t time, const 
 void dump_load(struct dump_builder *dump, uint64_t time, uint64_t at, uint64_t size,
                const char *name)
 {
-    dump_record(dump, 0, time, (uint64_t[]){0, at, at, size, at}, 5, strlen(name) + 1 + size);
+    dump_record(dump, 0, time, (uint64_t[]){dump->writer, at, at, size, at}, 5,
+                strlen(name) + 1 + size);
     text_append(&dump->bytes, name, strlen(name) + 1);
     while (size--)
         put(dump, 0x90, 1);

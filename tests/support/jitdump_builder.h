@@ -6,6 +6,7 @@
 struct dump_builder {
     struct text bytes;
     bool big_endian, from_v8;
+    uint64_t writer; // the pid in later loads; the header has 0
 };
 
 enum {

@@ -250,6 +250,27 @@ static void a_cut_dump_gives_its_whole_records(void **state)
     finish(&jit);
 }
 
+static void bytes_that_a_forked_child_wrote_again_are_skipped(void **state)
+{
+    static const size_t repeats[] = {107, 90, 60, 30}; // from all of the file to part of a record
+    struct jit jit = {.scratch = *state};
+    for (size_t i = 0; i < COUNT_OF(repeats); i++) {
+        dump_header(&jit.dump, 0);
+        dump_load(&jit.dump, 1, 0x1000, 4, "before");
+        char copy[107];
+        assert_int_equal(jit.dump.bytes.length, sizeof copy);
+        memcpy(copy, jit.dump.bytes.bytes, sizeof copy);
+        text_append(&jit.dump.bytes, copy + sizeof copy - repeats[i], repeats[i]);
+        dump_load(&jit.dump, 2, 0x2000, 4, "after");
+        start(&jit, PID, NULL);
+        add_dump(&jit, 0);
+        assert_string_equal(name_at(&jit, 0x1000), "before");
+        assert_string_equal(name_at(&jit, 0x2000), "after");
+        assert_int_equal(jit.report.diagnostics.list.count, 0);
+    }
+    finish(&jit);
+}
+
 static void a_name_may_be_as_long_as_the_limit(void **state)
 {
     struct jit jit = {.scratch = *state};
@@ -380,6 +401,7 @@ int main(void)
         scratch_test(a_dump_names_what_was_live_in_either_byte_order),
         scratch_test(on_another_clock_only_unshared_addresses_are_named),
         scratch_test(a_cut_dump_gives_its_whole_records),
+        scratch_test(bytes_that_a_forked_child_wrote_again_are_skipped),
         scratch_test(a_name_may_be_as_long_as_the_limit),
         scratch_test(a_dump_from_elsewhere_needs_its_inode_or_symfs),
         scratch_test(lines_belong_to_the_next_load_at_their_address_and_move_with_it),

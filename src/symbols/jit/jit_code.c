@@ -276,9 +276,10 @@ const struct symbol *jit_code_find(const struct jit_code *code, const struct jit
 {
     if (jit_timeline_is_contested(&code->timeline, address))
         return NULL;
-    const struct symbol *dumped = frozen ? jit_timeline_find(frozen, address) : NULL;
-    if (!dumped) // a child may go on writing to its parent's dump
-        dumped = jit_timeline_find(&code->timeline, address);
+    const struct symbol *dumped = jit_timeline_find(&code->timeline, address);
+    // PHP's workers go on writing to their parent's dump, about memory that they all share.
+    if (frozen && !(dumped && jit_code_function(code, dumped)->is_from_child))
+        dumped = jit_timeline_find(frozen, address);
     return dumped ? dumped : perf_map_find(&code->map, address);
 }
 

@@ -28,7 +28,7 @@ uint64_t jit_code_next_change(const struct jit_code *code);
 bool jit_code_advance(struct jit_code *code, uint64_t time, struct error *err);
 
 // NULL if no code is known there. Symbols have absolute addresses and stay until destroy.
-// `frozen`, unless NULL, is from jit_code_freeze, and comes before what the dumps have said since.
+// `frozen`, unless NULL, is from jit_code_freeze, and stands for what the process has dumped.
 const struct symbol *jit_code_find(const struct jit_code *code, const struct jit_timeline *frozen,
                                    uint64_t address);
 

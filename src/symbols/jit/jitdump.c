@@ -20,6 +20,8 @@ enum {
     RECORD_MOVE = 1,
     RECORD_DEBUG = 2,
     RECORD_UNWIND = 4,
+    MAX_REPEAT_SIZE = 8192,
+    MAX_REPEAT_SEARCHES = 4096,
     WINDOW_SIZE = 2 * JITDUMP_MAX_NAME,
 };
 
@@ -33,6 +35,8 @@ struct dump_reader {
     // These precede their function. Lines name its address, so other records may come between.
     struct hash_table coming_lines; // a struct jit_span in the arena, by address
     struct jit_span coming_unwind;
+    uint32_t pid;
+    unsigned repeat_searches;
     int fd;
     int failure; // an errno value
     uint64_t file_size, window_start, window_end;
@@ -63,7 +67,8 @@ static uint64_t read_file_header(struct dump_reader *reader)
     uint32_t size = cursor_u32(&c);
     reader->file->machine = (uint16_t)cursor_u32(&c);
     reader->file->is_from_v8 = cursor_u32(&c) == V8_PADDING;
-    cursor_take(&c, 12); // pid, time
+    reader->pid = cursor_u32(&c);
+    cursor_u64(&c); // the time
     reader->dump->cpu_timestamps = cursor_u64(&c) & FLAG_CPU_TIMESTAMPS;
     return (magic == MAGIC || c.swap) && !c.overrun && size >= FILE_HEADER_SIZE ? size : 0;
 }
@@ -134,7 +139,8 @@ static void read_function(struct dump_reader *reader, struct record_body body, b
     struct cursor fields =
         bytes_at(reader, body.offset, min_u64(body.size, LOAD_FIELDS_SIZE + JITDUMP_MAX_NAME));
     struct cursor *c = &fields;
-    cursor_take(c, is_move ? 24 : 16); // pid, tid, an alias of the address; a move's old address
+    uint32_t pid = cursor_u32(c);
+    cursor_take(c, is_move ? 20 : 12); // tid, an alias of the address; a move's old address
     uint64_t start = cursor_u64(c), size = cursor_u64(c), index = cursor_u64(c);
     struct jit_function *old = is_move ? hash_table_pointer(&reader->by_code_index, index) : NULL;
     const char *name = is_move ? (old ? old->symbol.name : "") : cursor_string(c);
@@ -149,6 +155,7 @@ static void read_function(struct dump_reader *reader, struct record_body body, b
                        .binding = BINDING_GLOBAL},
             .time = time,
             .moved_from = old,
+            .is_from_child = pid != reader->pid,
             .file = reader->file,
         };
         if (old)
@@ -158,6 +165,21 @@ static void read_function(struct dump_reader *reader, struct record_body body, b
         if (*name && (!function.symbol.name || !add_function(reader, function, index)))
             reader->failure = ENOMEM;
     }
+}
+
+// A forked child that flushes the buffer it inherited, as Python's does, makes the bytes before the
+// fork come twice. Gives how many at `offset` repeat those just before it, or 0.
+static uint32_t repeat_at(struct dump_reader *reader, uint64_t offset)
+{
+    unsigned char around[2 * MAX_REPEAT_SIZE];
+    size_t before = min_u64(offset, MAX_REPEAT_SIZE);
+    if (reader->repeat_searches++ >= MAX_REPEAT_SEARCHES)
+        return 0;
+    ssize_t got = pread(reader->fd, around, 2 * before, (off_t)(offset - before));
+    for (ssize_t size = got - (ssize_t)before; size >= RECORD_HEADER_SIZE; size--)
+        if (memcmp(around + before - size, around + before, (size_t)size) == 0)
+            return (uint32_t)size;
+    return 0;
 }
 
 // Gives the record's size. A close record changes no name:
@@ -179,7 +201,10 @@ static uint32_t read_record(struct dump_reader *reader, uint64_t offset)
     } else if (type == RECORD_UNWIND) {
         note_unwind(reader, body);
     }
-    return size;
+    uint32_t repeat = reader->dump->fault || type > RECORD_UNWIND ? repeat_at(reader, offset) : 0;
+    if (repeat)
+        reader->dump->fault = NULL;
+    return repeat ? repeat : size;
 }
 
 int jitdump_read(struct jitdump *dump, const char *path, int fd, const struct stat *status,

@@ -39,6 +39,7 @@ struct jit_function {
     struct symbol symbol; // first, so that a pointer to it is one to the function
     uint64_t time;
     struct jit_function *moved_from; // NULL for a load
+    bool is_from_child;              // written by another process than the one that began the dump
     const struct jitdump_file *file;
     struct jit_span {
         uint64_t offset;
