@@ -37,7 +37,7 @@ struct location rule_finder_locate(const struct rule_finder *finder, uint64_t ad
 static const struct rule *look_up(struct rule_finder *finder, struct location place)
 {
     const struct jit_function *dumped =
-        place.symbol ? jit_code_function(place.dso->jit, place.symbol) : NULL;
+        place.dso && place.symbol ? jit_code_function(place.dso->jit, place.symbol) : NULL;
     if (dumped)
         return jit_rules_find(&finder->jit_rules, &finder->pool, finder->cpu, dumped, place.address,
                               finder->err);
