@@ -86,7 +86,8 @@ static void report_unmapped(struct diagnostics *diagnostics, const struct symbol
         diagnostics_add(diagnostics, DIAGNOSTIC_UNNAMED, "[unmapped]", frames,
                         "No code was known at these addresses. With --tail-synthesize, perf lists "
                         "the maps of processes that ran before it only after their samples, and "
-                        "not at all if they have ended. Record without that option.");
+                        "not at all if they have ended. Record without that option. "
+                        "In a stack, they may also come from code without frame pointers.");
     else
         diagnostics_add(
             diagnostics, DIAGNOSTIC_UNNAMED, "[unmapped]", frames,

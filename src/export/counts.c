@@ -109,6 +109,11 @@ void counts_report_cuts(struct counts *counts)
                         "The chain fills kernel.perf_event_max_stack but ends where no code is, as "
                         "when a function has no frame pointer. Record with --call-graph dwarf, or "
                         "build with -fno-omit-frame-pointer.");
+    if (counts->cut_samples[CUT_AT_OFF_CPU_LIMIT])
+        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "--off-cpu",
+                        counts->cut_samples[CUT_AT_OFF_CPU_LIMIT],
+                        "perf record --off-cpu keeps 32 frames of a stack. For deeper ones, record "
+                        "with -g -e sched:sched_switch --switch-events.");
     if (counts->cut_samples[CUT_AT_DEFERRED_LIMIT])
         diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "deferred chain limit",
                         counts->cut_samples[CUT_AT_DEFERRED_LIMIT],

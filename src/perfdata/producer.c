@@ -156,7 +156,7 @@ static bool add_sample(struct producer *producer, struct batch *batch, const str
     make_blank(slot, RECORD_SAMPLE, raw->misc);
     struct sample_remainder remainder;
     if (UNLIKELY(!parse_sample(raw, &state->event, slot, extras, &remainder) ||
-                 (state->is_off_cpu && !off_cpu_unpack(slot, extras)))) {
+                 (state->event.is_off_cpu && !off_cpu_unpack(slot, extras)))) {
         note_damaged_record(&description->diagnostics, raw->type);
         return true;
     }

@@ -27,6 +27,7 @@ struct event {
     bool address_is_code; // a sample's `address` is a branch target
     bool address_is_data; // a sample's `address` is that of a page fault
     bool uses_monotonic_clock;
+    bool is_off_cpu; // see records/off_cpu.h
     // simpleperf's chains have an address inside each call, and not the one after it. Most were
     // unwound on the device, beyond the kernel's limit.
     bool by_simpleperf;

@@ -1,6 +1,7 @@
 #include "stacks/chain.h"
 
 #include "perfdata/format.h"
+#include "perfdata/records/off_cpu.h"
 #include "stacks/link_register.h"
 
 enum {
@@ -77,6 +78,8 @@ static enum chain_cut find_cut(const struct chain *chain, struct judge *judge,
         return CUT_NO_USER_PART;
     if (deferred_from < count && count - deferred_from == DEFERRED_LIMIT)
         return CUT_AT_DEFERRED_LIMIT;
+    if (record->event->is_off_cpu && count == OFF_CPU_MOST_FRAMES && !reaches_start(chain, judge))
+        return CUT_AT_OFF_CPU_LIMIT;
     return fills_kernel_limit(chain, judge, record, min_u64(count, deferred_from)) ? CUT_BY_KERNEL
                                                                                    : CUT_NOT;
 }

@@ -18,6 +18,7 @@ enum chain_cut {
     CUT_BY_UNWINDER,
     CUT_AT_DEFERRED_LIMIT,
     CUT_NO_USER_PART, // it was deferred, and never came
+    CUT_AT_OFF_CPU_LIMIT,
     CUT_BY_OPTION,
     CUT_CAUSE_COUNT,
 };

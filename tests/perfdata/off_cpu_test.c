@@ -78,6 +78,24 @@ static void newer_samples_are_inside_their_payload(void **state)
         "1");
 }
 
+static void a_stack_of_32_frames_is_cut(void **state)
+{
+    uint64_t chain[33] = {PERF_CONTEXT_USER};
+    for (size_t i = 1; i < COUNT_OF(chain); i++)
+        chain[i] = 0x1100 + i;
+    struct builder *b = begin(DEFAULT_SAMPLE_TYPE);
+    add_sample(b, .time = 20, .pid = 7, .ip = chain[1], .chain = {chain, 33});
+    for (size_t words = 32; words <= 33; words++)
+        add_sample(b, .event = 1, .time = AT_EXIT, .pid = 7, .ip = chain[1],
+                   .chain = {chain, words});
+    export(*state, b, SAVE_FILE);
+    builder_destroy(b);
+    assert_string_equal(
+        scratch_query(*state, "out.db",
+                      "SELECT subject, count FROM diagnostics WHERE kind = 'truncated_stack'"),
+        "--off-cpu|1");
+}
+
 static void no_made_up_time_is_in_the_range(void **state)
 {
     struct builder *b = begin(DEFAULT_SAMPLE_TYPE);
@@ -94,6 +112,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(sums_come_last_and_have_no_time),
         scratch_test(newer_samples_are_inside_their_payload),
+        scratch_test(a_stack_of_32_frames_is_cut),
         scratch_test(no_made_up_time_is_in_the_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

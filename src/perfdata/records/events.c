@@ -255,7 +255,7 @@ bool events_rename(struct events *events, struct event_state *state, const char 
         return false;
     state->event.name = name;
     state->has_recorded_name = true;
-    state->is_off_cpu = has_prefix(name, OFF_CPU_EVENT_NAME);
+    state->event.is_off_cpu = has_prefix(name, OFF_CPU_EVENT_NAME);
     return events_update_unit(events, state);
 }
 
@@ -266,7 +266,7 @@ bool events_update_unit(struct events *events, struct event_state *state)
         return true;
     const char *unit = state->recorded_unit;
     if (is_software(event, PERF_COUNT_SW_CPU_CLOCK) ||
-        is_software(event, PERF_COUNT_SW_TASK_CLOCK) || state->is_off_cpu)
+        is_software(event, PERF_COUNT_SW_TASK_CLOCK) || event->is_off_cpu)
         unit = "nanoseconds";
     else if (!unit || !*unit)
         unit = "events";

@@ -12,7 +12,6 @@
 struct event_state {
     struct event event;
     bool inherit, exclude_user;
-    bool is_off_cpu;
     bool has_extras;
     bool has_recorded_name;
     bool sampled; // a sample has been delivered, so the name and the unit are final

@@ -7,5 +7,9 @@
 
 #define OFF_CPU_EVENT_NAME "offcpu-time"
 
+enum {
+    OFF_CPU_MOST_FRAMES = 32, // of a stack
+};
+
 // Completes a parsed sample of that event. False if it is damaged.
 bool off_cpu_unpack(struct record *record, struct sample_extras *extras);
