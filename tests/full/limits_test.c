@@ -126,11 +126,12 @@ static void with_an_allocation_failing_in_any_library(void **state)
 {
     struct scratch *s = *state;
     scratch_run(s, "gcc -shared -fPIC -o fail.so \"$PROJECT/fixtures/programs/failing_malloc.c\"");
-    record_spin(s, "-gz -gsplit-dwarf -static", "true", "--all-user --call-graph dwarf");
+    scratch_run(
+        s, "gcc -O1 -g -gz -gsplit-dwarf -fno-asynchronous-unwind-tables -static "
+           "-nostartfiles -Wl,-z,max-page-size=65536 \"$PROJECT/fixtures/programs/no_libc.c\"");
+    scratch_record(s, "--all-user -F 500 --call-graph dwarf,256 ./a.out");
     struct sweep sweep = sweep_of(s, "--inline --lines", "memory");
-    const char *step = getenv("ALLOCATION_STEP");
-    for (long nth = 1; nth == 1 || remove(scratch_path(s, "struck")) == 0;
-         nth += step ? strtol(step, NULL, 10) : 97)
+    for (long nth = 1; nth == 1 || remove(scratch_path(s, "struck")) == 0; nth++)
         try_under(&sweep, arena_format(&s->strings, "LD_PRELOAD=./fail.so FAIL_AT=%ld", nth), 1);
     assert_true(sweep.failures > 50);
 }
