@@ -113,7 +113,8 @@ static struct symbol translate(const struct elf_file *file, const GElf_Sym *entr
         .end = add_saturating(start, entry->st_size ? entry->st_size : room),
         .binding = elf_binding(entry),
         .entry_offset =
-            file->header.e_machine == EM_PPC64 ? PPC64_LOCAL_ENTRY_OFFSET(entry->st_other) : 0,
+            (uint8_t)(file->header.e_machine == EM_PPC64 ? PPC64_LOCAL_ENTRY_OFFSET(entry->st_other)
+                                                         : 0),
         .unsized = !entry->st_size,
         .label = !entry->st_size && type == STT_NOTYPE,
     };
