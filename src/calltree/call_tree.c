@@ -2,10 +2,13 @@
 
 #include "base/containers/memory.h"
 
+#include <string.h>
+
 enum {
     MOST_CALL_PATHS = 2000000000, // keeps ids within 32 bits
     FEWEST_ENTRY_BITS = 10,
     FETCHED_AHEAD = 8,
+    STRETCHES = 4,
 };
 
 bool call_tree_init(struct call_tree *tree, struct error *err)
@@ -58,6 +61,41 @@ static bool has_path(const struct call_node *nodes, uint32_t node, const uint32_
     return !count && node == ROOT_PATH;
 }
 
+// The first node with this hash, or 0.
+static uint32_t guess_node(const struct call_tree *tree, uint64_t hash)
+{
+    size_t at = home_of(tree, hash);
+    while (tree->entries[at].node && tree->entries[at].hash != hash)
+        at = place_after(tree, at);
+    return tree->entries[at].node;
+}
+
+// Each step to a parent waits for the one before, so this walks stretches of the path side by side,
+// from ancestors that their hashes suggest. It is true only if the stretches join up to the path,
+// but a wrong guess makes it false. Node 0, where a walk past the root stays, is its own parent.
+static bool has_path_by_guess(const struct call_tree *tree, uint32_t node, const uint32_t *frames,
+                              size_t count)
+{
+    const struct call_node *nodes = tree->nodes.items;
+    size_t length = count / STRETCHES;
+    if (length < 2)
+        return false;
+    uint32_t ends[STRETCHES] = {ROOT_PATH}, at[STRETCHES], difference = 0;
+    for (size_t i = 1; i < STRETCHES; i++)
+        ends[i] = at[i - 1] = guess_node(tree, tree->hashes.items[i * length - 1]);
+    for (; count > STRETCHES * length; node = nodes[node].parent)
+        difference |= nodes[node].frame ^ frames[--count];
+    at[STRETCHES - 1] = node;
+    for (size_t left = length; left--;) {
+#pragma GCC unroll STRETCHES
+        for (size_t i = 0; i < STRETCHES; i++) {
+            difference |= nodes[at[i]].frame ^ frames[i * length + left];
+            at[i] = nodes[at[i]].parent;
+        }
+    }
+    return !difference && memcmp(at, ends, sizeof at) == 0;
+}
+
 // The entry of the first `count` frames of the path at hand, or NULL.
 static struct path_entry *find_entry(const struct call_tree *tree, const uint32_t *frames,
                                      size_t count)
@@ -65,7 +103,8 @@ static struct path_entry *find_entry(const struct call_tree *tree, const uint32_
     uint64_t hash = tree->hashes.items[count - 1];
     for (size_t at = home_of(tree, hash); tree->entries[at].node; at = place_after(tree, at))
         if (tree->entries[at].hash == hash &&
-            has_path(tree->nodes.items, tree->entries[at].node, frames, count))
+            (has_path_by_guess(tree, tree->entries[at].node, frames, count) ||
+             has_path(tree->nodes.items, tree->entries[at].node, frames, count)))
             return &tree->entries[at];
     return NULL;
 }

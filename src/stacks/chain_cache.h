@@ -6,7 +6,7 @@
 
 enum {
     CHAIN_CACHE_SIZE = 1 << 17,
-    CHAIN_CACHE_WORDS = 1 << 21,
+    CHAIN_CACHE_WORDS = 1 << 22,
     // Leaves this far apart get different slots, as they may well be different functions.
     LEAF_GRAIN = 256,
 };

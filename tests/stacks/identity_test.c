@@ -14,7 +14,8 @@ static void paths_with_one_hash_get_their_own_nodes(void **state)
 {
     (void)state;
     // A birthday search found the first two frames. All longer starts then collide too.
-    const uint32_t one[] = {233120, 379461254, 7, 8}, other[] = {118850, 1, 7, 8};
+    const uint32_t one[] = {233120, 379461254, 7, 8, 9, 7, 8, 9, 7, 8, 9, 7, 8},
+                   other[] = {118850, 1, 7, 8, 9, 7, 8, 9, 7, 8, 9, 7, 8};
     struct call_tree tree;
     struct error err = {0};
     assert_true(call_tree_init(&tree, &err));
