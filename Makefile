@@ -34,7 +34,7 @@ files_under = $(sort $(shell find $(1) -type f -name '$(2)'))
 SOURCES := $(call files_under,src,*.c)
 INTERNAL_SOURCES := $(filter-out src/cli/%,$(SOURCES))
 LIBRARY_OBJECTS := $(call objects,$(filter-out src/query/% src/web/%,$(INTERNAL_SOURCES)) \
-	src/query/store.c src/query/sql_text.c)
+	src/query/store.c)
 CLI_SOURCES := $(filter-out %_main.c,$(filter src/cli/%,$(SOURCES)))
 COMMAND_NAMES := $(patsubst src/cli/%_main.c,%,$(wildcard src/cli/*_main.c))
 COMMANDS := $(COMMAND_NAMES:%=$(BUILD)/%)

@@ -1,7 +1,6 @@
 // The tables whose rows a merge copies, with new ids. One entry in copied_tables.c describes each.
 #pragma once
 
-#include "base/containers/hash_table.h"
 #include "merge/source.h"
 
 enum {
@@ -15,15 +14,15 @@ struct reference {
 
 struct copied_table {
     enum table table;
-    // A row is left out if one that it refers to is. A table comes after those that it refers to.
-    struct reference references[MOST_REFERENCES];
-    const char *facts;   // what to read in the table's place, so that format 1 has the rows too
     bool only_integers;  // and no NULL: the fast way for many rows
     bool names_machines; // it is copied before the DSOs, and the others after the call tree
     // Inputs share the row of the first reference, so only the first to give rows for it counts;
     // with `shared_by`, the first for each text in that column.
     bool is_shared;
     const char *shared_by;
+    const char *facts; // what to read in the table's place, so that format 1 has the rows too
+    // A row is left out if one that it refers to is. A table comes after those that it refers to.
+    struct reference references[MOST_REFERENCES];
 };
 
 extern const struct copied_table copied_tables[];

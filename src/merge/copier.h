@@ -1,6 +1,7 @@
 // Appends one table's rows from input after input, as its entry in copied_tables.c says.
 #pragma once
 
+#include "base/containers/hash_table.h"
 #include "merge/copied_tables.h"
 
 struct copier {

@@ -162,8 +162,8 @@ static bool check_format(struct store *store, struct error *err)
                     store->path);
     if (version > DATABASE_FORMAT_VERSION)
         return FAIL(err, ERROR_INPUT,
-                    "%s: has format version %" PRId64 ", which is later than this cpquery's %d; "
-                    "use a newer cpquery",
+                    "%s: has format version %" PRId64 ", which is later than this release's %d; "
+                    "use a newer cpquery and cpexport",
                     store->path, version, DATABASE_FORMAT_VERSION);
     store->format = version;
     return version > 0 || store_fail_damaged(store, "it has no format version", err);

@@ -83,6 +83,19 @@ static bool export_with_fault(struct scratch *s, const struct cpexport_options *
 }
 
 // Returns how many calls there were to fail.
+static long fail_each_call_of(struct scratch *s, const struct cpexport_options *options,
+                              struct fault *fault)
+{
+    struct cpexport *job = cpexport_new();
+    assert_int_equal(cpexport_run(job, options), CPEXPORT_OK);
+    cpexport_free(job);
+    const char *right_rows = scratch_run(s, "sqlite3 out.db .sha3sum && rm out.db");
+    long nth = 1;
+    while (export_with_fault(s, options, fault, nth, right_rows))
+        nth++;
+    return nth - 1;
+}
+
 static long fail_each_call(struct scratch *s, struct fault *fault, unsigned form, uint32_t jobs,
                            uint64_t flags)
 {
@@ -98,15 +111,7 @@ static long fail_each_call(struct scratch *s, struct fault *fault, unsigned form
     options.perf_map_count = 1;
     options.jobs = jobs;
     options.flags = flags;
-
-    struct cpexport *job = cpexport_new();
-    assert_int_equal(cpexport_run(job, &options), CPEXPORT_OK);
-    cpexport_free(job);
-    const char *right_rows = scratch_run(s, "sqlite3 out.db .sha3sum && rm out.db");
-    long nth = 1;
-    while (export_with_fault(s, &options, fault, nth, right_rows))
-        nth++;
-    return nth - 1;
+    return fail_each_call_of(s, &options, fault);
 }
 
 static void any_allocation_may_fail(void **state)
@@ -125,6 +130,18 @@ static void any_allocation_may_fail_in_a_pipe(void **state)
     assert_true(fail_each_call(*state, &allocation_fault, SAVE_PIPE, 1, 0) > 100);
 }
 
+static void any_allocation_may_fail_in_a_merge(void **state)
+{
+    scratch_run(*state, "xzcat \"$PROJECT\"/fixtures/formats/version-1.db.xz > old.db");
+    struct cpexport_options options = CPEXPORT_OPTIONS_INIT;
+    options.inputs =
+        (const char *[]){scratch_path(*state, "old.db"), scratch_path(*state, "old.db")};
+    options.input_count = 2;
+    options.database = scratch_path(*state, "out.db");
+    options.jobs = 1;
+    assert_true(fail_each_call_of(*state, &options, &allocation_fault) > 100);
+}
+
 static void any_write_may_fail(void **state)
 {
     assert_true(fail_each_call(*state, &write_fault, SAVE_FILE, 2, CPEXPORT_CALLS) > 5);
@@ -136,6 +153,7 @@ int main(void)
         scratch_test(any_allocation_may_fail),
         scratch_test(any_allocation_may_fail_in_a_compressed_directory_on_any_thread),
         scratch_test(any_allocation_may_fail_in_a_pipe),
+        scratch_test(any_allocation_may_fail_in_a_merge),
         scratch_test(any_write_may_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
