@@ -10,13 +10,16 @@
 static const struct report *const reports[] = {
     &info_report,    &top_report,   &tree_report,   &callers_report,
     &callees_report, &lines_report, &folded_report, &flamegraph_report,
-    &pprof_report,   &diff_report,  &probe_report,
+    &pprof_report,   &diff_report,  &probe_report,  &waits_report,
 };
 
 enum option {
     OPTION_EVENT = 1,
     OPTION_FILTER, // and on, in the order of `enum filter_kind`
     OPTION_SAMPLES = OPTION_FILTER + FILTER_COUNT,
+    OPTION_OFF_CPU,
+    OPTION_WALL,
+    OPTION_WAKERS,
     OPTION_BY,
     OPTION_NO_KERNEL,
     OPTION_INVERTED,
@@ -38,6 +41,7 @@ static const unsigned groups[OPTION_COUNT] = {
     [OPTION_BY] = TAKES_KEYS | TAKES_KEYS_AS_FRAMES,
     [OPTION_FILTER + FILTER_HIDE] = TAKES_HIDING,
     [OPTION_NO_KERNEL] = TAKES_HIDING,
+    [OPTION_WAKERS] = TAKES_WAKERS,
     [OPTION_INVERTED] = TAKES_INVERTED,
     [OPTION_BEFORE_TIME] = TAKES_TWO_TIMES,
     [OPTION_AFTER_TIME] = TAKES_TWO_TIMES,
@@ -73,15 +77,20 @@ static const struct option_spec options[] = {
     {OPTION_FILTER + FILTER_HOST, 0, "host", "LIST", "in a merged database, of these hosts"},
     {OPTION_FILTER + FILTER_RECORDING, 0, "recording", "LIST", "of these recordings"},
     {OPTION_FILTER + FILTER_LABEL, 0, "label", "KEY=VALUE", "of recordings with this label"},
+    {OPTION_FILTER + FILTER_STATE, 0, "state", "LIST",
+     "waits in these states, as in sleeping,preempted"},
     {OPTION_BEFORE_TIME, 0, "before-time", "RANGES", "diff: --time for the first database"},
     {OPTION_AFTER_TIME, 0, "after-time", "RANGES", "diff: --time for the second"},
     {OPTION_SAMPLES, 0, "samples", NULL, "weigh by number of samples, not by period"},
+    {OPTION_OFF_CPU, 0, "off-cpu", NULL, "weigh by the time that threads waited"},
+    {OPTION_WALL, 0, "wall", NULL, "weigh by the time that they waited or ran"},
     {0, 0, NULL, NULL, "Shape:"},
     {OPTION_BY, 0, "by", "KEYS", "group, as in process,function or thread,dso"},
     {OPTION_FILTER + FILTER_HIDE, 0, "hide", "PATTERN",
      "give these functions' cost to their callers"},
     {OPTION_NO_KERNEL, 0, "no-kernel", NULL, "the same for all of the kernel's"},
     {OPTION_INVERTED, 0, "inverted", NULL, "tree: from the leaves up"},
+    {OPTION_WAKERS, 0, "wakers", NULL, "waits: add who ended them"},
     {0, 0, NULL, NULL, "Output:"},
     {OPTION_FORMAT, 0, "format", "FORMAT", "text, csv or json"},
     {OPTION_SQL, 0, "sql", NULL, "print the report's query instead of running it"},
@@ -146,6 +155,22 @@ static double parse_percent(const char *value)
     return percent;
 }
 
+static enum weighing choose_weighing(const struct report *report, const char *const *values)
+{
+    bool is_of_waits = report->takes & TAKES_WAKERS;
+    if (values[OPTION_WALL] && is_of_waits)
+        REFUSE("%s does not take --wall", report->name);
+    if (values[OPTION_WALL] && values[OPTION_OFF_CPU])
+        REFUSE("--wall includes --off-cpu; choose one");
+    if (values[OPTION_WALL])
+        return WEIGH_WALL;
+    if (values[OPTION_OFF_CPU] || is_of_waits)
+        return WEIGH_OFF_CPU;
+    if (values[OPTION_FILTER + FILTER_STATE])
+        REFUSE("--state needs --off-cpu or --wall");
+    return WEIGH_EVENT;
+}
+
 // `values` has each option's text, or NULL.
 static void read_values(struct query_arguments *arguments, const char *const *values)
 {
@@ -159,6 +184,8 @@ static void read_values(struct query_arguments *arguments, const char *const *va
     struct selection_options *selection = &arguments->selection;
     selection->event = values[OPTION_EVENT];
     selection->by_samples = values[OPTION_SAMPLES];
+    selection->weighing = choose_weighing(request->report, values);
+    request->shows_wakers = values[OPTION_WAKERS];
     selection->keys = values[OPTION_BY];
     selection->keys_are_frames = request->report->takes & TAKES_KEYS_AS_FRAMES;
     selection->hides_kernel = values[OPTION_NO_KERNEL];

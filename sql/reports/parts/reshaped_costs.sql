@@ -1,9 +1,9 @@
--- The values of the keys, which stand before each stack as symbols below -1.
+-- The values of the keys, which stand before each stack as symbols below -2.
 key_frames AS MATERIALIZED (
-    SELECT *, -1 - dense_rank() OVER (ORDER BY position, value) AS symbol_id
+    SELECT *, -2 - dense_rank() OVER (ORDER BY position, value) AS symbol_id
     FROM (SELECT NULL AS stack, NULL AS position, NULL AS value WHERE 0{key_frames})),
 made_symbols (id, name) AS (
-    SELECT -1, '[hidden]'
+    SELECT -1, '[hidden]' UNION SELECT -2, '[no stack]'
     UNION SELECT symbol_id, coalesce(CAST(value AS TEXT), '(none)') FROM key_frames),
 started AS MATERIALIZED (
     SELECT * FROM (

@@ -224,11 +224,14 @@ static void write_value_type(struct writer *writer, unsigned field, uint32_t nam
 
 static void write_description(struct writer *writer)
 {
+    static const char *const counted[] = {
+        [WEIGH_EVENT] = "samples", [WEIGH_OFF_CPU] = "waits", [WEIGH_WALL] = "samples_and_waits"};
     const struct profile *profile = writer->profile;
     struct text *fields = &writer->stream.pending;
     protobuf_bytes(fields, PROFILE_STRING, "", 0);
 
-    uint32_t samples = string_id(writer, "samples"), event = string_id(writer, profile->event);
+    uint32_t samples = string_id(writer, counted[profile->weighing]),
+             event = string_id(writer, profile->event);
     write_value_type(writer, PROFILE_SAMPLE_TYPE, samples, "count");
     write_value_type(writer, PROFILE_SAMPLE_TYPE, event, profile->unit);
     write_value_type(writer, PROFILE_PERIOD_TYPE, event, profile->unit);

@@ -14,14 +14,16 @@
 
 enum {
     GAP = 2,
+    FOOTNOTE_INDENT = 10,
     NARROWEST_TEXT = 8,
     MOST_INDENTS = 64,
     COLUMNS_PER_INDENT = 10, // of the terminal's width, so that a deep tree leaves room for names
 };
 
 struct line {
-    const char *title; // of the group that starts here, or NULL
-    size_t indent;     // of the last cell, in columns
+    const char *title;    // of the group that starts here, or NULL
+    const char *footnote; // or NULL
+    size_t indent;        // of the last cell, in columns
     const char *cells[MOST_TEXT_COLUMNS];
 };
 
@@ -54,6 +56,16 @@ static void format_source_line(struct text *cell, const struct rows *rows, const
     text_format(cell, ":%" PRId64, rows_integer(rows, rows_column(rows, "line")));
 }
 
+static void format_duration(struct text *cell, double nanoseconds)
+{
+    if (nanoseconds >= 1e9)
+        text_format(cell, "%.2f s", nanoseconds / 1e9);
+    else if (nanoseconds >= 1e6)
+        text_format(cell, "%.1f ms", nanoseconds / 1e6);
+    else
+        text_format(cell, "%.0f us", nanoseconds / 1e3);
+}
+
 // Past the deepest indent the tree starts again from the left, so that it keeps its shape.
 static size_t indent_for_depth(const struct table *table, const struct rows *rows)
 {
@@ -76,10 +88,15 @@ static void format_cell(struct table *table, const struct rows *rows,
     case STYLE_CHANGE:
         text_format(cell, "%+.2f", number);
         break;
+    case STYLE_DURATION:
+        format_duration(cell, number);
+        break;
     case STYLE_TREE_NAME:
         line->indent = indent_for_depth(table, rows);
         __attribute__((fallthrough));
     case STYLE_COUNT:
+    case STYLE_WORD:
+    case STYLE_CALLERS:
     case STYLE_NAME:
         text_append_printable(cell, text);
         break;
@@ -135,6 +152,11 @@ static void add_line(struct table *table, const struct rows *rows)
         size_t width = indent_of(table, &line, i) + columns_of(line.cells[i]);
         table->widths[i] = max_u64(table->widths[i], width);
     }
+    if (table->layout->footnote) {
+        text_append_printable(&table->cell,
+                              rows_text(rows, rows_column(rows, table->layout->footnote)));
+        line.footnote = table->cell.length ? keep_cell(table) : NULL;
+    }
     table->cell.failed |= !vector_push(&table->lines, line);
 }
 
@@ -183,6 +205,19 @@ static size_t append_cell(struct text *text, const char *cell, size_t room)
     return used;
 }
 
+static size_t append_callers(struct text *text, const char *cell, size_t room)
+{
+    struct text kept = {0};
+    text_append_string(&kept, cell);
+    for (size_t at = kept.length; !kept.failed && at-- > 1;)
+        if (strncmp(kept.bytes + at, " < ", 3) == 0 && columns_of(kept.bytes) > room)
+            kept.bytes[at] = '\0';
+    text->failed |= kept.failed;
+    size_t used = append_cell(text, text_string(&kept), room);
+    text_deinit(&kept);
+    return used;
+}
+
 static void append_line(const struct table *table, const struct line *line, struct text *text)
 {
     size_t blanks = 0; // are written only if something follows them
@@ -191,11 +226,13 @@ static void append_line(const struct table *table, const struct line *line, stru
         if (!room)
             continue;
         size_t least = min_u64(columns_of(line->cells[i]), NARROWEST_TEXT);
-        size_t before = is_text(table->layout->columns[i].style)
+        size_t before = table->layout->columns[i].style >= STYLE_WORD
                             ? min_u64(indent_of(table, line, i), room - min_u64(room, least))
                             : room - columns_of(line->cells[i]);
         text_format(text, "%*s", (int)(blanks + before), "");
-        blanks = room - before - append_cell(text, line->cells[i], room - before) + GAP;
+        bool lists = table->layout->columns[i].style == STYLE_CALLERS;
+        blanks = room - before -
+                 (lists ? append_callers : append_cell)(text, line->cells[i], room - before) + GAP;
     }
     text_append_string(text, "\n");
 }
@@ -216,6 +253,12 @@ static bool write_lines(const struct table *table, struct output *output, struct
         if (line->title || is_first)
             append_line(table, &headings, text);
         append_line(table, line, text);
+        if (line->footnote) {
+            text_format(text, "%*s", FOOTNOTE_INDENT, "");
+            append_callers(text, line->footnote,
+                           table->width - min_u64(table->width, FOOTNOTE_INDENT));
+            text_append_string(text, "\n");
+        }
         if (!output_flush(output, err))
             return false;
     }

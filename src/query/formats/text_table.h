@@ -11,9 +11,12 @@ enum {
 enum column_style {
     STYLE_COUNT,
     STYLE_PERCENT,
-    STYLE_CHANGE, // a signed difference of percentages
+    STYLE_CHANGE,   // a signed difference of percentages
+    STYLE_DURATION, // from nanoseconds
+    STYLE_WORD,     // text that is never shortened
     // The others are text, which is shortened to fit.
     STYLE_NAME,
+    STYLE_CALLERS,    // "a < b < c", which loses its last names first
     STYLE_KEY,        // a name, or NULL for none
     STYLE_TREE_NAME,  // indented by the query's `depth`
     STYLE_LINE,       // a file's path, with the query's `line`
@@ -31,6 +34,7 @@ struct text_layout {
     // If the rows are in groups, one for each function, a group starts with this title and its
     // function, whose columns are `group_prefix` followed by symbol_id, label and dso.
     const char *group_title, *group_prefix;
+    const char *footnote; // NULL, or a column whose text, if any, is a line below its row
 };
 
 // Takes all the rows, and leaves a failure in them. Writes nothing if there are none.

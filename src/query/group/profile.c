@@ -3,6 +3,7 @@
 #include "base/embed.h"
 #include "calltree/rollups.h"
 #include "query/select/filter.h"
+#include "query/select/weighing.h"
 #include "query/sql_text.h"
 
 #include <inttypes.h>
@@ -34,7 +35,8 @@ static bool load_description(struct loader *loader)
     struct text text = {0};
     filter_describe(&loader->selection->options, &text);
     profile->filters = keep(loader, text_string(&text));
-    profile->event = keep(loader, text_string(&loader->selection->event));
+    profile->event = keep(loader, weight_name(loader->selection));
+    profile->weighing = loader->selection->options.weighing;
     profile->by_samples = loader->selection->options.by_samples;
 
     text_clear(&text);
@@ -52,6 +54,10 @@ static bool load_description(struct loader *loader)
         profile->start_time = rows_integer(&rows, 3);
         profile->unit = keep(loader, rows_text(&rows, 4));
         profile->sample_period = rows_integer(&rows, 5);
+    }
+    if (weighs_time(loader->selection)) {
+        profile->unit = "nanoseconds";
+        profile->sample_period = 0;
     }
     return rows_finish(&rows) &&
            (rows.count || store_fail_damaged(loader->store, "it has no recording", loader->err));
@@ -147,15 +153,35 @@ static bool add_path(void *context, uint32_t series, uint32_t path, const struct
                     &loader->stacks->frames.items[node->frame]);
 }
 
+// The waits among each node's own cost; NULL if memory ran out.
+static struct cost *sum_waits(const struct stack_tree *stacks)
+{
+    struct cost *waiting = calloc(stacks->counted.tree.nodes.count, sizeof *waiting);
+    if (!waiting || !weighs_time(stacks->selection))
+        return waiting;
+    vector_each (tally, &stacks->counted.by_path.list) {
+        const char *state = series_value(&stacks->series, tally->series, "state");
+        if (!state || strcmp(state, "running") != 0)
+            cost_add(&waiting[tally->subject], tally->cost);
+    }
+    return waiting;
+}
+
 static bool add_nodes(struct loader *loader)
 {
     const struct counted_tree *counted = &loader->stacks->counted;
     struct profile *profile = loader->profile;
+    struct cost *waiting = sum_waits(loader->stacks);
     stack_tree_join_series(loader->stacks);
-    if (!vector_reserve(&profile->nodes, counted->tree.nodes.count) ||
-        !vector_push(&profile->nodes, (struct profile_node){.file = keep(loader, "")}))
-        return fail_no_memory(loader->err);
-    return roll_up(counted, NULL, &(struct rollup_visitor){loader, .path = add_path}, loader->err);
+    bool ok =
+        ((waiting && vector_reserve(&profile->nodes, counted->tree.nodes.count) &&
+          vector_push(&profile->nodes, (struct profile_node){.file = keep(loader, "")})) ||
+         fail_no_memory(loader->err)) &&
+        roll_up(counted, NULL, &(struct rollup_visitor){loader, .path = add_path}, loader->err);
+    for (size_t i = 0; ok && i < profile->nodes.count; i++)
+        profile->nodes.items[i].waiting = waiting[ROOT_PATH + i];
+    free(waiting);
+    return ok;
 }
 
 static bool prepare_symbols(struct loader *loader)
@@ -183,9 +209,13 @@ bool profile_from_stacks(struct profile *profile, struct stack_tree *stacks, str
 bool profile_load(struct profile *profile, const struct selection *selection, struct error *err)
 {
     struct stack_tree stacks = {0};
-    bool ok = stack_tree_load(&stacks, selection, NULL, err) &&
-              profile_from_stacks(profile, &stacks, err);
+    struct key_list apart = {0};
+    bool ok =
+        (selection->options.weighing != WEIGH_WALL || keys_add(&apart, "state", selection, err)) &&
+        stack_tree_load(&stacks, selection, &apart, err) &&
+        profile_from_stacks(profile, &stacks, err);
     stack_tree_deinit(&stacks);
+    keys_deinit(&apart);
     return ok;
 }
 

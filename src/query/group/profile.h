@@ -17,7 +17,7 @@ enum function_kind {
     FUNCTION_JIT,
     FUNCTION_INLINED,
     FUNCTION_TRUNCATED, // [truncated], under which the cut stacks hang
-    FUNCTION_GROUP,     // no code: a key's value, or [hidden]
+    FUNCTION_GROUP,     // no code: a key's value, [hidden] or [no stack]
     FUNCTION_UNKNOWN,   // a place with no name, which is called "unknown"
 };
 
@@ -40,6 +40,7 @@ struct profile_node {
     uint32_t line;             // 0 if not known
     const char *file;          // empty if not known
     struct cost self, total;
+    struct cost waiting; // the part of `self` that is waits
 };
 
 // All zeros is an empty one.
@@ -47,6 +48,7 @@ struct profile {
     VECTOR(struct profile_node) nodes;
     VECTOR(struct profile_function) functions; // those of the nodes, each once
 
+    enum weighing weighing;
     const char *event, *unit; // the unit is that of the periods
     bool by_samples;          // the user weighs by samples, not by period
     const char *filters;      // as on a command line, such as "--pid 7"; empty for none
@@ -61,6 +63,7 @@ struct profile {
 // Fills an empty profile, which needs a deinit even after a failure, and outlives the selection.
 bool profile_load(struct profile *profile, const struct selection *selection, struct error *err);
 // The same from stacks that are loaded, whose series it joins. Their node N is its N - ROOT_PATH.
+// With --wall, the series must have the key `state`, or all passes for waiting.
 bool profile_from_stacks(struct profile *profile, struct stack_tree *stacks, struct error *err);
 void profile_deinit(struct profile *profile);
 

@@ -105,7 +105,7 @@ static bool collect_steps(struct reshaper *reshaper, uint32_t leaf, struct frame
         if (step.frame && !vector_push(&reshaper->steps, step))
             return fail_no_memory(reshaper->err);
     }
-    return reshaper->steps.count || push_made_frame(reshaper, 0);
+    return reshaper->steps.count || push_made_frame(reshaper, MADE_HIDDEN);
 }
 
 static void invert_steps(struct step *steps, size_t count)
@@ -138,9 +138,10 @@ static bool push_key_frame(struct reshaper *reshaper, size_t position, uint32_t 
                                            stack_tree_symbol_id(stacks, own->symbol_id), own->file,
                                            &value, reshaper->err))
         return false;
-    uint32_t index = tuple_number(&reshaper->made, (uint64_t[]){position, word_of_text(value)});
-    if (!index || (index == stacks->made_names.count &&
-                   !vector_push(&stacks->made_names, value ? value : "(none)")))
+    uint32_t number = tuple_number(&reshaper->made, (uint64_t[]){position, word_of_text(value)});
+    size_t index = FIXED_MADE_SYMBOLS - 1 + number;
+    if (!number || (index == stacks->made_names.count &&
+                    !vector_push(&stacks->made_names, value ? value : "(none)")))
         return fail_no_memory(reshaper->err);
     return push_made_frame(reshaper, index);
 }
@@ -212,7 +213,7 @@ bool reshape_stacks(struct stack_tree *stacks, struct error *err)
         .stacks = stacks,
         .selection = selection,
         .err = err,
-        .roles = calloc(stacks->stored_symbols, sizeof *reshaper.roles),
+        .roles = calloc(stacks->stored_symbols + FIXED_MADE_SYMBOLS, sizeof *reshaper.roles),
         .new_frames = calloc(frame_count, sizeof *reshaper.new_frames),
         .key_count = selection->options.keys_are_frames ? selection->keys.count : 0,
         .made.width = 2,

@@ -3,6 +3,7 @@
 #include "query/group/stack_tree.h"
 
 #include "query/group/reshape.h"
+#include "query/select/weighing.h"
 
 enum {
     ROWS_WORTH_A_SEEK = 16,
@@ -35,9 +36,11 @@ bool stack_tree_begin(struct stack_tree *stacks, const struct selection *selecti
     if (above_root)
         return fail_as_damaged(stacks, NO_TREE, err);
     stacks->path_count = max_u64(stacks->path_count, ROOT_PATH + 1);
-    stacks->by_subject = calloc(stacks->path_count + stacks->stored_symbols, sizeof(uint32_t));
+    stacks->by_subject =
+        calloc(stacks->path_count + stacks->stored_symbols + FIXED_MADE_SYMBOLS, sizeof(uint32_t));
     return (stacks->by_subject && vector_push(&stacks->frames, (struct frame){0}) &&
-            vector_push(&stacks->made_names, "[hidden]") && vector_push(&stacks->path_ids, 0) &&
+            vector_push(&stacks->made_names, "[hidden]") &&
+            vector_push(&stacks->made_names, NO_STACK_NAME) && vector_push(&stacks->path_ids, 0) &&
             vector_push(&stacks->path_ids, ROOT_PATH)) ||
            fail_no_memory(err);
 }
@@ -46,10 +49,13 @@ uint32_t stack_tree_count(struct stack_tree *stacks, const struct item *item, st
 {
     if (item->path >= stacks->path_count || item->path == ROOT_PATH)
         return fail_as_damaged(stacks, "a call path is missing", err);
-    if (item->symbol_id >= stacks->stored_symbols)
+    uint64_t symbol = item->symbol_id;
+    if (symbol == (uint64_t)NO_STACK_SYMBOL)
+        symbol = stacks->stored_symbols + MADE_NO_STACK;
+    else if (symbol >= stacks->stored_symbols)
         return fail_as_damaged(stacks, "a symbol is missing", err);
     struct tallies *tallies = &stacks->counted.by_path;
-    uint32_t subject = (uint32_t)(item->path ? item->path : stacks->path_count + item->symbol_id);
+    uint32_t subject = (uint32_t)(item->path ? item->path : stacks->path_count + symbol);
     uint32_t tally = stacks->by_subject[subject];
     if (!tally)
         tally = stacks->by_subject[subject] = tallies_add(tallies, item->series, subject, err);
@@ -135,7 +141,8 @@ static void number_nodes(struct stack_tree *stacks)
         nodes[low] = nodes[high], ids[low] = ids[high];
         nodes[high] = node, ids[high] = id;
     }
-    memset(node_of + stacks->path_count, 0, stacks->stored_symbols * sizeof *node_of);
+    memset(node_of + stacks->path_count, 0,
+           (stacks->stored_symbols + FIXED_MADE_SYMBOLS) * sizeof *node_of);
     for (uint32_t node = ROOT_PATH; node < stacks->path_ids.count; node++) {
         node_of[ids[node]] = node;
         nodes[node].parent = node_of[nodes[node].parent];

@@ -8,6 +8,13 @@
 #include "calltree/counted_tree.h"
 #include "query/group/series.h"
 
+// The made symbols that every tree has, by their index.
+enum {
+    MADE_HIDDEN,
+    MADE_NO_STACK,
+    FIXED_MADE_SYMBOLS,
+};
+
 // All zeros is an empty one, and it needs a deinit even after a failure.
 struct stack_tree {
     struct counted_tree counted; // all tallies are by path
@@ -16,7 +23,7 @@ struct stack_tree {
     struct cost whole; // with the items that the shape leaves out
     struct series series;
 
-    // The symbols past the database's stand for no code: [hidden], and then the keys' values.
+    // The symbols past the database's stand for no code: the fixed ones, then the keys' values.
     size_t stored_symbols;
     VECTOR(const char *) made_names;
 

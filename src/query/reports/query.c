@@ -5,6 +5,7 @@
 #include "query/formats/data_formats.h"
 #include "query/group/spelled_costs.h"
 #include "query/select/function_names.h"
+#include "query/select/weighing.h"
 
 #include <ctype.h>
 
@@ -154,8 +155,27 @@ static void write_table(struct rows *rows, const void *layout, struct output *ou
     write_text_table(rows, layout, output);
 }
 
+// Where waits count, a number of samples says little: the time stands in its place.
+static struct text_column weighed_column(struct query *query, struct text_column column)
+{
+    const char *samples = strstr(column.source, "samples");
+    if (!weighs_time(query->selection) || column.style != STYLE_COUNT || !samples ||
+        strcmp(column.heading, "Samples") != 0)
+        return column;
+    if (query->selection->options.by_samples)
+        return (struct text_column){"Count", column.source, STYLE_COUNT};
+    const char *period =
+        query_format(query, "%.*speriod", (int)(samples - column.source), column.source);
+    return (struct text_column){"Time", period, STYLE_DURATION};
+}
+
 bool query_print_table(struct query *query, const char *pattern, const struct text_layout *layout,
                        struct error *err)
 {
-    return query_print(query, pattern, write_table, layout, err);
+    struct text_column columns[MOST_TEXT_COLUMNS + 1] = {0};
+    for (size_t i = 0; i < MOST_TEXT_COLUMNS && layout->columns[i].heading; i++)
+        columns[i] = weighed_column(query, layout->columns[i]);
+    struct text_layout weighed = *layout;
+    weighed.columns = columns;
+    return query_print(query, pattern, write_table, &weighed, err);
 }

@@ -1,12 +1,16 @@
 // Runs a report, and explains a result that is empty or cut.
 #include "query/reports/query.h"
+#include "query/select/weighing.h"
 
 #include <inttypes.h>
 
 static void note_no_samples(const struct selection *selection, const struct output *output)
 {
-    output->note("%s: no samples of %s were selected%s", selection->store.path,
-                 selection->event.length ? text_string(&selection->event) : "any event",
+    const char *what = selection->event.length ? text_string(&selection->event) : "any event";
+    if (weighs_time(selection))
+        what = selection->options.weighing == WEIGH_WALL ? "waits or samples" : "waits";
+    output->note("%s: no %s%s were selected%s", selection->store.path,
+                 weighs_time(selection) ? "" : "samples of ", what,
                  selection->times_miss_recordings
                      ? "; the window lies outside the recording, whose time range info shows"
                      : "");

@@ -20,6 +20,7 @@ enum {
     TAKES_KEYS_AS_FRAMES = 1 << 10,
     TAKES_INVERTED = 1 << 11,
     TAKES_TWO_TIMES = 1 << 12,
+    TAKES_WAKERS = 1 << 13, // and is always about waits
 
     TAKES_TABLE = TAKES_SQL | TAKES_FORMAT,
     TAKES_LIST = TAKES_SELECTION | TAKES_TABLE | TAKES_LIMIT,
@@ -49,6 +50,7 @@ struct report_request {
     uint64_t limit;                // of rows; 0 for none
     bool has_default_limit;
     bool sort_by_total;
+    bool shows_wakers;
     double min_percent;
     uint64_t max_depth; // 0 for none
 };
@@ -69,7 +71,7 @@ struct report {
 };
 
 extern const struct report info_report, top_report, tree_report, callers_report, callees_report,
-    lines_report, folded_report, pprof_report, probe_report;
+    lines_report, folded_report, pprof_report, probe_report, waits_report;
 
 bool report_run(const struct report_request *request, struct output *output, struct error *err);
 

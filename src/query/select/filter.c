@@ -97,6 +97,7 @@ static const struct {
     [FILTER_HOST] = {"host", add_host_filter, false},
     [FILTER_RECORDING] = {"recording", add_recording_filter, false},
     [FILTER_DSO] = {"dso", add_dso_filter, true},
+    [FILTER_STATE] = {"state", add_state_filter, false},
     [FILTER_LABEL] = {"label", add_label_filter, false},
     [FILTER_FOCUS] = {"focus", add_focus_filter, true},
     [FILTER_IGNORE] = {"ignore", add_ignore_filter, true},

@@ -17,7 +17,7 @@ void filter_describe(const struct selection_options *options, struct text *descr
 typedef bool filter_function(struct selection *selection, const char *value, struct text *condition,
                              struct error *err);
 filter_function add_time_filter, add_comm_filter, add_host_filter, add_recording_filter,
-    add_label_filter, add_focus_filter, add_ignore_filter, add_dso_filter;
+    add_label_filter, add_focus_filter, add_ignore_filter, add_dso_filter, add_state_filter;
 
 void append_in_ranges(struct text *condition, const char *column, const struct interval *ranges,
                       size_t count);

@@ -1,7 +1,7 @@
 #include "query/select/keys.h"
 
 #include "query/select/nearest.h"
-#include "query/select/selection.h"
+#include "query/select/weighing.h"
 #include "query/sql_text.h"
 
 #define LABEL_PREFIX "label:"
@@ -11,10 +11,11 @@
 #define OF_SYMBOL(column, otherwise)                                                               \
     "coalesce((SELECT " column " FROM symbol_facts WHERE symbol_id = frame.symbol_id), " otherwise \
     ")"
+#define MADE_NAME "iif(frame.symbol_id = -1, '[hidden]', '" NO_STACK_NAME "')"
 
 static const struct key known[] = {
-    {"function", OF_SYMBOL("name", "'[hidden]'"), 0, false},
-    {"dso", OF_SYMBOL("dso", "'[hidden]'"), 0, false},
+    {"function", OF_SYMBOL("name", MADE_NAME), 0, false},
+    {"dso", OF_SYMBOL("dso", MADE_NAME), 0, false},
     {"file", "frame.file", 0, false},
     {"process", PROCESS, READS(ITEM_COMM), false},
     {"thread",

@@ -1,6 +1,6 @@
-// The filters that take a list of names: of processes and threads, hosts, recordings and labels.
-// Each name is a glob where nothing has it exactly. A list fails only if none of its names is
-// known, as it may serve many files.
+// The filters that take a list of names: of processes and threads, hosts, recordings, labels and
+// states. Each name is a glob where nothing has it exactly. A list fails only if none of its names
+// is known, as it may serve many files.
 #include "query/select/filter.h"
 
 #include "base/embed.h"
@@ -103,4 +103,13 @@ bool add_label_filter(struct selection *selection, const char *label, struct tex
         OF_RECORDINGS(
             "SELECT recording_id FROM label_facts WHERE key || '=' || value IN ({names})"),
         condition, err);
+}
+
+bool add_state_filter(struct selection *selection, const char *list, struct text *condition,
+                      struct error *err)
+{
+    return add_names(selection, list, "state",
+                     "VALUES ('running'), ('preempted'), ('sleeping'), ('uninterruptible'), "
+                     "('blocked'), ('stopped'), ('traced'), ('parked'), ('idle')",
+                     "coalesce(state, 'running') IN ({names})", condition, err);
 }

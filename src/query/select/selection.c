@@ -44,6 +44,8 @@ static bool read_events(struct selection *selection, const char *sql, bool *foun
 static bool choose_event(struct selection *selection, struct error *err)
 {
     const char *wanted = selection->options.event;
+    if (!wanted && weighs_time(selection))
+        return true;
     struct text literal = {0}, sql = {0};
     if (wanted)
         sql_quote(&literal, wanted, strlen(wanted));
@@ -121,9 +123,9 @@ bool selection_open(struct selection *selection, const char *path,
     if (!store_open(&selection->store, path, err))
         return false;
     selection->facts = selection->store.format == 1 ? facts_of_format_1_sql : facts_sql;
-    return choose_event(selection, err) && apply_filters(selection, err) &&
-           choose_keys(selection, err) && choose_shape(selection, err) &&
-           define_items(selection, false, &selection->items, err) &&
+    return choose_event(selection, err) && weighing_prepare(selection, err) &&
+           apply_filters(selection, err) && choose_keys(selection, err) &&
+           choose_shape(selection, err) && define_items(selection, false, &selection->items, err) &&
            define_items(selection, !selection->needs_single_items, &selection->summed_items, err);
 }
 

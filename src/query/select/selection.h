@@ -20,6 +20,7 @@ enum filter_kind {
     FILTER_HOST,
     FILTER_RECORDING,
     FILTER_DSO,
+    FILTER_STATE,
     // These may be repeated.
     FILTER_LABEL,
     FILTER_FOCUS,
@@ -37,11 +38,18 @@ enum {
     MOST_FILTERS = 100,
 };
 
+enum weighing {
+    WEIGH_EVENT,   // the samples of one event
+    WEIGH_OFF_CPU, // waits, by their length
+    WEIGH_WALL,    // those, and samples by the running time that they stand for
+};
+
 // All zeros selects all samples of the first event that has any.
 struct selection_options {
     const char *event;                       // a name, with or without its modifiers, or an id
     struct filter filters[MOST_FILTERS + 1]; // up to the first with no value
-    bool by_samples;                         // weigh by samples, not by period
+    enum weighing weighing;
+    bool by_samples; // weigh by samples, not by period
 
     const char *keys;     // as --by takes them, or NULL
     bool keys_are_frames; // the outermost of each stack
@@ -57,7 +65,7 @@ struct symbol_ids {
 struct selection {
     struct store store;
     struct selection_options options;
-    int64_t event_id;
+    int64_t event_id; // 0 if time is weighed and no event was named
     struct text event;
     struct text other_events; // those that have samples too, with commas between them
     struct text remarks;      // for the user, each ending in a NUL
@@ -73,6 +81,10 @@ struct selection {
 
     bool needs_single_items;    // the roll-ups do not serve
     bool times_miss_recordings; // --time lies wholly outside them
+
+    // What weighing_prepare found.
+    bool has_stackless_waits, has_switches;
+    bool needs_rates; // the periods of some running samples are not time
 
     struct key_list keys;
     struct symbol_ids hidden, start;
@@ -96,8 +108,9 @@ static inline bool selection_hides_frames(const struct selection *selection)
 static inline bool selection_is_reshaped(const struct selection *selection)
 {
     const struct selection_options *options = &selection->options;
-    return selection_hides_frames(selection) || selection->has_copies || options->is_inverted ||
-           options->start || (options->keys_are_frames && selection->keys.count);
+    return selection_hides_frames(selection) || selection->has_copies ||
+           selection->has_stackless_waits || options->is_inverted || options->start ||
+           (options->keys_are_frames && selection->keys.count);
 }
 
 // Starts a query after the WITH clause `tables`, which is the facts or either form of the items.

@@ -2,6 +2,8 @@
 #include "query/select/filter.h"
 
 #include "query/select/time_ranges.h"
+#include "query/select/weighing.h"
+#include "query/sql_text.h"
 
 #include <inttypes.h>
 
@@ -72,11 +74,13 @@ static bool add_recording(struct windows *windows, const struct rows *row)
 static bool add_recordings(struct windows *windows, struct error *err)
 {
     const struct store *store = &windows->selection->store;
-    struct rows rows = rows_start(
-        store,
-        "SELECT id, max(0, first_time), max(0, last_time), wall_clock_offset IS NOT NULL, "
-        "wall_clock_offset FROM recordings WHERE first_time IS NOT NULL",
-        err);
+    struct text sql = {0};
+    text_format(&sql,
+                "SELECT id, max(0, first_time), max(0, last_time), wall_clock_offset IS NOT NULL, "
+                "wall_clock_offset FROM %s WHERE first_time IS NOT NULL",
+                weighing_spans(windows->selection));
+    struct rows rows = rows_start(store, sql_string(&sql), err);
+    text_deinit(&sql);
     while (rows_next(&rows))
         rows.failed = !add_recording(windows, &rows) && !fail_no_memory(err);
     int64_t has_samples;

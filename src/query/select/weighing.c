@@ -1,10 +1,172 @@
 #include "query/select/weighing.h"
 
 #include "base/embed.h"
+#include "query/sql_text.h"
+
+#include <inttypes.h>
 
 EMBED_FILE(sample_items_sql, "sql/reports/parts/sample_items.sql");
+EMBED_FILE(wait_items_sql, "sql/reports/parts/wait_items.sql");
+EMBED_FILE(clipped_waits_sql, "sql/reports/parts/clipped_waits.sql");
+EMBED_FILE(clocks_sql, "sql/reports/parts/clocks.sql");
+EMBED_FILE(running_rates_sql, "sql/reports/parts/running_rates.sql");
+EMBED_FILE(wall_items_sql, "sql/reports/parts/wall_items.sql");
+EMBED_FILE(wait_spans_sql, "sql/reports/parts/wait_spans.sql");
+EMBED_FILE(wait_survey_sql, "sql/reports/parts/wait_survey.sql");
+
+#define RECORD_WAITS "perf record -g -e cpu-clock -e sched:sched_switch --switch-events"
+
+// The columns of wait_survey.sql.
+enum {
+    RECORDINGS,
+    WITH_WAITS,
+    WITH_CLOCKS,
+    NEEDING_RATES,
+    LACKING_RATES,
+    HAS_STACKS,
+    HAS_STACKLESS,
+    HAS_UNTIMED,
+    LACKS_CPUS_OF_WAITS,
+    LACKS_CPUS_OF_SAMPLES,
+    HAS_SWITCHES,
+    SURVEY_COLUMNS,
+};
+
+static void append_waits(const char *waits, struct text *sql)
+{
+    sql_expand(sql, wait_items_sql, (struct sql_value[]){{"waits", waits}, {0}});
+    text_append_string(sql, ",\n");
+}
+
+static bool survey_database(const struct selection *selection, int64_t *survey, struct error *err)
+{
+    struct text sql = {0};
+    text_append_string(&sql, ",\n");
+    append_waits("whole_waits", &sql);
+    selection_expand(selection, clocks_sql, &sql);
+    text_append_string(&sql, wait_survey_sql);
+    struct rows rows = selection_rows(selection, selection->facts, sql_string(&sql), err);
+    text_deinit(&sql);
+    if (rows_next(&rows))
+        for (int column = 0; column < SURVEY_COLUMNS; column++)
+            survey[column] = rows_integer(&rows, column);
+    return rows_finish(&rows);
+}
+
+static bool check_survey(const struct selection *selection, const int64_t *survey,
+                         struct error *err)
+{
+    const char *path = selection->store.path;
+    bool is_wall = selection->options.weighing == WEIGH_WALL;
+    if (!survey[WITH_WAITS] || (is_wall && survey[LACKING_RATES] == survey[RECORDINGS]))
+        return FAIL(err, ERROR_INPUT,
+                    "%s: the recording does not tell when threads left a CPU and came back; record "
+                    "with " RECORD_WAITS,
+                    path);
+    if (is_wall && !survey[WITH_CLOCKS])
+        return FAIL(err, ERROR_INPUT,
+                    "%s: --wall needs samples of cpu-clock or cycles; record with " RECORD_WAITS,
+                    path);
+    if (selection_filter(selection, FILTER_CPU) &&
+        (survey[LACKS_CPUS_OF_WAITS] || (is_wall && survey[LACKS_CPUS_OF_SAMPLES])))
+        return FAIL(err, ERROR_INPUT,
+                    "%s: the records do not say their CPU; record with --sample-cpu", path);
+    return true;
+}
+
+static void remark_on_survey(struct selection *selection, const int64_t *survey)
+{
+    bool is_wall = selection->options.weighing == WEIGH_WALL;
+    int64_t lacking = survey[RECORDINGS] - survey[WITH_WAITS];
+    if (lacking)
+        selection_remark(selection,
+                         "%" PRId64 " of %" PRId64
+                         " recordings have no waits; record with " RECORD_WAITS,
+                         lacking, survey[RECORDINGS]);
+    lacking = survey[RECORDINGS] - survey[WITH_CLOCKS] + survey[LACKING_RATES];
+    if (is_wall && lacking)
+        selection_remark(selection,
+                         "%" PRId64 " of %" PRId64 " recordings do not tell how long threads ran; "
+                         "record with " RECORD_WAITS,
+                         lacking, survey[RECORDINGS]);
+    if (!survey[HAS_STACKS])
+        selection_remark(selection, "the waits have no stacks; record with " RECORD_WAITS
+                                    ", or -e context-switches/period=1/ in place of sched_switch");
+    if (survey[HAS_UNTIMED] && selection_filter(selection, FILTER_TIME))
+        selection_remark(selection, "--time leaves out the sums of perf record --off-cpu, which "
+                                    "have no time; record with " RECORD_WAITS);
+    if (!is_wall && selection->options.event)
+        selection_remark(selection, "--event has no effect on waits");
+}
+
+static bool repeat_diagnostics(struct selection *selection, struct error *err)
+{
+    struct rows rows = rows_start(
+        &selection->store,
+        "SELECT sum(count), message FROM diagnostics WHERE kind = 'waits' GROUP BY message", err);
+    while (rows_next(&rows))
+        selection_remark(selection, "%s (waits: %" PRId64 ")", rows_text(&rows, 1),
+                         rows_integer(&rows, 0));
+    return rows_finish(&rows);
+}
+
+bool weighing_prepare(struct selection *selection, struct error *err)
+{
+    if (!weighs_time(selection))
+        return true;
+    if (selection->store.format == 1)
+        return FAIL(err, ERROR_INPUT,
+                    "%s: a database of format 1 has no waits; export the recording again",
+                    selection->store.path);
+    int64_t survey[SURVEY_COLUMNS] = {0};
+    if (!survey_database(selection, survey, err) || !check_survey(selection, survey, err))
+        return false;
+    selection->needs_single_items = true;
+    selection->has_stackless_waits = survey[HAS_STACKLESS];
+    selection->needs_rates = survey[NEEDING_RATES];
+    selection->has_switches = survey[HAS_SWITCHES];
+    remark_on_survey(selection, survey);
+    return repeat_diagnostics(selection, err);
+}
+
+static void append_rates(const struct selection *selection, struct text *sql)
+{
+    const char *first_runs = "\n          UNION ALL\n"
+                             "          SELECT thread_in_id, min(time), min(time), 0, 0\n"
+                             "          FROM context_switches WHERE time >= 0 GROUP BY 1";
+    if (selection->needs_rates)
+        sql_expand(
+            sql, running_rates_sql,
+            (struct sql_value[]){{"first_runs", selection->has_switches ? first_runs : ""}, {0}});
+    else
+        text_append_string(sql, "rates (thread_id, nanoseconds) AS (VALUES (NULL, NULL))");
+}
 
 void weigh_items(const struct selection *selection, struct text *sql)
 {
-    selection_expand(selection, sample_items_sql, sql);
+    if (!weighs_time(selection)) {
+        selection_expand(selection, sample_items_sql, sql);
+        return;
+    }
+    append_waits(selection_filter(selection, FILTER_TIME) ? clipped_waits_sql : "whole_waits", sql);
+    if (selection->options.weighing == WEIGH_OFF_CPU) {
+        text_append_string(sql, "items AS NOT MATERIALIZED (SELECT * FROM wait_items)");
+        return;
+    }
+    selection_expand(selection, clocks_sql, sql);
+    text_append_string(sql, ",\n");
+    append_rates(selection, sql);
+    text_format(sql, ",\n%s", wall_items_sql);
+}
+
+const char *weight_name(const struct selection *selection)
+{
+    if (!weighs_time(selection))
+        return text_string(&selection->event);
+    return selection->options.weighing == WEIGH_WALL ? "wall" : "off-cpu";
+}
+
+const char *weighing_spans(const struct selection *selection)
+{
+    return weighs_time(selection) ? wait_spans_sql : "recordings";
 }

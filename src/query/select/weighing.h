@@ -1,9 +1,33 @@
-// What a report counts, and what each of them weighs.
+// What a report counts, and what each of them weighs: samples, waits, or both.
 #pragma once
 
 #include "query/select/selection.h"
 
+// The symbol of a wait that has no stack.
+#define NO_STACK_NAME "[no stack]"
+enum {
+    NO_STACK_SYMBOL = -2,
+};
+
+static inline bool weighs_time(const struct selection *selection)
+{
+    return selection->options.weighing != WEIGH_EVENT;
+}
+
+// Checks that the database has what the weighing needs, and remarks on what it lacks in part. Call
+// it once the event is chosen, and before the filters.
+bool weighing_prepare(struct selection *selection, struct error *err);
+
 // Appends the table `items` to a WITH clause. Whatever they are, items have the columns of
-// sample_items.sql, which the filters and the keys read, and an `id` of their own. Their cost is
-// `samples` and `period`.
+// sample_items.sql, which the filters and the keys read. Their cost is `samples` and `period`.
+//
+// A wait's `id` is that of its row, negated. It lasts for `duration` from its `time`, clipped to
+// --time, and is an item for each range that it meets.
 void weigh_items(const struct selection *selection, struct text *sql);
+
+// What the periods are of: the event's name, "off-cpu" or "wall".
+const char *weight_name(const struct selection *selection);
+
+// For a FROM: a table like `recordings`, with id, wall_clock_offset, and a first_time and last_time
+// between which all items lie.
+const char *weighing_spans(const struct selection *selection);

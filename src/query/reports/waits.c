@@ -1,0 +1,64 @@
+// Where threads waited, and who woke them.
+#include "base/embed.h"
+#include "query/reports/query.h"
+#include "query/select/function_names.h"
+
+EMBED_FILE(waits_sql, "sql/reports/waits.sql");
+
+static const struct text_column columns[] = {
+    {"Total", "total_ns", STYLE_DURATION},
+    {"Waits", "count", STYLE_COUNT},
+    {"Longest", "max_ns", STYLE_DURATION},
+    {"State", "marked_state", STYLE_WORD},
+    {"Thread", "waiters", STYLE_NAME},
+    {"Function < callers", "place", STYLE_CALLERS},
+    {0},
+};
+
+static const char text_columns[] =
+    ", place, state || iif(open, ', ' || iif(samples > 1, open || ' ', '') || 'open', '') "
+    "AS marked_state, iif(threads > 1, coalesce(thread || ' x' || threads, threads || ' threads'), "
+    "coalesce(thread, '') || '/' || tid) AS waiters, "
+    "'woken by ' || coalesce(waker_thread || ' in ', '') || waker_place AS waker";
+
+static bool check_has_wakers(const struct store *store, struct error *err)
+{
+    int64_t has_wakers;
+    return store_number(
+               store,
+               "SELECT 1 FROM selected_events WHERE name GLOB 'sched:sched_wak[ie][nu][gp]*' "
+               "UNION ALL SELECT 1 FROM waits WHERE ready_time NOT NULL",
+               &has_wakers, err) &&
+           (has_wakers || FAIL(err, ERROR_INPUT,
+                               "%s: the recording has no wake-ups; record with perf record -g "
+                               "-e sched:sched_switch -e sched:sched_waking --switch-events",
+                               store->path));
+}
+
+static bool run(struct query *query, struct error *err)
+{
+    const struct selection *selection = query->selection;
+    bool wakers = query->request->shows_wakers, is_text = query->request->format == FORMAT_TEXT;
+    struct text hidden = {0};
+    symbol_ids_append(&hidden, &selection->hidden);
+    query_define(query, "hidden", query_keep(query, &hidden));
+    query_define(query, "hides_kernel", selection->options.hides_kernel ? "TRUE" : "FALSE");
+    query_define(query, "wakers", wakers ? "TRUE" : "FALSE");
+    // Text shows only a part of a stack, and rows that look alike are one.
+    query_define(query, "alike", is_text ? "own_place, waker_place" : "own_stack, woken_from");
+    query_define(query, "more_columns",
+                 is_text  ? text_columns
+                 : wakers ? ", waker_thread, waker_function, waker_stack"
+                          : "");
+    return (!wakers || check_has_wakers(query->store, err)) &&
+           query_print_table(query, waits_sql,
+                             &(struct text_layout){.columns = columns, .footnote = "waker"}, err);
+}
+
+const struct report waits_report = {
+    .name = "waits",
+    .summary = "where threads waited, and with --wakers who woke them",
+    .takes = TAKES_LIST | TAKES_HIDING | TAKES_WAKERS,
+    .text_rows = 30,
+    .run = run,
+};
