@@ -14,6 +14,11 @@ struct id_run {
     int64_t first, last, new_first;
 };
 
+static inline int64_t id_run_find(const struct id_run *run, int64_t id)
+{
+    return run->new_first == ID_LEFT_OUT ? ID_LEFT_OUT : run->new_first + (id - run->first);
+}
+
 struct id_mapping {
     VECTOR(uint32_t) shared; // for a table whose rows inputs share; from id 1 on, with no gap
     VECTOR(struct id_run) runs;
@@ -22,12 +27,14 @@ struct id_mapping {
 // For a copied table, whose ids come in ascending order. False when memory runs out.
 static inline bool id_mapping_add(struct id_mapping *map, int64_t id, int64_t new_id)
 {
-    struct id_run *run = map->runs.count ? &map->runs.items[map->runs.count - 1] : NULL;
-    if (!run || run->last != id - 1 ||
-        new_id != (run->new_first < 0 ? ID_LEFT_OUT : run->new_first + (id - run->first)))
-        return vector_push(&map->runs, (struct id_run){id, id, new_id});
-    run->last = id;
-    return true;
+    if (map->runs.count) {
+        struct id_run *run = &map->runs.items[map->runs.count - 1];
+        if (run->last == id - 1 && new_id == id_run_find(run, id)) {
+            run->last = id;
+            return true;
+        }
+    }
+    return vector_push(&map->runs, (struct id_run){id, id, new_id});
 }
 
 // Id 0, which stands for "unknown", stays.
@@ -45,7 +52,7 @@ static inline int64_t id_mapping_find(const struct id_mapping *map, int64_t id)
         else if (id > run->last)
             low = middle + 1;
         else
-            return run->new_first < 0 ? ID_LEFT_OUT : run->new_first + (id - run->first);
+            return id_run_find(run, id);
     }
     return ID_UNKNOWN;
 }

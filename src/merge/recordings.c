@@ -56,6 +56,8 @@ static uint64_t key_of(const char *fingerprint)
 // The id of the same recording, or 0.
 static uint32_t find_same(const struct merged_recordings *recordings, const char *fingerprint)
 {
+    if (!*fingerprint || !recordings->list.items)
+        return 0;
     struct hash_search search = {.key = key_of(fingerprint)};
     for (struct hash_slot *slot; (slot = hash_table_next(&recordings->by_fingerprint, &search));) {
         const char *known = recordings->list.items[slot->number - 1].fingerprint;
@@ -135,7 +137,7 @@ static bool write_recording_row(struct merged_recordings *recordings, const stru
         else if (i == rows_column(row, "name") && cells[i].type == CELL_NULL)
             cells[i] = string_cell(row->store->path);
     }
-    cells[0] = integer_cell(recordings->list.count);
+    cells[0] = integer_cell((int64_t)recordings->list.count);
     return write_cells(recordings->sink, TABLE_RECORDINGS, cells, count, row->err);
 }
 
@@ -167,7 +169,7 @@ static bool add_recording(struct merged_recordings *recordings, struct source *s
         (source->store->format == 1 && !fingerprint_rows(source, row, added.fingerprint)))
         return false;
 
-    uint32_t same = *added.fingerprint ? find_same(recordings, added.fingerprint) : 0;
+    uint32_t same = find_same(recordings, added.fingerprint);
     if (!same && !keep(recordings, added, row))
         return false;
     source->kept += !same;

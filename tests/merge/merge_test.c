@@ -18,8 +18,8 @@ struct host {
 static void record_host(struct scratch *scratch, struct host host)
 {
     uint64_t kernel = KERNEL_BASE + host.slide, program = 0x400000 + host.slide;
-    struct builder *b = builder_create(
-        &(struct recording_spec){.hostname = host.name, .os_release = "6.1", .arch = "x86_64"});
+    struct builder *b = builder_create(&(struct recording_spec){
+        .hostname = host.name, .command_line = host.name, .os_release = "6.1", .arch = "x86_64"});
     add_event(b, .name = host.event ? host.event : "cpu-clock", .type = PERF_TYPE_SOFTWARE);
     add_mmap(b, .mode = PERF_RECORD_MISC_KERNEL, .pid = -1, .start = kernel, .size = 0x100000,
              .offset = kernel, .path = "[kernel.kallsyms]_text", .old_form = true);
@@ -62,6 +62,7 @@ static void one_build_is_one_symbol_and_equal_pids_stay_apart(void **state)
                 "SELECT hostname, pid FROM threads JOIN machine_info m ON m.id = machine_id "
                 "JOIN recordings r ON r.id = recording_id",
                 "a|7\nb|7\nc|7");
+    assert_contains(scratch_run(*state, "cpquery all.db flamegraph -o -"), "\"3 recordings\"");
     assert_rows(*state, "SELECT recording_id, samples, sample_period FROM event_info", "|12|1");
 }
 

@@ -41,9 +41,12 @@ static bool load_description(struct loader *loader)
 
     text_clear(&text);
     text_format(&text,
-                "SELECT hostname, command_line, last_time - first_time, "
-                "       first_time + wall_clock_offset, unit, sample_period "
-                "FROM recordings LEFT JOIN event_info ON event_info.id = %" PRId64,
+                "SELECT iif(count(DISTINCT hostname) > 1, count(DISTINCT hostname) || ' hosts', "
+                "           max(hostname)), "
+                "       iif(count(DISTINCT command_line) > 1, count(*) || ' recordings', "
+                "           max(command_line)), total(last_time - first_time), "
+                "       min(first_time + wall_clock_offset), unit, sample_period "
+                "FROM recordings LEFT JOIN event_info ON event_info.id = %" PRId64 " GROUP BY unit",
                 loader->selection->event_id);
     struct rows rows = rows_start(loader->store, sql_string(&text), loader->err);
     text_deinit(&text);
