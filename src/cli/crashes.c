@@ -30,7 +30,7 @@ static struct {
     struct timespec began;
     struct sigaction before[COUNT_OF(crash_signals)];
     atomic_bool is_ending;
-    char stack[SIGNAL_STACK_SIZE];
+    _Alignas(16) char stack[SIGNAL_STACK_SIZE];
 } watch;
 
 __attribute__((noreturn)) static void end_with(const char *path, const char *cause)

@@ -129,6 +129,25 @@ static void note_shortage(const struct symbol_search *search, struct text *path,
     elf_file_close(file);
 }
 
+// libdw passes over a section that does not inflate. If it does at a second try, it is not damaged.
+static bool lacked_memory_to_inflate(Elf *elf)
+{
+    size_t names;
+    if (elf_getshdrstrndx(elf, &names) != 0)
+        return false;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_COMPRESSED))
+            continue;
+        const char *name = elf_strptr(elf, names, header.sh_name);
+        bool is_read = name && (has_prefix(name, ".debug_str") || has_prefix(name, ".debug_line") ||
+                                has_prefix(name, ".debug_rnglists"));
+        if (is_read && (elf_compress(section, 0, 0) >= 0 || errno == ENOMEM))
+            return true;
+    }
+    return false;
+}
+
 // Only libdw can tie a split unit to its skeleton, and it opens the file itself: beside the binary,
 // then in the compilation's folder. So we look at both places before it does.
 bool dwarf_link_split(const struct dwarf_file *file, const struct symbol_search *search,
@@ -147,7 +166,9 @@ bool dwarf_link_split(const struct dwarf_file *file, const struct symbol_search 
     dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, whole, NULL, NULL, NULL);
     search_note_failure(search, text_string(path), errno);
     if (whole->cu) {
-        dwarf_guard_adopt(dwarf_cu_getdwarf(whole->cu));
+        Dwarf *split = dwarf_guard_adopt(dwarf_cu_getdwarf(whole->cu));
+        if (lacked_memory_to_inflate(dwarf_getelf(split)))
+            return false;
     } else {
         struct text first = {0};
         note_shortage(search, &first, file->folder, name);
