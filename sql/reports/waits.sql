@@ -2,7 +2,7 @@
 WITH RECURSIVE
 {items},
 sums AS MATERIALIZED (
-    SELECT item.state, item.call_path_id AS path, item.thread_id, item.comm_id,
+    SELECT item.state, item.call_path_id AS path, item.thread_id,
            iif({wakers}, waker.call_path_id, NULL) AS waker_path,
            iif({wakers}, waker.thread_id, NULL) AS waker_thread_id,
            {wakers} AND ready_time NOT NULL AND waker_sample_id IS NULL AS by_interrupt,
@@ -11,7 +11,7 @@ sums AS MATERIALIZED (
     FROM selected AS item
     LEFT JOIN waits ON waits.id = -item.id
     LEFT JOIN samples AS waker ON {wakers} AND waker.id = waker_sample_id
-    GROUP BY 1, 2, 3, 4, 5, 6, 7),
+    GROUP BY 1, 2, 3, 4, 5, 6),
 climb (path, height, id, parent_id, symbol_id) AS (
     SELECT id, 0, id, parent_id, symbol_id FROM call_paths
     WHERE id > 1 AND id IN (SELECT path FROM sums UNION SELECT waker_path FROM sums)

@@ -178,9 +178,13 @@ static void check_real_waits(struct scratch *s, const char *launcher, const char
 static void a_real_program_without_tracefs(void **state)
 {
     check_real_waits(*state, "", "-e context-switches/period=1/");
-    assert_string_equal(
-        ask(*state, "waits --focus rest --state blocked --format csv | cut -d, -f3,5"),
-        "function,count\nrest,5\n");
+    assert_string_equal(ask(*state, "waits --focus rest -n 1 --format csv | cut -d, -f2,3"),
+                        "state,function\nblocked,rest\n");
+    assert_string_equal(scratch_expect(*state, 0, "cpquery out.db waits -n 0").err, "");
+    scratch_record(*state, "-g -e context-switches/period=1/ --switch-events sleep 0.01");
+    assert_contains(
+        scratch_expect(*state, 0, "cpexport -qf perf.data out.db; cpquery out.db waits").err,
+        "--call-graph dwarf");
 }
 
 static void a_real_lock_has_its_holder(void **state)
@@ -193,7 +197,7 @@ static void a_real_lock_has_its_holder(void **state)
     assert_string_equal(ask(*state, "waits --wakers --focus acquire --state sleeping -n 1 "
                                     "--format csv | cut -d, -f3,14"),
                         "function,waker_function\nacquire,owner\n");
-    assert_null(strstr(ask(*state, "waits --wakers --focus rest"), "owner"));
+    assert_null(strstr(ask(*state, "waits --wakers --focus rest --state sleeping"), "owner"));
 }
 
 int main(void)

@@ -1,4 +1,5 @@
 #include "query/group/profile.h"
+#include "support/sched_recording.h"
 #include "support/sketch.h"
 
 #include <inttypes.h>
@@ -44,6 +45,26 @@ static void holds_only_the_selected_paths(void **state)
                         "alignment-faults [] 0\n");
 }
 
+static void a_node_tells_waiting_from_running(void **state)
+{
+    sketch_waits(*state, "cpu-clock", "out.db");
+    struct selection_options options = {
+        .filters = {{FILTER_FOCUS, "take_lock"}}, .weighing = WEIGH_WALL, .hides_kernel = true};
+    struct selection selection;
+    struct profile profile = {0};
+    struct error err;
+    assert_ok(selection_open(&selection, scratch_path(*state, "out.db"), &options, &err), err);
+    assert_ok(profile_load(&profile, &selection, &err), err);
+    selection_close(&selection);
+    assert_string_equal(profile.event, "wall");
+    assert_string_equal(profile.unit, "nanoseconds");
+    assert_int_equal(profile.nodes.count, 3);
+    assert_int_equal(profile.nodes.items[1].waiting.period, 0);
+    assert_int_equal(profile.nodes.items[2].self.period, 70000000);
+    assert_int_equal(profile.nodes.items[2].waiting.period, 60000000);
+    profile_deinit(&profile);
+}
+
 static void rollups_give_what_a_recount_gives(void **state)
 {
     sketch_example(*state, "", "out.db");
@@ -58,6 +79,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(holds_only_the_selected_paths),
+        scratch_test(a_node_tells_waiting_from_running),
         scratch_test(rollups_give_what_a_recount_gives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

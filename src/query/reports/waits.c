@@ -35,6 +35,24 @@ static bool check_has_wakers(const struct store *store, struct error *err)
                                store->path));
 }
 
+// The report's whole point is the caller of libc, which is the frame that such a chain skips.
+static bool note_frame_pointers(const struct query *query, struct error *err)
+{
+    int64_t has_such_chains;
+    if (!store_number(
+            query->store,
+            "SELECT 1 FROM recordings WHERE perf_version NOT NULL "
+            "AND command_line NOT GLOB '*dwarf*' AND command_line NOT GLOB '*simpleperf*' "
+            "AND EXISTS (SELECT 1 FROM call_paths WHERE id > 1)",
+            &has_such_chains, err))
+        return false;
+    if (has_such_chains)
+        query->output->note(
+            "if libc has no frame pointers, its caller is missing from these stacks; "
+            "perf record --call-graph dwarf shows it");
+    return true;
+}
+
 static bool run(struct query *query, struct error *err)
 {
     const struct selection *selection = query->selection;
@@ -51,6 +69,7 @@ static bool run(struct query *query, struct error *err)
                  : wakers ? ", waker_thread, waker_function, waker_stack"
                           : "");
     return (!wakers || check_has_wakers(query->store, err)) &&
+           (!is_text || note_frame_pointers(query, err)) &&
            query_print_table(query, waits_sql,
                              &(struct text_layout){.columns = columns, .footnote = "waker"}, err);
 }
