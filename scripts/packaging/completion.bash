@@ -11,7 +11,7 @@ _cpexport_expects_command() {
 _cpexport_complete() {
     local command=$1 word=$2 previous=$3 choices=
     if [[ $previous == --format ]]; then
-        choices='text csv json'
+        choices='text csv json markdown'
     elif [[ $word == -* ]]; then
         choices=$("$command" --help | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p')
     elif _cpexport_expects_command "$command"; then

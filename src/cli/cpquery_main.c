@@ -13,6 +13,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    EXIT_REGRESSION = 3,
+};
+
 struct job {
     struct query_arguments arguments;
     struct selection selection, after;
@@ -131,5 +135,5 @@ int main(int argc, char **argv)
         exit_with_usage_error(&cpquery_command, "%s", err.message);
     if (!ok)
         note("%s", err.message);
-    return ok ? EXIT_SUCCESS : EXIT_FAILED;
+    return !ok ? EXIT_FAILED : output.has_regression ? EXIT_REGRESSION : EXIT_SUCCESS;
 }

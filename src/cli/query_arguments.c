@@ -25,6 +25,9 @@ enum option {
     OPTION_INVERTED,
     OPTION_BEFORE_TIME,
     OPTION_AFTER_TIME,
+    OPTION_ABSOLUTE,
+    OPTION_IGNORE_DSO,
+    OPTION_FAIL_ABOVE,
     OPTION_FORMAT,
     OPTION_SQL,
     OPTION_WIDTH,
@@ -43,8 +46,11 @@ static const unsigned groups[OPTION_COUNT] = {
     [OPTION_NO_KERNEL] = TAKES_HIDING,
     [OPTION_WAKERS] = TAKES_WAKERS,
     [OPTION_INVERTED] = TAKES_INVERTED,
-    [OPTION_BEFORE_TIME] = TAKES_TWO_TIMES,
-    [OPTION_AFTER_TIME] = TAKES_TWO_TIMES,
+    [OPTION_BEFORE_TIME] = TAKES_COMPARISON,
+    [OPTION_AFTER_TIME] = TAKES_COMPARISON,
+    [OPTION_ABSOLUTE] = TAKES_COMPARISON,
+    [OPTION_IGNORE_DSO] = TAKES_COMPARISON,
+    [OPTION_FAIL_ABOVE] = TAKES_GATE,
     [OPTION_FORMAT] = TAKES_FORMAT,
     [OPTION_SQL] = TAKES_SQL,
     [OPTION_WIDTH] = TAKES_FORMAT,
@@ -56,6 +62,8 @@ static const unsigned groups[OPTION_COUNT] = {
 };
 
 enum {
+    DEFAULT_TESTED_PERCENT = 1,
+    MOST_GROWTH = 100000, // percent
     SUMMARY_COLUMN = 22,
     LEAST_WIDTH = 20,
     MOST_WIDTH = 10000,
@@ -91,12 +99,17 @@ static const struct option_spec options[] = {
     {OPTION_NO_KERNEL, 0, "no-kernel", NULL, "the same for all of the kernel's"},
     {OPTION_INVERTED, 0, "inverted", NULL, "tree: from the leaves up"},
     {OPTION_WAKERS, 0, "wakers", NULL, "waits: add who ended them"},
+    {0, 0, NULL, NULL, "Comparing:"},
+    {OPTION_ABSOLUTE, 0, "absolute", NULL, "a recording's mean cost, not shares"},
+    {OPTION_FAIL_ABOVE, 0, "fail-above", "P%", "exit with 3 if a cost truly grew by more"},
+    {OPTION_IGNORE_DSO, 0, "ignore-dso", NULL, "match functions by name alone"},
     {0, 0, NULL, NULL, "Output:"},
-    {OPTION_FORMAT, 0, "format", "FORMAT", "text, csv or json"},
+    {OPTION_FORMAT, 0, "format", "FORMAT", "text, csv, json or markdown"},
     {OPTION_SQL, 0, "sql", NULL, "print the report's query instead of running it"},
     {OPTION_LIMIT, 'n', "limit", "N", "rows, or 0 for all; top and diff show 30 as text"},
     {OPTION_SORT, 's', "sort", "KEY", "top, lines, diff: self (the default) or total"},
-    {OPTION_MIN_PERCENT, 0, "min-percent", "P", "tree: hide smaller nodes; by default 0.5"},
+    {OPTION_MIN_PERCENT, 0, "min-percent", "P",
+     "tree: hide smaller nodes; diff: test no smaller functions"},
     {OPTION_MAX_DEPTH, 0, "max-depth", "N", "tree: hide deeper nodes"},
     {OPTION_WIDTH, 0, "width", "N", "fit text to N columns, not to the terminal"},
     {OPTION_OUTPUT, 'o', "output", "FILE", "flamegraph, pprof, diff: the file, or - for stdout"},
@@ -119,7 +132,7 @@ const struct command_spec cpquery_command = {
              "\n"
              "Commands:\n",
     .print_commands = print_commands,
-    .notes = "Exit status: 0 done, 1 failed, 2 wrong usage. See cpquery(1).\n",
+    .notes = "Exit status: 0 done, 1 failed, 2 wrong usage, 3 a regression. See cpquery(1).\n",
     .options = options,
     .option_count = COUNT_OF(options),
 };
@@ -128,12 +141,14 @@ const struct command_spec cpquery_command = {
 
 static enum report_format parse_format(const char *value)
 {
-    static const char *const names[] = {
-        [FORMAT_TEXT] = "text", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json"};
+    static const char *const names[] = {[FORMAT_TEXT] = "text",
+                                        [FORMAT_CSV] = "csv",
+                                        [FORMAT_JSON] = "json",
+                                        [FORMAT_MARKDOWN] = "markdown"};
     for (enum report_format format = 0; format < COUNT_OF(names); format++)
         if (strcasecmp(value, names[format]) == 0)
             return format;
-    REFUSE("--format needs text, csv or json, not '%s'", value);
+    REFUSE("--format needs text, csv or json, or markdown, not '%s'", value);
 }
 
 static bool parse_sort(const char *value)
@@ -146,12 +161,12 @@ static bool parse_sort(const char *value)
     return strcasecmp(value, "total") == 0;
 }
 
-static double parse_percent(const char *value)
+static double parse_percent(const char *option, const char *value, double most)
 {
     char *end;
     double percent = strtod(value, &end);
-    if (end == value || end[*end == '%'] || !(percent >= 0 && percent <= 100))
-        REFUSE("--min-percent needs a number from 0 to 100, not '%s'", value);
+    if (end == value || end[*end == '%'] || !(percent >= 0 && percent <= most))
+        REFUSE("%s needs a number from 0 to %g, not '%s'", option, most, value);
     return percent;
 }
 
@@ -201,11 +216,21 @@ static void read_values(struct query_arguments *arguments, const char *const *va
     if ((value = values[OPTION_MAX_DEPTH]))
         request->max_depth = options_number(spec, "--max-depth", value, 0, INT32_MAX);
     value = values[OPTION_MIN_PERCENT];
-    request->min_percent = value ? parse_percent(value) : DEFAULT_MIN_PERCENT;
+    request->min_percent = value ? parse_percent("--min-percent", value, 100)
+                           : request->report->takes & TAKES_GATE ? DEFAULT_TESTED_PERCENT
+                                                                 : DEFAULT_MIN_PERCENT;
+    request->is_gate = values[OPTION_FAIL_ABOVE];
+    request->is_absolute = values[OPTION_ABSOLUTE] || request->is_gate;
+    request->ignores_dso = values[OPTION_IGNORE_DSO];
+    if (request->is_gate)
+        request->allowed_growth =
+            parse_percent("--fail-above", values[OPTION_FAIL_ABOVE], MOST_GROWTH);
+    if (value && request->report->takes & TAKES_GATE && !request->is_absolute)
+        REFUSE("diff does not take --min-percent without --absolute or --fail-above");
 
     if ((value = values[OPTION_LIMIT])) {
         request->limit = options_number(spec, "--limit", value, 0, INT32_MAX);
-    } else if (request->format == FORMAT_TEXT && request->report->text_rows) {
+    } else if (format_is_for_people(request->format) && request->report->text_rows) {
         request->limit = request->report->text_rows;
         request->has_default_limit = true;
     }

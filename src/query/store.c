@@ -218,44 +218,6 @@ bool store_id_bound(const struct store *store, const char *table, size_t *bound,
                   store_fail_damaged(store, "it has more ids than rows", err));
 }
 
-static struct rows start_copy(const struct rows *from, const struct store *target,
-                              const char *table)
-{
-    struct text sql = {0};
-    int count = sqlite3_column_count(from->statement);
-    text_format(&sql, "BEGIN; CREATE TEMP TABLE %s (", table);
-    for (int i = 0; i < count; i++) {
-        const char *name = sqlite3_column_name(from->statement, i);
-        sql.failed |= !name;
-        text_format(&sql, "%s%s", i ? ", " : "", name ? name : "");
-    }
-    text_format(&sql, "); INSERT INTO temp.%s VALUES (?", table);
-    for (int i = 1; i < count; i++)
-        text_append_string(&sql, ", ?");
-    text_append_string(&sql, ")");
-    struct rows into = rows_start(target, sql_string(&sql), from->err);
-    text_deinit(&sql);
-    return into;
-}
-
-bool store_copy_rows(const struct store *source, const char *sql, const struct store *target,
-                     const char *table, struct error *err)
-{
-    struct rows from = rows_start(source, sql, err);
-    if (from.failed)
-        return rows_finish(&from);
-    struct rows into = start_copy(&from, target, table);
-    while (!into.failed && rows_next(&from)) {
-        for (int i = 0; !into.failed && i < sqlite3_column_count(from.statement); i++)
-            if (sqlite3_bind_value(into.statement, i + 1, sqlite3_column_value(from.statement, i)))
-                into.failed = !fail_in_sqlite(target, err);
-        rows_next(&into);
-        sqlite3_reset(into.statement);
-    }
-    bool was_read = rows_finish(&from);
-    return rows_finish(&into) && was_read && store_execute(target, "COMMIT", err);
-}
-
 bool store_check_tree(const struct store *store, struct error *err)
 {
     int64_t is_tree;

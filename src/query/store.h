@@ -23,10 +23,6 @@ bool store_check_tree(const struct store *store, struct error *err);
 // A number above all ids of a table whose ids are dense, for sizing an array.
 bool store_id_bound(const struct store *store, const char *table, size_t *bound, struct error *err);
 
-// Makes a temporary table in `target` from a query's result in `source`.
-bool store_copy_rows(const struct store *source, const char *sql, const struct store *target,
-                     const char *table, struct error *err);
-
 // Always false.
 bool store_fail_damaged(const struct store *store, const char *cause, struct error *err);
 

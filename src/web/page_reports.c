@@ -27,8 +27,9 @@ const struct report diff_report = {
     .name = "diff",
     .operand = OPERAND_DATABASE,
     .synopsis = "AFTER.db",
-    .summary = "functions by change in share; with -o, a flame graph",
-    .takes = TAKES_LIST | TAKES_SORT | TAKES_OUTPUT | TAKES_HIDING | TAKES_TWO_TIMES,
+    .summary = "functions by their change; with -o, a flame graph",
+    .takes = TAKES_LIST | TAKES_SORT | TAKES_OUTPUT | TAKES_HIDING | TAKES_COMPARISON | TAKES_GATE |
+             TAKES_MIN_PERCENT,
     .text_rows = 30,
     .run = run_diff,
     .render = render,

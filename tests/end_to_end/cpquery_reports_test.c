@@ -197,6 +197,8 @@ static void diff_matches_names_across_pids_and_addresses(void **state)
     sketch_sample(&sketch, "main|same", .period = 50);
     sketch_export(&sketch, "", "\"it's.db\"");
     assert_string_equal(ask(*state, "diff \"it's.db\""),
+                        "Before: 4 ns of cpu-clock in 1 recording\n"
+                        "After:  200 ns of cpu-clock in 1 recording (+4900.0%)\n\n"
                         "  Self  Before   After   Total  DSO    Function\n"
                         "-50.00  50.00%   0.00%  -50.00  [JIT]  gone\n"
                         "+37.50  25.00%  62.50%  +37.50  [JIT]  twin\n"

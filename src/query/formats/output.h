@@ -12,6 +12,7 @@ struct output {
     size_t width;     // in columns; SIZE_MAX for no limit
     bool is_terminal; // which must never get a control character
     struct text pending;
+    bool has_regression; // the verdict of a gate
 };
 
 static inline bool output_flush(struct output *output, struct error *err)

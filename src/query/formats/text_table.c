@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/utf8.h"
 #include "query/formats/columns.h"
+#include "query/formats/markdown.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -237,6 +238,58 @@ static void append_line(const struct table *table, const struct line *line, stru
     text_append_string(text, "\n");
 }
 
+static void append_markdown_row(const struct table *table, const struct line *line, bool is_heading,
+                                struct text *text)
+{
+    const struct text_column *columns = table->layout->columns;
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->widths[i])
+            markdown_append_cell(text, line->cells[i],
+                                 columns[i].style >= STYLE_WORD &&
+                                     !(is_heading && !strchr(line->cells[i], ':')));
+    if (table->layout->footnote)
+        markdown_append_cell(text, line->footnote ? line->footnote : "", true);
+    markdown_end_row(text);
+    for (size_t i = 0; is_heading && i < table->column_count + !!table->layout->footnote; i++)
+        if (i == table->column_count || table->widths[i])
+            markdown_append_rule(text, i < table->column_count && columns[i].style < STYLE_WORD);
+    if (is_heading)
+        markdown_end_row(text);
+}
+
+static void append_markdown(const struct table *table, const struct line *headings,
+                            const struct line *line, struct text *text)
+{
+    bool is_first = line == table->lines.items;
+    if (line->title) {
+        text_append_string(text, is_first ? "" : "\n");
+        markdown_append_code(text, line->title);
+        text_append_string(text, "\n\n");
+    }
+    if (line->title || is_first)
+        append_markdown_row(table, headings, true, text);
+    append_markdown_row(table, line, false, text);
+}
+
+static void append_plain(const struct table *table, const struct line *headings,
+                         const struct line *line, struct text *text)
+{
+    bool is_first = line == table->lines.items;
+    if (line->title) {
+        text_append_string(text, is_first ? "" : "\n");
+        append_cell(text, line->title, table->width);
+        text_append_string(text, "\n");
+    }
+    if (line->title || is_first)
+        append_line(table, headings, text);
+    append_line(table, line, text);
+    if (line->footnote) {
+        text_format(text, "%*s", FOOTNOTE_INDENT, "");
+        append_callers(text, line->footnote, table->width - min_u64(table->width, FOOTNOTE_INDENT));
+        text_append_string(text, "\n");
+    }
+}
+
 static bool write_lines(const struct table *table, struct output *output, struct error *err)
 {
     struct text *text = &output->pending;
@@ -244,21 +297,7 @@ static bool write_lines(const struct table *table, struct output *output, struct
     for (size_t i = 0; i < table->column_count; i++)
         headings.cells[i] = table->layout->columns[i].heading;
     vector_each (line, &table->lines) {
-        bool is_first = line == table->lines.items;
-        if (line->title) {
-            text_append_string(text, is_first ? "" : "\n");
-            append_cell(text, line->title, table->width);
-            text_append_string(text, "\n");
-        }
-        if (line->title || is_first)
-            append_line(table, &headings, text);
-        append_line(table, line, text);
-        if (line->footnote) {
-            text_format(text, "%*s", FOOTNOTE_INDENT, "");
-            append_callers(text, line->footnote,
-                           table->width - min_u64(table->width, FOOTNOTE_INDENT));
-            text_append_string(text, "\n");
-        }
+        (table->layout->is_markdown ? append_markdown : append_plain)(table, &headings, line, text);
         if (!output_flush(output, err))
             return false;
     }

@@ -35,6 +35,7 @@ struct text_layout {
     // function, whose columns are `group_prefix` followed by symbol_id, label and dso.
     const char *group_title, *group_prefix;
     const char *footnote; // NULL, or a column whose text, if any, is a line below its row
+    bool is_markdown;     // in which nothing is shortened
 };
 
 // Takes all the rows, and leaves a failure in them. Writes nothing if there are none.

@@ -8,16 +8,11 @@ enum {
     COST_COLUMNS = 4,
 };
 
-struct keyed_row {
-    uint32_t series, class;
-    struct costs costs;
-};
-
 // Puts its class in the place of each frame's symbol.
 static bool classify_frames(struct key_costs *costs, struct error *err)
 {
     struct stack_tree *stacks = &costs->stacks;
-    const struct key_list *keys = &stacks->selection->keys;
+    const struct key_list *keys = costs->keys;
     struct key_values values[MOST_KEYS];
     for (size_t i = 0; i < keys->count; i++)
         values[i] = (struct key_values){
@@ -51,6 +46,14 @@ static bool keep_row(void *context, uint32_t series, uint32_t class, const struc
            fail_no_memory(err);
 }
 
+const char *key_costs_value(const struct key_costs *costs, const struct keyed_row *row,
+                            size_t position)
+{
+    const struct key *key = &costs->keys->items[position];
+    return key->reads ? series_value(&costs->stacks.series, row->series, key->name)
+                      : text_of_word(tuple_at(&costs->classes, row->class)[position]);
+}
+
 static bool has_row(void *source, size_t row)
 {
     return row < ((struct key_costs *)source)->rows.count;
@@ -66,29 +69,17 @@ static void give_cell(void *source, size_t index, int column, sqlite3_context *r
         sqlite3_result_int64(result, (int64_t)cells[column]);
         return;
     }
-    const struct key *key = &costs->stacks.selection->keys.items[column - COST_COLUMNS];
-    give_key_value(key,
-                   key->reads
-                       ? series_value(&costs->stacks.series, row->series, key->name)
-                       : text_of_word(tuple_at(&costs->classes, row->class)[column - COST_COLUMNS]),
-                   result);
+    size_t position = column - COST_COLUMNS;
+    give_key_value(&costs->keys->items[position], key_costs_value(costs, row, position), result);
 }
 
-bool key_costs_count(struct key_costs *costs, const struct selection *selection, struct text *sql,
-                     struct error *err)
+bool key_costs_count(struct key_costs *costs, const struct selection *selection,
+                     const struct key_list *keys, struct error *err)
 {
     struct stack_tree *stacks = &costs->stacks;
-    if (!stack_tree_load(stacks, selection, &selection->keys, err) || !classify_frames(costs, err))
+    costs->keys = keys;
+    if (!stack_tree_load(stacks, selection, keys, err) || !classify_frames(costs, err))
         return false;
-    text_format(sql,
-                "whole (samples, period) AS (VALUES (%" PRId64 ", %" PRId64
-                ")), keyed_costs AS (SELECT * FROM temp.counted_keys)",
-                (int64_t)stacks->whole.samples, (int64_t)stacks->whole.period);
-    text_append_string(&costs->columns, "self_samples, self_period, total_samples, total_period, ");
-    spell_key_names(&selection->keys, &costs->columns);
-    costs->table = (struct memory_table){"counted_keys", text_string(&costs->columns), costs,
-                                         has_row, give_cell};
-
     struct tree_legend legend = {.frames = stacks->frames.items,
                                  .symbol_count = tuple_count(&costs->classes) + 1};
     struct tree_shape shape;
@@ -96,8 +87,22 @@ bool key_costs_count(struct key_costs *costs, const struct selection *selection,
               roll_up(&stacks->counted, &shape,
                       &(struct rollup_visitor){costs, .function = keep_row}, err);
     tree_shape_deinit(&shape);
-    return ok && (!costs->columns.failed || fail_no_memory(err)) &&
-           memory_table_create(&selection->store, &costs->table, err);
+    return ok;
+}
+
+bool key_costs_define(struct key_costs *costs, struct text *sql, struct error *err)
+{
+    struct cost whole = costs->stacks.whole;
+    text_format(sql,
+                "whole (samples, period) AS (VALUES (%" PRId64 ", %" PRId64
+                ")), keyed_costs AS (SELECT * FROM temp.counted_keys)",
+                (int64_t)whole.samples, (int64_t)whole.period);
+    text_append_string(&costs->columns, "self_samples, self_period, total_samples, total_period, ");
+    spell_key_names(costs->keys, &costs->columns);
+    costs->table = (struct memory_table){"counted_keys", text_string(&costs->columns), costs,
+                                         has_row, give_cell};
+    return (!costs->columns.failed || fail_no_memory(err)) &&
+           memory_table_create(&costs->stacks.selection->store, &costs->table, err);
 }
 
 void key_costs_deinit(struct key_costs *costs)

@@ -49,13 +49,13 @@ static void spell_keys(const struct key_list *keys, struct text *parts)
 }
 
 // Appends the frames of the selected stacks, and then `costs`, which are made from them.
-static void spell_from_frames(const struct selection *selection, bool with_keys, const char *costs,
-                              struct text *sql)
+static void spell_from_frames(const struct selection *selection, const struct key_list *keys,
+                              const char *costs, struct text *sql)
 {
     const struct selection_options *options = &selection->options;
     struct text parts[PART_COUNT] = {0};
-    if (with_keys)
-        spell_keys(&selection->keys, parts);
+    if (keys)
+        spell_keys(keys, parts);
     symbol_ids_append(&parts[HIDDEN], &selection->hidden);
     text_append_string(&parts[IS_START], options->start ? "symbol_id IN " : "1");
     if (options->start)
@@ -90,7 +90,8 @@ void spell_shown_symbols(struct text *sql)
 void spell_costs(const struct selection *selection, struct text *sql)
 {
     if (selection_is_reshaped(selection)) {
-        spell_from_frames(selection, selection->options.keys_are_frames, reshaped_costs_sql, sql);
+        spell_from_frames(selection, selection->options.keys_are_frames ? &selection->keys : NULL,
+                          reshaped_costs_sql, sql);
         text_format(sql, ",\n%s", jit_copies_sql);
         spell_shown_symbols(sql);
         return;
@@ -101,7 +102,8 @@ void spell_costs(const struct selection *selection, struct text *sql)
     text_append_string(sql, ",\nshown_symbols AS NOT MATERIALIZED (SELECT * FROM symbol_facts)");
 }
 
-void spell_key_costs(const struct selection *selection, struct text *sql)
+void spell_key_costs(const struct selection *selection, const struct key_list *keys,
+                     struct text *sql)
 {
-    spell_from_frames(selection, true, keyed_costs_sql, sql);
+    spell_from_frames(selection, keys, keyed_costs_sql, sql);
 }

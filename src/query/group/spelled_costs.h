@@ -14,7 +14,8 @@ static inline bool selection_is_stored(const struct selection *selection)
 
 // These append to a WITH clause, from the facts on.
 void spell_costs(const struct selection *selection, struct text *sql);
-void spell_key_costs(const struct selection *selection, struct text *sql);
+void spell_key_costs(const struct selection *selection, const struct key_list *keys,
+                     struct text *sql);
 
 // Appends `shown_symbols`, after a comma: the facts of the stored symbols and of `made_symbols`.
 void spell_shown_symbols(struct text *sql);

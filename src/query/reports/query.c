@@ -3,6 +3,7 @@
 #include "base/embed.h"
 #include "base/utf8.h"
 #include "query/formats/data_formats.h"
+#include "query/formats/markdown.h"
 #include "query/group/spelled_costs.h"
 #include "query/select/function_names.h"
 #include "query/select/weighing.h"
@@ -127,6 +128,11 @@ void query_define_keys(struct query *query, struct text_column *columns)
     query_define(query, "key_columns", query_keep(query, &named));
 }
 
+static void write_table(struct rows *rows, const void *layout, struct output *output)
+{
+    write_text_table(rows, layout, output);
+}
+
 bool query_print(struct query *query, const char *pattern, text_writer *write_text,
                  const void *context, struct error *err)
 {
@@ -144,15 +150,12 @@ bool query_print(struct query *query, const char *pattern, text_writer *write_te
         write_csv(&rows, output);
     else if (format == FORMAT_JSON)
         write_json(&rows, output);
+    else if (format == FORMAT_MARKDOWN && write_text != write_table)
+        write_markdown(&rows, output);
     else
         write_text(&rows, context, output);
     query->row_count += rows.count;
     return rows_finish(&rows);
-}
-
-static void write_table(struct rows *rows, const void *layout, struct output *output)
-{
-    write_text_table(rows, layout, output);
 }
 
 // Where waits count, a number of samples says little: the time stands in its place.
@@ -177,5 +180,6 @@ bool query_print_table(struct query *query, const char *pattern, const struct te
         columns[i] = weighed_column(query, layout->columns[i]);
     struct text_layout weighed = *layout;
     weighed.columns = columns;
+    weighed.is_markdown = query->request->format == FORMAT_MARKDOWN;
     return query_print(query, pattern, write_table, &weighed, err);
 }

@@ -22,7 +22,7 @@ struct query {
     VECTOR(struct sql_value) values;
     struct arena strings;
     bool out_of_memory; // checked when a query is put together
-    struct cost_tables costs, after_costs;
+    struct cost_tables costs;
     size_t row_count;
 };
 

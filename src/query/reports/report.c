@@ -88,7 +88,6 @@ bool report_run(const struct report_request *request, struct output *output, str
     define_common_values(&query);
     bool ok = request->report->run(&query, err) && explain_rows(&query, err);
     cost_tables_deinit(&query.costs);
-    cost_tables_deinit(&query.after_costs);
     vector_free(&query.values);
     arena_deinit(&query.strings);
     return ok;

@@ -19,12 +19,13 @@ enum {
     TAKES_KEYS = 1 << 9,
     TAKES_KEYS_AS_FRAMES = 1 << 10,
     TAKES_INVERTED = 1 << 11,
-    TAKES_TWO_TIMES = 1 << 12,
+    TAKES_COMPARISON = 1 << 12,
     TAKES_WAKERS = 1 << 13, // and is always about waits
+    TAKES_GATE = 1 << 14,
 
     TAKES_TABLE = TAKES_SQL | TAKES_FORMAT,
     TAKES_LIST = TAKES_SELECTION | TAKES_TABLE | TAKES_LIMIT,
-    TAKES_ONLY_FOR_ROWS = TAKES_TABLE | TAKES_LIMIT | TAKES_SORT | TAKES_MIN_PERCENT,
+    TAKES_ONLY_FOR_ROWS = TAKES_TABLE | TAKES_LIMIT | TAKES_SORT | TAKES_MIN_PERCENT | TAKES_GATE,
 };
 
 enum report_operand {
@@ -38,8 +39,14 @@ enum report_format {
     FORMAT_TEXT,
     FORMAT_CSV,
     FORMAT_JSON,
+    FORMAT_MARKDOWN,
     FORMAT_SQL, // the query itself, which is not run
 };
+
+static inline bool format_is_for_people(enum report_format format)
+{
+    return format == FORMAT_TEXT || format == FORMAT_MARKDOWN;
+}
 
 struct report_request {
     const struct report *report;
@@ -51,6 +58,8 @@ struct report_request {
     bool has_default_limit;
     bool sort_by_total;
     bool shows_wakers;
+    bool is_absolute, ignores_dso, is_gate; // of a comparison
+    double allowed_growth;                  // by the gate, in percent
     double min_percent;
     uint64_t max_depth; // 0 for none
 };

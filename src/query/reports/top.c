@@ -27,9 +27,10 @@ static bool run_by_keys(struct query *query, struct error *err)
     struct text sql = {0};
     bool ok = true;
     if (query->request->format == FORMAT_SQL)
-        spell_key_costs(query->selection, &sql);
+        spell_key_costs(query->selection, &query->selection->keys, &sql);
     else
-        ok = key_costs_count(&costs, query->selection, &sql, err);
+        ok = key_costs_count(&costs, query->selection, &query->selection->keys, err) &&
+             key_costs_define(&costs, &sql, err);
     query_define(query, "costs", query_keep(query, &sql));
     ok = ok && query_print_table(query, top_by_sql, &(struct text_layout){.columns = keyed}, err);
     key_costs_deinit(&costs);

@@ -113,8 +113,12 @@ bool apply_filters(struct selection *selection, struct error *err)
             continue;
         selection->needs_single_items |= !kinds[filter->kind].is_on_stacks;
         text_append_string(condition, condition->length ? "\n      AND " : "\n    WHERE ");
+        size_t start = condition->length;
         if (!kinds[filter->kind].add(selection, filter->value, condition, err))
             return false;
+        if (filter->kind == FILTER_HOST || filter->kind == FILTER_RECORDING ||
+            filter->kind == FILTER_LABEL)
+            text_format(&selection->recording_condition, " AND %s", text_string(condition) + start);
     }
     return !condition->failed || fail_no_memory(err);
 }

@@ -137,6 +137,7 @@ void selection_close(struct selection *selection)
     text_deinit(&selection->remarks);
     text_deinit(&selection->tables);
     text_deinit(&selection->condition);
+    text_deinit(&selection->recording_condition);
     text_deinit(&selection->items);
     text_deinit(&selection->summed_items);
     keys_deinit(&selection->keys);

@@ -71,10 +71,11 @@ struct selection {
     struct text remarks;      // for the user, each ending in a NUL
 
     // The parts of a WITH clause.
-    const char *facts;     // the tables of facts.sql, whatever the database's format
-    struct text tables;    // that the filters need, each after a comma
-    struct text condition; // empty, or a WHERE clause on `items`
-    struct text items;     // the facts, `items`, and those of them that are `selected`
+    const char *facts;               // the tables of facts.sql, whatever the database's format
+    struct text tables;              // that the filters need, each after a comma
+    struct text condition;           // empty, or a WHERE clause on `items`
+    struct text recording_condition; // its parts that read only machine_id, each after an AND
+    struct text items;               // the facts, `items`, and those of them that are `selected`
     // The same, but where the roll-ups serve, `selected` has only the sums by stack: call_path_id,
     // symbol_id, samples and period.
     struct text summed_items;

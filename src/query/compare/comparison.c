@@ -1,0 +1,125 @@
+#include "query/compare/comparison.h"
+
+#include "query/select/recordings.h"
+
+#include <math.h>
+
+#define OF_SYMBOL(column, hidden) \
+    "coalesce((SELECT " column " FROM symbol_facts WHERE symbol_id = frame.symbol_id), " hidden ")"
+
+struct key_list comparison_keys(bool ignores_dso)
+{
+    return (struct key_list){
+        .items = {{"function", OF_SYMBOL("name", "'[hidden]'"), 0, false},
+                  {"dso", ignores_dso ? "''" : OF_SYMBOL("stable_dso", "''"), 0, false}},
+        .count = 2,
+    };
+}
+
+// NULL if memory ran out.
+static struct compared *find_function(struct comparison *comparison, const char *function,
+                                      const char *dso)
+{
+    struct compared named = {.function = string_pool_intern(&comparison->names, function),
+                             .dso = string_pool_intern(&comparison->names, dso)};
+    comparison->by_name.width = 2;
+    uint32_t number =
+        named.function && named.dso
+            ? tuple_number(&comparison->by_name,
+                           (uint64_t[]){word_of_text(named.function), word_of_text(named.dso)})
+            : 0;
+    if (!number ||
+        (number > comparison->functions.count && !vector_push(&comparison->functions, named)))
+        return NULL;
+    return &comparison->functions.items[number - 1];
+}
+
+static void observe(struct observed *observed, struct cost cost, bool by_samples)
+{
+    observed_add(observed, (double)(by_samples ? cost.samples : cost.period), (double)cost.samples);
+}
+
+// The rows come run by run.
+static bool add_rows(struct comparison *comparison, enum side side, const struct key_costs *costs,
+                     bool by_samples)
+{
+    struct cost whole = {0};
+    vector_each (row, &costs->rows) {
+        struct compared *function = find_function(comparison, key_costs_value(costs, row, 0),
+                                                  key_costs_value(costs, row, 1));
+        if (!function)
+            return false;
+        observe(&function->self[side], row->costs.self, by_samples);
+        observe(&function->total[side], row->costs.total, by_samples);
+        cost_add(&whole, row->costs.self);
+        if (row + 1 == costs->rows.items + costs->rows.count || row[1].series != row->series) {
+            observe(&comparison->whole.self[side], whole, by_samples);
+            whole = (struct cost){0};
+        }
+    }
+    return true;
+}
+
+bool comparison_add_side(struct comparison *comparison, enum side side,
+                         const struct selection *selection, struct error *err)
+{
+    struct runs *runs = &comparison->runs[side];
+    if (!count_selected_recordings(selection, &runs->count, err))
+        return false;
+    int64_t has_samples = selection->needs_single_items;
+    if (runs->count > 1 && !has_samples &&
+        !store_number(&selection->store, "SELECT 1 FROM samples WHERE id > 0", &has_samples, err))
+        return false;
+    runs->are_apart = comparison->keeps_runs_apart && runs->count > 1 && has_samples;
+    struct key_list keys = comparison_keys(comparison->ignores_dso);
+    if (runs->are_apart)
+        keys.items[keys.count++] = (struct key){
+            "run", "(SELECT recording_id FROM machine_facts WHERE id = item.machine_id)",
+            1U << ITEM_MACHINE, true};
+
+    struct key_costs costs = {0};
+    bool ok =
+        key_costs_count(&costs, selection, &keys, err) &&
+        (add_rows(comparison, side, &costs, selection->options.by_samples) || fail_no_memory(err));
+    key_costs_deinit(&costs);
+    runs->count = max_u64(runs->count, (size_t)comparison->whole.self[side].count);
+    return ok;
+}
+
+void comparison_deinit(struct comparison *comparison)
+{
+    vector_free(&comparison->functions);
+    tuple_table_deinit(&comparison->by_name);
+    string_pool_deinit(&comparison->names);
+}
+
+double comparison_share(const struct comparison *comparison, enum side side,
+                        const struct observed *cost)
+{
+    return 100.0 * cost->sum / fmax(comparison->whole.self[side].sum, 1);
+}
+
+struct difference comparison_difference(const struct comparison *comparison,
+                                        const struct observed costs[SIDE_COUNT])
+{
+    struct estimate before = estimate_from(&costs[BEFORE], comparison->runs[BEFORE]);
+    struct estimate after = estimate_from(&costs[AFTER], comparison->runs[AFTER]);
+    return difference_of(&before, &after);
+}
+
+bool comparison_share_of_moved(const struct comparison *comparison, double *percent)
+{
+    struct hash_table only_after = {0};
+    bool ok = true;
+    vector_each (function, &comparison->functions)
+        if (!function->total[BEFORE].samples &&
+            !hash_table_find(&only_after, word_of_text(function->function)))
+            ok = ok && hash_table_add_number(&only_after, word_of_text(function->function), 1);
+    *percent = 0;
+    vector_each (function, &comparison->functions)
+        if (!function->total[AFTER].samples &&
+            hash_table_find(&only_after, word_of_text(function->function)))
+            *percent += comparison_share(comparison, BEFORE, &function->self[BEFORE]);
+    hash_table_deinit(&only_after);
+    return ok;
+}

@@ -1,0 +1,47 @@
+// The functions of two selections, side by side. Neither an address nor a pid is the same in
+// another recording, so only names count: a function's, and its DSO's stable one.
+#pragma once
+
+#include "query/compare/statistics.h"
+#include "query/group/key_costs.h"
+
+enum side {
+    BEFORE,
+    AFTER,
+    SIDE_COUNT,
+};
+
+struct compared {
+    const char *function, *dso;
+    struct observed self[SIDE_COUNT], total[SIDE_COUNT];
+};
+
+// Set the first two fields, and leave the rest zero.
+struct comparison {
+    bool ignores_dso;
+    bool keeps_runs_apart; // each recording is a run; this reads the samples of a merged database
+
+    struct runs runs[SIDE_COUNT];
+    struct compared whole;
+    VECTOR(struct compared) functions;
+    struct tuple_table by_name;
+    struct string_pool names;
+};
+
+// The keys by which functions match: key_0 is the function, and key_1 the DSO.
+struct key_list comparison_keys(bool ignores_dso);
+
+bool comparison_add_side(struct comparison *comparison, enum side side,
+                         const struct selection *selection, struct error *err);
+void comparison_deinit(struct comparison *comparison);
+
+// A cost of one side, as a percentage of that side's whole.
+double comparison_share(const struct comparison *comparison, enum side side,
+                        const struct observed *cost);
+// Of `self` or `total`.
+struct difference comparison_difference(const struct comparison *comparison,
+                                        const struct observed costs[SIDE_COUNT]);
+
+// The percentage of the first side's cost that the second has under the same name, but only in
+// other DSOs. False if memory ran out.
+bool comparison_share_of_moved(const struct comparison *comparison, double *percent);

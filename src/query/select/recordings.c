@@ -1,0 +1,27 @@
+#include "query/select/recordings.h"
+
+#include "query/sql_text.h"
+
+#include <inttypes.h>
+
+bool count_selected_recordings(const struct selection *selection, size_t *count, struct error *err)
+{
+    struct text sql = {0};
+    text_format(&sql,
+                "SELECT count(DISTINCT recording_id) "
+                "FROM (SELECT machine_facts.id AS machine_id, recording_id, first_time, last_time "
+                "      FROM machine_facts JOIN recordings ON recordings.id = recording_id) AS own "
+                "WHERE (%" PRId64 " = 0 OR recording_id IN "
+                "       (SELECT recording_id FROM event_facts WHERE evsel_id = %" PRId64 "))%s",
+                selection->event_id, selection->event_id,
+                text_string(&selection->recording_condition));
+    if (selection_filter(selection, FILTER_TIME))
+        text_append_string(&sql, " AND EXISTS (SELECT 1 FROM windows WHERE machine_id = "
+                                 "own.machine_id AND first <= last_time AND last >= first_time)");
+    sql.failed |= selection->recording_condition.failed;
+    struct rows rows =
+        selection_rows(selection, text_string(&selection->items), sql_string(&sql), err);
+    *count = rows_next(&rows) ? (size_t)rows_integer(&rows, 0) : 0;
+    text_deinit(&sql);
+    return rows_finish(&rows);
+}
