@@ -1,4 +1,4 @@
-(SELECT id, wall_clock_offset,
+(SELECT id, hostname, command_line, wall_clock_offset,
         min(coalesce(first_time, first), coalesce(first, first_time)) AS first_time,
         max(coalesce(last_time, last), coalesce(last, last_time)) AS last_time
  FROM recordings LEFT JOIN (

@@ -46,8 +46,8 @@ static bool load_description(struct loader *loader)
                 "       iif(count(DISTINCT command_line) > 1, count(*) || ' recordings', "
                 "           max(command_line)), total(last_time - first_time), "
                 "       min(first_time + wall_clock_offset), unit, sample_period "
-                "FROM recordings LEFT JOIN event_info ON event_info.id = %" PRId64 " GROUP BY unit",
-                loader->selection->event_id);
+                "FROM %s LEFT JOIN event_info ON event_info.id = %" PRId64 " GROUP BY unit",
+                weighing_spans(loader->selection), loader->selection->event_id);
     struct rows rows = rows_start(loader->store, sql_string(&text), loader->err);
     text_deinit(&text);
     if (rows_next(&rows)) {

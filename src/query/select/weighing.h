@@ -28,6 +28,6 @@ void weigh_items(const struct selection *selection, struct text *sql);
 // What the periods are of: the event's name, "off-cpu" or "wall".
 const char *weight_name(const struct selection *selection);
 
-// For a FROM: a table like `recordings`, with id, wall_clock_offset, and a first_time and last_time
-// between which all items lie.
+// For a FROM: a table like `recordings`, with id, hostname, command_line, wall_clock_offset, and a
+// first_time and last_time between which all items lie.
 const char *weighing_spans(const struct selection *selection);
