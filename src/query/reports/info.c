@@ -90,7 +90,7 @@ static void write_text(struct rows *rows, const void *context, struct output *ou
 static bool run(struct query *query, struct error *err)
 {
     // Text is for a person, who will not read of a thousand recordings.
-    query_define(query, "most", query->request->format == FORMAT_TEXT ? "20" : "9e999");
+    query_define(query, "most", format_is_for_people(query->request->format) ? "20" : "9e999");
     return query_print(query, info_sql, write_text, NULL, err);
 }
 
