@@ -21,7 +21,7 @@ lines AS (
 SELECT round(100.0 * self_{weight} / max(whole.{weight}, 1), 2) AS self_percent,
        round(100.0 * total_{weight} / max(whole.{weight}, 1), 2) AS total_percent,
        self_samples, self_period, total_samples, total_period, file, line,
-       function, dso, label, symbol_id
+       function, dso, label, symbol_id{source}
 FROM whole CROSS JOIN lines CROSS JOIN names USING (symbol_id)
 ORDER BY sum(total_{weight}) OVER (PARTITION BY symbol_id) DESC, symbol_id,
          {sort}_{weight} DESC, total_{weight} DESC, file, line

@@ -112,6 +112,12 @@ static bool open_databases(struct job *job, struct error *err)
     return open_side(&job->after, arguments->after_database, options, arguments->after_time, err);
 }
 
+static bool wants_colour(void)
+{
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return !(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8"); // for the widths of characters; a database's text is UTF-8
@@ -122,6 +128,7 @@ int main(int argc, char **argv)
         .note = note,
         .width = job.arguments.width ? job.arguments.width : terminal_width(),
         .is_terminal = isatty(STDOUT_FILENO),
+        .has_colour = isatty(STDOUT_FILENO) && wants_colour(),
     };
     struct error err;
     bool ok = open_databases(&job, &err) &&

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 static const struct report *const reports[] = {
-    &info_report,    &top_report,   &tree_report,   &callers_report,
-    &callees_report, &lines_report, &folded_report, &flamegraph_report,
-    &pprof_report,   &diff_report,  &probe_report,  &waits_report,
+    &info_report,  &top_report,      &tree_report,   &callers_report,    &callees_report,
+    &lines_report, &annotate_report, &folded_report, &flamegraph_report, &pprof_report,
+    &diff_report,  &probe_report,    &waits_report,
 };
 
 enum option {
@@ -35,6 +35,7 @@ enum option {
     OPTION_SORT,
     OPTION_MIN_PERCENT,
     OPTION_MAX_DEPTH,
+    OPTION_SOURCE_DIR,
     OPTION_OUTPUT,
     OPTION_COUNT,
 };
@@ -58,6 +59,7 @@ static const unsigned groups[OPTION_COUNT] = {
     [OPTION_SORT] = TAKES_SORT,
     [OPTION_MIN_PERCENT] = TAKES_MIN_PERCENT,
     [OPTION_MAX_DEPTH] = TAKES_MAX_DEPTH,
+    [OPTION_SOURCE_DIR] = TAKES_SOURCE,
     [OPTION_OUTPUT] = TAKES_OUTPUT,
 };
 
@@ -109,8 +111,9 @@ static const struct option_spec options[] = {
     {OPTION_LIMIT, 'n', "limit", "N", "rows, or 0 for all; top and diff show 30 as text"},
     {OPTION_SORT, 's', "sort", "KEY", "top, lines, diff: self (the default) or total"},
     {OPTION_MIN_PERCENT, 0, "min-percent", "P",
-     "tree: hide smaller nodes; diff: test no smaller functions"},
+     "tree, annotate: hide smaller nodes; diff: test no smaller functions"},
     {OPTION_MAX_DEPTH, 0, "max-depth", "N", "tree: hide deeper nodes"},
+    {OPTION_SOURCE_DIR, 0, "source-dir", "DIR", "annotate, lines: where the source files are now"},
     {OPTION_WIDTH, 0, "width", "N", "fit text to N columns, not to the terminal"},
     {OPTION_OUTPUT, 'o', "output", "FILE", "flamegraph, pprof, diff: the file, or - for stdout"},
 };
@@ -192,6 +195,7 @@ static void read_values(struct query_arguments *arguments, const char *const *va
     const struct command_spec *spec = &cpquery_command;
     struct report_request *request = &arguments->request;
     arguments->output = values[OPTION_OUTPUT];
+    request->source_dir = values[OPTION_SOURCE_DIR];
     arguments->before_time = values[OPTION_BEFORE_TIME];
     arguments->after_time = values[OPTION_AFTER_TIME];
     if (values[OPTION_FILTER + FILTER_TIME] && (arguments->before_time || arguments->after_time))

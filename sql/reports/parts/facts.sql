@@ -12,4 +12,5 @@ machine_facts AS NOT MATERIALIZED (SELECT * FROM machine_info),
 event_facts AS NOT MATERIALIZED (SELECT * FROM recording_events),
 label_facts AS NOT MATERIALIZED (SELECT * FROM recording_labels),
 diagnostic_facts AS NOT MATERIALIZED (SELECT * FROM diagnostics),
+source_facts AS NOT MATERIALIZED (SELECT * FROM source_files),
 recording_facts AS NOT MATERIALIZED (SELECT * FROM recordings)

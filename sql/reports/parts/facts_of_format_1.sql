@@ -23,6 +23,9 @@ event_facts AS NOT MATERIALIZED (
     FROM event_info),
 label_facts AS NOT MATERIALIZED (SELECT 0 AS id, 0 AS recording_id, '' AS key, '' AS value WHERE 0),
 diagnostic_facts AS NOT MATERIALIZED (SELECT *, 1 AS recording_id FROM diagnostics),
+source_facts AS NOT MATERIALIZED (
+    SELECT 0 AS id, 0 AS dso_id, '' AS path, NULL AS md5, NULL AS size, NULL AS modified,
+           NULL AS built_by WHERE 0),
 recording_facts AS NOT MATERIALIZED (
     SELECT *, instr(' ' || export_options || ' ', ' --lines ') > 0 AS has_lines,
            instr(' ' || export_options || ' ', ' --inline ') > 0 AS has_inlines,

@@ -11,6 +11,7 @@ struct output {
     PRINTF_LIKE(1, 2) void (*note)(const char *format, ...);
     size_t width;     // in columns; SIZE_MAX for no limit
     bool is_terminal; // which must never get a control character
+    bool has_colour;  // except those that a report sends for that
     struct text pending;
     bool has_regression; // the verdict of a gate
 };

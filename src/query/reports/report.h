@@ -22,6 +22,7 @@ enum {
     TAKES_COMPARISON = 1 << 12,
     TAKES_WAKERS = 1 << 13, // and is always about waits
     TAKES_GATE = 1 << 14,
+    TAKES_SOURCE = 1 << 15,
 
     TAKES_TABLE = TAKES_SQL | TAKES_FORMAT,
     TAKES_LIST = TAKES_SELECTION | TAKES_TABLE | TAKES_LIMIT,
@@ -60,6 +61,7 @@ struct report_request {
     bool shows_wakers;
     bool is_absolute, ignores_dso, is_gate; // of a comparison
     double allowed_growth;                  // by the gate, in percent
+    const char *source_dir;                 // where a moved tree of source files is, or NULL
     double min_percent;
     uint64_t max_depth; // 0 for none
 };
@@ -80,7 +82,7 @@ struct report {
 };
 
 extern const struct report info_report, top_report, tree_report, callers_report, callees_report,
-    lines_report, folded_report, pprof_report, probe_report, waits_report;
+    lines_report, annotate_report, folded_report, pprof_report, probe_report, waits_report;
 
 bool report_run(const struct report_request *request, struct output *output, struct error *err);
 

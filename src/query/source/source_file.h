@@ -1,0 +1,32 @@
+// One source file, read for a report and judged against what the export knew of it.
+#pragma once
+
+#include "base/containers/vector.h"
+#include "base/text.h"
+
+// A row of `source_files`. What is unknown is empty or 0.
+struct source_evidence {
+    const char *md5;
+    int64_t size, modified, built_by;
+};
+
+// From the worst to the best.
+enum source_state {
+    SOURCE_ABSENT,
+    SOURCE_CHANGED,
+    SOURCE_NEWER, // than the build, and nothing else is known
+    SOURCE_FITS,
+};
+
+// All zeros is an absent one.
+struct source_file {
+    enum source_state state;
+    struct text path, text;
+    VECTOR(const char *) lines; // in `text`, without the blanks around them
+};
+
+// Seeks `path` under `folder`, which may be NULL, with ever fewer of its own folders, and then
+// where it was. Takes the first of those that fit best. False when memory runs out.
+bool source_file_find(struct source_file *file, const char *path, const char *folder,
+                      const struct source_evidence *evidence);
+void source_file_deinit(struct source_file *file);
