@@ -1,8 +1,9 @@
 // A message's fields may come in any order, so each string, mapping, function and location is
 // written when first needed, and the uncompressed profile is never whole in memory.
 //
-// A node with samples of its own is one pprof sample. A location is a physical frame with the
-// frames inlined into it. It has no address, as the call tree keeps none.
+// Each part of the profile is a pprof sample with labels; where it has none, each node with samples
+// of its own is one. A location is a physical frame with the frames inlined into it.
+// It has no address, as the call tree keeps none.
 #include "query/formats/pprof.h"
 
 #include "base/containers/hash.h"
@@ -27,6 +28,10 @@ enum {
     VALUE_TYPE_UNIT = 2,
     SAMPLE_LOCATIONS = 1,
     SAMPLE_VALUES = 2,
+    SAMPLE_LABEL = 3,
+    LABEL_KEY = 1,
+    LABEL_STRING = 2,
+    LABEL_NUMBER = 3,
     ANY_ID = 1, // of a mapping, a location or a function
     MAPPING_FILE = 5,
     MAPPING_BUILD_ID = 6,
@@ -158,13 +163,21 @@ static uint32_t location_id(struct writer *writer, const struct profile_node *no
     return id;
 }
 
-static void write_sample(struct writer *writer, uint32_t leaf)
+static void add_label(struct writer *writer, const char *key, unsigned field, uint64_t value)
+{
+    if (!value) // pprof cannot tell it from none
+        return;
+    protobuf_number(&writer->inner, LABEL_KEY, string_id(writer, key));
+    protobuf_number(&writer->inner, field, value);
+    protobuf_nest(&writer->message, SAMPLE_LABEL, &writer->inner);
+}
+
+static void write_sample(struct writer *writer, uint32_t leaf, struct cost cost)
 {
     for (uint32_t node = leaf; node; node = writer->steps[node].caller)
         protobuf_varint(&writer->inner, writer->steps[node].location);
     protobuf_nest(&writer->message, SAMPLE_LOCATIONS, &writer->inner);
 
-    struct cost cost = writer->profile->nodes.items[leaf].self;
     protobuf_varint(&writer->inner, cost.samples);
     protobuf_varint(&writer->inner, cost.period);
     protobuf_nest(&writer->message, SAMPLE_VALUES, &writer->inner);
@@ -189,8 +202,15 @@ static bool write_nodes(struct writer *writer)
         writer->steps[i] = (struct step){location_id(writer, node, host.location), host.caller};
         if (!writer->steps[i].location)
             return false;
-        if (node->self.samples)
-            write_sample(writer, i);
+        if (node->self.samples && !profile->parts.count)
+            write_sample(writer, i, node->self);
+    }
+    vector_each (part, &profile->parts) {
+        add_label(writer, "process", LABEL_STRING, string_id(writer, part->process));
+        add_label(writer, "thread", LABEL_STRING, string_id(writer, part->thread));
+        // -tagfocus takes digits for a number, and seeks it among the numeric labels only.
+        add_label(writer, "pid", LABEL_NUMBER, (uint64_t)part->pid);
+        write_sample(writer, part->node, part->cost);
     }
     return true;
 }

@@ -170,6 +170,27 @@ static struct cost *sum_waits(const struct stack_tree *stacks)
     return waiting;
 }
 
+static const char *keep_value(struct loader *loader, const struct tally *tally, const char *key)
+{
+    const char *value = series_value(&loader->stacks->series, tally->series, key);
+    return keep(loader, value ? value : "");
+}
+
+static bool add_parts(struct loader *loader)
+{
+    const struct series *series = &loader->stacks->series;
+    vector_each (tally, &loader->stacks->counted.by_path.list) {
+        const char *pid = series_value(series, tally->series, "pid");
+        if (pid && !vector_push(&loader->profile->parts,
+                                (struct profile_part){
+                                    tally->subject - ROOT_PATH, (int32_t)strtol(pid, NULL, 10),
+                                    keep_value(loader, tally, "process"),
+                                    keep_value(loader, tally, "thread"), tally->cost}))
+            return fail_no_memory(loader->err);
+    }
+    return true;
+}
+
 static bool add_nodes(struct loader *loader)
 {
     const struct counted_tree *counted = &loader->stacks->counted;
@@ -202,7 +223,8 @@ bool profile_from_stacks(struct profile *profile, struct stack_tree *stacks, str
                             .store = &selection->store,
                             .err = err,
                             .stacks = stacks};
-    bool ok = load_description(&loader) && prepare_symbols(&loader) && add_nodes(&loader) &&
+    bool ok = load_description(&loader) && prepare_symbols(&loader) &&
+              (!profile->wants_parts || add_parts(&loader)) && add_nodes(&loader) &&
               (!loader.out_of_strings || fail_no_memory(err));
     sqlite3_finalize(loader.symbol.statement);
     hash_table_deinit(&loader.functions);
@@ -213,7 +235,11 @@ bool profile_load(struct profile *profile, const struct selection *selection, st
 {
     struct stack_tree stacks = {0};
     struct key_list apart = {0};
+    int64_t has_items = profile->wants_parts && weighs_time(selection);
     bool ok =
+        (!profile->wants_parts || has_items ||
+         store_number(&selection->store, "SELECT 1 FROM samples WHERE id > 0", &has_items, err)) &&
+        (!has_items || keys_add(&apart, "process,thread,pid", selection, err)) &&
         (selection->options.weighing != WEIGH_WALL || keys_add(&apart, "state", selection, err)) &&
         stack_tree_load(&stacks, selection, &apart, err) &&
         profile_from_stacks(profile, &stacks, err);
@@ -224,6 +250,7 @@ bool profile_load(struct profile *profile, const struct selection *selection, st
 
 void profile_deinit(struct profile *profile)
 {
+    vector_free(&profile->parts);
     vector_free(&profile->nodes);
     vector_free(&profile->functions);
     string_pool_deinit(&profile->strings);

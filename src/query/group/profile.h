@@ -43,8 +43,19 @@ struct profile_node {
     struct cost waiting; // the part of `self` that is waits
 };
 
+// What one thread, under one name, adds to a node's own cost.
+struct profile_part {
+    uint32_t node;
+    int32_t pid;
+    const char *process, *thread;
+    struct cost cost;
+};
+
 // All zeros is an empty one.
 struct profile {
+    bool wants_parts;                  // set it before the load
+    VECTOR(struct profile_part) parts; // none if the database has only sums
+
     VECTOR(struct profile_node) nodes;
     VECTOR(struct profile_function) functions; // those of the nodes, each once
 

@@ -5,7 +5,7 @@
 static bool render(const struct report_request *request, const struct output *output,
                    struct text *file, struct error *err)
 {
-    struct profile profile = {0};
+    struct profile profile = {.wants_parts = true};
     bool ok = load_profile(&profile, request->selection, output, err) &&
               pprof_render(&profile, file, err);
     profile_deinit(&profile);
