@@ -26,6 +26,9 @@ facts (subject, value) AS (
     UNION ALL SELECT 'started', datetime(min(first_time + wall_clock_offset) / 1000000000,
                                          'unixepoch') || ' UTC'
               FROM recordings
+    UNION ALL SELECT 'ended', datetime(max(last_time + wall_clock_offset) / 1000000000,
+                                       'unixepoch') || ' UTC'
+              FROM recordings
     UNION ALL SELECT 'time range', printf('%d.%09d,%d.%09d',
                                           first_time / 1000000000, first_time % 1000000000,
                                           last_time / 1000000000, last_time % 1000000000)

@@ -83,7 +83,8 @@ SELECT s.id, s.time, s.cpu, t.pid, t.tid, process.comm AS command, e.name AS eve
                    AND own.c_time <= iif(s.time = -1, 9e999, s.time)
                  ORDER BY own.c_time DESC, own.id DESC
                  LIMIT 1),
-                process.comm) AS thread_name
+                process.comm) AS thread_name,
+       s.period
 FROM samples AS s
 LEFT JOIN threads AS t ON t.id = s.thread_id
 LEFT JOIN comms AS process ON process.id = s.comm_id

@@ -188,6 +188,18 @@ CREATE TABLE waits (
     cpu             INTEGER  -- the one that it left; -1 if not recorded
 );
 
+-- Every process that the recording mentions, sampled or not. A pid that is used again gets another row.
+CREATE TABLE processes (
+    id           INTEGER PRIMARY KEY,
+    recording_id INTEGER,
+    pid          INTEGER,
+    parent_id    INTEGER, -- the process that forked it; NULL, like the others, if that is not recorded
+    name         TEXT,    -- the last that samples.comm_id would give it
+    start_time   INTEGER, -- NULL if it began before the recording
+    end_time     INTEGER, -- when its last thread exited; NULL if it outlived the recording
+    thread_id    INTEGER  -- its main thread, so its threads' process_id; NULL if they have no rows
+);
+
 -- With --annotate: all the code of each function in which a sample fell. A sample joins to its
 -- instruction by symbol_id and sym_offset.
 CREATE TABLE instructions (

@@ -6,6 +6,7 @@
 #include "export/account.h"
 #include "export/calls.h"
 #include "export/instructions.h"
+#include "export/processes.h"
 #include "export/samples.h"
 #include "export/source_files.h"
 #include "export/switches.h"
@@ -20,6 +21,7 @@ struct exporter {
     struct samples samples;
     struct switches switches;
     struct waits waits;
+    struct processes processes;
     struct calls calls;
     struct sampled_places sampled;
     struct fingerprint fingerprint;
@@ -32,6 +34,7 @@ static bool set_up(struct exporter *e, const struct export_job *job, struct erro
     counts_init(&e->counts, &e->core);
     switches_init(&e->switches, &e->core);
     waits_init(&e->waits, &e->core);
+    e->processes.core = &e->core;
     calls_init(&e->calls, &e->core);
     return samples_init(&e->samples, &e->core, err);
 }
@@ -41,6 +44,7 @@ static void tear_down(struct exporter *e)
     samples_deinit(&e->samples);
     sampled_places_deinit(&e->sampled);
     calls_deinit(&e->calls);
+    processes_deinit(&e->processes);
     waits_deinit(&e->waits);
     switches_deinit(&e->switches);
     counts_deinit(&e->counts);
@@ -83,7 +87,8 @@ static bool export_record(struct exporter *e, const struct record *record, struc
         return field_decoder_name_cgroup(e->samples.decoder, &record->cgroup, err);
     default:
         return machines_apply(&e->core.machines, record, err) &&
-               waits_add_side_band(&e->waits, record, err);
+               waits_add_side_band(&e->waits, record, err) &&
+               processes_add(&e->processes, record, err);
     }
 }
 
@@ -91,7 +96,8 @@ static bool finish_rows(struct exporter *e, struct error *err)
 {
     return counts_flush(&e->counts, err) && samples_finish(&e->samples, err) &&
            switches_finish(&e->switches, err) &&
-           waits_finish(&e->waits, e->counts.span.last, err) && calls_finish(&e->calls, err);
+           waits_finish(&e->waits, e->counts.span.last, err) && calls_finish(&e->calls, err) &&
+           processes_finish(&e->processes, err);
 }
 
 static bool export_batch(struct exporter *e, const struct record_batch *batch, struct error *err)

@@ -49,6 +49,7 @@ static void questions_on_the_example(void **state)
          "cpu-clock:pH|20|20|child|3|10.0\npage-faults|10|10|app|2|100.0\n"},
         {"over_time", "-cmd '.param set :milliseconds 4000'",
          "cpu-clock:pH|0|4|leaf|75.0\ncpu-clock:pH|4000|4|copy|50.0\n"
+         "cpu-clock:pH|8000|0||\npage-faults|0|0||\npage-faults|4000|0||\n"
          "page-faults|8000|2|parse|75.0\n"},
         {"one_sample", "", "1|main|[JIT] tid 10\n2|parse|[JIT] tid 10\n"},
         {"one_sample", "-cmd '.param set :sample 8'", "1|leaf|[JIT] tid 10\n"},
@@ -57,6 +58,7 @@ static void questions_on_the_example(void **state)
          "copy|[kernel.kallsyms]|10.0|0.0\nhelper|[JIT] tid 10|12.0|0.0\n"
          "leaf|[JIT] tid 10|64.0|25.0\n"},
         {"recursion", "", "walk|2|4\n"},
+        {"unnamed_places", "", "cpu-clock:pH|[JIT] tid 10|0x10000910|2|2\n"},
         {"unnamed_code", "", "cpu-clock:pH|/tmp/perf-10.map||2|6.0\n"},
     };
     sketch_example(*state, "", "out.db");

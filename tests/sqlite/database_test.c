@@ -99,7 +99,7 @@ static const char *const perf_columns[][2] = {
     {"samples_view",
      "id time cpu pid tid command event ip_hex symbol sym_offset dso_short_name to_ip_hex "
      "to_symbol to_sym_offset to_dso_short_name branch_type_name in_tx insn_count cyc_count "
-     "IPC flags call_path_id thread_name"},
+     "IPC flags call_path_id thread_name period"},
     {"context_switches_view",
      "id machine_id time cpu pid_out tid_out comm_out pid_in tid_in comm_in flags"},
 };
@@ -136,7 +136,7 @@ static void an_empty_export_has_the_fixed_rows(void **state)
                   "0|0|-1|-1|unknown|0|0|0|unknown|0|0|0|0|0|0|0.0|0|0||0|0");
     assert_answer(*state, "SELECT * FROM samples_view",
                   "0|0|0|-1|-1|unknown|unknown|0|unknown|0|unknown|0|unknown|0|unknown|no branch|"
-                  "0|0|0|0.0|0|0|unknown");
+                  "0|0|0|0.0|0|0|unknown|0");
     assert_answer(*state, "SELECT count(*) FROM branch_types", "42");
     assert_answer(*state, "SELECT name FROM branch_types WHERE id IN (257, 259, 513, 4611)",
                   "trace begin\ntrace begin / call\ntrace end\nvm exit / trace end");
