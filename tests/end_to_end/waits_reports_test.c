@@ -94,7 +94,7 @@ static void each_recording_is_weighed_by_its_own_event(void **state)
     assert_string_equal(outcome.out, "self_period,host,tid\n100000000,cpu-clock,10\n"
                                      "100000000,cpu-clock,11\n100000000,cycles,10\n"
                                      "100000000,cycles,11\n");
-    assert_contains(outcome.err, "1 of 3 recordings have no waits");
+    assert_contains(outcome.err, "1 of 3 recordings lack waits");
     assert_string_equal(ask(*state, "waits --wakers --time +30ms,+50ms -n 1 --format csv | "
                                     "cut -d, -f3,5,6,9,15"),
                         "function,count,total_ns,threads,waker_stack\n"
@@ -149,6 +149,18 @@ static void what_is_lacking_is_said(void **state)
     assert_refused(s, 1, "waits --wakers", "-e sched:sched_waking");
     assert_refused(s, 1, "waits --cpu 0", "--sample-cpu");
     assert_refused(s, 1, "top --wall", "-e cpu-clock");
+
+    // Of one process: thread 7 is seen to come back only once, when thread 8 makes way for it.
+    b = builder_create(&(struct recording_spec){0});
+    add_sched_events(b, "cpu-clock", false);
+    for (int32_t i = 1; i < 6; i++)
+        add_sample(b, .event = SCHED_SWITCH, .pid = 7 + (i == 2), .time = i,
+                   .raw = SWITCH_PAYLOAD(7 + (i == 2), TASK_SLEEPS, i == 2 ? 7 : 0));
+    builder_save(b, scratch_path(s, "perf.data"), SAVE_FILE);
+    builder_destroy(b);
+    scratch_run(s, "cpexport -qf perf.data out.db");
+    assert_int_equal(scratch_query_number(s, "out.db", "SELECT count(*) FROM waits"), 1);
+    assert_refused(s, 1, "waits", "--switch-events");
 
     scratch_run(s, "xzcat \"$PROJECT\"/fixtures/formats/version-1.db.xz > out.db");
     assert_refused(s, 1, "waits", "export the recording again");

@@ -1,6 +1,11 @@
 ,
 -- What the recordings have of waits and of running, in one row.
-with_rows AS MATERIALIZED (SELECT machine_id FROM threads WHERE id IN (SELECT thread_id FROM waits)),
+-- The few waits of a recording that misses most returns to a CPU would mislead, and are not enough.
+with_rows AS MATERIALIZED (
+    SELECT machine_id FROM threads WHERE id IN (SELECT thread_id FROM waits)
+    EXCEPT
+    SELECT machine_facts.id FROM diagnostic_facts JOIN machine_facts USING (recording_id)
+    WHERE kind = 'waits' AND subject = '--switch-events'),
 of_recordings AS (
     SELECT max(machine_facts.id IN with_rows) AS has_rows,
            max(machine_facts.id IN (SELECT machine_id FROM off_cpu_events)) AS has_sums,

@@ -56,7 +56,8 @@ static bool note_frame_pointers(const struct query *query, struct error *err)
 static bool run(struct query *query, struct error *err)
 {
     const struct selection *selection = query->selection;
-    bool wakers = query->request->shows_wakers, is_text = query->request->format == FORMAT_TEXT;
+    bool wakers = query->request->shows_wakers,
+         is_text = format_is_for_people(query->request->format);
     struct text hidden = {0};
     symbol_ids_append(&hidden, &selection->hidden);
     query_define(query, "hidden", query_keep(query, &hidden));

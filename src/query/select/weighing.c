@@ -81,7 +81,7 @@ static void remark_on_survey(struct selection *selection, const int64_t *survey)
     if (lacking)
         selection_remark(selection,
                          "%" PRId64 " of %" PRId64
-                         " recordings have no waits; record with " RECORD_WAITS,
+                         " recordings lack waits; record with " RECORD_WAITS,
                          lacking, survey[RECORDINGS]);
     lacking = survey[RECORDINGS] - survey[WITH_CLOCKS] + survey[LACKING_RATES];
     if (is_wall && lacking)
