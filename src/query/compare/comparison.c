@@ -4,13 +4,10 @@
 
 #include <math.h>
 
-#define OF_SYMBOL(column, hidden) \
-    "coalesce((SELECT " column " FROM symbol_facts WHERE symbol_id = frame.symbol_id), " hidden ")"
-
 struct key_list comparison_keys(bool ignores_dso)
 {
     return (struct key_list){
-        .items = {{"function", OF_SYMBOL("name", "'[hidden]'"), 0, false},
+        .items = {{"function", OF_SYMBOL("name", MADE_NAME), 0, false},
                   {"dso", ignores_dso ? "''" : OF_SYMBOL("stable_dso", "''"), 0, false}},
         .count = 2,
     };

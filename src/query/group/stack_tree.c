@@ -3,7 +3,6 @@
 #include "query/group/stack_tree.h"
 
 #include "query/group/reshape.h"
-#include "query/select/weighing.h"
 
 enum {
     ROWS_WORTH_A_SEEK = 16,

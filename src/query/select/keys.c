@@ -1,17 +1,13 @@
 #include "query/select/keys.h"
 
 #include "query/select/nearest.h"
-#include "query/select/weighing.h"
+#include "query/select/selection.h"
 #include "query/sql_text.h"
 
 #define LABEL_PREFIX "label:"
 #define READS(field) (1U << (field))
 #define PROCESS "(SELECT comm FROM comms WHERE id = item.comm_id)"
 #define RECORDING_ID "(SELECT recording_id FROM machine_facts WHERE id = item.machine_id)"
-#define OF_SYMBOL(column, otherwise)                                                               \
-    "coalesce((SELECT " column " FROM symbol_facts WHERE symbol_id = frame.symbol_id), " otherwise \
-    ")"
-#define MADE_NAME "iif(frame.symbol_id = -1, '[hidden]', '" NO_STACK_NAME "')"
 
 static const struct key known[] = {
     {"function", OF_SYMBOL("name", MADE_NAME), 0, false},

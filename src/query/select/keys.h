@@ -6,6 +6,18 @@
 
 struct selection;
 
+// The symbol of a wait that has no stack.
+#define NO_STACK_NAME "[no stack]"
+enum {
+    NO_STACK_SYMBOL = -2,
+};
+
+// On a frame: a column of its symbol's facts, and the name of a symbol that has none.
+#define OF_SYMBOL(column, otherwise)                                                               \
+    "coalesce((SELECT " column " FROM symbol_facts WHERE symbol_id = frame.symbol_id), " otherwise \
+    ")"
+#define MADE_NAME "iif(frame.symbol_id = -1, '[hidden]', '" NO_STACK_NAME "')"
+
 // On a row of recording_facts: its name, with its id where that is needed to tell it from others.
 #define RECORDING_TITLE                                                                           \
     "iif(name IS NULL OR name IN (SELECT name FROM recording_facts GROUP BY 1 HAVING count(*) > " \

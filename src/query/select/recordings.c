@@ -1,5 +1,6 @@
 #include "query/select/recordings.h"
 
+#include "query/select/weighing.h"
 #include "query/sql_text.h"
 
 #include <inttypes.h>
@@ -10,10 +11,10 @@ bool count_selected_recordings(const struct selection *selection, size_t *count,
     text_format(&sql,
                 "SELECT count(DISTINCT recording_id) "
                 "FROM (SELECT machine_facts.id AS machine_id, recording_id, first_time, last_time "
-                "      FROM machine_facts JOIN recordings ON recordings.id = recording_id) AS own "
+                "      FROM machine_facts JOIN %s AS span ON span.id = recording_id) AS own "
                 "WHERE (%" PRId64 " = 0 OR recording_id IN "
                 "       (SELECT recording_id FROM event_facts WHERE evsel_id = %" PRId64 "))%s",
-                selection->event_id, selection->event_id,
+                weighing_spans(selection), selection->event_id, selection->event_id,
                 text_string(&selection->recording_condition));
     if (selection_filter(selection, FILTER_TIME))
         text_append_string(&sql, " AND EXISTS (SELECT 1 FROM windows WHERE machine_id = "

@@ -3,12 +3,6 @@
 
 #include "query/select/selection.h"
 
-// The symbol of a wait that has no stack.
-#define NO_STACK_NAME "[no stack]"
-enum {
-    NO_STACK_SYMBOL = -2,
-};
-
 static inline bool weighs_time(const struct selection *selection)
 {
     return selection->options.weighing != WEIGH_EVENT;
