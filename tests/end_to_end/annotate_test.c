@@ -89,6 +89,12 @@ static void only_a_terminal_gets_colour(void **state)
     assert_lacks(scratch_run(*state, "NO_COLOR=1 TERM=xterm %s", command), "\033");
 }
 
+static const char *ask(struct scratch *scratch, const char *question)
+{
+    return scratch_run(scratch, "sqlite3 -readonly out.db <\"$PROJECT\"/sql/cookbook/%s.sql",
+                       question);
+}
+
 static void jumps_have_their_counts(void **state)
 {
     export_loops(*state,
@@ -100,6 +106,8 @@ static void jumps_have_their_counts(void **state)
     assert_contains(text, "jnz +0xc  (taken 1, mispredicted 0)\n");
     assert_contains(scratch_run(*state, "cpquery out.db annotate f --cpu 1"),
                     "jnz +0xe  (taken 1, mispredicted 0)\n");
+    assert_true(has_prefix(ask(*state, "mispredicted_jumps"), "f|+0x13|3|1|jnz +0xe|"));
+    assert_true(has_prefix(ask(*state, "hottest_instructions"), "cycles|70.0|f|+0x11|dec ecx|"));
 }
 
 static void a_moved_tree_is_found_and_only_regular_files_are_read(void **state)

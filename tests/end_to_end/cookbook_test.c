@@ -150,9 +150,10 @@ static void hottest_lines(void **state)
 static void each_question_is_tested_and_listed(void **state)
 {
     assert_string_equal(
-        scratch_run(*state, "cd \"$PROJECT\"; for file in sql/cookbook/*.sql; do "
-                            "name=$(basename $file .sql); grep -q \"\\\"$name\\\"\" " __FILE__
-                            " && grep -q \"$file\" docs/cookbook.md || echo $name; done"),
+        scratch_run(*state,
+                    "cd \"$PROJECT\"; for file in sql/cookbook/*.sql; do "
+                    "name=$(basename $file .sql); grep -q \"\\\"$name\\\"\" tests/end_to_end/*.c"
+                    " && grep -q \"$file\" docs/cookbook.md || echo $name; done"),
         "");
 }
 

@@ -65,10 +65,29 @@ static void totals_equal_those_of_the_database(void **state)
     }
 }
 
+static void disasm_puts_samples_at_their_instructions(void **state)
+{
+    static const char *const links[] = {"-pie", "-no-pie", "-pie -fuse-ld=lld"};
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        scratch_run(*state, "cc -O2 -g %s -o app \"$PROJECT\"/fixtures/programs/hot_loop.c",
+                    links[i]);
+        scratch_record(*state, "-g ./app 30");
+        scratch_run(*state, "cpexport -qf --annotate --inline perf.data out.db && cpquery out.db "
+                            "pprof -o - >out.pb.gz");
+        const char *hottest = scratch_query(*state, "out.db",
+                                            "SELECT printf(' %%d %%d %%x: ', count(*), count(*), "
+                                            "address) FROM samples JOIN instructions "
+                                            "USING (symbol_id, sym_offset) GROUP BY "
+                                            "instructions.id ORDER BY count(*) DESC LIMIT 1");
+        assert_contains(run_pprof(*state, "-sample_index=samples -disasm work"), hottest);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(pprof_reads_every_part),
+        scratch_test(disasm_puts_samples_at_their_instructions),
         scratch_test(totals_equal_those_of_the_database),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

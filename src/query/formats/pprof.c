@@ -3,7 +3,7 @@
 //
 // Each part of the profile is a pprof sample with labels; where it has none, each node with samples
 // of its own is one. A location is a physical frame with the frames inlined into it.
-// It has no address, as the call tree keeps none.
+// Only a sample's own has an address, as the call tree keeps none for callers.
 #include "query/formats/pprof.h"
 
 #include "base/containers/hash.h"
@@ -33,10 +33,14 @@ enum {
     LABEL_STRING = 2,
     LABEL_NUMBER = 3,
     ANY_ID = 1, // of a mapping, a location or a function
+    MAPPING_START = 2,
+    MAPPING_LIMIT = 3,
+    MAPPING_OFFSET = 4,
     MAPPING_FILE = 5,
     MAPPING_BUILD_ID = 6,
     MAPPING_HAS_FUNCTIONS = 7,
     LOCATION_MAPPING = 2,
+    LOCATION_ADDRESS = 3,
     LOCATION_LINE = 4,
     LINE_FUNCTION = 1,
     LINE_NUMBER = 2,
@@ -48,12 +52,14 @@ enum {
 // What a node adds to a stack.
 struct step {
     uint32_t location;
-    uint32_t caller; // the node whose location comes next, or the root
+    uint32_t caller;   // the node whose location comes next, or the root
+    uint32_t function; // the physical one
 };
 
 struct pprof_location {
     uint32_t mapping, function, line;
     uint32_t inlined_into; // the id of the location that has the outer frames, or 0
+    uint64_t address;
 };
 
 struct writer {
@@ -92,6 +98,25 @@ static uint32_t string_id(struct writer *writer, const char *string)
     return id;
 }
 
+// pprof tells functions apart by address alone, so each file but the first is moved to a place of
+// its own, as a loader would. A kernel has one.
+static uint64_t text_start(const struct profile_function *function, uint32_t mapping)
+{
+    return function->text_address +
+           (function->text_address > INT64_MAX ? 0 : (uint64_t)(mapping - 1) << 36);
+}
+
+// pprof expects a mapping to start at a page.
+static void write_extent(struct writer *writer, const struct profile_function *function,
+                         uint32_t id)
+{
+    uint64_t start = text_start(function, id),
+             before = min_u64(start % 4096, function->text_offset);
+    protobuf_number(&writer->message, MAPPING_START, start - before);
+    protobuf_number(&writer->message, MAPPING_LIMIT, start + function->text_size);
+    protobuf_number(&writer->message, MAPPING_OFFSET, function->text_offset - before);
+}
+
 static uint32_t mapping_id(struct writer *writer, const struct profile_function *function)
 {
     if (function->kind == FUNCTION_TRUNCATED)
@@ -100,6 +125,8 @@ static uint32_t mapping_id(struct writer *writer, const struct profile_function 
     uint32_t build_id = string_id(writer, function->build_id);
     if (is_new(writer, &writer->mappings, pack_u32(file, build_id), &id)) {
         protobuf_number(&writer->message, ANY_ID, id);
+        if (function->text_size)
+            write_extent(writer, function, id);
         protobuf_number(&writer->message, MAPPING_FILE, file);
         protobuf_number(&writer->message, MAPPING_BUILD_ID, build_id);
         // Or pprof would seek names itself, in whatever file has that path.
@@ -132,6 +159,7 @@ static void write_location(struct writer *writer, uint32_t id)
 {
     protobuf_number(&writer->message, ANY_ID, id);
     protobuf_number(&writer->message, LOCATION_MAPPING, writer->locations.items[id - 1].mapping);
+    protobuf_number(&writer->message, LOCATION_ADDRESS, writer->locations.items[id - 1].address);
     while (id) {
         const struct pprof_location *location = &writer->locations.items[id - 1];
         if (location->function) {
@@ -145,11 +173,8 @@ static void write_location(struct writer *writer, uint32_t id)
 }
 
 // 0 when memory runs out.
-static uint32_t location_id(struct writer *writer, const struct profile_node *node,
-                            uint32_t inlined_into)
+static uint32_t location_id(struct writer *writer, struct pprof_location location)
 {
-    uint32_t mapping = mapping_id(writer, &writer->profile->functions.items[node->function]);
-    struct pprof_location location = {mapping, function_id(writer, node), node->line, inlined_into};
     struct hash_search search = {.key = hash_bytes(&location, sizeof location, 0)};
     for (const struct hash_slot *slot; (slot = hash_table_next(&writer->location_ids, &search));) {
         if (!memcmp(&writer->locations.items[slot->number - 1], &location, sizeof location))
@@ -172,9 +197,10 @@ static void add_label(struct writer *writer, const char *key, unsigned field, ui
     protobuf_nest(&writer->message, SAMPLE_LABEL, &writer->inner);
 }
 
-static void write_sample(struct writer *writer, uint32_t leaf, struct cost cost)
+static void write_sample(struct writer *writer, struct step leaf, struct cost cost)
 {
-    for (uint32_t node = leaf; node; node = writer->steps[node].caller)
+    protobuf_varint(&writer->inner, leaf.location);
+    for (uint32_t node = leaf.caller; node; node = writer->steps[node].caller)
         protobuf_varint(&writer->inner, writer->steps[node].location);
     protobuf_nest(&writer->message, SAMPLE_LOCATIONS, &writer->inner);
 
@@ -189,6 +215,20 @@ static enum function_kind kind_of(const struct profile *profile, uint32_t node)
     return profile->functions.items[profile->nodes.items[node].function].kind;
 }
 
+// Its node's, with the address unless the function in which it fell is hidden or in no ELF file.
+static struct step step_of_part(struct writer *writer, const struct profile_part *part)
+{
+    struct step step = writer->steps[part->node];
+    const struct profile_function *function = &writer->profile->functions.items[step.function];
+    uint64_t within = function->start + part->sym_offset - function->text_offset;
+    if (function->symbol_id == part->symbol_id && within < function->text_size) {
+        struct pprof_location location = writer->locations.items[step.location - 1];
+        location.address = text_start(function, location.mapping) + within;
+        step.location = location_id(writer, location);
+    }
+    return step;
+}
+
 static bool write_nodes(struct writer *writer)
 {
     const struct profile *profile = writer->profile;
@@ -199,18 +239,25 @@ static bool write_nodes(struct writer *writer)
                             kind_of(profile, node->parent) != FUNCTION_TRUNCATED;
         struct step host =
             joins_parent ? writer->steps[node->parent] : (struct step){.caller = node->parent};
-        writer->steps[i] = (struct step){location_id(writer, node, host.location), host.caller};
+        uint32_t mapping = mapping_id(writer, &profile->functions.items[node->function]);
+        struct pprof_location location = {mapping, function_id(writer, node), node->line,
+                                          host.location, 0};
+        writer->steps[i] = (struct step){location_id(writer, location), host.caller,
+                                         joins_parent ? host.function : node->function};
         if (!writer->steps[i].location)
             return false;
         if (node->self.samples && !profile->parts.count)
-            write_sample(writer, i, node->self);
+            write_sample(writer, writer->steps[i], node->self);
     }
     vector_each (part, &profile->parts) {
+        struct step leaf = step_of_part(writer, part);
+        if (!leaf.location)
+            return false;
         add_label(writer, "process", LABEL_STRING, string_id(writer, part->process));
         add_label(writer, "thread", LABEL_STRING, string_id(writer, part->thread));
         // -tagfocus takes digits for a number, and seeks it among the numeric labels only.
         add_label(writer, "pid", LABEL_NUMBER, (uint64_t)part->pid);
-        write_sample(writer, part->node, part->cost);
+        write_sample(writer, leaf, part->cost);
     }
     return true;
 }

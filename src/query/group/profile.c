@@ -107,6 +107,9 @@ static bool describe_stored(struct loader *loader, int64_t symbol_id,
         .build_id = keep(loader, rows_text(row, 5)),
         .start = rows_integer(row, 6),
         .end = rows_integer(row, 7),
+        .text_offset = rows_integer(row, 8),
+        .text_address = rows_integer(row, 9),
+        .text_size = rows_integer(row, 10),
     };
     return sqlite3_errcode(loader->store->db) != SQLITE_NOMEM || fail_no_memory(loader->err);
 }
@@ -115,8 +118,18 @@ static bool add_function(struct loader *loader, uint32_t symbol)
 {
     const struct stack_tree *stacks = loader->stacks;
     const char *none = keep(loader, "");
-    struct profile_function function = {
-        stack_tree_symbol_id(stacks, symbol), FUNCTION_GROUP, none, none, none, none, none, 0, 0};
+    struct profile_function function = {stack_tree_symbol_id(stacks, symbol),
+                                        FUNCTION_GROUP,
+                                        none,
+                                        none,
+                                        none,
+                                        none,
+                                        none,
+                                        0,
+                                        0,
+                                        0,
+                                        0,
+                                        0};
     if (function.symbol_id < 0)
         function.name = keep(loader, stacks->made_names.items[symbol - stacks->stored_symbols]);
     else if (!describe_stored(loader, symbol, &function))
@@ -178,14 +191,21 @@ static const char *keep_value(struct loader *loader, const struct tally *tally, 
 
 static bool add_parts(struct loader *loader)
 {
-    const struct series *series = &loader->stacks->series;
-    vector_each (tally, &loader->stacks->counted.by_path.list) {
-        const char *pid = series_value(series, tally->series, "pid");
-        if (pid && !vector_push(&loader->profile->parts,
-                                (struct profile_part){
-                                    tally->subject - ROOT_PATH, (int32_t)strtol(pid, NULL, 10),
-                                    keep_value(loader, tally, "process"),
-                                    keep_value(loader, tally, "thread"), tally->cost}))
+    const struct stack_tree *stacks = loader->stacks;
+    for (uint32_t number = 1; number <= stacks->place_costs.count; number++) {
+        const uint64_t *place = tuple_at(&stacks->places, number);
+        const struct tally *tally = &stacks->counted.by_path.list.items[place[0] - 1];
+        const char *pid = series_value(&stacks->series, tally->series, "pid");
+        struct profile_part part = {
+            .node = tally->subject - ROOT_PATH,
+            .pid = pid ? (int32_t)strtol(pid, NULL, 10) : 0,
+            .process = keep_value(loader, tally, "process"),
+            .thread = keep_value(loader, tally, "thread"),
+            .cost = stacks->place_costs.items[number - 1],
+            .symbol_id = weighs_time(loader->selection) ? 0 : (int64_t)place[1],
+            .sym_offset = place[2],
+        };
+        if (!vector_push(&loader->profile->parts, part))
             return fail_no_memory(loader->err);
     }
     return true;
@@ -237,12 +257,13 @@ bool profile_load(struct profile *profile, const struct selection *selection, st
     struct key_list apart = {0};
     int64_t has_items = profile->wants_parts && weighs_time(selection);
     bool ok =
-        (!profile->wants_parts || has_items ||
-         store_number(&selection->store, "SELECT 1 FROM samples WHERE id > 0", &has_items, err)) &&
-        (!has_items || keys_add(&apart, "process,thread,pid", selection, err)) &&
-        (selection->options.weighing != WEIGH_WALL || keys_add(&apart, "state", selection, err)) &&
-        stack_tree_load(&stacks, selection, &apart, err) &&
-        profile_from_stacks(profile, &stacks, err);
+        !profile->wants_parts || has_items ||
+        store_number(&selection->store, "SELECT 1 FROM samples WHERE id > 0", &has_items, err);
+    stacks.series.with_places = has_items;
+    ok = ok && (!has_items || keys_add(&apart, "process,thread,pid", selection, err)) &&
+         (selection->options.weighing != WEIGH_WALL || keys_add(&apart, "state", selection, err)) &&
+         stack_tree_load(&stacks, selection, &apart, err) &&
+         profile_from_stacks(profile, &stacks, err);
     stack_tree_deinit(&stacks);
     keys_deinit(&apart);
     return ok;

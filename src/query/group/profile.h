@@ -32,7 +32,8 @@ struct profile_function {
     const char *linkage_name; // if the name was demangled
     const char *dso;          // the short name, and "[JIT]" for any JIT: equal across recordings
     const char *dso_path, *build_id;
-    uint64_t start, end; // as in the table `symbols`
+    uint64_t start, end;                           // as in the table `symbols`
+    uint64_t text_offset, text_address, text_size; // as in `dso_info`; 0 if it has no ELF file
 };
 
 struct profile_node {
@@ -43,12 +44,14 @@ struct profile_node {
     struct cost waiting; // the part of `self` that is waits
 };
 
-// What one thread, under one name, adds to a node's own cost.
+// What one thread, under one name, adds to a node's own cost at one instruction.
 struct profile_part {
     uint32_t node;
     int32_t pid;
     const char *process, *thread;
     struct cost cost;
+    int64_t symbol_id; // in which the samples fell, even if it is hidden; 0 if not known
+    uint64_t sym_offset;
 };
 
 // All zeros is an empty one.

@@ -149,10 +149,13 @@ static struct rows start_items(struct scan *scan, bool with_times)
             scan->columns[field] = column++;
         }
     }
-    text_format(&sql, "%s FROM selected", with_times ? ", duration" : "");
+    bool with_places = scan->series->with_places;
+    text_format(&sql, "%s%s FROM selected", with_places ? ", sym_offset" : "",
+                with_times ? ", duration" : "");
     const struct selection *selection = scan->selection;
     struct rows rows = selection_rows(
-        selection, text_string(fields ? &selection->items : &selection->summed_items),
+        selection,
+        text_string(fields || with_places ? &selection->items : &selection->summed_items),
         sql_string(&sql), scan->err);
     text_deinit(&sql);
     return rows;
@@ -161,19 +164,21 @@ static struct rows start_items(struct scan *scan, bool with_times)
 static bool visit_items(struct scan *scan, bool with_times, item_visitor *visit, void *context)
 {
     struct rows rows = start_items(scan, with_times);
-    int duration_column = sqlite3_column_count(rows.statement) - 1;
+    int last_column = sqlite3_column_count(rows.statement) - 1;
     while (rows_next(&rows)) {
         struct item item = {
             .path = rows_integer(&rows, PATH_COLUMN),
             .cost = {rows_integer(&rows, SAMPLES_COLUMN), rows_integer(&rows, PERIOD_COLUMN)},
             .series = find_series(scan, &rows)};
-        if (!item.path)
+        if (scan->series->with_places)
+            item.sym_offset = rows_integer(&rows, last_column - with_times);
+        if (!item.path || scan->series->with_places)
             item.symbol_id = rows_integer(&rows, SYMBOL_COLUMN);
         if (with_times) {
             item.machine_id = rows_integer(&rows, scan->columns[ITEM_MACHINE]);
             item.thread_id = rows_integer(&rows, scan->columns[ITEM_THREAD]);
             item.time = rows_integer(&rows, scan->columns[ITEM_TIME]);
-            item.duration = rows_integer(&rows, duration_column);
+            item.duration = rows_integer(&rows, last_column);
         }
         rows.failed = !item.series || !visit(context, &item, scan->err);
     }

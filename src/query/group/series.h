@@ -10,6 +10,7 @@ struct series {
     const struct key *keys[2 * MOST_KEYS];
     struct tuple_table values; // a series is a tuple's number; its width is how many keys there are
     struct string_pool texts;
+    bool with_places; // a scan gives single items, each with its symbol and the offset in it
 };
 
 // Adds those keys that are an item's, and not a frame's. They are borrowed.
@@ -20,7 +21,8 @@ void series_deinit(struct series *series);
 
 struct item {
     uint64_t path;      // 0 if it has no chain
-    uint64_t symbol_id; // only then
+    uint64_t symbol_id; // only then, or with places
+    uint64_t sym_offset;
     struct cost cost;
     uint32_t series;
     int64_t machine_id, thread_id, time, duration; // only where they are asked for

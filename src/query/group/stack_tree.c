@@ -20,7 +20,7 @@ bool stack_tree_begin(struct stack_tree *stacks, const struct selection *selecti
 {
     const struct store *store = &selection->store;
     stacks->selection = selection;
-    stacks->frame_contents.width = 3;
+    stacks->frame_contents.width = stacks->places.width = 3;
     stacks->keeps_copies = apart && keys_read_frames(apart);
     if (selection->options.keys_are_frames)
         series_add_keys(&stacks->series, &selection->keys);
@@ -182,9 +182,19 @@ bool stack_tree_finish(struct stack_tree *stacks, struct error *err)
     return ok && (!selection_is_reshaped(stacks->selection) || reshape_stacks(stacks, err));
 }
 
-static bool count_item(void *stacks, const struct item *item, struct error *err)
+static bool count_item(void *context, const struct item *item, struct error *err)
 {
-    return stack_tree_count(stacks, item, err);
+    struct stack_tree *stacks = context;
+    uint32_t tally = stack_tree_count(stacks, item, err);
+    if (!tally || !stacks->series.with_places)
+        return tally;
+    uint32_t place =
+        tuple_number(&stacks->places, (uint64_t[]){tally, item->symbol_id, item->sym_offset});
+    if (!place ||
+        (place > stacks->place_costs.count && !vector_push(&stacks->place_costs, (struct cost){0})))
+        return fail_no_memory(err);
+    cost_add(&stacks->place_costs.items[place - 1], item->cost);
+    return true;
 }
 
 bool stack_tree_load(struct stack_tree *stacks, const struct selection *selection,
@@ -207,6 +217,8 @@ void stack_tree_deinit(struct stack_tree *stacks)
     vector_free(&stacks->path_ids);
     vector_free(&stacks->frames);
     series_deinit(&stacks->series);
+    tuple_table_deinit(&stacks->places);
+    vector_free(&stacks->place_costs);
     vector_free(&stacks->made_names);
     free(stacks->by_subject);
     tuple_table_deinit(&stacks->frame_contents);

@@ -23,6 +23,10 @@ struct stack_tree {
     struct cost whole; // with the items that the shape leaves out
     struct series series;
 
+    // With `series.with_places`, each tally's cost apart by where in its own function it fell.
+    struct tuple_table places;       // a tally's number, a symbol and an offset
+    VECTOR(struct cost) place_costs; // by the place's number, less one
+
     // The symbols past the database's stand for no code: the fixed ones, then the keys' values.
     size_t stored_symbols;
     VECTOR(const char *) made_names;
