@@ -7,6 +7,7 @@
 #include "query/formats/pprof.h"
 
 #include "base/containers/hash.h"
+#include "base/containers/range_map.h"
 #include "query/formats/pprof_stream.h"
 
 // The field numbers of profile.proto.
@@ -68,6 +69,8 @@ struct writer {
     struct text message, inner;                     // being built
     struct hash_table strings, mappings, functions; // to their ids, which count from 1
     struct hash_table location_ids;
+    struct hash_table limits; // by the id of a mapping that has addresses
+    struct range_map taken;
     VECTOR(struct pprof_location) locations; // by id - 1
     struct step *steps;                      // by node
 };
@@ -98,22 +101,22 @@ static uint32_t string_id(struct writer *writer, const char *string)
     return id;
 }
 
-// pprof tells functions apart by address alone, so each file but the first is moved to a place of
-// its own, as a loader would. A kernel has one.
-static uint64_t text_start(const struct profile_function *function, uint32_t mapping)
-{
-    return function->text_address +
-           (function->text_address > INT64_MAX ? 0 : (uint64_t)(mapping - 1) << 36);
-}
-
-// pprof expects a mapping to start at a page.
+// pprof tells functions apart by address alone, so a file whose addresses as linked are taken is
+// moved, as by a loader. The others stay, since Go 1.19's pprof cannot undo a move.
 static void write_extent(struct writer *writer, const struct profile_function *function,
                          uint32_t id)
 {
-    uint64_t start = text_start(function, id),
-             before = min_u64(start % 4096, function->text_offset);
+    uint64_t start = function->text_address;
+    const struct range *next = range_map_next(&writer->taken, start);
+    if (next && next->start < start + function->text_size)
+        start += (uint64_t)id << 36;
+    uint64_t limit = start + function->text_size;
+    writer->stream.pending.failed |=
+        !range_map_overlay(&writer->taken, (struct range){.start = start, .end = limit}) ||
+        !hash_table_add_number(&writer->limits, id, max_u64(limit, 1));
+    uint64_t before = min_u64(start % 4096, function->text_offset); // a mapping starts at a page
     protobuf_number(&writer->message, MAPPING_START, start - before);
-    protobuf_number(&writer->message, MAPPING_LIMIT, start + function->text_size);
+    protobuf_number(&writer->message, MAPPING_LIMIT, limit);
     protobuf_number(&writer->message, MAPPING_OFFSET, function->text_offset - before);
 }
 
@@ -223,7 +226,8 @@ static struct step step_of_part(struct writer *writer, const struct profile_part
     uint64_t within = function->start + part->sym_offset - function->text_offset;
     if (function->symbol_id == part->symbol_id && within < function->text_size) {
         struct pprof_location location = writer->locations.items[step.location - 1];
-        location.address = text_start(function, location.mapping) + within;
+        uint64_t limit = hash_table_number(&writer->limits, location.mapping);
+        location.address = limit ? limit - function->text_size + within : 0;
         step.location = location_id(writer, location);
     }
     return step;
@@ -328,6 +332,8 @@ bool pprof_render(const struct profile *profile, struct text *file, struct error
     hash_table_deinit(&writer.mappings);
     hash_table_deinit(&writer.functions);
     hash_table_deinit(&writer.location_ids);
+    hash_table_deinit(&writer.limits);
+    range_map_deinit(&writer.taken);
     vector_free(&writer.locations);
     free(writer.steps);
     return (complete && compressed) || fail_no_memory(err);
