@@ -13,7 +13,8 @@ _cpexport_complete() {
     if [[ $previous == --format ]]; then
         choices='text csv json markdown'
     elif [[ $word == -* ]]; then
-        choices=$("$command" --help | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p')
+        # With the words before it, cpquery's help has only the options of the command among them.
+        choices=$("$command" --help -- "${COMP_WORDS[@]:1:2}" | sed -n 's/^  \(-., \|    \)\(--[a-z-]*\).*/\2/p')
     elif _cpexport_expects_command "$command"; then
         choices=$("$command" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z][a-z-]*\) .*/\1/p')
     fi

@@ -1,12 +1,16 @@
 -- What ran when? For each slice of time, the samples and the function with the most of them. A
 -- slice with no samples has its row too, so that a stall shows.
 -- :milliseconds is a slice's length; by default 100. Each recording's time counts from its start.
-WITH RECURSIVE by_function AS (
+WITH RECURSIVE starts AS MATERIALIZED (
+    SELECT machine_id,
+           coalesce((SELECT iif(count(*) = 1, min(first_time), NULL) FROM recordings), min(time))
+               AS first_time
+    FROM samples WHERE id > 0 AND time >= 0 GROUP BY machine_id),
+by_function AS (
     SELECT evsel_id, symbol_id, count(*) AS samples, sum(period) AS period,
            (time - first_time) / 1000000 / coalesce(:milliseconds, 100) AS slice
     FROM samples
-    JOIN machine_info ON machine_info.id = machine_id
-    JOIN recordings ON recordings.id = recording_id
+    JOIN starts USING (machine_id)
     WHERE samples.id > 0 AND time >= 0
     GROUP BY evsel_id, slice, symbol_id),
 -- Beside a max(), SQLite takes the bare columns from the row that has the maximum.

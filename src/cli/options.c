@@ -28,22 +28,15 @@ static const struct option_spec *option_at(const struct command_spec *command, s
     return position == 0 ? &help_option : position == 1 ? &version_option : NULL;
 }
 
-static void print_help(const struct command_spec *command)
+void option_print(const struct option_spec *option)
 {
-    printf("%s", command->usage);
-    if (command->print_commands)
-        command->print_commands();
-    const struct option_spec *option;
-    for (size_t i = 0; (option = option_at(command, i)); i++) {
-        if (!option->name) {
-            printf("\n%s\n", option->help);
-            continue;
-        }
-        int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
-        width += printf("--%s %s", option->name, option->value ? option->value : "");
-        printf("%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", option->help);
+    if (!option->name) {
+        printf("\n%s\n", option->help);
+        return;
     }
-    printf("\n%s", command->notes);
+    int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
+    width += printf("--%s %s", option->name, option->value ? option->value : "");
+    printf("%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", option->help);
 }
 
 static const struct option_spec *option_of_code(const struct command_spec *command, int code)
@@ -73,6 +66,21 @@ static int next_code(const struct command_spec *command, int argc, char **argv)
     return getopt_long(argc, argv, letters, long_options, NULL);
 }
 
+static void print_help(const struct command_spec *command, int argc, char **argv)
+{
+    while (next_code(command, argc, argv) != -1) // which gathers the operands
+        continue;
+    if (command->print_own_help && command->print_own_help(argv + optind, argc - optind))
+        return;
+    printf("%s", command->usage);
+    if (command->print_commands)
+        command->print_commands();
+    const struct option_spec *option;
+    for (size_t i = 0; (option = option_at(command, i)); i++)
+        option_print(option);
+    printf("\n%s", command->notes);
+}
+
 int options_next(const struct command_spec *command, int argc, char **argv, const char **value)
 {
     int code = next_code(command, argc, argv);
@@ -90,7 +98,7 @@ int options_next(const struct command_spec *command, int argc, char **argv, cons
     }
     if (option == &help_option || option == &version_option) {
         if (option == &help_option)
-            print_help(command);
+            print_help(command, argc, argv);
         else
             printf("%s %s\n", command->name, CPEXPORT_VERSION);
         exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILED);

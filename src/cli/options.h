@@ -20,7 +20,9 @@ struct command_spec {
     const char *name;
     const char *usage;            // the help's text at its start
     void (*print_commands)(void); // between the two, if it has any
-    const char *notes;            // its text after the options
+    // Optional: the help for a command among the operands; false if they name none.
+    bool (*print_own_help)(char **operands, int count);
+    const char *notes; // its text after the options
     const struct option_spec *options;
     size_t option_count;
 };
@@ -28,6 +30,9 @@ struct command_spec {
 // The id of the next option, with its value in *value; 0 after the last, when the operands are at
 // argv[optind] and on. It answers --help and --version, and exits on wrong usage.
 int options_next(const struct command_spec *command, int argc, char **argv, const char **value);
+
+// Its line of the help.
+void option_print(const struct option_spec *option);
 
 // A decimal number from `least` to `most`; anything else is wrong usage of `option`.
 uint64_t options_number(const struct command_spec *command, const char *option, const char *value,

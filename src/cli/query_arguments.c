@@ -10,7 +10,7 @@
 static const struct report *const reports[] = {
     &info_report,  &top_report,      &tree_report,   &callers_report,    &callees_report,
     &lines_report, &annotate_report, &folded_report, &flamegraph_report, &pprof_report,
-    &diff_report,  &probe_report,    &waits_report,
+    &diff_report,  &probe_report,    &waits_report,  &timeline_report,   &processes_report,
 };
 
 enum option {
@@ -23,6 +23,7 @@ enum option {
     OPTION_BY,
     OPTION_NO_KERNEL,
     OPTION_INVERTED,
+    OPTION_STEP,
     OPTION_BEFORE_TIME,
     OPTION_AFTER_TIME,
     OPTION_ABSOLUTE,
@@ -46,6 +47,7 @@ static const unsigned groups[OPTION_COUNT] = {
     [OPTION_FILTER + FILTER_HIDE] = TAKES_HIDING,
     [OPTION_NO_KERNEL] = TAKES_HIDING,
     [OPTION_WAKERS] = TAKES_WAKERS,
+    [OPTION_STEP] = TAKES_STEP,
     [OPTION_INVERTED] = TAKES_INVERTED,
     [OPTION_BEFORE_TIME] = TAKES_COMPARISON,
     [OPTION_AFTER_TIME] = TAKES_COMPARISON,
@@ -70,7 +72,6 @@ enum {
     LEAST_WIDTH = 20,
     MOST_WIDTH = 10000,
 };
-#define DEFAULT_MIN_PERCENT 0.5
 
 static const struct option_spec options[] = {
     {0, 0, NULL, NULL, "Which samples:"},
@@ -100,6 +101,7 @@ static const struct option_spec options[] = {
      "give these functions' cost to their callers"},
     {OPTION_NO_KERNEL, 0, "no-kernel", NULL, "the same for all of the kernel's"},
     {OPTION_INVERTED, 0, "inverted", NULL, "tree: from the leaves up"},
+    {OPTION_STEP, 0, "step", "TIME", "timeline: a slice's length, as in 100ms"},
     {OPTION_WAKERS, 0, "wakers", NULL, "waits: add who ended them"},
     {0, 0, NULL, NULL, "Comparing:"},
     {OPTION_ABSOLUTE, 0, "absolute", NULL, "a recording's mean cost, not shares"},
@@ -112,7 +114,7 @@ static const struct option_spec options[] = {
     {OPTION_SORT, 's', "sort", "KEY", "top, lines, diff: self (the default) or total"},
     {OPTION_MIN_PERCENT, 0, "min-percent", "P",
      "tree, annotate: hide smaller nodes; diff: test no smaller functions"},
-    {OPTION_MAX_DEPTH, 0, "max-depth", "N", "tree: hide deeper nodes"},
+    {OPTION_MAX_DEPTH, 0, "max-depth", "N", "hide deeper nodes"},
     {OPTION_SOURCE_DIR, 0, "source-dir", "DIR", "annotate, lines: where the source files are now"},
     {OPTION_WIDTH, 0, "width", "N", "fit text to N columns, not to the terminal"},
     {OPTION_OUTPUT, 'o', "output", "FILE", "flamegraph, pprof, diff: the file, or - for stdout"},
@@ -128,6 +130,8 @@ static void print_commands(void)
     }
 }
 
+static bool print_help_of_report(char **operands, int count);
+
 const struct command_spec cpquery_command = {
     .name = "cpquery",
     .usage = "Usage: cpquery DB COMMAND [options]\n"
@@ -135,7 +139,9 @@ const struct command_spec cpquery_command = {
              "\n"
              "Commands:\n",
     .print_commands = print_commands,
-    .notes = "Exit status: 0 done, 1 failed, 2 wrong usage, 3 a regression. See cpquery(1).\n",
+    .print_own_help = print_help_of_report,
+    .notes = "cpquery COMMAND --help shows only what that command takes.\n"
+             "Exit status: 0 done, 1 failed, 2 wrong usage, 3 a regression. See cpquery(1).\n",
     .options = options,
     .option_count = COUNT_OF(options),
 };
@@ -204,6 +210,7 @@ static void read_values(struct query_arguments *arguments, const char *const *va
     selection->event = values[OPTION_EVENT];
     selection->by_samples = values[OPTION_SAMPLES];
     selection->weighing = choose_weighing(request->report, values);
+    request->step = values[OPTION_STEP];
     request->shows_wakers = values[OPTION_WAKERS];
     selection->keys = values[OPTION_BY];
     selection->keys_are_frames = request->report->takes & TAKES_KEYS_AS_FRAMES;
@@ -222,7 +229,7 @@ static void read_values(struct query_arguments *arguments, const char *const *va
     value = values[OPTION_MIN_PERCENT];
     request->min_percent = value ? parse_percent("--min-percent", value, 100)
                            : request->report->takes & TAKES_GATE ? DEFAULT_TESTED_PERCENT
-                                                                 : DEFAULT_MIN_PERCENT;
+                                                                 : request->report->min_percent;
     request->is_gate = values[OPTION_FAIL_ABOVE];
     request->is_absolute = values[OPTION_ABSOLUTE] || request->is_gate;
     request->ignores_dso = values[OPTION_IGNORE_DSO];
@@ -268,6 +275,61 @@ static const struct report *find_report(char **operands, int count)
     return report;
 }
 
+static bool is_in_groups(int option, unsigned takes)
+{
+    return takes & (groups[option] ? groups[option] : TAKES_SELECTION);
+}
+
+static bool print_help_of_report(char **operands, int count)
+{
+    const struct report *report = count > 1 ? report_named(operands[1]) : NULL;
+    if (!report && !(count && (report = report_named(operands[0]))))
+        return false;
+    printf("Usage: cpquery DB %s %s%s[options]\nGives %s.\n", report->name,
+           report->synopsis ? report->synopsis : "", report->synopsis ? " " : "", report->summary);
+    const struct option_spec *heading = NULL;
+    for (const struct option_spec *option = options; option < options + COUNT_OF(options);
+         option++) {
+        if (!option->name) {
+            heading = option;
+        } else if (is_in_groups(option->id, report->takes) &&
+                   !(option->id == OPTION_WALL && report->takes & TAKES_WAKERS)) {
+            if (heading)
+                option_print(heading);
+            heading = NULL;
+            option_print(option);
+        }
+    }
+    printf("\nSee cpquery(1).\n");
+    return true;
+}
+
+// A file's name must not promise another format than the one that is written.
+static void check_ending(const struct report *report, const char *output)
+{
+    static const char *const pictures[] = {".svg",  ".svgz", ".png", ".jpg",
+                                           ".jpeg", ".gif",  ".pdf"};
+    static const char *const rows[] = {".txt", ".csv", ".json", ".md", ".folded"};
+    const char *ending = strrchr(output, '.');
+    if (!ending)
+        return;
+    for (size_t i = 0; i < COUNT_OF(pictures); i++)
+        if (strcasecmp(ending, pictures[i]) == 0)
+            REFUSE("%s writes no picture, so name a file that ends in %s; for SVG: cpquery DB "
+                   "folded | flamegraph.pl > flame.svg",
+                   report->name, report->ending);
+    bool is_page = strcmp(report->ending, ".html") == 0;
+    bool is_wrong = is_page ? !strcasecmp(ending, ".gz") || !strcasecmp(ending, ".pb") ||
+                                  !strcasecmp(ending, ".pprof")
+                            : !strcasecmp(ending, ".html") || !strcasecmp(ending, ".htm");
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        is_wrong |= strcasecmp(ending, rows[i]) == 0;
+    if (is_wrong)
+        REFUSE("%s -o writes a %s file, not %s; name one that ends so%s", report->name,
+               report->ending, ending,
+               report->run ? ", or redirect the rows: --format csv > FILE" : "");
+}
+
 static void check_options(const struct report *report, const char *const *values)
 {
     const char *output = values[OPTION_OUTPUT];
@@ -275,11 +337,12 @@ static void check_options(const struct report *report, const char *const *values
     const char *suffix = renders && report->run ? " -o" : "";
     unsigned takes = report->takes & (renders ? ~(unsigned)TAKES_ONLY_FOR_ROWS : ~0U);
     for (const struct option_spec *option = options; option < options + COUNT_OF(options); option++)
-        if (option->name && values[option->id] &&
-            !(takes & (groups[option->id] ? groups[option->id] : TAKES_SELECTION)))
+        if (option->name && values[option->id] && !is_in_groups(option->id, takes))
             REFUSE("%s%s does not take --%s", report->name, suffix, option->name);
     if (renders && !(output && *output))
         REFUSE("%s%s needs a file to write: -o FILE", report->name, suffix);
+    if (renders && report->ending)
+        check_ending(report, output);
 }
 
 // Taking the last of two would silently drop samples that the user asked for.

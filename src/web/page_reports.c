@@ -20,6 +20,7 @@ const struct report flamegraph_report = {
     .name = "flamegraph",
     .summary = "a flame graph as one HTML page, with -o",
     .takes = TAKES_SELECTION | TAKES_OUTPUT | TAKES_HIDING | TAKES_KEYS_AS_FRAMES,
+    .ending = ".html",
     .render = render,
 };
 
@@ -32,5 +33,6 @@ const struct report diff_report = {
              TAKES_MIN_PERCENT,
     .text_rows = 30,
     .run = run_diff,
+    .ending = ".html",
     .render = render,
 };

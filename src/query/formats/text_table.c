@@ -89,6 +89,10 @@ static void format_cell(struct table *table, const struct rows *rows,
     case STYLE_CHANGE:
         text_format(cell, "%+.2f", number);
         break;
+    case STYLE_SECONDS:
+        if (!is_null)
+            text_format(cell, "%.3f", number);
+        break;
     case STYLE_DURATION:
         format_duration(cell, number);
         break;

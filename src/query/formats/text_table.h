@@ -13,6 +13,7 @@ enum column_style {
     STYLE_PERCENT,
     STYLE_CHANGE,   // a signed difference of percentages
     STYLE_DURATION, // from nanoseconds
+    STYLE_SECONDS,  // or NULL
     STYLE_WORD,     // text that is never shortened
     // The others are text, which is shortened to fit.
     STYLE_NAME,

@@ -1,5 +1,6 @@
 #include "query/group/key_costs.h"
 
+#include "query/group/frame_classes.h"
 #include "query/group/spelled_costs.h"
 
 #include <inttypes.h>
@@ -9,32 +10,16 @@ enum {
 };
 
 // Puts its class in the place of each frame's symbol.
-static bool classify_frames(struct key_costs *costs, struct error *err)
+static bool replace_symbols(struct key_costs *costs, struct error *err)
 {
     struct stack_tree *stacks = &costs->stacks;
-    const struct key_list *keys = costs->keys;
-    struct key_values values[MOST_KEYS];
-    for (size_t i = 0; i < keys->count; i++)
-        values[i] = (struct key_values){
-            .selection = stacks->selection, .key = &keys->items[i], .texts = &stacks->series.texts};
-    costs->classes.width = keys->count;
-    bool ok = true;
-    for (size_t id = 1; ok && id < stacks->frames.count; id++) {
-        struct frame *frame = &stacks->frames.items[id];
-        uint64_t class[MOST_KEYS];
-        for (size_t i = 0; ok && i < keys->count; i++) {
-            const char *value = NULL;
-            ok = keys->items[i].reads ||
-                 key_value_of_frame(&values[i], stack_tree_symbol_id(stacks, frame->symbol_id),
-                                    frame->file, &value, err);
-            class[i] = word_of_text(value);
-        }
-        ok = ok &&
-             ((frame->symbol_id = tuple_number(&costs->classes, class)) || fail_no_memory(err));
-    }
-    for (size_t i = 0; i < keys->count; i++)
-        key_values_deinit(&values[i]);
-    return ok;
+    uint32_t *classes = classify_frames(stacks, costs->keys, &costs->classes, err);
+    if (!classes)
+        return false;
+    for (size_t id = 1; id < stacks->frames.count; id++)
+        stacks->frames.items[id].symbol_id = classes[id];
+    free(classes);
+    return true;
 }
 
 static bool keep_row(void *context, uint32_t series, uint32_t class, const struct costs *costs,
@@ -49,9 +34,8 @@ static bool keep_row(void *context, uint32_t series, uint32_t class, const struc
 const char *key_costs_value(const struct key_costs *costs, const struct keyed_row *row,
                             size_t position)
 {
-    const struct key *key = &costs->keys->items[position];
-    return key->reads ? series_value(&costs->stacks.series, row->series, key->name)
-                      : text_of_word(tuple_at(&costs->classes, row->class)[position]);
+    return classified_value(&costs->stacks, costs->keys, row->series,
+                            tuple_at(&costs->classes, row->class), position);
 }
 
 static bool has_row(void *source, size_t row)
@@ -78,7 +62,7 @@ bool key_costs_count(struct key_costs *costs, const struct selection *selection,
 {
     struct stack_tree *stacks = &costs->stacks;
     costs->keys = keys;
-    if (!stack_tree_load(stacks, selection, keys, err) || !classify_frames(costs, err))
+    if (!stack_tree_load(stacks, selection, keys, err) || !replace_symbols(costs, err))
         return false;
     struct tree_legend legend = {.frames = stacks->frames.items,
                                  .symbol_count = tuple_count(&costs->classes) + 1};

@@ -50,12 +50,14 @@ static void spell_keys(const struct key_list *keys, struct text *parts)
 
 // Appends the frames of the selected stacks, and then `costs`, which are made from them.
 static void spell_from_frames(const struct selection *selection, const struct key_list *keys,
-                              const char *costs, struct text *sql)
+                              const char *columns, const char *costs, struct text *sql)
 {
     const struct selection_options *options = &selection->options;
     struct text parts[PART_COUNT] = {0};
     if (keys)
         spell_keys(keys, parts);
+    text_append_string(&parts[ITEM_KEYS], columns);
+    text_append_string(&parts[ITEM_KEY_NAMES], columns);
     symbol_ids_append(&parts[HIDDEN], &selection->hidden);
     text_append_string(&parts[IS_START], options->start ? "symbol_id IN " : "1");
     if (options->start)
@@ -65,6 +67,9 @@ static void spell_from_frames(const struct selection *selection, const struct ke
         {"item_key_names", text_string(&parts[ITEM_KEY_NAMES])},
         {"key_names", text_string(&parts[KEY_NAMES])},
         {"all_keys", text_string(&parts[ALL_KEYS])},
+        {"comma", keys && keys->count ? ", " : ""},
+        {"function", key_named("function")->sql},
+        {"weight", options->by_samples ? "samples" : "period"},
         {"key_frames", text_string(&parts[KEY_FRAMES])},
         {"hidden", text_string(&parts[HIDDEN])},
         {"is_start", text_string(&parts[IS_START])},
@@ -72,7 +77,7 @@ static void spell_from_frames(const struct selection *selection, const struct ke
         {"direction", options->is_inverted ? "" : "-"},
         {0},
     };
-    text_format(sql, "%s,\n", text_string(&selection->summed_items));
+    text_append_string(sql, ",\n");
     sql_expand(sql, visible_frames_sql, values);
     text_append_string(sql, ",\n");
     sql_expand(sql, costs, values);
@@ -90,8 +95,9 @@ void spell_shown_symbols(struct text *sql)
 void spell_costs(const struct selection *selection, struct text *sql)
 {
     if (selection_is_reshaped(selection)) {
+        text_append_string(sql, text_string(&selection->summed_items));
         spell_from_frames(selection, selection->options.keys_are_frames ? &selection->keys : NULL,
-                          reshaped_costs_sql, sql);
+                          "", reshaped_costs_sql, sql);
         text_format(sql, ",\n%s", jit_copies_sql);
         spell_shown_symbols(sql);
         return;
@@ -105,5 +111,12 @@ void spell_costs(const struct selection *selection, struct text *sql)
 void spell_key_costs(const struct selection *selection, const struct key_list *keys,
                      struct text *sql)
 {
-    spell_from_frames(selection, keys, keyed_costs_sql, sql);
+    text_append_string(sql, text_string(&selection->summed_items));
+    spell_from_frames(selection, keys, "", keyed_costs_sql, sql);
+}
+
+void spell_own_costs(const struct selection *selection, const char *columns, const char *costs,
+                     struct text *sql)
+{
+    spell_from_frames(selection, &selection->keys, columns, costs, sql);
 }

@@ -91,6 +91,8 @@ static bool add_path(struct stack_tree *stacks, uint32_t id, const struct rows *
         return fail_as_damaged(stacks, NO_TREE, row->err);
     if (symbol_id >= stacks->stored_symbols)
         return fail_as_damaged(stacks, "a symbol is missing", row->err);
+    if (stacks->needs_only_leaves && !selection_hides_frames(stacks->selection))
+        parent = ROOT_PATH;
     stacks->by_subject[parent] = 1;
     struct frame frame = {.symbol_id = (uint32_t)symbol_id,
                           .in_kernel = !symbol_id && rows_integer(row, 5)};

@@ -16,5 +16,6 @@ const struct report pprof_report = {
     .name = "pprof",
     .summary = "a profile for pprof, with -o",
     .takes = TAKES_SELECTION | TAKES_OUTPUT | TAKES_HIDING,
+    .ending = ".pb.gz",
     .render = render,
 };

@@ -17,6 +17,7 @@ struct query {
     const struct selection *selection;
     const struct store *store;
     struct output *output;
+    const char *limited; // what the limit and `row_count` count; rows, unless the report says else
     const char *no_rows; // the report may say what it means that selected samples gave no row
 
     VECTOR(struct sql_value) values;

@@ -57,7 +57,8 @@ static bool explain_rows(const struct query *query, struct error *err)
     if (request->format == FORMAT_SQL)
         return true;
     if (request->has_default_limit && query->row_count == request->limit)
-        query->output->note("the list stops at %zu rows; --limit 0 shows all", query->row_count);
+        query->output->note("the list stops at %zu %s; --limit 0 shows all", query->row_count,
+                            query->limited);
     if (request->after) // one side alone gives rows
         return note_if_empty(request->selection, query->output, &is_empty, err) &&
                note_if_empty(request->after, query->output, &is_empty, err);
@@ -84,7 +85,8 @@ bool report_run(const struct report_request *request, struct output *output, str
     struct query query = {.request = request,
                           .selection = request->selection,
                           .store = &request->selection->store,
-                          .output = output};
+                          .output = output,
+                          .limited = "rows"};
     define_common_values(&query);
     bool ok = request->report->run(&query, err) && explain_rows(&query, err);
     cost_tables_deinit(&query.costs);

@@ -23,6 +23,7 @@ enum {
     TAKES_WAKERS = 1 << 13, // and is always about waits
     TAKES_GATE = 1 << 14,
     TAKES_SOURCE = 1 << 15,
+    TAKES_STEP = 1 << 16,
 
     TAKES_TABLE = TAKES_SQL | TAKES_FORMAT,
     TAKES_LIST = TAKES_SELECTION | TAKES_TABLE | TAKES_LIMIT,
@@ -59,6 +60,7 @@ struct report_request {
     bool has_default_limit;
     bool sort_by_total;
     bool shows_wakers;
+    const char *step;                       // as it was typed, or NULL
     bool is_absolute, ignores_dso, is_gate; // of a comparison
     double allowed_growth;                  // by the gate, in percent
     const char *source_dir;                 // where a moved tree of source files is, or NULL
@@ -76,13 +78,16 @@ struct report {
     const char *synopsis, *summary; // for the help: what follows the name, and what it gives
     unsigned takes;
     unsigned text_rows; // how many it shows as text by default; 0 for all
+    double min_percent; // its default
+    const char *ending; // of the name of the file that it renders
     bool (*run)(struct query *query, struct error *err);
     bool (*render)(const struct report_request *request, const struct output *output,
                    struct text *file, struct error *err);
 };
 
 extern const struct report info_report, top_report, tree_report, callers_report, callees_report,
-    lines_report, annotate_report, folded_report, pprof_report, probe_report, waits_report;
+    lines_report, annotate_report, folded_report, pprof_report, probe_report, waits_report,
+    timeline_report, processes_report;
 
 bool report_run(const struct report_request *request, struct output *output, struct error *err);
 

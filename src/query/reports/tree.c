@@ -32,5 +32,6 @@ const struct report tree_report = {
     .summary = "the call tree, or its part from a function on",
     .takes = TAKES_LIST | TAKES_MIN_PERCENT | TAKES_MAX_DEPTH | TAKES_HIDING |
              TAKES_KEYS_AS_FRAMES | TAKES_INVERTED,
+    .min_percent = 0.5,
     .run = run,
 };

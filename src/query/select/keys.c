@@ -50,6 +50,14 @@ const char *key_meant_by(const char *word, size_t length)
     return NULL;
 }
 
+const struct key *key_named(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (strcmp(known[i].name, name) == 0)
+            return &known[i];
+    return NULL;
+}
+
 int keys_find(const struct key_list *keys, const char *name)
 {
     for (size_t i = 0; i < keys->count; i++)
@@ -103,15 +111,13 @@ static bool find_key(struct key_list *keys, const char *word, size_t length,
     if (length > strlen(LABEL_PREFIX) && strncasecmp(word, LABEL_PREFIX, strlen(LABEL_PREFIX)) == 0)
         return make_label_key(keys, word, length, selection, key, err);
     const char *name = key_meant_by(word, length);
-    for (size_t i = 0; name && i < COUNT_OF(known); i++)
-        if (strcmp(known[i].name, name) == 0)
-            *key = known[i];
     if (!name)
         return FAIL(
             err, ERROR_USAGE,
             "--by needs keys, as in --by process,function, not '%.*s'; they are function, dso, "
             "file, process, thread, pid, tid, cpu, state, host, recording and label:KEY",
             (int)min_u64(length, 200), word);
+    *key = *key_named(name);
     return (strcmp(name, "cpu") != 0 || selection_check_cpus(selection, err)) &&
            (strcmp(name, "file") != 0 || check_has_files(&selection->store, err));
 }

@@ -59,6 +59,9 @@ bool keys_add(struct key_list *keys, const char *list, const struct selection *s
               struct error *err);
 void keys_deinit(struct key_list *keys);
 
+// By its own name, and not for a label; NULL if there is none.
+const struct key *key_named(const char *name);
+
 // Its position, or -1.
 int keys_find(const struct key_list *keys, const char *name);
 bool keys_read_frames(const struct key_list *keys);

@@ -129,6 +129,15 @@ bool selection_open(struct selection *selection, const char *path,
            define_items(selection, !selection->needs_single_items, &selection->summed_items, err);
 }
 
+bool selection_borrow_for_waits(struct selection *waits, const struct selection *selection,
+                                struct error *err)
+{
+    *waits = *selection;
+    waits->options.weighing = WEIGH_OFF_CPU;
+    waits->items = (struct text){0};
+    return define_items(waits, false, &waits->items, err);
+}
+
 void selection_close(struct selection *selection)
 {
     store_close(&selection->store);

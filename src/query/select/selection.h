@@ -97,6 +97,11 @@ bool selection_open(struct selection *selection, const char *path,
                     const struct selection_options *options, struct error *err);
 void selection_close(struct selection *selection);
 
+// The waits that pass the same filters. `waits` borrows all but its `items`, which are to be freed,
+// and serves only for reading single items.
+bool selection_borrow_for_waits(struct selection *waits, const struct selection *selection,
+                                struct error *err);
+
 // The value of a filter that is not repeated, or NULL.
 const char *selection_filter(const struct selection *selection, enum filter_kind kind);
 

@@ -1,0 +1,21 @@
+-- The items, and the waits that are only shown beside them, as far as they are in their recording.
+timed AS (
+    SELECT *, max(time, origin) - origin AS first, min(time + duration, finish) - origin AS last
+    FROM (SELECT 1 AS counts, * FROM (WITH RECURSIVE {items}
+              SELECT * FROM selected){waits})
+    CROSS JOIN spans USING (machine_id)
+    WHERE time BETWEEN 0 AND finish AND time + duration >= origin + (duration > 0)),
+-- A wait has a piece in each slice that it spans.
+pieces AS (
+    SELECT first / {step} AS slice, * FROM timed
+    UNION ALL
+    SELECT slice + 1, counts, id, machine_id, thread_id, comm_id, cpu, time, duration, state,
+           call_path_id, symbol_id, sym_offset, samples, period, recording_id, wall_clock_offset,
+           origin, finish, first, last
+    FROM pieces WHERE (slice + 1) * {step} < last),
+selected AS (
+    SELECT slice, counts, state NOT NULL AS is_wait, machine_id, thread_id, comm_id, cpu, time,
+           state, call_path_id, symbol_id, samples,
+           iif(state IS NULL, period,
+               min(last, (slice + 1) * {step}) - max(first, slice * {step})) AS period
+    FROM pieces)

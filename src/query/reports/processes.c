@@ -1,0 +1,53 @@
+// The tree of processes, with their lifetimes and the cost of each subtree.
+#include "base/embed.h"
+#include "query/reports/query.h"
+#include "query/select/weighing.h"
+
+EMBED_FILE(processes_sql, "sql/reports/processes.sql");
+
+static const struct text_column columns[] = {
+    {"Recording", "recording", STYLE_NAME},
+    {"Total", "total_percent", STYLE_PERCENT},
+    {"Self", "self_percent", STYLE_PERCENT},
+    {"Samples", "self_samples", STYLE_COUNT},
+    {"Start", "start", STYLE_SECONDS},
+    {"End", "end", STYLE_SECONDS},
+    {"PID", "pid", STYLE_COUNT},
+    {"Process", "process", STYLE_TREE_NAME},
+    {0},
+};
+
+static bool run(struct query *query, struct error *err)
+{
+    const struct store *store = query->store;
+    int64_t recordings, lacking = 1;
+    if (!store_number(store, "SELECT count(*) FROM recordings", &recordings, err) ||
+        (store->format > 1 &&
+         !store_number(
+             store,
+             "SELECT count(DISTINCT recording_id) FROM recording_events WHERE samples > 0 "
+             "AND recording_id NOT IN (SELECT recording_id FROM processes)",
+             &lacking, err)))
+        return false;
+    if (store->format == 1)
+        return FAIL(err, ERROR_INPUT,
+                    "%s: a database of format 1 has no table of processes; export the recording "
+                    "again, or use top --by process,pid",
+                    store->path);
+    if (lacking)
+        query->output->note("%s: some recordings list no processes, as in a database of format 1; "
+                            "their cost is under [unknown]",
+                            store->path);
+    query->no_rows = "no process has that share of the selected samples; see --min-percent";
+    query_define(query, "recording", RECORDING_TITLE);
+    query_define(query, "spans", weighing_spans(query->selection));
+    return query_print_table(query, processes_sql,
+                             &(struct text_layout){.columns = columns + (recordings < 2)}, err);
+}
+
+const struct report processes_report = {
+    .name = "processes",
+    .summary = "the tree of processes, with the cost of each subtree",
+    .takes = TAKES_LIST | TAKES_MIN_PERCENT | TAKES_MAX_DEPTH,
+    .run = run,
+};

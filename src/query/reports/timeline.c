@@ -1,0 +1,131 @@
+// Cost over time, with the waits beside it.
+#include "base/embed.h"
+#include "query/group/slice_costs.h"
+#include "query/reports/query.h"
+#include "query/select/typed.h"
+#include "query/select/weighing.h"
+
+#include <inttypes.h>
+
+EMBED_FILE(timeline_sql, "sql/reports/timeline.sql");
+EMBED_FILE(timeline_bars_sql, "sql/reports/parts/timeline_bars.sql");
+
+#define LONGEST_BAR "########################################"
+enum {
+    BARS_PART_OF_WIDTH = 4,
+};
+
+static void define_keys(struct query *query)
+{
+    const struct key_list *keys = &query->selection->keys;
+    struct text names = {0}, named = {0};
+    for (size_t i = 0; i < keys->count; i++) {
+        text_format(&names, ", key_%zu", i);
+        text_format(&named, ", shown_series.key_%zu AS ", i);
+        sql_quote(&named, keys->items[i].name, strlen(keys->items[i].name));
+    }
+    query_define(query, "more_key_names", query_keep(query, &names));
+    query_define(query, "series_keys", query_keep(query, &named));
+    // With no keys there is a series even if it is empty.
+    query_define(query, "only_series", keys->count ? "" : " UNION ALL SELECT 1, 0, 0");
+}
+
+static void define_bars(struct query *query, int64_t step, bool has_two)
+{
+    int decimals = 0;
+    for (int64_t unit = BILLION; step % unit; unit /= 10)
+        decimals++;
+    size_t room = min_u64(strlen(LONGEST_BAR), query->output->width / BARS_PART_OF_WIDTH);
+    query_define(query, "decimals", query_format(query, "%d", decimals));
+    query_define(query, "clock_seconds", decimals ? "%f" : "%S");
+    query_define(query, "bar", query_quote(query, LONGEST_BAR, has_two ? room / 2 : room));
+    query_define(query, "ran",
+                 weighs_time(query->selection) ? "period - waiting_ns"
+                                               : query_expand(query, "{weight}"));
+    query_define(query, "rows", query_expand(query, timeline_bars_sql));
+}
+
+static void choose_columns(struct query *query, bool has_waits, struct text_column *column)
+{
+    const struct selection *selection = query->selection;
+    query_define_keys(query, column);
+    column += selection->keys.count;
+    *column++ = (struct text_column){"Start", "seconds", STYLE_COUNT};
+    *column++ = (struct text_column){"Clock", "local_time", STYLE_WORD};
+    if (!weighs_time(selection))
+        *column++ = (struct text_column){"Samples", "samples", STYLE_COUNT};
+    else if (selection->options.weighing == WEIGH_WALL)
+        *column++ = (struct text_column){"Ran", "ran", STYLE_DURATION};
+    *column++ = (struct text_column){has_waits ? "Running" : "Cost", "running_bar", STYLE_WORD};
+    if (has_waits) {
+        *column++ = (struct text_column){"Waited", "waiting_ns", STYLE_DURATION};
+        *column++ = (struct text_column){"Waiting", "waiting_bar", STYLE_WORD};
+    }
+    if (keys_find(&selection->keys, "function") < 0)
+        *column = (struct text_column){"Function", "function", STYLE_NAME};
+}
+
+static bool print_costs(struct query *query, struct slice_costs *costs, struct error *err)
+{
+    const struct selection *selection = query->selection;
+    struct text sql = {0};
+    bool ok = true, has_waits = costs->waits || weighs_time(selection);
+    if (query->request->format == FORMAT_SQL)
+        slice_costs_spell(costs, &sql);
+    else
+        ok = slice_costs_count(costs, &sql, err);
+    query_define(query, "costs", query_keep(query, &sql));
+    query_define(query, "step", query_format(query, "%" PRId64, costs->slices->step));
+    query_define(query, "has_waits", has_waits ? "1" : "0");
+    define_keys(query);
+    // A key called `function` is the hottest too.
+    query_define(query, "hottest", keys_find(&selection->keys, "function") < 0 ? ", function" : "");
+    query_define(query, "rows", "SELECT * FROM timeline");
+    if (format_is_for_people(query->request->format))
+        define_bars(query, costs->slices->step,
+                    has_waits && selection->options.weighing != WEIGH_OFF_CPU);
+    struct text_column columns[MOST_TEXT_COLUMNS + 1] = {0};
+    choose_columns(query, has_waits, columns);
+    return ok &&
+           query_print_table(query, timeline_sql, &(struct text_layout){.columns = columns}, err);
+}
+
+// The limit is on series, and the report is empty if they are.
+static void explain(struct query *query, const struct slice_costs *costs)
+{
+    if (costs->untimed)
+        query->output->note("%s: %" PRIu64
+                            " of the selected samples have no time, and are left out",
+                            query->store->path, costs->untimed);
+    query->limited = "series";
+    query->row_count = costs->rows.count ? query->row_count / costs->slices->count : 0;
+}
+
+static bool run(struct query *query, struct error *err)
+{
+    const struct selection *selection = query->selection;
+    struct selection waits = {0};
+    struct time_slices slices = {0};
+    struct slice_costs costs = {.selection = selection, .slices = &slices};
+    int64_t has_waits = false;
+    bool ok = weighs_time(selection) || selection->store.format == 1 ||
+              (store_number(query->store, "SELECT 1 FROM waits", &has_waits, err) &&
+               (!has_waits || selection_borrow_for_waits(&waits, selection, err)));
+    costs.waits = has_waits ? &waits : NULL;
+    ok = ok && time_slices_init(&slices, selection, costs.waits, query->request->step, err) &&
+         print_costs(query, &costs, err);
+    if (ok)
+        explain(query, &costs);
+    slice_costs_deinit(&costs);
+    time_slices_deinit(&slices);
+    text_deinit(&waits.items);
+    return ok;
+}
+
+const struct report timeline_report = {
+    .name = "timeline",
+    .summary = "cost over time, and waiting beside it",
+    .takes = TAKES_LIST | TAKES_HIDING | TAKES_KEYS | TAKES_STEP,
+    .text_rows = 10,
+    .run = run,
+};
