@@ -14,6 +14,8 @@ static void check_reports(struct scratch *scratch)
         {"callers compare_words", "Callers of compare_words in words\n"},
         {"callees sift_down", "  compare_words\n"},
         {"lines compare_words", "words.c:"},
+        {"timeline", "  compare_words\n"},
+        {"timeline --sql | sqlite3 -bail old.db", "|compare_words|"},
         {"folded", "sift_down;compare_words "},
         {"diff new.db", "+0.00  words  compare_words\n"},
         {"diff new.db -o -", "\"compare_words\""},
@@ -31,6 +33,16 @@ static void check_views(struct scratch *scratch)
                                 "sqlite3 old.db \"SELECT 'SELECT * FROM ' || name || ';' FROM "
                                 "sqlite_schema WHERE type = 'view'\" | sqlite3 -bail old.db"),
                     "sift_down;compare_words\n");
+}
+
+static void check_cookbook(struct scratch *scratch)
+{
+    assert_contains(
+        scratch_run(scratch, "sqlite3 -bail old.db <\"$PROJECT\"/sql/cookbook/over_time.sql"),
+        "|compare_words|");
+    // All but those about waits, and the one that needs a second database.
+    scratch_run(scratch, "grep -L -e waits -e ATTACH \"$PROJECT\"/sql/cookbook/*.sql | while read "
+                         "-r file; do sqlite3 -bail old.db <\"$file\" || exit 1; done");
 }
 
 #define COLUMNS_OF(schema)                                           \
@@ -56,6 +68,7 @@ static void every_version_is_still_read(void **state)
         assert_int_equal(scratch_query_number(*state, "old.db", "PRAGMA user_version"), version);
         check_reports(*state);
         check_views(*state);
+        check_cookbook(*state);
         check_columns(*state);
     }
 }
