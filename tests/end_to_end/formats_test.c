@@ -40,8 +40,9 @@ static void check_cookbook(struct scratch *scratch)
     assert_contains(
         scratch_run(scratch, "sqlite3 -bail old.db <\"$PROJECT\"/sql/cookbook/over_time.sql"),
         "|compare_words|");
-    // All but those about waits, and the one that needs a second database.
-    scratch_run(scratch, "grep -L -e waits -e ATTACH \"$PROJECT\"/sql/cookbook/*.sql | while read "
+    // All but those on newer tables, and the one that needs a second database.
+    scratch_run(scratch, "grep -LE 'waits|instructions|processes|ATTACH' "
+                         "\"$PROJECT\"/sql/cookbook/*.sql | while read "
                          "-r file; do sqlite3 -bail old.db <\"$file\" || exit 1; done");
 }
 
