@@ -116,7 +116,7 @@ static long fail_each_call(struct scratch *s, struct fault *fault, unsigned form
 
 static void any_allocation_may_fail(void **state)
 {
-    uint64_t flags = CPEXPORT_INLINE | CPEXPORT_LINES | CPEXPORT_CALLS;
+    uint64_t flags = CPEXPORT_INLINE | CPEXPORT_LINES | CPEXPORT_CALLS | CPEXPORT_ANNOTATE;
     assert_true(fail_each_call(*state, &allocation_fault, SAVE_FILE, 1, flags) > 100);
 }
 

@@ -88,8 +88,9 @@ static void a_damaged_recording_gives_a_sound_database_or_a_clear_error(void **s
             mutate(&bytes, &random);
         options.recording = scratch_write(s, "damaged.data", bytes.bytes, bytes.length);
         text_deinit(&bytes);
-        options.flags =
-            random_below(&random, 2) ? CPEXPORT_INLINE | CPEXPORT_LINES | CPEXPORT_CALLS : 0;
+        options.flags = random_below(&random, 2)
+                            ? CPEXPORT_INLINE | CPEXPORT_LINES | CPEXPORT_CALLS | CPEXPORT_ANNOTATE
+                            : 0;
         exported += export_is_sound(s, &options, seed);
     }
     print_message("%ld mutations: %ld databases, %ld errors\n", count, exported, count - exported);
