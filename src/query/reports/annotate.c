@@ -76,5 +76,6 @@ const struct report annotate_report = {
     .synopsis = "NAME",
     .summary = "a function's cost by instruction (cpexport --annotate)",
     .takes = TAKES_SELECTION | TAKES_TABLE | TAKES_MIN_PERCENT | TAKES_SOURCE,
+    .min_percent = 0.5,
     .run = run,
 };

@@ -49,7 +49,10 @@ static void end_line(struct writer *writer, size_t used, const char *colour)
     text_clear(&writer->fitted);
     text_append_printable(&writer->fitted, text_string(&writer->line));
     text_append_string(out, paints ? colour : "");
-    append_shortened(out, text_string(&writer->fitted), room);
+    if (writer->fitted.length <= room) // no character is wider than its bytes
+        text_append_string(out, text_string(&writer->fitted));
+    else
+        append_shortened(out, text_string(&writer->fitted), room);
     text_append_string(out, paints ? PLAIN "\n" : "\n");
     writer->line.failed |= writer->fitted.failed;
     text_clear(&writer->line);

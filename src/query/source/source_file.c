@@ -60,11 +60,7 @@ static bool split_lines(struct source_file *file)
         stop = memchr(at, '\n', (size_t)(end - at));
         stop = stop ? stop : end;
         *stop = '\0';
-        for (char *blank = at; (blank = strpbrk(blank, OTHER_BLANKS));)
-            *blank = ' ';
-        for (char *last = stop; last > at && last[-1] == ' ';)
-            *--last = '\0';
-        if (!vector_push(&file->lines, at + strspn(at, " ")))
+        if (!vector_push(&file->lines, at))
             return false;
     }
     return true;
@@ -84,6 +80,18 @@ bool source_file_find(struct source_file *file, const char *path, const char *fo
     struct source_file original = {0};
     text_append_string(&original.path, path);
     return consider(file, original, evidence) && (!file->text.length || split_lines(file));
+}
+
+const char *source_file_line(const struct source_file *file, uint64_t number)
+{
+    if (number - 1 >= file->lines.count)
+        return "";
+    char *line = file->lines.items[number - 1];
+    for (char *blank = line; (blank = strpbrk(blank, OTHER_BLANKS));)
+        *blank = ' ';
+    for (char *last = line + strlen(line); last > line && last[-1] == ' ';)
+        *--last = '\0';
+    return line + strspn(line, " ");
 }
 
 void source_file_deinit(struct source_file *file)

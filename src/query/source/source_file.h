@@ -22,7 +22,7 @@ enum source_state {
 struct source_file {
     enum source_state state;
     struct text path, text;
-    VECTOR(const char *) lines; // in `text`, without the blanks around them
+    VECTOR(char *) lines; // in `text`
 };
 
 // Seeks `path` under `folder`, which may be NULL, with ever fewer of its own folders, and then
@@ -30,3 +30,6 @@ struct source_file {
 bool source_file_find(struct source_file *file, const char *path, const char *folder,
                       const struct source_evidence *evidence);
 void source_file_deinit(struct source_file *file);
+
+// Without the blanks around it; empty if there is no such line. They count from 1.
+const char *source_file_line(const struct source_file *file, uint64_t number);

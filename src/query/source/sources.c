@@ -3,10 +3,8 @@
 #include "base/containers/hash.h"
 #include "base/file.h"
 #include "query/source/source_file.h"
-#include "query/sql_text.h"
 
 #include <errno.h>
-#include <inttypes.h>
 
 struct known_file {
     int64_t dso_id;
@@ -40,25 +38,26 @@ static void remark(struct sources *sources, const struct known_file *known)
 // A JIT's files have no row, and are only known to have been there for the recording.
 static bool read_file(struct sources *sources, struct known_file *known)
 {
-    struct text sql = {0};
-    text_format(&sql,
-                "SELECT md5, size, modified, coalesce(built_by, latest) "
-                "FROM (SELECT max(recorded_at) AS latest FROM recording_facts) "
-                "LEFT JOIN source_facts ON dso_id = %" PRId64 " AND path = ",
-                known->dso_id);
-    sql_quote(&sql, known->path, strlen(known->path));
-    struct rows rows = selection_rows(sources->selection, sources->selection->facts,
-                                      sql_string(&sql), &sources->error);
-    text_deinit(&sql);
-    if (rows_next(&rows)) {
-        struct source_evidence evidence = {rows_text(&rows, 0), rows_integer(&rows, 1),
-                                           rows_integer(&rows, 2), rows_integer(&rows, 3)};
-        if (source_file_find(&known->file, known->path, sources->folder, &evidence))
-            remark(sources, known);
-        else
-            rows.failed = !fail_no_memory(&sources->error);
-    }
-    return rows_finish(&rows);
+    struct rows *row = &sources->evidence;
+    if (!row->statement)
+        *row = selection_rows(sources->selection, sources->selection->facts,
+                              "SELECT md5, size, modified, coalesce(built_by, latest) "
+                              "FROM (SELECT max(recorded_at) AS latest FROM recording_facts) "
+                              "LEFT JOIN source_facts ON dso_id = ?1 AND path = ?2",
+                              &sources->error);
+    if (row->failed)
+        return false;
+    sqlite3_reset(row->statement);
+    sqlite3_bind_int64(row->statement, 1, known->dso_id);
+    sqlite3_bind_text(row->statement, 2, known->path, -1, SQLITE_STATIC);
+    if (!rows_next(row))
+        return false;
+    struct source_evidence evidence = {rows_text(row, 0), rows_integer(row, 1),
+                                       rows_integer(row, 2), rows_integer(row, 3)};
+    if (!source_file_find(&known->file, known->path, sources->folder, &evidence))
+        return fail_no_memory(&sources->error);
+    remark(sources, known);
+    return true;
 }
 
 static const struct source_file *find_file(struct sources *sources, int64_t dso_id,
@@ -87,7 +86,7 @@ const char *sources_line(struct sources *sources, int64_t dso_id, const char *pa
         return "";
     const struct source_file *file = find_file(sources, dso_id, path);
     sources->failed = !file;
-    return file && (uint64_t)line <= file->lines.count ? file->lines.items[line - 1] : "";
+    return file ? source_file_line(file, line) : "";
 }
 
 static void source_line(sqlite3_context *context, int count, sqlite3_value **values)
@@ -116,6 +115,7 @@ bool sources_finish(struct sources *sources, struct error *err)
         sources->output->note("%zu source files were not found, such as %s; give their tree with "
                               "--source-dir",
                               sources->absent_count, sources->first_absent);
+    sqlite3_finalize(sources->evidence.statement);
     for (size_t i = 0; i < sources->files.capacity; i++) {
         struct known_file *known = sources->files.slots[i].pointer;
         if (known)

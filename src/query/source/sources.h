@@ -13,6 +13,7 @@ struct sources {
     const char *folder; // --source-dir, or NULL
 
     struct hash_table files;
+    struct rows evidence;
     const char *first_absent;
     size_t absent_count;
     bool failed;
