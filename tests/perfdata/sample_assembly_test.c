@@ -77,6 +77,25 @@ static void user_chain_joins_the_samples_with_its_cookie(void **state)
     }
 }
 
+static void user_chain_serves_samples_that_follow_it(void **state)
+{
+    struct builder *b = builder_create(&(struct recording_spec){0});
+    add_event(b, .name = "a");
+    add_raw(b, .time = 1, .pid = 1, .type = 22, .words = WORDS(7, 1, 0x10));
+    add_raw(b, .time = 2, .pid = 2, .type = 22, .words = WORDS(7, 1, 0x20));
+    add_sample(b, .time = 3, .pid = 1, .chain = WORDS(0xa0, DEFERRED, 7));
+    add_sample(b, .time = 4, .pid = 1, .chain = WORDS(0xa1, DEFERRED, 8));
+    add_exit(b, .time = 5, .pid = 2);
+    add_sample(b, .time = 6, .pid = 2, .chain = WORDS(0xb0, DEFERRED, 7)); // another thread
+    struct transcript t = transcribe_built(*state, b, SAVE_FILE);
+    assert_string_equal(t.records,
+                        "3 a 1/1 cpu=0 mode=2 ip=0 period=1 chain=a0," MARK "," USER ",10\n"
+                        "5 exit 2/2 of 0/0\n"
+                        "4 a 1/1 cpu=0 mode=2 ip=0 period=1 chain=a1," MARK "\n"
+                        "6 a 2/2 cpu=0 mode=2 ip=0 period=1 chain=b0," MARK "\n");
+    assert_string_equal(t.diagnostics, "truncated_stack|deferred user chain|2\n");
+}
+
 static void holding_is_bounded(void **state)
 {
     static const char stack[60000];
@@ -107,6 +126,7 @@ int main(void)
         scratch_test(each_counter_of_a_group_that_advanced_is_a_sample),
         scratch_test(inherited_counter_has_a_total_for_each_thread),
         scratch_test(user_chain_joins_the_samples_with_its_cookie),
+        scratch_test(user_chain_serves_samples_that_follow_it),
         scratch_test(holding_is_bounded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -74,27 +74,40 @@ static void splice(struct held_list *to, struct held_list *from)
     *from = (struct held_list){0};
 }
 
-// Counted from 1; 0 for a thread that has never had a sample held.
-static size_t thread_number(const struct deferred_chains *chains, int32_t tid)
+static struct deferring_thread *find_thread(const struct deferred_chains *chains, int32_t tid)
 {
-    return hash_table_number(&chains->thread_by_tid, (uint32_t)tid);
+    size_t number = hash_table_number(&chains->thread_by_tid, (uint32_t)tid);
+    return number ? &chains->threads.items[number - 1] : NULL;
+}
+
+// NULL when memory runs out.
+static struct deferring_thread *get_thread(struct deferred_chains *chains, int32_t tid)
+{
+    if (!find_thread(chains, tid) && vector_push(&chains->threads, (struct deferring_thread){0}) &&
+        !hash_table_add_number(&chains->thread_by_tid, (uint32_t)tid, chains->threads.count))
+        return NULL;
+    return find_thread(chains, tid);
+}
+
+static bool has_user_part_of(const struct deferring_thread *thread, const struct held_sample *held)
+{
+    struct words chain = held->record.sample.chain;
+    return thread->user_part.length && words_at(chain, chain.count - 1) == thread->cookie;
 }
 
 bool deferred_chains_hold(struct deferred_chains *chains, const struct record *sample)
 {
-    if (!thread_number(chains, sample->tid) &&
-        (!vector_push(&chains->threads, (struct held_list){0}) ||
-         !hash_table_add_number(&chains->thread_by_tid, (uint32_t)sample->tid,
-                                chains->threads.count)))
+    struct deferring_thread *thread = get_thread(chains, sample->tid);
+    if (!thread)
         return false;
-    struct held_list *thread = &chains->threads.items[thread_number(chains, sample->tid) - 1];
     size_t size = sizeof(struct held_sample) + size_of_contents(&sample->sample);
     struct held_sample *held = malloc(size);
     if (!held)
         return false;
     *held = (struct held_sample){.record = *sample, .size = size};
     move_contents(&held->record.sample, held->contents);
-    splice(thread, &(struct held_list){held, held});
+    splice(has_user_part_of(thread, held) ? &chains->released : &thread->held,
+           &(struct held_list){held, held});
     chains->held_bytes += size;
     if (chains->held_bytes > MAX_HELD_BYTES)
         deferred_chains_release_all(chains);
@@ -103,29 +116,32 @@ bool deferred_chains_hold(struct deferred_chains *chains, const struct record *s
 
 void deferred_chains_release_thread(struct deferred_chains *chains, int32_t tid)
 {
-    size_t number = thread_number(chains, tid);
-    if (number)
-        splice(&chains->released, &chains->threads.items[number - 1]);
-    chains->has_user_part = false;
+    struct deferring_thread *thread = find_thread(chains, tid);
+    if (!thread)
+        return;
+    splice(&chains->released, &thread->held);
+    text_deinit(&thread->user_part);
+    thread->user_part = (struct text){0};
 }
 
 void deferred_chains_release_all(struct deferred_chains *chains)
 {
     vector_each (thread, &chains->threads)
-        splice(&chains->released, thread);
-    chains->has_user_part = false;
+        splice(&chains->released, &thread->held);
 }
 
 bool deferred_chains_supply(struct deferred_chains *chains, int32_t tid, uint64_t cookie,
                             struct words user_part)
 {
-    deferred_chains_release_thread(chains, tid);
-    chains->has_user_part = true;
-    chains->cookie = cookie;
-    text_clear(&chains->user_part);
-    text_append(&chains->user_part, &(uint64_t){PERF_CONTEXT_USER}, sizeof(uint64_t));
-    text_append(&chains->user_part, user_part.bytes, size_of_words(user_part));
-    return !chains->user_part.failed;
+    struct deferring_thread *thread = get_thread(chains, tid);
+    if (!thread)
+        return false;
+    splice(&chains->released, &thread->held);
+    thread->cookie = cookie;
+    text_clear(&thread->user_part);
+    text_append(&thread->user_part, &(uint64_t){PERF_CONTEXT_USER}, sizeof(uint64_t));
+    text_append(&thread->user_part, user_part.bytes, size_of_words(user_part));
+    return !thread->user_part.failed;
 }
 
 static void drop_first_released(struct deferred_chains *chains)
@@ -141,7 +157,8 @@ bool deferred_chains_take(struct deferred_chains *chains, struct record *sample,
 {
     *sample = chains->released.first->record;
     struct words *chain = &sample->sample.chain;
-    bool joined = chains->has_user_part && words_at(*chain, chain->count - 1) == chains->cookie;
+    const struct deferring_thread *thread = find_thread(chains, sample->tid);
+    bool joined = has_user_part_of(thread, chains->released.first);
     if (!joined)
         diagnostics_add(
             diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "deferred user chain", 1,
@@ -149,13 +166,13 @@ bool deferred_chains_take(struct deferred_chains *chains, struct record *sample,
             "return to user space or the record was lost. Only kernel frames are kept.");
     chain->count--; // the cookie
 
-    size_t user_size = joined ? chains->user_part.length : 0;
+    size_t user_size = joined ? thread->user_part.length : 0;
     size_t size = size_of_contents(&sample->sample) + user_size;
     unsigned char *room = arena_allocate(arena, size);
     if (!room)
         return false;
     room = move_contents(&sample->sample, room);
-    append(&room, chains->user_part.bytes, user_size);
+    append(&room, thread->user_part.bytes, user_size);
     chain->count += user_size / sizeof(uint64_t);
     *bytes += size;
     drop_first_released(chains);
@@ -167,7 +184,8 @@ void deferred_chains_deinit(struct deferred_chains *chains)
     deferred_chains_release_all(chains);
     while (chains->released.first)
         drop_first_released(chains);
+    vector_each (thread, &chains->threads)
+        text_deinit(&thread->user_part);
     vector_free(&chains->threads);
     hash_table_deinit(&chains->thread_by_tid);
-    text_deinit(&chains->user_part);
 }

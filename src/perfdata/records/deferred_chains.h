@@ -5,7 +5,10 @@
 //
 // Such a sample is copied and held until then, so it is delivered after records that are later
 // than it. It goes out with the kernel part alone if its thread exits or moves on to another
-// cookie, if the recording ends, or if too much is held. All zeros is the state with none held.
+// cookie, if the recording ends, or if too much is held. The kernel writes a user part once, and
+// may take more samples on its way out, so each thread's last one is kept for those.
+//
+// All zeros is the state with none held.
 #pragma once
 
 #include "base/diagnostics.h"
@@ -17,15 +20,17 @@ struct held_list {
     struct held_sample *first, *last;
 };
 
+struct deferring_thread {
+    struct held_list held;
+    uint64_t cookie;
+    struct text user_part; // the last that came, after its marker; empty if none did
+};
+
 struct deferred_chains {
-    VECTOR(struct held_list) threads;
+    VECTOR(struct deferring_thread) threads;
     struct hash_table thread_by_tid;
     size_t held_bytes;
     struct held_list released;
-    // The user part that came last.
-    bool has_user_part;
-    uint64_t cookie;
-    struct text user_part;
 };
 
 static inline bool sample_is_deferred(const struct sample *sample)
