@@ -53,6 +53,16 @@ static bool reaches_start(const struct chain *chain, struct judge *judge)
             judge_traits(judge, end[-2]).landmark == LANDMARK_MAIN);
 }
 
+// Start code that keeps no frame pointer ends a chain under any limit.
+static bool cannot_go_on(const struct chain *chain, struct judge *judge)
+{
+    if (!reaches_start(chain, judge))
+        return false;
+    struct frame_shape last =
+        judge_traits(judge, chain->addresses.items[chain->addresses.count - 1]).shape;
+    return last.is_known && !last.frame_pointer;
+}
+
 // A recording seldom states the limit. A longer chain would show that it was raised, but may come
 // after this one's row is written, so it is not heard.
 static bool fills_kernel_limit(const struct chain *chain, struct judge *judge,
@@ -62,10 +72,10 @@ static bool fills_kernel_limit(const struct chain *chain, struct judge *judge,
         return false;
     if (chain->known.counts_markers)
         length = record->sample.chain.count;
-    if (record->event->sample_max_stack)
-        return length == record->event->sample_max_stack;
-    return (length && length == chain->known.sysctl) ||
-           (length == DEFAULT_KERNEL_LIMIT && !reaches_start(chain, judge));
+    uint32_t stated = record->event->sample_max_stack;
+    if (length && length == (stated ? stated : chain->known.sysctl))
+        return !cannot_go_on(chain, judge);
+    return !stated && length == DEFAULT_KERNEL_LIMIT && !reaches_start(chain, judge);
 }
 
 // `deferred_from` counts the addresses before a deferred part; it is SIZE_MAX without one.

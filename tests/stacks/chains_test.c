@@ -6,6 +6,7 @@
 
 #define TEXT 0xffffffff86000000
 #define DEFERRED ((uint64_t)-640)
+#define SIMPLEPERF_META_INFO 129
 
 // Its libc is part of it, so that the trampolines have names.
 #define WITH_FRAME_POINTERS "-static -O0 -fno-omit-frame-pointer"
@@ -132,6 +133,48 @@ static void a_chain_of_the_default_limit_that_reaches_the_start_is_whole(void **
     assert_contains(stacks, ";f;f\n_start;f;f;");
 }
 
+static void a_chain_that_fills_a_stated_limit_is_whole_if_it_could_not_go_on(void **state)
+{
+    struct scratch *s = *state;
+    build(s, WITH_FRAME_POINTERS);
+    scratch_record(s, "-e cpu-clock/call-graph=fp,max-stack=4/u -F 4000 ./app");
+    scratch_run(s, "cpexport -qf perf.data out.db");
+    assert_string_equal(commonest_stack(s), "__libc_start_call_main;main;last_call;spin");
+    scratch_record(s, "-e cpu-clock/call-graph=fp,max-stack=3/u -F 4000 ./app");
+    scratch_run(s, "cpexport -qf perf.data out.db");
+    assert_string_equal(commonest_stack(s), "[truncated];main;last_call;spin");
+}
+
+static void a_branch_stacks_addresses_are_exact(void **state)
+{
+    struct scratch *s = *state;
+    scratch_write_text(s, "map", "1000 100 earlier\n1100 100 caller\n1200 100 leaf\n");
+    struct builder *b = builder_create(&(struct recording_spec){0});
+    add_event(b, .branch_sample_type = PERF_SAMPLE_BRANCH_CALL_STACK,
+              .sample_type = DEFAULT_SAMPLE_TYPE | PERF_SAMPLE_BRANCH_STACK);
+    add_mmap(b, .pid = 7, .start = 0x1000, .size = 0x1000, .path = "//anon");
+    add_sample(b, .time = 1, .pid = 7, .ip = 0x1200, .chain = WORDS(PERF_CONTEXT_USER, 0x1200),
+               .branches = WORDS(0x1100, 0x1200, 0));
+    assert_string_equal(export(s, b, "--perf-map 7=map"), "caller;leaf");
+}
+
+// It has moved them into the call already.
+static void simpleperfs_addresses_are_exact(void **state)
+{
+    struct scratch *s = *state;
+    scratch_write_text(s, "map", "1000 100 earlier\n1100 100 caller\n1200 100 leaf\n");
+    for (int by_simpleperf = 0; by_simpleperf < 2; by_simpleperf++) {
+        struct builder *b = builder_create(&(struct recording_spec){0});
+        add_mmap(b, .pid = 7, .start = 0x1000, .size = 0x1000, .path = "//anon");
+        add_sample(b, .time = 1, .pid = 7, .ip = 0x1200,
+                   .chain = WORDS(PERF_CONTEXT_USER, 0x1200, 0x1100));
+        if (by_simpleperf)
+            builder_add_feature(b, SIMPLEPERF_META_INFO, "key\0value", sizeof "key\0value");
+        assert_string_equal(export(s, b, "--perf-map 7=map"),
+                            by_simpleperf ? "caller;leaf" : "earlier;leaf");
+    }
+}
+
 static void only_broken_frame_pointers_draw_a_warning(void **state)
 {
     struct scratch *s = *state;
@@ -157,6 +200,9 @@ int main(void)
         scratch_test(the_kernels_interrupted_addresses_are_exact),
         scratch_test(a_deferred_user_part_has_its_own_limit),
         scratch_test(a_chain_of_the_default_limit_that_reaches_the_start_is_whole),
+        scratch_test(a_chain_that_fills_a_stated_limit_is_whole_if_it_could_not_go_on),
+        scratch_test(a_branch_stacks_addresses_are_exact),
+        scratch_test(simpleperfs_addresses_are_exact),
         scratch_test(only_broken_frame_pointers_draw_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
