@@ -7,7 +7,8 @@
 
 void counts_init(struct counts *counts, struct export_core *core)
 {
-    *counts = (struct counts){.core = core, .span.first = UINT64_MAX};
+    *counts = (struct counts){.core = core};
+    time_range_init(&counts->times);
 }
 
 void counts_deinit(struct counts *counts)
@@ -74,10 +75,8 @@ bool counts_add_sample(struct counts *counts, const struct resolved_sample *samp
     if (UNLIKELY(uncertain))
         address_space_count_uncertain(sample->actor.thread->space, uncertain);
     // A tool that makes a sample up gives it time 0.
-    if (LIKELY(record->time && record->time != TIME_UNKNOWN)) {
-        counts->span.first = min_u64(counts->span.first, record->time);
-        counts->span.last = max_u64(counts->span.last, record->time);
-    }
+    if (LIKELY(record->time && record->time != TIME_UNKNOWN))
+        time_range_add(&counts->times, record->time);
     if (!broken_stacks_add(&counts->broken, counts->core, sample, err))
         return false;
     if (!sample->stack.path)
@@ -87,7 +86,7 @@ bool counts_add_sample(struct counts *counts, const struct resolved_sample *samp
     return counts->pending_count < MOST_PENDING_COUNTS || counts_flush(counts, err);
 }
 
-void counts_report_cuts(struct counts *counts)
+void counts_report(struct counts *counts)
 {
     struct diagnostics *diagnostics = counts->core->diagnostics;
     if (counts->cut_samples[CUT_BY_OPTION])
@@ -121,6 +120,7 @@ void counts_report_cuts(struct counts *counts)
                         "deeper stacks, record without deferral and raise "
                         "kernel.perf_event_max_stack.",
                         DEFERRED_LIMIT);
+    time_range_report(&counts->times, diagnostics);
     broken_stacks_report(&counts->broken, diagnostics);
     unwinder_report(counts->core->frames.unwinder, diagnostics);
 }

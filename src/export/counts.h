@@ -2,11 +2,7 @@
 #pragma once
 
 #include "export/broken_stacks.h"
-
-// The times of the first and the last sample; `first` is greater if no sample has one.
-struct time_span {
-    uint64_t first, last;
-};
+#include "export/time_range.h"
 
 enum {
     MOST_PENDING_COUNTS = 128,
@@ -25,7 +21,7 @@ struct counts {
     size_t pending_count;
     uint64_t cut_samples[CUT_CAUSE_COUNT];
     struct broken_stacks broken;
-    struct time_span span;
+    struct time_range times;
 };
 
 void counts_init(struct counts *counts, struct export_core *core);
@@ -36,8 +32,8 @@ bool counts_add_sample(struct counts *counts, const struct resolved_sample *samp
 // Call it after the last sample.
 bool counts_flush(struct counts *counts, struct error *err);
 
-// Adds the cut stacks to the diagnostics, by cause, and the broken ones.
-void counts_report_cuts(struct counts *counts);
+// Adds to the diagnostics the cut stacks, by cause, the broken ones, and damaged times.
+void counts_report(struct counts *counts);
 
 // Writes the call tree and its roll-ups. `frame_counts` is by symbol, and starts as zeros.
 bool counts_write_tree(const struct counts *counts, uint64_t *frame_counts, struct error *err);

@@ -96,8 +96,8 @@ static bool finish_rows(struct exporter *e, struct error *err)
 {
     return counts_flush(&e->counts, err) && samples_finish(&e->samples, err) &&
            switches_finish(&e->switches, err) &&
-           waits_finish(&e->waits, e->counts.span.last, err) && calls_finish(&e->calls, err) &&
-           processes_finish(&e->processes, err);
+           waits_finish(&e->waits, time_range_span(&e->counts.times).last, err) &&
+           calls_finish(&e->calls, err) && processes_finish(&e->processes, err);
 }
 
 static bool export_batch(struct exporter *e, const struct record_batch *batch, struct error *err)
@@ -133,7 +133,7 @@ static bool write_closing_tables(struct exporter *e, struct error *err)
     const struct export_job *job = core->job;
     e->outcome->call_paths = core->counted.tree.nodes.count - (ROOT_PATH + 1);
     diagnostics_merge(core->diagnostics, reader_diagnostics(job->reader));
-    counts_report_cuts(&e->counts);
+    counts_report(&e->counts);
 
     uint64_t *frame_counts = calloc(core->symbols.symbols.count, sizeof *frame_counts);
     if (!frame_counts)
@@ -146,7 +146,7 @@ static bool write_closing_tables(struct exporter *e, struct error *err)
     free(frame_counts);
     return ok &&
            write_recording(&core->catalog, reader_recording(job->reader), job->settings,
-                           e->counts.span, e->fingerprint, err) &&
+                           time_range_span(&e->counts.times), e->fingerprint, err) &&
            write_diagnostics(job->sink, core->diagnostics, err);
 }
 

@@ -107,6 +107,22 @@ static void no_made_up_time_is_in_the_range(void **state)
     check_rows(*state, "", "10|40");
 }
 
+static void no_damaged_time_is_in_the_range(void **state)
+{
+    const uint64_t now = UINT64_C(1700000000000000000); // with -k realtime; begin() adds time 10
+    const uint64_t times[] = {now, INT64_MAX, now + 5, now ^ UINT64_C(1) << 56, now + 9};
+    struct builder *b = begin(DEFAULT_SAMPLE_TYPE);
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        add_sample(b, .time = times[i], .pid = 7);
+    export(*state, b, SAVE_FILE);
+    builder_destroy(b);
+    check_rows(*state, "", "1700000000000000000|1700000000000000009");
+    assert_string_equal(scratch_query(*state, "out.db",
+                                      "SELECT count, samples FROM diagnostics, event_info "
+                                      "WHERE subject = 'sample times' AND samples"),
+                        "3|6");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +130,7 @@ int main(void)
         scratch_test(newer_samples_are_inside_their_payload),
         scratch_test(a_stack_of_32_frames_is_cut),
         scratch_test(no_made_up_time_is_in_the_range),
+        scratch_test(no_damaged_time_is_in_the_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
