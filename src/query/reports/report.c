@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-static void note_no_samples(const struct selection *selection, const struct output *output)
+void note_no_samples(const struct selection *selection, const struct output *output)
 {
     const char *what = selection->event.length ? text_string(&selection->event) : "any event";
     if (weighs_time(selection))

@@ -116,17 +116,30 @@ static bool choose_shape(struct selection *selection, struct error *err)
     return rows_finish(&rows);
 }
 
-bool selection_open(struct selection *selection, const char *path,
-                    const struct selection_options *options, struct error *err)
+static bool apply_options(struct selection *selection, struct error *err)
 {
-    *selection = (struct selection){.options = *options};
-    if (!store_open(&selection->store, path, err))
-        return false;
     selection->facts = selection->store.format == 1 ? facts_of_format_1_sql : facts_sql;
     return choose_event(selection, err) && weighing_prepare(selection, err) &&
            apply_filters(selection, err) && choose_keys(selection, err) &&
            choose_shape(selection, err) && define_items(selection, false, &selection->items, err) &&
            define_items(selection, !selection->needs_single_items, &selection->summed_items, err);
+}
+
+bool selection_open(struct selection *selection, const char *path,
+                    const struct selection_options *options, struct error *err)
+{
+    *selection = (struct selection){.options = *options};
+    return store_open(&selection->store, path, err) && apply_options(selection, err);
+}
+
+bool selection_reweigh(struct selection *other, const struct selection *selection,
+                       enum weighing weighing, const char *event, struct error *err)
+{
+    *other = (struct selection){
+        .store = selection->store, .borrows_store = true, .options = selection->options};
+    other->options.weighing = weighing;
+    other->options.event = event;
+    return apply_options(other, err);
 }
 
 bool selection_borrow_for_waits(struct selection *waits, const struct selection *selection,
@@ -140,7 +153,8 @@ bool selection_borrow_for_waits(struct selection *waits, const struct selection 
 
 void selection_close(struct selection *selection)
 {
-    store_close(&selection->store);
+    if (!selection->borrows_store)
+        store_close(&selection->store);
     text_deinit(&selection->event);
     text_deinit(&selection->other_events);
     text_deinit(&selection->remarks);

@@ -64,6 +64,7 @@ struct symbol_ids {
 
 struct selection {
     struct store store;
+    bool borrows_store;
     struct selection_options options;
     int64_t event_id; // 0 if time is weighed and no event was named
     struct text event;
@@ -95,6 +96,9 @@ struct selection {
 // `path` and the options' strings are borrowed. Needs a close even after a failure.
 bool selection_open(struct selection *selection, const char *path,
                     const struct selection_options *options, struct error *err);
+// The same options on the same open database, but for another weighing or event. Needs a close too.
+bool selection_reweigh(struct selection *other, const struct selection *selection,
+                       enum weighing weighing, const char *event, struct error *err);
 void selection_close(struct selection *selection);
 
 // The waits that pass the same filters. `waits` borrows all but its `items`, which are to be freed,
