@@ -11,6 +11,7 @@
 #include "export/source_files.h"
 #include "export/switches.h"
 #include "export/waits.h"
+#include "machine/findings.h"
 #include "machine/scout.h"
 #include "stacks/look_ahead.h"
 
@@ -138,7 +139,7 @@ static bool write_closing_tables(struct exporter *e, struct error *err)
     uint64_t *frame_counts = calloc(core->symbols.symbols.count, sizeof *frame_counts);
     if (!frame_counts)
         return fail_no_memory(err);
-    bool ok = machines_finish(&core->machines, err) &&
+    bool ok = machines_report_findings(&core->machines, err) &&
               counts_write_tree(&e->counts, frame_counts, err) &&
               (!job->settings->annotate || write_instructions(core, &e->sampled, err)) &&
               write_source_files(core, err) &&

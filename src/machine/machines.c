@@ -103,10 +103,7 @@ bool machines_init(struct machines *machines, const struct symbol_search *search
                    struct workers *workers, struct diagnostics *diagnostics, struct error *err)
 {
     // Version 0 is that of every empty address space.
-    *machines = (struct machines){.search = search,
-                                  .workers = workers,
-                                  .diagnostics = diagnostics,
-                                  .next_jit_change = UINT64_MAX};
+    *machines = (struct machines){.search = search, .workers = workers, .diagnostics = diagnostics};
     if (!find_chain_limit(search, &machines->chain_limit))
         return fail_no_memory(err);
     machines->dsos = dso_set_create(search, workers, err);
@@ -124,7 +121,7 @@ void machines_deinit(struct machines *machines)
     }
     dso_set_destroy(machines->dsos);
     vector_free(&machines->all);
-    vector_free(&machines->dumps);
+    jit_clock_deinit(&machines->jits);
     hash_table_deinit(&machines->by_pid);
     hash_table_deinit(&machines->default_users);
     arena_deinit(&machines->arena);
@@ -134,13 +131,8 @@ static bool add_jitdump(struct machines *machines, struct machine *machine,
                         const struct mapping *mapping, struct error *err)
 {
     struct dso *dso = mapped_dsos_jit(&machine->mapped, mapping->pid, err);
-    if (!dso || !dso_load(machines->dsos, dso, err))
-        return false;
-    bool is_listed = jit_code_next_change(dso->jit) != UINT64_MAX;
-    if (!jit_code_add_dump(dso->jit, mapping->path, mapping->file.inode, err))
-        return false;
-    machines->next_jit_change = 0;
-    return is_listed || vector_push(&machines->dumps, dso->jit) || fail_no_memory(err);
+    return dso && dso_load(machines->dsos, dso, err) &&
+           jit_clock_add_dump(&machines->jits, dso->jit, mapping->path, mapping->file.inode, err);
 }
 
 static bool add_user_mapping(struct machines *machines, struct machine *machine,
@@ -192,29 +184,12 @@ static uint64_t time_of(const struct machines *machines, const struct record *re
     return machines->sample_time ? machines->sample_time + 1 : 0;
 }
 
-static bool advance_jits(struct machines *machines, uint64_t time, struct error *err)
-{
-    machines->jit_epoch++;
-    machines->next_jit_change = UINT64_MAX;
-    size_t kept = 0;
-    vector_each (code, &machines->dumps) {
-        if (!jit_code_advance(*code, time, err))
-            return false;
-        uint64_t next = jit_code_next_change(*code);
-        machines->next_jit_change = min_u64(machines->next_jit_change, next);
-        if (next != UINT64_MAX)
-            machines->dumps.items[kept++] = *code;
-    }
-    machines->dumps.count = kept;
-    return true;
-}
-
 // The child inherits the generated code of this moment.
 static bool fork_task(struct machines *machines, struct machine *machine,
                       const struct record *record, struct error *err)
 {
     uint64_t time = time_of(machines, record);
-    if (time >= machines->next_jit_change && !advance_jits(machines, time, err))
+    if (!jit_clock_advance(&machines->jits, time, err))
         return false;
     return thread_fork(&machine->threads, &record->task, time) || fail_no_memory(err);
 }
@@ -260,12 +235,11 @@ bool machines_actor(struct machines *machines, const struct record *record, enum
 
     if (record->time != TIME_UNKNOWN)
         machines->sample_time = max_u64(machines->sample_time, record->time);
-    if (UNLIKELY(machines->sample_time >= machines->next_jit_change) &&
-        !advance_jits(machines, machines->sample_time, err))
+    if (!jit_clock_advance(&machines->jits, machines->sample_time, err))
         return false;
     struct address_space *space = actor->thread->space;
-    if (UNLIKELY(space->has_jit && space->jit_epoch != machines->jit_epoch)) {
-        space->jit_epoch = machines->jit_epoch;
+    if (UNLIKELY(space->has_jit && space->jit_epoch != machines->jits.epoch)) {
+        space->jit_epoch = machines->jits.epoch;
         space->version = ++machines->last_version;
     }
     return true;
@@ -293,67 +267,5 @@ bool machines_locate(struct machines *machines, struct actor actor, enum cpu_mod
         space->has_jit = true;
         space->version = ++machines->last_version;
     }
-    return true;
-}
-
-// A map that the user gave must be accounted for even if it named nothing, and so has no DSO row.
-static bool account_for_map(struct machines *machines, int32_t pid)
-{
-    bool found = false;
-    vector_each (machine, &machines->all) {
-        struct dso *dso = hash_table_pointer(&(*machine)->mapped.jits_by_pid, (uint32_t)pid);
-        if (!dso)
-            continue;
-        found = true;
-        diagnostics_merge(machines->diagnostics, &dso->report.diagnostics);
-        diagnostics_deinit(&dso->report.diagnostics);
-        dso->report.diagnostics = (struct diagnostics){0};
-    }
-    return found;
-}
-
-static void report_uncertain(struct machines *machines, const struct hash_table *jits)
-{
-    for (size_t i = 0; i < jits->capacity; i++) {
-        const struct dso *dso = jits->slots[i].pointer;
-        if (dso && dso->uncertain_frames)
-            diagnostics_add(
-                machines->diagnostics, DIAGNOSTIC_UNCERTAIN, dso->long_name, dso->uncertain_frames,
-                "The perf map lists different functions at these addresses and holds "
-                "no times, so the last was taken. A jitdump has times: run node with "
-                "--perf-prof, or python with -X perf_jit, under `perf record -k mono`.");
-    }
-}
-
-bool machines_finish(struct machines *machines, struct error *err)
-{
-    const struct symbol_search *search = machines->search;
-    for (size_t i = 0; i < search->perf_map_count; i++)
-        if (!account_for_map(machines, search->perf_maps[i].pid))
-            diagnostics_add(
-                machines->diagnostics, DIAGNOSTIC_UNUSABLE_FILE, search->perf_maps[i].path, 1,
-                "The recording has no generated code of process %" PRId32
-                ". Give --perf-map the pid that perf saw, not the one inside a container.",
-                search->perf_maps[i].pid);
-
-    const char *guest_files[] = {search->guest_kallsyms, search->guest_modules,
-                                 search->guest_mount};
-    for (size_t i = 0; machines->all.count == 1 && i < COUNT_OF(guest_files); i++)
-        if (guest_files[i])
-            diagnostics_add(machines->diagnostics, DIAGNOSTIC_UNUSABLE_FILE, guest_files[i], 1,
-                            "The recording has no guest. Record with perf kvm --guest record.");
-
-    size_t unmounted = 0; // the host counts too
-    vector_each (machine, &machines->all) {
-        unmounted += !(*machine)->root;
-        report_uncertain(machines, &(*machine)->mapped.jits_by_pid);
-        if (!kernel_finish((*machine)->kernel, err))
-            return false;
-    }
-    for (size_t i = 0; machines->all.count > 1 && unmounted == 1 && i < COUNT_OF(guest_files); i++)
-        if (guest_files[i] && guest_files[i] != search->guest_mount)
-            diagnostics_add(
-                machines->diagnostics, DIAGNOSTIC_UNUSABLE_FILE, guest_files[i], 1,
-                "The file was not used, as each guest has a folder under --guestmount.");
     return true;
 }

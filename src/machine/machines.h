@@ -1,6 +1,7 @@
 // The state of the host and its guests at the time of the last record: kernels, threads and maps.
 #pragma once
 
+#include "machine/jit_clock.h"
 #include "machine/kernel/kernel.h"
 #include "machine/mapped_dsos.h"
 #include "machine/thread.h"
@@ -37,10 +38,7 @@ struct machines {
     uint32_t last_version; // versions of address spaces and of the kernels come from here
     bool marks_exec;       // COMM records tell an exec from a rename
     uint64_t sample_time;  // of the last sample
-
-    VECTOR(struct jit_code *) dumps; // JITs whose code has changes still to come
-    uint64_t next_jit_change;
-    uint32_t jit_epoch;
+    struct jit_clock jits;
 };
 
 // The arguments must outlive it; `workers` may be NULL. Deinit it after a failure too.
@@ -50,9 +48,6 @@ void machines_deinit(struct machines *machines);
 
 // Takes any record; those that change no state are ignored.
 bool machines_apply(struct machines *machines, const struct record *record, struct error *err);
-
-// After the last record: reports what the user named in vain.
-bool machines_finish(struct machines *machines, struct error *err);
 
 static inline struct machine *machines_find(const struct machines *machines, int32_t pid)
 {

@@ -1,0 +1,33 @@
+#include "machine/jit_clock.h"
+
+bool jit_clock_add_dump(struct jit_clock *clock, struct jit_code *code, const char *path,
+                        uint64_t inode, struct error *err)
+{
+    bool is_listed = jit_code_next_change(code) != UINT64_MAX;
+    if (!jit_code_add_dump(code, path, inode, err))
+        return false;
+    clock->next_change = 0;
+    return is_listed || vector_push(&clock->changing, code) || fail_no_memory(err);
+}
+
+bool jit_clock_apply_changes(struct jit_clock *clock, uint64_t time, struct error *err)
+{
+    clock->epoch++;
+    clock->next_change = UINT64_MAX;
+    size_t kept = 0;
+    vector_each (code, &clock->changing) {
+        if (!jit_code_advance(*code, time, err))
+            return false;
+        uint64_t next = jit_code_next_change(*code);
+        clock->next_change = min_u64(clock->next_change, next);
+        if (next != UINT64_MAX)
+            clock->changing.items[kept++] = *code;
+    }
+    clock->changing.count = kept;
+    return true;
+}
+
+void jit_clock_deinit(struct jit_clock *clock)
+{
+    vector_free(&clock->changing);
+}
