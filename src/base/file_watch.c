@@ -4,6 +4,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 enum {
     END_SIZE = 4096 // an ELF file's build id is at its start, and its section headers at its end
@@ -37,9 +38,11 @@ static uint64_t hash_ends(const struct watched_file *file)
 {
     if (!file->bytes)
         return 0;
-    size_t size = (size_t)file->status.st_size, part = min_u64(size, END_SIZE);
-    return hash_bytes((const char *)file->bytes + size - part, part,
-                      hash_bytes(file->bytes, part, 0));
+    // The last page may be a copy, which would show no change.
+    size_t size = (size_t)file->status.st_size;
+    size_t tail = min_u64(size, END_SIZE + (size_t)sysconf(_SC_PAGESIZE));
+    return hash_bytes((const char *)file->bytes + size - tail, tail,
+                      hash_bytes(file->bytes, min_u64(size, END_SIZE), 0));
 }
 
 void file_watch_add(struct file_watch *watch, const char *path, const struct stat *status,

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "elf/dwarf_guard.h"
+#include "elf/elf_mapping.h"
 
 #include <elfutils/libdw.h>
 #include <elfutils/libdwelf.h>
@@ -110,9 +111,10 @@ static int map_file(int fd, struct elf_file *draft)
     char magic[SELFMAG];
     if (pread(fd, magic, SELFMAG, 0) != SELFMAG || memcmp(magic, ELFMAG, SELFMAG) != 0)
         return errno ? errno : ENOEXEC;
-    // This reads the file only if it could not be mapped.
     draft->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-    if (!draft->elf || elf_cntl(draft->elf, ELF_C_FDREAD) == 0)
+    bool is_mapped = !errno; // else the next call reads the file
+    if (!draft->elf ||
+        (elf_cntl(draft->elf, ELF_C_FDREAD) == 0 && (!is_mapped || elf_mapping_pin_end(draft->elf))))
         return 0;
     int code = errno ? errno : EIO;
     elf_end(draft->elf);

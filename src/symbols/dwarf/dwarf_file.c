@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "elf/dwarf_guard.h"
+#include "elf/elf_mapping.h"
 #include "elf/module_relocate.h"
 
 #include <errno.h>
@@ -162,6 +163,8 @@ static int open_again(struct dwarf_file *file, const struct elf_file *source, co
         file->elf = elf_begin(fd, writable ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ_MMAP, NULL);
         code = begin_dwarf(file, runtime);
         elf_cntl(file->elf, ELF_C_FDDONE);
+        if (!code && !elf_mapping_pin_end(file->elf))
+            code = ENOMEM;
     }
     close(fd);
     return code;

@@ -1,6 +1,7 @@
 #include "symbols/dwarf/dwarf_links.h"
 
 #include "elf/dwarf_guard.h"
+#include "elf/elf_mapping.h"
 #include "symbols/find/debug_places.h"
 #include "symbols/find/debuginfod.h"
 
@@ -167,7 +168,8 @@ bool dwarf_link_split(const struct dwarf_file *file, const struct symbol_search 
     search_note_failure(search, text_string(path), errno);
     if (whole->cu) {
         Dwarf *split = dwarf_guard_adopt(dwarf_cu_getdwarf(whole->cu));
-        if (lacked_memory_to_inflate(dwarf_getelf(split)))
+        if (lacked_memory_to_inflate(dwarf_getelf(split)) ||
+            !elf_mapping_pin_end(dwarf_getelf(split)))
             return false;
     } else {
         struct text first = {0};
