@@ -1,7 +1,8 @@
 -- Run when all rows are in.
 
--- perf's viewer lists only these names in its call graph.
-UPDATE comms SET has_calls = 1 WHERE id IN (SELECT comm_id FROM calls);
+-- perf's viewer lists only these names in its call graph. A call has the name of its caller, so
+-- the outermost ones tell, and an index finds those.
+UPDATE comms SET has_calls = 1 WHERE id IN (SELECT comm_id FROM calls WHERE parent_id = 0);
 
 -- For samples_view's `thread_name`. The bulk loader builds no index of two columns.
 CREATE INDEX comms_by_thread ON comms (c_thread_id, c_time);

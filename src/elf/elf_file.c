@@ -113,8 +113,8 @@ static int map_file(int fd, struct elf_file *draft)
         return errno ? errno : ENOEXEC;
     draft->elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
     bool is_mapped = !errno; // else the next call reads the file
-    if (!draft->elf ||
-        (elf_cntl(draft->elf, ELF_C_FDREAD) == 0 && (!is_mapped || elf_mapping_pin_end(draft->elf))))
+    if (!draft->elf || (elf_cntl(draft->elf, ELF_C_FDREAD) == 0 &&
+                        (!is_mapped || elf_mapping_pin_end(draft->elf))))
         return 0;
     int code = errno ? errno : EIO;
     elf_end(draft->elf);

@@ -6,6 +6,7 @@
 #include "base/embed.h"
 #include "sqlite/btree/bulk_table.h"
 #include "sqlite/format.h"
+#include "sqlite/row_window.h"
 #include "sqlite/staged_table.h"
 
 #include <pthread.h>
@@ -37,7 +38,7 @@ static const struct {
     [TABLE_SELECTED_EVENTS] = {.staged = true},
     [TABLE_MACHINES] = {.staged = true},
     [TABLE_BRANCH_TYPES] = {.staged = true},
-    [TABLE_CALLS] = {.staged = true},
+    [TABLE_CALLS] = {.key_order = KEYS_SPILLED},
     [TABLE_RECORDINGS] = {.staged = true},
     [TABLE_EVENT_INFO] = {.staged = true},
     [TABLE_DIAGNOSTICS] = {.staged = true},
@@ -52,6 +53,8 @@ struct database {
     struct output_file output;
     struct page_file pages;
     struct bulk_table *bulk[TABLE_COUNT]; // NULL for a staged table
+    // A call's row comes when it ends, so that of a long one is late. Those few are staged.
+    struct row_window calls;
 
     pthread_mutex_t staging_lock; // over the next two while rows arrive
     struct connection connection;
@@ -62,7 +65,7 @@ static bool write_row(struct row_sink *sink, enum table table, const struct cell
                       size_t column_count, struct error *err)
 {
     struct database *database = (struct database *)sink;
-    if (database->bulk[table])
+    if (database->bulk[table] && table != TABLE_CALLS)
         return bulk_table_write_row(database->bulk[table], cells, column_count, err);
     pthread_mutex_lock(&database->staging_lock);
     bool ok = staged_table_write_row(&database->staged[table], &database->connection, cells,
@@ -71,13 +74,9 @@ static bool write_row(struct row_sink *sink, enum table table, const struct cell
     return ok;
 }
 
-static bool write_integer_rows(struct row_sink *sink, enum table table, const int64_t *values,
+static bool stage_integer_rows(struct database *database, enum table table, const int64_t *values,
                                size_t column_count, size_t row_count, struct error *err)
 {
-    struct database *database = (struct database *)sink;
-    if (database->bulk[table])
-        return bulk_table_write_integer_rows(database->bulk[table], values, column_count, row_count,
-                                             err);
     pthread_mutex_lock(&database->staging_lock);
     bool ok = staged_table_write_integer_rows(&database->staged[table], &database->connection,
                                               values, column_count, row_count, err);
@@ -85,9 +84,36 @@ static bool write_integer_rows(struct row_sink *sink, enum table table, const in
     return ok;
 }
 
+static bool write_calls(struct database *database, const int64_t *values, size_t row_count,
+                        struct error *err)
+{
+    size_t width = database->calls.column_count;
+    for (const int64_t *row = values; row_count--; row += width) {
+        bool late;
+        if (!row_window_add(&database->calls, row, &late, err) ||
+            (late && !stage_integer_rows(database, TABLE_CALLS, row, width, 1, err)))
+            return false;
+    }
+    return true;
+}
+
+static bool write_integer_rows(struct row_sink *sink, enum table table, const int64_t *values,
+                               size_t column_count, size_t row_count, struct error *err)
+{
+    struct database *database = (struct database *)sink;
+    if (table == TABLE_CALLS && column_count == database->calls.column_count)
+        return write_calls(database, values, row_count, err);
+    if (database->bulk[table])
+        return bulk_table_write_integer_rows(database->bulk[table], values, column_count, row_count,
+                                             err);
+    return stage_integer_rows(database, table, values, column_count, row_count, err);
+}
+
 static bool end_table(struct row_sink *sink, enum table table, struct error *err)
 {
     struct database *database = (struct database *)sink;
+    if (table == TABLE_CALLS && !row_window_finish(&database->calls, err))
+        return false;
     return !database->bulk[table] || bulk_table_finish(database->bulk[table], err);
 }
 
@@ -116,12 +142,14 @@ static bool start_loading(struct database *database, struct error *err)
               connection_run(&database->connection, "BEGIN", err);
     for (enum table i = 0; ok && i < TABLE_COUNT; i++) {
         const char *name = table_describe(i)->name;
-        if (loading[i].staged)
-            database->staged[i].name = name;
-        else
+        database->staged[i].name = name;
+        if (!loading[i].staged)
             ok = (database->bulk[i] = bulk_table_create(&database->connection, &database->pages,
                                                         name, loading[i].key_order, err));
     }
+    database->calls =
+        (struct row_window){.table = database->bulk[TABLE_CALLS],
+                            .column_count = table_describe(TABLE_CALLS)->column_count};
     return ok;
 }
 
@@ -198,6 +226,7 @@ void database_destroy(struct database *database)
     disconnect(database);
     for (size_t i = 0; i < TABLE_COUNT; i++)
         bulk_table_destroy(database->bulk[i]);
+    row_window_deinit(&database->calls);
     output_file_deinit(&database->output);
     pthread_mutex_destroy(&database->staging_lock);
     free(database);

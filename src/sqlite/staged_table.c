@@ -2,29 +2,20 @@
 
 #include "base/text.h"
 
-// Runs the SQL that a query, which this finalizes, gives as its one value.
-static bool run_selected(struct connection *connection, sqlite3_stmt *query, struct error *err)
-{
-    if (!query)
-        return false;
-    const char *selected = (const char *)sqlite3_column_text(query, 0);
-    char *sql = selected ? sqlite3_mprintf("%s", selected) : NULL;
-    sqlite3_finalize(query); // nothing can be dropped while it runs
-    bool ok = sql ? connection_run(connection, sql, err) : fail_no_memory(err);
-    sqlite3_free(sql);
-    return ok;
-}
-
-// With the very same definition, the copy moves whole records without decoding them.
 static bool create_twin(const struct staged_table *table, struct connection *connection,
                         struct error *err)
 {
     sqlite3_stmt *query = connection_select_row(
-        connection, err,
-        "SELECT 'CREATE TEMP TABLE staged_' || name || substr(sql, instr(sql, '('))"
-        "FROM sqlite_master WHERE name = %Q",
+        connection, err, "SELECT substr(sql, instr(sql, '(')) FROM sqlite_master WHERE name = %Q",
         table->name);
-    return run_selected(connection, query, err);
+    if (!query)
+        return false;
+    const unsigned char *columns = sqlite3_column_text(query, 0);
+    bool ok = columns ? connection_run_format(connection, err, "CREATE TEMP TABLE staged_%s %s",
+                                              table->name, columns)
+                      : fail_no_memory(err);
+    sqlite3_finalize(query);
+    return ok;
 }
 
 static bool prepare_insert(struct staged_table *table, struct connection *connection,
@@ -95,18 +86,11 @@ bool staged_table_write_integer_rows(struct staged_table *table, struct connecti
     return ok;
 }
 
-// Indexes are dropped and made again, since sorting costs half as much as inserting at random.
 bool staged_table_copy(struct staged_table *table, struct connection *connection, struct error *err)
 {
-    if (!table->insert)
-        return true;
-    sqlite3_stmt *query = connection_select_row(
-        connection, err,
-        "SELECT printf('%%s INSERT INTO %s SELECT * FROM staged_%s; %%s',"
-        "              group_concat('DROP INDEX ' || name || ';', ''), group_concat(sql, ';'))"
-        "FROM sqlite_master WHERE type = 'index' AND tbl_name = %Q",
-        table->name, table->name, table->name);
-    return run_selected(connection, query, err);
+    return !table->insert ||
+           connection_run_format(connection, err, "INSERT INTO %s SELECT * FROM staged_%s",
+                                 table->name, table->name);
 }
 
 void staged_table_deinit(struct staged_table *table)

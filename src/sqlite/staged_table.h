@@ -1,4 +1,4 @@
-// A table that libsqlite3 fills, with ids in any order. The bulk loader has the file while rows
+// Rows that libsqlite3 inserts, with ids in any order. The bulk loader has the file while rows
 // arrive, so they wait in a temporary twin of the table, which spills to disk when it outgrows
 // its cache, and are copied afterwards.
 #pragma once

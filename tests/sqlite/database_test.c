@@ -183,7 +183,7 @@ static void staged_rows_keep_their_types(void **state)
 }
 
 enum {
-    MANY = 1 << 16 // calls enough to outgrow the staging cache
+    MANY = 1 << 16
 };
 
 // Calls, with their ids out of order, among rows for the bulk loader.
@@ -216,6 +216,40 @@ static void calls_come_in_any_order_and_mark_their_comms(void **state)
     assert_answer(*state, "SELECT count(*) FROM calls INDEXED BY pcpid_idx", "65537");
     assert_answer(*state, "SELECT comm, has_calls FROM comms", "unknown|1\nidle|\nbusy|1");
     assert_answer(*state, "SELECT count(*) FROM call_paths WHERE symbol_id = 0", "657");
+}
+
+// More than the window holds, and keys for three runs. Every 1,000th call ends last.
+static void long_calls_and_spilled_keys_find_their_places(void **state)
+{
+    enum {
+        CALLS = 600000
+    };
+    struct database *database = create(*state, NULL);
+    struct error err;
+    for (int last = 0; last < 2; last++)
+        for (int64_t id = 1; id <= CALLS; id++) {
+            int64_t call[14] = {id, [4] = 3 * id, [9] = id % 101 - 50, [11] = id / 5000};
+            if ((id % 1000 == 1) == last)
+                assert_ok(try_integers(database, TABLE_CALLS, call, 14, &err), err);
+        }
+    assert_ok(try_integers(database, TABLE_CALLS, (int64_t[14]){INT64_MAX}, 14, &err), err);
+    commit(*state, database);
+    assert_answer(*state, "SELECT count(*), sum(call_time = 3 * id) FROM calls", "600002|600001");
+    assert_answer(*state,
+                  "SELECT count(*), min(id) FROM calls INDEXED BY pcpid_idx "
+                  "WHERE parent_call_path_id = -49",
+                  "5941|1");
+}
+
+static void a_call_that_comes_twice_is_refused(void **state)
+{
+    struct database *database = create(*state, NULL);
+    struct error err;
+    for (int i = 0; i < 2; i++)
+        assert_ok(try_integers(database, TABLE_CALLS, (int64_t[14]){7}, 14, &err), err);
+    assert_false(database_commit(database, &err));
+    assert_contains(err.message, "UNIQUE");
+    database_destroy(database);
 }
 
 static void the_planner_uses_the_indexes_and_pages_by_id(void **state)
@@ -259,7 +293,7 @@ static void a_commit_can_be_cancelled(void **state)
     assert_string_equal(scratch_run(*state, "ls -A"), "");
 }
 
-// The limits stop the schema, the loader, the staging file and the copy in turn.
+// The limits stop the schema, the loader and the commit in turn.
 static void a_write_that_fails_at_any_stage_is_reported_with_its_cause(void **state)
 {
     struct database_options options = {.path = scratch_path(*state, "out.db")};
@@ -292,6 +326,8 @@ int main(void)
         scratch_test(a_sample_has_the_name_that_its_thread_had_then),
         scratch_test(staged_rows_keep_their_types),
         scratch_test(calls_come_in_any_order_and_mark_their_comms),
+        scratch_test(long_calls_and_spilled_keys_find_their_places),
+        scratch_test(a_call_that_comes_twice_is_refused),
         scratch_test(the_planner_uses_the_indexes_and_pages_by_id),
         scratch_test(a_commit_can_be_cancelled),
         scratch_test(a_write_that_fails_at_any_stage_is_reported_with_its_cause),

@@ -1,12 +1,17 @@
 #include "sqlite/btree/bulk_table.h"
 
-#include "base/containers/sort.h"
+#include "sqlite/btree/key_runs.h"
 #include "sqlite/btree/table_rows.h"
+
+enum {
+    KEYS_IN_A_RUN = 1 << 18, // 4 MiB, and as much again while they are sorted
+};
 
 struct bulk_index {
     size_t column;
     struct btree tree;
-    VECTOR(struct sort_pair) unsorted; // with KEYS_UNORDERED: the biased value, and the rowid
+    VECTOR(struct sort_pair) unsorted;
+    struct key_runs runs;
 };
 
 struct bulk_table {
@@ -20,9 +25,6 @@ struct bulk_table {
     struct text scratch;
     VECTOR(struct bulk_index) indexes;
 };
-
-// Flipping this bit makes signed values sort as unsigned ones.
-static const uint64_t sign_bias = (uint64_t)1 << 63;
 
 // A broken rule is the program's fault, but would make a damaged file if it were let through.
 static bool fail_misuse(const struct bulk_table *table, const char *fault, struct error *err)
@@ -48,13 +50,21 @@ static bool check_ids(const struct bulk_table *table, const int64_t *rows, size_
     return ascend || fail_misuse(table, "got ids that do not ascend", err);
 }
 
+static bool spill_keys(struct bulk_index *index, struct error *err)
+{
+    size_t count = index->unsorted.count;
+    index->unsorted.count = 0;
+    return key_runs_add(&index->runs, index->tree.file->output, index->unsorted.items, count, err);
+}
+
 static inline bool index_row(const struct bulk_table *table, struct bulk_index *index,
                              struct btree_key key, struct error *err)
 {
-    if (table->order == KEYS_UNORDERED) {
-        struct sort_pair pair = {(uint64_t)key.value ^ sign_bias, (uint64_t)key.rowid};
-        return vector_push(&index->unsorted, pair) || fail_no_memory(err);
-    }
+    if (table->order == KEYS_SPILLED && index->unsorted.count == KEYS_IN_A_RUN &&
+        !spill_keys(index, err))
+        return false;
+    if (table->order != KEYS_ORDERED)
+        return vector_push(&index->unsorted, pair_of_key(key)) || fail_no_memory(err);
     if (UNLIKELY(key.value < index->tree.last_key.value) && index->tree.cells.count)
         return fail_misuse(table, "got index keys out of order", err);
     return btree_add_index_entry(&index->tree, key, err);
@@ -99,13 +109,15 @@ bool bulk_table_write_row(struct bulk_table *table, const struct cell *cells, si
 // The sort is stable, which leaves equal values in the order of their rowids.
 static bool finish_index(struct bulk_index *index, struct error *err)
 {
+    if (index->runs.has_file &&
+        !(spill_keys(index, err) && key_runs_merge(&index->runs, &index->tree, err)))
+        return false;
+    key_runs_deinit(&index->runs);
     if (!sort_pairs(index->unsorted.items, index->unsorted.count))
         return fail_no_memory(err);
-    vector_each (pair, &index->unsorted) {
-        struct btree_key key = {(int64_t)(pair->key ^ sign_bias), (int64_t)pair->value};
-        if (!btree_add_index_entry(&index->tree, key, err))
+    vector_each (pair, &index->unsorted)
+        if (!btree_add_index_entry(&index->tree, key_of_pair(*pair), err))
             return false;
-    }
     vector_free(&index->unsorted);
     return btree_finish(&index->tree, err);
 }
@@ -115,6 +127,7 @@ static void free_buffers(struct bulk_table *table)
     vector_each (index, &table->indexes) {
         btree_deinit(&index->tree);
         vector_free(&index->unsorted);
+        key_runs_deinit(&index->runs);
     }
     vector_free(&table->indexes);
     btree_deinit(&table->tree);
