@@ -1,6 +1,10 @@
 #include "query/group/series.h"
 
+#include "query/select/weighing.h"
 #include "query/sql_text.h"
+#include "query/table_pages.h"
+
+#include <inttypes.h>
 
 enum {
     PATH_COLUMN,
@@ -8,6 +12,10 @@ enum {
     SAMPLES_COLUMN,
     PERIOD_COLUMN,
     FIRST_FIELD_COLUMN,
+};
+
+enum {
+    BATCH_SIZE = 256,
 };
 
 // A span of time in which a thread kept its name.
@@ -31,6 +39,11 @@ struct scan {
     struct name_span *spans; // by thread id: the one that was last needed
     size_t thread_count;
     struct rows span_query;
+
+    item_visitor *visit;
+    void *context;
+    struct item batch[BATCH_SIZE];
+    size_t batched;
 };
 
 static int position_of(const struct series *series, const char *key)
@@ -109,8 +122,24 @@ static bool add_series_of(struct scan *scan, const uint64_t *input)
     return (number && vector_push(&scan->series_of, number)) || fail_no_memory(scan->err);
 }
 
-// 0 on failure.
-static uint32_t find_series(struct scan *scan, const struct rows *row)
+// 0 on failure. Fields that no key reads must be 0.
+static uint32_t find_series(struct scan *scan, uint64_t *input)
+{
+    if (scan->spans && !round_time(scan, input))
+        return 0;
+    if (scan->last_series && memcmp(input, scan->last_input, sizeof scan->last_input) == 0)
+        return scan->last_series;
+
+    uint32_t number = tuple_number(&scan->inputs, input);
+    if (!number)
+        return fail_no_memory(scan->err);
+    if (number > scan->series_of.count && !add_series_of(scan, input))
+        return 0;
+    memcpy(scan->last_input, input, sizeof scan->last_input);
+    return scan->last_series = scan->series_of.items[number - 1];
+}
+
+static uint32_t series_of_row(struct scan *scan, const struct rows *row)
 {
     uint64_t input[ITEM_FIELD_COUNT] = {0};
     for (enum item_field field = 0; field < ITEM_STATE; field++)
@@ -120,22 +149,65 @@ static uint32_t find_series(struct scan *scan, const struct rows *row)
     if (*state &&
         !(input[ITEM_STATE] = word_of_text(string_pool_intern(&scan->series->texts, state))))
         return fail_no_memory(scan->err);
-    if (scan->spans && !round_time(scan, input))
-        return 0;
-    if (scan->last_series && memcmp(input, scan->last_input, sizeof input) == 0)
-        return scan->last_series;
+    return find_series(scan, input);
+}
 
-    uint32_t number = tuple_number(&scan->inputs, input);
-    if (!number)
-        return fail_no_memory(scan->err);
-    if (number > scan->series_of.count && !add_series_of(scan, input))
-        return 0;
-    memcpy(scan->last_input, input, sizeof input);
-    return scan->last_series = scan->series_of.items[number - 1];
+static bool visit_batch(struct scan *scan)
+{
+    size_t count = scan->batched;
+    scan->batched = 0;
+    if (scan->series->prefetch)
+        scan->series->prefetch(scan->context, scan->batch, count);
+    for (size_t i = 0; i < count; i++)
+        if (!scan->visit(scan->context, &scan->batch[i], scan->err))
+            return false;
+    return true;
+}
+
+// Takes the batch's next item, which has been filled.
+static bool add_item(struct scan *scan)
+{
+    return scan->batch[scan->batched++].series && (scan->batched < BATCH_SIZE || visit_batch(scan));
+}
+
+// The first are in the order of `enum item_field`.
+static const char *const sample_columns[] = {
+    "machine_id",   "thread_id", "comm_id",    "cpu",    "time", "evsel_id",
+    "call_path_id", "symbol_id", "sym_offset", "period", NULL};
+
+static bool add_sample(void *context, int64_t id, const int64_t *cells, struct error *err)
+{
+    enum {
+        EVENT = ITEM_STATE,
+        PATH,
+        SYMBOL,
+        OFFSET,
+        PERIOD
+    };
+    (void)id, (void)err;
+    struct scan *scan = context;
+    if (cells[EVENT] != scan->selection->event_id)
+        return true;
+    uint64_t input[ITEM_FIELD_COUNT] = {0}, changes = !scan->last_series;
+    for (unsigned left = scan->reads & ~(1U << ITEM_STATE); left; left &= left - 1) {
+        int field = __builtin_ctz(left);
+        changes |= (input[field] = cells[field]) ^ scan->last_input[field];
+    }
+    bool with_places = scan->series->with_places;
+    scan->batch[scan->batched] =
+        (struct item){.path = cells[PATH],
+                      .symbol_id = cells[PATH] && !with_places ? 0 : cells[SYMBOL],
+                      .sym_offset = with_places ? cells[OFFSET] : 0,
+                      .cost = {1, cells[PERIOD]},
+                      .series = changes ? find_series(scan, input) : scan->last_series,
+                      .machine_id = cells[ITEM_MACHINE],
+                      .thread_id = cells[ITEM_THREAD],
+                      .time = cells[ITEM_TIME]};
+    return add_item(scan);
 }
 
 // Each column costs time for every item, so only those that are needed are asked for.
-static struct rows start_items(struct scan *scan, bool with_times)
+static struct rows start_items(struct scan *scan, bool with_times, int64_t last_read)
 {
     static const char *const names[ITEM_FIELD_COUNT] = {"machine_id", "thread_id", "comm_id",
                                                         "cpu",        "time",      "state"};
@@ -152,6 +224,8 @@ static struct rows start_items(struct scan *scan, bool with_times)
     bool with_places = scan->series->with_places;
     text_format(&sql, "%s%s FROM selected", with_places ? ", sym_offset" : "",
                 with_times ? ", duration" : "");
+    if (last_read)
+        text_format(&sql, " WHERE id > %" PRId64, last_read);
     const struct selection *selection = scan->selection;
     struct rows rows = selection_rows(
         selection,
@@ -161,15 +235,28 @@ static struct rows start_items(struct scan *scan, bool with_times)
     return rows;
 }
 
-static bool visit_items(struct scan *scan, bool with_times, item_visitor *visit, void *context)
+static bool visit_items(struct scan *scan, bool with_times)
 {
-    struct rows rows = start_items(scan, with_times);
+    const struct selection *selection = scan->selection;
+    bool reads_every_sample = !weighs_time(selection) && !selection->condition.length &&
+                              (scan->reads || with_times || scan->series->with_places);
+    int64_t last_read = 0;
+    if (reads_every_sample && !table_pages_read(&selection->store, "samples", sample_columns,
+                                                add_sample, scan, &last_read, scan->err))
+        return false;
+    int64_t last_id = INT64_MAX;
+    if (last_read &&
+        !store_number(&selection->store, "SELECT max(id) FROM samples", &last_id, scan->err))
+        return false;
+    if (last_read == last_id)
+        return visit_batch(scan);
+    struct rows rows = start_items(scan, with_times, last_read);
     int last_column = sqlite3_column_count(rows.statement) - 1;
     while (rows_next(&rows)) {
         struct item item = {
             .path = rows_integer(&rows, PATH_COLUMN),
             .cost = {rows_integer(&rows, SAMPLES_COLUMN), rows_integer(&rows, PERIOD_COLUMN)},
-            .series = find_series(scan, &rows)};
+            .series = series_of_row(scan, &rows)};
         if (scan->series->with_places)
             item.sym_offset = rows_integer(&rows, last_column - with_times);
         if (!item.path || scan->series->with_places)
@@ -180,23 +267,28 @@ static bool visit_items(struct scan *scan, bool with_times, item_visitor *visit,
             item.time = rows_integer(&rows, scan->columns[ITEM_TIME]);
             item.duration = rows_integer(&rows, last_column);
         }
-        rows.failed = !item.series || !visit(context, &item, scan->err);
+        scan->batch[scan->batched] = item;
+        rows.failed = !add_item(scan);
     }
-    return rows_finish(&rows);
+    return rows_finish(&rows) && visit_batch(scan);
 }
 
 bool series_scan(struct series *series, const struct selection *selection, bool with_times,
                  item_visitor *visit, void *context, struct error *err)
 {
-    struct scan scan = {
-        .series = series, .selection = selection, .err = err, .inputs.width = ITEM_FIELD_COUNT};
+    struct scan scan = {.series = series,
+                        .selection = selection,
+                        .err = err,
+                        .inputs.width = ITEM_FIELD_COUNT,
+                        .visit = visit,
+                        .context = context};
     for (size_t i = 0; i < series->values.width; i++) {
         scan.values[i] = (struct key_values){
             .selection = selection, .key = series->keys[i], .texts = &series->texts};
         scan.reads |= series->keys[i]->reads;
     }
-    bool ok = (!(scan.reads >> ITEM_TIME & 1) || prepare_spans(&scan)) &&
-              visit_items(&scan, with_times, visit, context);
+    bool ok =
+        (!(scan.reads >> ITEM_TIME & 1) || prepare_spans(&scan)) && visit_items(&scan, with_times);
     for (size_t i = 0; i < series->values.width; i++)
         key_values_deinit(&scan.values[i]);
     tuple_table_deinit(&scan.inputs);

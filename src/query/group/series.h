@@ -5,11 +5,15 @@
 #include "calltree/tallies.h"
 #include "query/group/key_values.h"
 
+struct item;
+
 // All zeros has no keys, and so one series.
 struct series {
     const struct key *keys[2 * MOST_KEYS];
     struct tuple_table values; // a series is a tuple's number; its width is how many keys there are
     struct string_pool texts;
+    // Optional. It gets a scan's context and the next items, to fetch what their visits will touch.
+    void (*prefetch)(void *context, const struct item *items, size_t count);
     bool with_places; // a scan gives single items, each with its symbol and the offset in it
 };
 

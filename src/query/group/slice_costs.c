@@ -6,6 +6,7 @@
 #include "query/group/frame_classes.h"
 #include "query/group/spelled_costs.h"
 #include "query/sql_text.h"
+#include "query/table_pages.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -38,7 +39,8 @@ struct share {
 
 struct counter {
     struct slice_costs *costs;
-    bool counts; // the items at hand are the selection's
+    bool counts;           // the items at hand are the selection's
+    uint32_t *own_symbols; // by path; 0 where the stack itself is to be counted
     VECTOR(struct piece) pieces;
     VECTOR(size_t) last_pieces; // by tally, less one: its latest piece's position plus one
 
@@ -74,7 +76,13 @@ static bool count_item(void *context, const struct item *item, struct error *err
         counter->costs->untimed += counter->counts;
         return true;
     }
-    uint32_t tally = stack_tree_count(&counter->costs->stacks, item, err);
+    struct stack_tree *stacks = &counter->costs->stacks;
+    struct item own = *item;
+    if (item->path < stacks->path_count && counter->own_symbols[item->path]) {
+        own.symbol_id = counter->own_symbols[item->path];
+        own.path = 0;
+    }
+    uint32_t tally = stack_tree_count(stacks, &own, err);
     if (!tally)
         return false;
     uint64_t step = slices->step, at = max_u64(item->time, span.first) - span.first;
@@ -90,9 +98,40 @@ static bool count_item(void *context, const struct item *item, struct error *err
     return true;
 }
 
+static bool keep_own_symbol(void *context, int64_t path, const int64_t *cells, struct error *err)
+{
+    (void)err;
+    struct counter *counter = context;
+    if ((uint64_t)path < counter->costs->stacks.path_count &&
+        (uint64_t)cells[0] < counter->costs->stacks.stored_symbols)
+        counter->own_symbols[path] = (uint32_t)cells[0];
+    return true;
+}
+
+// Where the leaf's symbol tells all that is asked, it stands for the stack: there are far fewer.
+static bool read_own_symbols(struct counter *counter, struct error *err)
+{
+    const struct selection *selection = counter->costs->selection;
+    int64_t last_read;
+    if (!(counter->own_symbols = calloc(counter->costs->stacks.path_count, sizeof(uint32_t))))
+        return fail_no_memory(err);
+    return selection_hides_frames(selection) || keys_find(&selection->keys, "file") >= 0 ||
+           table_pages_read(&selection->store, "call_paths", (const char *[]){"symbol_id", NULL},
+                            keep_own_symbol, counter, &last_read, err);
+}
+
+static void prefetch_symbols(void *context, const struct item *items, size_t count)
+{
+    const struct counter *counter = context;
+    for (size_t i = 0; i < count; i++)
+        if (items[i].path < counter->costs->stacks.path_count)
+            __builtin_prefetch(&counter->own_symbols[items[i].path]);
+}
+
 static bool scan_items(struct counter *counter, const struct selection *selection,
                        struct error *err)
 {
+    counter->costs->stacks.series.prefetch = prefetch_symbols;
     counter->counts = selection == counter->costs->selection;
     return series_scan(&counter->costs->stacks.series, selection, true, count_item, counter, err);
 }
@@ -165,9 +204,8 @@ static bool count_rows(struct slice_costs *costs, struct error *err)
         .row_numbers.width = 2,
     };
     uint32_t *classes = NULL;
-    stacks->needs_only_leaves = true;
     bool ok = stack_tree_begin(stacks, selection, &selection->keys, err) &&
-              scan_items(&counter, selection, err) &&
+              read_own_symbols(&counter, err) && scan_items(&counter, selection, err) &&
               (!costs->waits || scan_items(&counter, costs->waits, err)) &&
               stack_tree_finish(stacks, err) &&
               (classes = classify_frames(stacks, &selection->keys, &costs->classes, err)) &&
@@ -175,6 +213,7 @@ static bool count_rows(struct slice_costs *costs, struct error *err)
     if (ok)
         find_hottest(&counter);
     free(classes);
+    free(counter.own_symbols);
     vector_free(&counter.pieces);
     vector_free(&counter.last_pieces);
     key_values_deinit(&counter.functions);

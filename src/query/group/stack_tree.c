@@ -91,8 +91,6 @@ static bool add_path(struct stack_tree *stacks, uint32_t id, const struct rows *
         return fail_as_damaged(stacks, NO_TREE, row->err);
     if (symbol_id >= stacks->stored_symbols)
         return fail_as_damaged(stacks, "a symbol is missing", row->err);
-    if (stacks->needs_only_leaves && !selection_hides_frames(stacks->selection))
-        parent = ROOT_PATH;
     stacks->by_subject[parent] = 1;
     struct frame frame = {.symbol_id = (uint32_t)symbol_id,
                           .in_kernel = !symbol_id && rows_integer(row, 5)};
@@ -199,9 +197,23 @@ static bool count_item(void *context, const struct item *item, struct error *err
     return true;
 }
 
+static void prefetch_tallies(void *context, const struct item *items, size_t count)
+{
+    const struct stack_tree *stacks = context;
+    for (size_t i = 0; i < count; i++)
+        if (items[i].path < stacks->path_count)
+            __builtin_prefetch(&stacks->by_subject[items[i].path]);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t tally = items[i].path < stacks->path_count ? stacks->by_subject[items[i].path] : 0;
+        if (tally)
+            __builtin_prefetch(&stacks->counted.by_path.list.items[tally - 1]);
+    }
+}
+
 bool stack_tree_load(struct stack_tree *stacks, const struct selection *selection,
                      const struct key_list *apart, struct error *err)
 {
+    stacks->series.prefetch = prefetch_tallies;
     return stack_tree_begin(stacks, selection, apart, err) &&
            series_scan(&stacks->series, selection, false, count_item, stacks, err) &&
            stack_tree_finish(stacks, err);

@@ -32,8 +32,7 @@ struct stack_tree {
     VECTOR(const char *) made_names;
 
     const struct selection *selection;
-    bool needs_only_leaves; // set it before the begin: each may then hang right under the root
-    bool keeps_copies;      // of a JIT function apart
+    bool keeps_copies; // of a JIT function apart
     size_t path_count;
     uint32_t *by_subject; // while loading
     struct tuple_table frame_contents;

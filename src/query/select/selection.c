@@ -129,7 +129,9 @@ bool selection_open(struct selection *selection, const char *path,
                     const struct selection_options *options, struct error *err)
 {
     *selection = (struct selection){.options = *options};
-    return store_open(&selection->store, path, err) && apply_options(selection, err);
+    // Outside a transaction, each of many small queries would lock the file and look at it again.
+    return store_open(&selection->store, path, err) &&
+           store_execute(&selection->store, "BEGIN", err) && apply_options(selection, err);
 }
 
 bool selection_reweigh(struct selection *other, const struct selection *selection,
