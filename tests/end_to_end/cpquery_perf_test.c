@@ -42,6 +42,23 @@ static void shares_equal_perf_report(void **state)
     }
 }
 
+static void groups_equal_perf_report(void **state)
+{
+    scratch_run(*state, "gcc \"$PROJECT\"/fixtures/programs/two_phases.c -o app && cp app other");
+    scratch_record(*state, "-g sh -c './app; ./other'");
+    scratch_run(*state, "cpexport -q perf.data out.db");
+    const char *ours =
+        scratch_run(*state, "cpquery out.db top --by thread,dso --format csv | tr -d '\\r' | "
+                            "awk -F, 'NR > 1 && $3 {print $3, $4, $7, $8}' | sort");
+    assert_contains(ours, " other other\n");
+    assert_string_equal(
+        ours,
+        scratch_run(
+            *state,
+            "perf report --stdio -g none --no-children --sort comm,dso -n --show-total-period | "
+            "awk '/^ / {print $2, $3, $4, $5}' | sort"));
+}
+
 static void lines_have_self_and_total(void **state)
 {
     scratch_run(*state, "gcc -g \"$PROJECT\"/fixtures/programs/two_phases.c -o app");
@@ -137,9 +154,8 @@ static void probe_says_why_there_is_no_line(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        scratch_test(shares_equal_perf_report),
-        scratch_test(lines_have_self_and_total),
-        scratch_test(probes_equal_perf_probe),
+        scratch_test(shares_equal_perf_report),        scratch_test(groups_equal_perf_report),
+        scratch_test(lines_have_self_and_total),       scratch_test(probes_equal_perf_probe),
         scratch_test(probe_says_why_there_is_no_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -83,10 +83,41 @@ static void disasm_puts_samples_at_their_instructions(void **state)
     }
 }
 
+static void filters_equal_those_of_pprof(void **state)
+{
+    static const char *const filters[][2] = {
+        {"--focus slow", "-focus '^slow$'"},
+        {"--focus touch --ignore fast", "-focus '^touch$' -ignore '^fast$'"},
+        {"--hide touch", "-hide '^touch$'"},
+        {"--comm other", "-tagfocus process=other"},
+        {"--comm app", "-tagfocus thread=app"},
+        {"--pid $(cat pid)", "-tagfocus pid=$(cat pid)"},
+    };
+    scratch_run(*state, "gcc \"$PROJECT\"/fixtures/programs/two_phases.c -o app && cp app other");
+    scratch_record(*state, "-g sh -c './app; ./other'");
+    scratch_run(*state, "cpexport -q perf.data out.db && cpquery out.db pprof -o out.pb.gz && "
+                        "sqlite3 out.db \"SELECT pid FROM processes WHERE name = 'other'\" >pid");
+    for (size_t i = 0; i < COUNT_OF(filters); i++) {
+        const char *ours =
+            scratch_run(*state,
+                        "cpquery out.db top --by function %s --format csv | tr -d '\\r' | "
+                        "awk -F, '$7 ~ /^(main|fast|slow|touch)$/ {print $7, $3, $5}' | sort",
+                        filters[i][0]);
+        assert_contains(ours, "slow ");
+        assert_string_equal(
+            ours,
+            scratch_run(*state,
+                        "go tool pprof -top -sample_index=samples -nodefraction=0 %s out.pb.gz | "
+                        "awk '$6 ~ /^(main|fast|slow|touch)$/ {print $6, $1, $4}' | sort",
+                        filters[i][1]));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(pprof_reads_every_part),
+        scratch_test(filters_equal_those_of_pprof),
         scratch_test(disasm_puts_samples_at_their_instructions),
         scratch_test(totals_equal_those_of_the_database),
     };

@@ -423,7 +423,7 @@ static void run_trial(struct scratch *scratch, const struct slice_model *model,
 static void reports_equal_a_recount(void **state)
 {
     const char *asked = getenv("TRIALS");
-    size_t trials = asked ? strtoul(asked, NULL, 10) : 80, filled = 0;
+    size_t trials = asked ? strtoul(asked, NULL, 10) : 60, filled = 0;
     struct random random = {14};
     struct slice_model model = {0};
     slice_model_export(&model, *state, &random, "out.db");

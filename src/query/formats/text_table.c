@@ -230,6 +230,10 @@ static void append_line(const struct table *table, const struct line *line, stru
         size_t room = table->widths[i];
         if (!room)
             continue;
+        if (!*line->cells[i]) {
+            blanks += room + GAP;
+            continue;
+        }
         size_t least = min_u64(columns_of(line->cells[i]), NARROWEST_TEXT);
         size_t before = table->layout->columns[i].style >= STYLE_WORD
                             ? min_u64(indent_of(table, line, i), room - min_u64(room, least))

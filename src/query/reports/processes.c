@@ -38,11 +38,15 @@ static bool run(struct query *query, struct error *err)
         query->output->note("%s: some recordings list no processes, as in a database of format 1; "
                             "their cost is under [unknown]",
                             store->path);
-    query->no_rows = "no process has that share of the selected samples; see --min-percent";
     query_define(query, "recording", RECORDING_TITLE);
     query_define(query, "spans", weighing_spans(query->selection));
-    return query_print_table(query, processes_sql,
-                             &(struct text_layout){.columns = columns + (recordings < 2)}, err);
+    bool ok = query_print_table(query, processes_sql,
+                                &(struct text_layout){.columns = columns + (recordings < 2)}, err);
+    if (!query->row_count)
+        query->no_rows = "no process has that share of the selected samples; see --min-percent";
+    query->row_count =
+        0; // there are rows even if nothing was selected, which is then worth a remark
+    return ok;
 }
 
 const struct report processes_report = {

@@ -9,6 +9,7 @@
 #define DIGITS "0123456789"
 enum {
     LAST_YEAR = 2261, // that nanoseconds in 63 bits can hold
+    A_LEAP_YEAR = 2000,
     HOUR = 3600,
     DAY = 24 * HOUR,
 };
@@ -19,21 +20,43 @@ static bool digits_then(const char *at, char separator)
     return count && at[count] == separator;
 }
 
+static bool looks_like_date(const char *at)
+{
+    return digits_then(at, '-') || digits_then(at, '/') || isalpha((unsigned char)*at);
+}
+
 bool looks_like_clock_time(const char *at)
 {
     at += strspn(at, " \t");
-    return digits_then(at, ':') || digits_then(at, '-');
+    return digits_then(at, ':') || looks_like_date(at);
 }
 
-static bool take_date(const char **at, struct tm *fields)
+// A date such as 01/03/2026 is not among them, as it means another day in another country.
+static bool take_date(const char **at, struct clock_time *time)
 {
-    const char *end = strptime(*at, "%Y-%m-%d", fields);
-    struct tm normal = *fields;
-    if (!end || fields->tm_year < 70 || fields->tm_year > LAST_YEAR - 1900)
-        return false;
-    timegm(&normal);
-    *at = end;
-    return normal.tm_mday == fields->tm_mday;
+    static const char *const forms[] = {"%Y-%m-%d", "%Y/%m/%d", "%d/%b/%Y", "%b %d"};
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        time->fields = (struct tm){.tm_year = A_LEAP_YEAR - 1900};
+        const char *end = strptime(*at, forms[i], &time->fields);
+        struct tm normal = time->fields;
+        if (!end || normal.tm_year < 70 || normal.tm_year > LAST_YEAR - 1900)
+            continue;
+        timegm(&normal);
+        *at = end;
+        time->has_year = strchr(forms[i], 'Y');
+        return normal.tm_mday == time->fields.tm_mday;
+    }
+    return false;
+}
+
+// Python's and Java's logs write 14:02:03,123. Any other comma ends the time.
+static void take_fraction_after_comma(const char **at, struct clock_time *time)
+{
+    size_t digits = **at == ',' ? strspn(*at + 1, DIGITS) : 0;
+    if (!digits || digits % 3 || digits > 9 || (*at)[digits + 1] == '.')
+        return;
+    for (++*at; digits--; ++*at)
+        time->nanoseconds += (**at - '0') * (time->precision /= 10);
 }
 
 static bool take_time_of_day(const char **at, struct clock_time *time)
@@ -50,6 +73,8 @@ static bool take_time_of_day(const char **at, struct clock_time *time)
         return false;
     const char *point = memchr(end, '.', (size_t)(*at - end));
     time->precision = BILLION;
+    if (!point)
+        take_fraction_after_comma(at, time);
     while (point && ++point < *at)
         time->precision /= 10;
     return time->nanoseconds < 61LL * BILLION;
@@ -72,6 +97,9 @@ static bool take_zone(const char **at, struct clock_time *time)
     time->has_zone = end != *at;
     time->zone = zone.tm_gmtoff;
     *at = end;
+    if (is_offset && *end == ' ' && isupper((unsigned char)end[1]) &&
+        !strptime(end + 1, "%b", &zone))
+        *at += 1 + strspn(end + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"); // Go adds the zone's name
     return true;
 }
 
@@ -79,11 +107,11 @@ bool take_clock_time(const char **at, struct clock_time *time)
 {
     *at += strspn(*at, " \t");
     *time =
-        (struct clock_time){.has_date = digits_then(*at, '-'), .precision = (int64_t)DAY * BILLION};
+        (struct clock_time){.has_date = looks_like_date(*at), .precision = (int64_t)DAY * BILLION};
     if (time->has_date) {
-        if (!take_date(at, &time->fields))
+        if (!take_date(at, time))
             return false;
-        if (!**at || !strchr("Tt ", **at) || !digits_then(*at + 1, ':'))
+        if (!**at || !strchr("Tt :", **at) || !digits_then(*at + 1, ':'))
             return true;
         ++*at;
     }
@@ -104,14 +132,16 @@ static int64_t on_day(const struct clock_time *time, const struct tm *date, int 
 
 int64_t clock_time_resolve(const struct clock_time *time, int64_t near)
 {
-    if (time->has_date)
+    if (time->has_year)
         return on_day(time, &time->fields, 0);
     struct tm date;
     gmtime_r(&(time_t){near / BILLION}, &date);
     int64_t best = 0;
     uint64_t least = UINT64_MAX;
-    for (int days_later = -2; days_later <= 2; days_later++) {
-        int64_t moment = on_day(time, &date, days_later);
+    for (int later = -2; later <= 2; later++) {
+        struct tm in_year = time->fields;
+        in_year.tm_year = date.tm_year + later;
+        int64_t moment = time->has_date ? on_day(time, &in_year, 0) : on_day(time, &date, later);
         uint64_t distance = moment > near ? (uint64_t)moment - near : (uint64_t)near - moment;
         if (distance < least)
             best = moment, least = distance;

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 
+#define BLANKS " \t\r\n"
 #define FUNCTION_NAMES "SELECT DISTINCT name FROM symbols WHERE id > 0"
 
 // Keeps the symbols of the best match so far.
@@ -25,8 +26,8 @@ static void offer(struct matcher *matcher, enum name_match match, struct rows *r
         row->failed = !fail_no_memory(row->err);
 }
 
-bool match_functions(const struct selection *selection, const char *name, struct symbol_ids *found,
-                     struct error *err)
+static bool match_as_typed(const struct selection *selection, const char *name,
+                           struct symbol_ids *found, struct error *err)
 {
     struct matcher matcher = {found, found->ids.count, MATCH_NONE};
     struct name_scratch scratch = {0};
@@ -43,6 +44,24 @@ bool match_functions(const struct selection *selection, const char *name, struct
     }
     bool had_memory = name_scratch_deinit(&scratch);
     return rows_finish(&rows) && (had_memory || fail_no_memory(err));
+}
+
+// Blanks that were copied with a name are no part of it, unless a function has them.
+bool match_functions(const struct selection *selection, const char *name, struct symbol_ids *found,
+                     struct error *err)
+{
+    size_t before = found->ids.count;
+    const char *start = name + strspn(name, BLANKS), *end = strchr(start, '\0');
+    while (end > start && strchr(BLANKS, end[-1]))
+        end--;
+    if (!match_as_typed(selection, name, found, err))
+        return false;
+    if (found->ids.count > before || (start == name && !*end))
+        return true;
+    char *trimmed = strndup(start, (size_t)(end - start));
+    bool ok = trimmed ? match_as_typed(selection, trimmed, found, err) : fail_no_memory(err);
+    free(trimmed);
+    return ok;
 }
 
 bool fail_as_no_function(const struct selection *selection, const char *name, struct error *err)

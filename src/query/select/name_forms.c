@@ -82,15 +82,24 @@ static void make_bare(const char *name, struct text *form)
     text_append(form, name, (size_t)(end - name));
 }
 
-// A JIT's method also goes without its package and its class.
+// A JIT's method also goes without its type, its package and its class.
+static bool ends_method(const char *typed, const char *name, size_t length)
+{
+    return has_suffix(name, length, typed) && length > strlen(typed) &&
+           strchr("./:;$] ", name[length - strlen(typed) - 1]);
+}
+
 static bool is_bare_name(const char *typed, const struct function_name *function, struct text *form)
 {
     make_bare(function->name, form);
     const char *bare = text_string(form);
-    if (!*typed || !has_suffix(bare, form->length, typed))
+    if (!*typed)
         return false;
-    size_t before = form->length - strlen(typed);
-    return !before || (function->has_copies && strchr("./:;$]", bare[before - 1]));
+    if (form->length == strlen(typed) && has_suffix(bare, form->length, typed))
+        return true;
+    return function->has_copies &&
+           (ends_method(typed, bare, form->length) ||
+            (strchr(typed, '(') && ends_method(typed, function->name, strlen(function->name))));
 }
 
 enum name_match name_matches(const char *typed, const struct function_name *function,

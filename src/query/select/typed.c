@@ -5,7 +5,7 @@
 
 bool take_character(const char **at, char wanted)
 {
-    const char *next = *at + strspn(*at, " \t");
+    const char *next = *at + strspn(*at, " \t\r\n");
     if (*next == wanted)
         *at = next + (wanted != '\0');
     return *next == wanted;
