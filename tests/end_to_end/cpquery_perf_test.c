@@ -66,8 +66,8 @@ static void lines_have_self_and_total(void **state)
     scratch_run(*state, "cpexport -q --lines perf.data out.db");
     const char *first = scratch_run(*state, "cpquery out.db lines main --sort total | head -4");
     assert_contains(first, "Lines of main in app\n");
-    assert_contains(first, "/two_phases.c:34\n");
-    assert_contains(first, "/two_phases.c:33\n");
+    assert_contains(first, "/two_phases.c:34  slow(2);\n");
+    assert_contains(first, "/two_phases.c:33  fast();\n");
     assert_contains(scratch_run(*state, "cpquery out.db tree --width 200"), " two_phases.c:34 ");
 
     // The recursive call is on some stacks twice, and counts once.

@@ -98,11 +98,12 @@ static void processes_form_a_tree(void **state)
            "10,,make\n20,10,sh\n");
     SAYS(0, "processes --pid 99", "no samples of cpu-clock were selected");
     scratch_run(*state, "xzcat \"$PROJECT\"/fixtures/formats/version-1.db.xz >old.db && cpexport "
-                        "-qf -o out.db old.db perf.data");
+                        "-qf --lines -o out.db old.db perf.data");
     SAYS(0, "processes", "their cost is under [unknown]");
-    PRINTS("processes --recording perf.data --min-percent 50 --format csv | tail -n +2 | cut -d, "
-           "-f8-10",
-           "10,,make\n20,10,sh\n30,20,cc\n");
+    PRINTS(
+        "processes -e 2 --recording perf.data --min-percent 50 --format csv | tail -n +2 | cut -d, "
+        "-f8-10",
+        "10,,make\n20,10,sh\n30,20,cc\n");
     assert_contains(scratch_expect(*state, 1, "cpquery old.db processes").err,
                     "format 1 has no table of processes");
 }
