@@ -6,3 +6,7 @@ UPDATE comms SET has_calls = 1 WHERE id IN (SELECT comm_id FROM calls WHERE pare
 
 -- For samples_view's `thread_name`. The bulk loader builds no index of two columns.
 CREATE INDEX comms_by_thread ON comms (c_thread_id, c_time);
+
+-- Nor one with NULLs in it.
+CREATE INDEX processes_by_parent ON processes (parent_id);
+CREATE INDEX processes_by_thread ON processes (thread_id);

@@ -101,8 +101,8 @@ bool selection_reweigh(struct selection *other, const struct selection *selectio
                        enum weighing weighing, const char *event, struct error *err);
 void selection_close(struct selection *selection);
 
-// The waits that pass the same filters. `waits` borrows all but its `items`, which are to be freed,
-// and serves only for reading single items.
+// The waits that pass the same filters, in the very same windows of time. `waits` borrows all but
+// its `items`, which are to be freed, and serves only for reading single items.
 bool selection_borrow_for_waits(struct selection *waits, const struct selection *selection,
                                 struct error *err);
 
