@@ -43,6 +43,7 @@ void waits_deinit(struct waits *waits)
     row_batch_deinit(&waits->rows);
     sched_events_deinit(&waits->events);
     vector_free(&waits->waiters);
+    vector_free(&waits->early_exits);
     hash_table_deinit(&waits->by_kernel_tid);
 }
 
@@ -56,14 +57,24 @@ static struct waiter *get_waiter(struct waits *waits, uint32_t thread_id, struct
     return &waits->waiters.items[thread_id];
 }
 
-// 0 if the thread is unknown, or has no id yet.
-static uint32_t id_of_tid(const struct waits *waits, const struct machine *machine, int32_t tid)
+// 0 if the thread has no id yet.
+static uint32_t id_of(const struct waits *waits, struct thread_index index)
 {
     const struct catalog *catalog = &waits->core->catalog;
+    return index.machine < catalog->by_machine.count
+               ? id_at(&catalog->by_machine.items[index.machine].thread_ids, index.thread)
+               : 0;
+}
+
+static uint32_t id_of_tid(const struct waits *waits, const struct machine *machine, int32_t tid)
+{
     const struct thread *thread = thread_find(&machine->threads, tid);
-    if (!thread || machine->index >= catalog->by_machine.count)
-        return 0;
-    return id_at(&catalog->by_machine.items[machine->index].thread_ids, thread->index);
+    return thread ? id_of(waits, (struct thread_index){machine->index, thread->index}) : 0;
+}
+
+static bool has_exited(const struct waiter *waiter)
+{
+    return waiter->phase == WAITER_EXITED || waiter->phase == WAITER_DEAD;
 }
 
 static bool is_waiting(const struct waiter *waiter)
@@ -114,10 +125,10 @@ static bool end_wait(struct waits *waits, struct waiter *waiter, uint64_t time, 
                    waiter->comm_id, waiter->cpu);
 }
 
-static void mark_exited(struct waits *waits, struct waiter *waiter)
+static void mark_exited(struct waits *waits, struct waiter *waiter, enum waiter_phase phase)
 {
     waits->unended += is_waiting(waiter);
-    waiter->phase = WAITER_EXITED;
+    waiter->phase = phase;
 }
 
 static void wake(struct waits *waits, int64_t id, const struct resolved_sample *sample,
@@ -136,12 +147,14 @@ static bool leave(struct waits *waits, int64_t id, const struct resolved_sample 
                   const struct sched_sample *told, struct error *err)
 {
     struct waiter *waiter = get_waiter(waits, sample->ids.thread, err);
-    if (!waiter || waiter->phase == WAITER_EXITED)
-        return waiter;
-    if (told->state == STATE_DEAD) {
-        mark_exited(waits, waiter);
+    if (!waiter)
+        return false;
+    if (told->state == STATE_DEAD)
+        mark_exited(waits, waiter, WAITER_DEAD);
+    else if (waiter->phase == WAITER_DEAD && told->role == ROLE_SWITCHES)
+        waiter->phase = WAITER_RUNS;
+    if (has_exited(waiter))
         return true;
-    }
     // With both events, the sample of context-switches follows that of sched_switch.
     bool is_second = told->role == ROLE_LEAVES && waiter->phase == WAITER_SWITCHED;
     if (!is_second) {
@@ -195,6 +208,18 @@ static void switch_out(struct waits *waits, struct waiter *waiter, const struct 
     waits->has_preemptions |= waiter->state == STATE_PREEMPTED;
 }
 
+// Like perf, `context_switches` gives no ids to a thread that was never named, as in a later part
+// of --switch-output. It has them all the same once it has been sampled.
+static bool find_unnamed(struct waits *waits, const struct record *record, struct actor_ids *ids,
+                         struct error *err)
+{
+    struct machine *machine = machines_of_record(&waits->core->machines, record, record->mode, err);
+    if (!machine || !id_of_tid(waits, machine, record->tid))
+        return machine;
+    struct actor actor = {machine, thread_find(&machine->threads, record->tid)};
+    return catalog_actor(&waits->core->catalog, actor, ids, err);
+}
+
 bool waits_add_switch(struct waits *waits, const struct record *record, struct actor_ids ids,
                       struct error *err)
 {
@@ -202,10 +227,16 @@ bool waits_add_switch(struct waits *waits, const struct record *record, struct a
         return true;
     waits->last_time = max_u64(waits->last_time, record->time);
     waits->has_switch_records = true;
-    if (!ids.thread || record->tid <= 0)
+    if (record->tid <= 0)
         return true;
+    if (!ids.thread && !find_unnamed(waits, record, &ids, err))
+        return false;
+    if (!ids.thread) {
+        waits->unnamed += record->context_switch.out;
+        return true;
+    }
     struct waiter *waiter = get_waiter(waits, ids.thread, err);
-    if (!waiter || waiter->phase == WAITER_EXITED)
+    if (!waiter || has_exited(waiter))
         return waiter;
     if (record->context_switch.out) {
         switch_out(waits, waiter, record);
@@ -226,15 +257,20 @@ bool waits_add_side_band(struct waits *waits, const struct record *record, struc
     struct machine *machine = machines_of_record(&waits->core->machines, record, record->mode, err);
     if (!machine)
         return false;
-    uint32_t id = id_of_tid(waits, machine, exits ? record->task.tid : record->comm.tid);
-    if (!id)
+    const struct thread *thread =
+        thread_find(&machine->threads, exits ? record->task.tid : record->comm.tid);
+    if (!thread)
         return true;
+    struct thread_index index = {machine->index, thread->index};
+    uint32_t id = id_of(waits, index);
+    if (!id)
+        return !exits || vector_push(&waits->early_exits, index) || fail_no_memory(err);
     struct waiter *waiter = get_waiter(waits, id, err);
     if (!waiter)
         return false;
     if (exits)
-        mark_exited(waits, waiter);
-    else if (waiter->phase == WAITER_EXITED) // a thread that calls exec takes its leader's tid
+        mark_exited(waits, waiter, WAITER_EXITED);
+    else if (has_exited(waiter)) // a thread that calls exec takes its leader's tid
         waiter->phase = WAITER_RUNS;
     return true;
 }
@@ -257,6 +293,10 @@ static void report_doubts(const struct waits *waits, bool is_partial)
         diagnostics_add(diagnostics, DIAGNOSTIC_WAITS, "missing ends", waits->unended,
                         "The records that ended these waits are missing, so they were left out. "
                         "If records were lost, record with a larger buffer (-m).");
+    if (waits->unnamed)
+        diagnostics_add(diagnostics, DIAGNOSTIC_WAITS, "unknown threads", waits->unnamed,
+                        "No record had named or sampled the threads of these waits, so they were "
+                        "left out. Record with -e sched:sched_switch too.");
     if (waits->doubtful)
         diagnostics_add(diagnostics, DIAGNOSTIC_WAITS, "lost records", waits->doubtful,
                         "Records were lost during these waits, so their threads may have run "
@@ -272,6 +312,9 @@ static void report_doubts(const struct waits *waits, bool is_partial)
 bool waits_finish(struct waits *waits, uint64_t last_sample_time, struct error *err)
 {
     uint64_t end = max_u64(waits->last_time, last_sample_time);
+    vector_each (index, &waits->early_exits)
+        if (id_of(waits, *index) < waits->waiters.count)
+            waits->waiters.items[id_of(waits, *index)].phase = WAITER_EXITED;
     bool is_partial = misses_returns(waits);
     vector_each (waiter, &waits->waiters) {
         if (is_waiting(waiter) && is_partial)

@@ -15,7 +15,8 @@ enum waiter_phase {
     WAITER_LEAVES,   // a sample has given a stack, but only a switch record can start the wait
     WAITER_SWITCHED, // it waits, by a sched_switch
     WAITER_IS_OUT,   // it waits, by a switch record
-    WAITER_EXITED,
+    WAITER_EXITED,   // what it does until its last switch is no wait
+    WAITER_DEAD,     // a sched_switch has said so; another is of a new thread with its tid
 };
 
 struct waiter {
@@ -28,12 +29,18 @@ struct waiter {
     uint64_t losses;                    // how many there had been at the start
 };
 
+// A thread that may have no id yet.
+struct thread_index {
+    uint32_t machine, thread;
+};
+
 struct waits {
     struct export_core *core;
     struct row_batch rows;
     struct sched_events events;
-    VECTOR(struct waiter) waiters;   // by thread id
-    struct hash_table by_kernel_tid; // thread ids, as sched_switch has shown them
+    VECTOR(struct waiter) waiters;           // by thread id
+    struct hash_table by_kernel_tid;         // thread ids, as sched_switch has shown them
+    VECTOR(struct thread_index) early_exits; // of threads that had no id, and so no waiter
     uint64_t last_time;
     bool has_switch_records, has_preemptions;
 
@@ -41,6 +48,7 @@ struct waits {
     uint64_t losses;   // LOST records so far
     uint64_t doubtful; // waits during which one came
     uint64_t unended;  // waits whose end is not in the recording; they get no row
+    uint64_t unnamed;  // waits of threads that have no id; nor do these
 };
 
 void waits_init(struct waits *waits, struct export_core *core);

@@ -290,6 +290,46 @@ static void a_thread_that_calls_exec_outlives_its_leader(void **state)
     assert_string_equal(export_waits(*state, b), "30-40 blocked");
 }
 
+static void a_thread_that_exits_before_its_first_switch_does_not_wait(void **state)
+{
+    struct builder *b = start_with("6.1");
+    add_exit(b, .pid = 7, .time = 10);
+    add_switch(b, .pid = 7, .time = 11, .out = true);
+    add_comm(b, .pid = 8, .time = 20, .name = "other");
+    assert_string_equal(export_waits(*state, b), "");
+}
+
+static void a_tid_is_used_again_with_or_without_a_fork(void **state)
+{
+    for (int has_fork = 0; has_fork < 2; has_fork++) {
+        struct builder *b = start_with("6.1");
+        add_sample(b, .event = SCHED_SWITCH, .pid = 7, .time = 10,
+                   .raw = SWITCH_PAYLOAD(7, 0x20, 0));
+        add_switch(b, .pid = 7, .time = 11, .out = true);
+        if (has_fork)
+            add_fork(b, .pid = 7, .parent_pid = 1, .time = 15);
+        add_switch(b, .pid = 7, .time = 20);
+        add_sample(b, .event = SCHED_SWITCH, .pid = 7, .time = 30, .raw = SWITCH_PAYLOAD(7, 1, 0));
+        add_switch(b, .pid = 7, .time = 31, .out = true);
+        add_switch(b, .pid = 7, .time = 40);
+        assert_string_equal(export_waits(*state, b), "31-40 sleeping");
+    }
+}
+
+static void a_thread_without_a_name_waits_once_it_is_sampled(void **state)
+{
+    struct builder *b = start_with("6.1");
+    add_switch(b, .pid = 9, .time = 1, .out = true);
+    add_switch(b, .pid = 9, .time = 5);
+    add_sample(b, .event = SCHED_SWITCH, .pid = 9, .time = 10, .raw = SWITCH_PAYLOAD(9, 1, 0));
+    add_switch(b, .pid = 9, .time = 11, .out = true);
+    add_switch(b, .pid = 9, .time = 20);
+    assert_string_equal(export_waits(*state, b), "11-20 sleeping\nunknown threads: 1");
+    assert_string_equal(
+        scratch_query(*state, "out.db", "SELECT comm FROM waits JOIN comms ON comms.id = comm_id"),
+        ":9");
+}
+
 static void what_is_not_recorded_is_said(void **state)
 {
     struct builder *b = start_with("4.14.1");
@@ -307,6 +347,9 @@ int main(void)
         scratch_test(sched_switch_of_one_process_ends_no_wait),
         scratch_test(a_thread_is_woken_on_its_way_out),
         scratch_test(a_thread_that_calls_exec_outlives_its_leader),
+        scratch_test(a_thread_that_exits_before_its_first_switch_does_not_wait),
+        scratch_test(a_tid_is_used_again_with_or_without_a_fork),
+        scratch_test(a_thread_without_a_name_waits_once_it_is_sampled),
         scratch_test(what_is_not_recorded_is_said),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
