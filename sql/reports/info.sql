@@ -37,6 +37,8 @@ facts (subject, value) AS (
     UNION ALL SELECT 'processes', count(*) FROM threads WHERE id > 0 AND process_id = id
     UNION ALL SELECT 'threads', count(*) FROM threads WHERE id > 0
     UNION ALL SELECT 'call paths', max(coalesce(max(id), 0) - 1, 0) FROM call_paths
+    UNION ALL SELECT 'waits', nullif(count(*), 0) FROM {waits}
+    UNION ALL SELECT 'open waits', nullif(count(*), 0) FROM {waits} WHERE open
     UNION ALL SELECT 'lost samples', CAST(total(lost_samples) AS INTEGER) FROM recordings
     UNION ALL SELECT 'complete', CASE WHEN min(complete) THEN 'yes'
                                       WHEN count(*) = 1 THEN 'no, it was cut short'

@@ -11,7 +11,7 @@ sums AS MATERIALIZED (
     FROM selected AS item
     LEFT JOIN waits ON waits.id = -item.id
     LEFT JOIN samples AS waker ON {wakers} AND waker.id = waker_sample_id
-    GROUP BY 1, 2, 3, 4, 5, 6),
+    GROUP BY 3, 2, 1, 4, 5, 6), -- SQLite sorts fastest if the first key is a varied integer
 climb (path, height, id, parent_id, symbol_id) AS (
     SELECT id, 0, id, parent_id, symbol_id FROM call_paths
     WHERE id > 1 AND id IN (SELECT path FROM sums UNION SELECT waker_path FROM sums)

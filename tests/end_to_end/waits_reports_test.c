@@ -132,7 +132,13 @@ static void what_is_lacking_is_said(void **state)
     assert_refused(s, 2, "waits --wall", "does not take --wall");
     assert_refused(s, 2, "top --wakers", "does not take --wakers");
 
+    sketch_waits(s, "cpu-clock", "out.db");
+    assert_refused(s, 2, "annotate nap --off-cpu", "a wait has a stack, but no instruction");
+    assert_refused(s, 2, "annotate nap --wall", "a wait has a stack, but no instruction");
+
     struct builder *b = builder_create(&(struct recording_spec){0});
+    add_event(b, .name = "page-faults", .type = PERF_TYPE_SOFTWARE, .config = 2);
+    add_event(b, .name = "sched:sched_wakeup_new", .type = PERF_TYPE_TRACEPOINT, .config = 9);
     add_comm(b, .pid = 7, .name = "app", .exec = true);
     add_switch(b, .pid = 7, .cpu = -1, .time = 1000, .out = true);
     add_lost(b, 1, .time = 2000);
@@ -164,6 +170,39 @@ static void what_is_lacking_is_said(void **state)
 
     scratch_run(s, "xzcat \"$PROJECT\"/fixtures/formats/version-1.db.xz > out.db");
     assert_refused(s, 1, "waits", "export the recording again");
+}
+
+// Thread 7 runs for `samples` samples, and then perhaps leaves its CPU for good.
+static void export_quiet_process(struct scratch *s, uint64_t samples, bool hangs)
+{
+    struct builder *b = builder_create(
+        &(struct recording_spec){.command_line = "perf record --switch-events -p 7"});
+    add_sched_events(b, "cpu-clock", false);
+    add_comm(b, .pid = 7, .name = "app", .exec = true);
+    for (uint64_t i = 1; i <= samples; i++)
+        add_sample(b, .pid = 7, .time = 1000 * i, .period = 1000);
+    if (hangs) {
+        add_switch(b, .pid = 7, .time = 10000, .out = true);
+        add_comm(b, .pid = 8, .time = 15000, .name = "other");
+    }
+    builder_save(b, scratch_path(s, "perf.data"), SAVE_FILE);
+    builder_destroy(b);
+    scratch_run(s, "cpexport -qf perf.data out.db");
+}
+
+static void a_process_may_never_run_or_never_wait(void **state)
+{
+    export_quiet_process(*state, 0, true);
+    assert_contains(ask(*state, "top --wall --by state"), "5 us  blocked");
+    assert_refused(*state, 0, "waits", "may have lasted far longer (waits: 1)");
+    assert_contains(ask(*state, "info"), "  waits               1\n  open waits          1\n");
+
+    export_quiet_process(*state, 3, false);
+    assert_contains(ask(*state, "top --wall --by state"), "3 us  running");
+
+    export_quiet_process(*state, 0, false);
+    assert_refused(*state, 0, "waits", "kill -STOP");
+    assert_null(strstr(ask(*state, "info"), "waits"));
 }
 
 // `launcher` precedes perf.
@@ -220,6 +259,7 @@ int main(void)
         scratch_test(each_recording_is_weighed_by_its_own_event),
         scratch_test(samples_of_off_cpu_time_are_waits),
         scratch_test(what_is_lacking_is_said),
+        scratch_test(a_process_may_never_run_or_never_wait),
         scratch_test(a_real_program_without_tracefs),
         scratch_test(a_real_lock_has_its_holder),
     };

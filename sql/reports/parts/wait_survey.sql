@@ -8,15 +8,17 @@ with_rows AS MATERIALIZED (
     WHERE kind = 'waits' AND subject = '--switch-events'),
 of_recordings AS (
     SELECT max(machine_facts.id IN with_rows) AS has_rows,
+           command_line GLOB '* --switch-events*' AS asked_for_rows,
            max(machine_facts.id IN (SELECT machine_id FROM off_cpu_events)) AS has_sums,
            max(machine_facts.id IN (SELECT machine_id FROM clocks)) AS has_clock,
            max(machine_facts.id IN (SELECT machine_id FROM clocks WHERE NOT counts_time)) AS has_cycles
     FROM recording_facts LEFT JOIN machine_facts ON recording_id = recording_facts.id
     GROUP BY recording_facts.id)
 SELECT *
-FROM (SELECT count(*), sum(has_rows OR has_sums), sum(has_clock), sum(has_cycles),
+FROM (SELECT count(*), sum(has_rows OR has_sums OR asked_for_rows), sum(has_clock), sum(has_cycles),
              sum(has_cycles AND NOT has_rows) FROM of_recordings),
-     (SELECT max(call_path_id) > 0, min(call_path_id) = 0, min(start_time) < 0, max(cpu) < 0
+     (SELECT count(*), max(call_path_id) > 0, min(call_path_id) = 0, min(start_time) < 0,
+             max(cpu) < 0
       FROM whole_waits),
      (SELECT (SELECT cpu < 0 FROM samples
               WHERE id BETWEEN 1 AND (SELECT iif(count(*), 9e999, 0) FROM clocks)

@@ -3,6 +3,8 @@
 #include "query/reports/query.h"
 #include "query/select/function_names.h"
 
+#include <inttypes.h>
+
 EMBED_FILE(waits_sql, "sql/reports/waits.sql");
 
 static const struct text_column columns[] = {
@@ -27,6 +29,7 @@ static bool check_has_wakers(const struct store *store, struct error *err)
     return store_number(
                store,
                "SELECT 1 FROM selected_events WHERE name GLOB 'sched:sched_wak[ie][nu][gp]*' "
+               "AND name NOT GLOB 'sched:sched_wakeup_new*' "
                "UNION ALL SELECT 1 FROM waits WHERE ready_time NOT NULL",
                &has_wakers, err) &&
            (has_wakers || FAIL(err, ERROR_INPUT,
@@ -53,6 +56,19 @@ static bool note_frame_pointers(const struct query *query, struct error *err)
     return true;
 }
 
+// A process that hangs makes no more records, so its last waits look short and rank last.
+static bool note_open_waits(struct query *query, struct error *err)
+{
+    int64_t count;
+    if (!store_number(query->store, "SELECT count(*) FROM waits WHERE open", &count, err))
+        return false;
+    if (count)
+        query->output->note("an open wait counts only up to the recording's last record, and may "
+                            "have lasted far longer (waits: %" PRId64 ")",
+                            count);
+    return true;
+}
+
 static bool run(struct query *query, struct error *err)
 {
     const struct selection *selection = query->selection;
@@ -70,7 +86,7 @@ static bool run(struct query *query, struct error *err)
                  : wakers ? ", waker_thread, waker_function, waker_stack"
                           : "");
     return (!wakers || check_has_wakers(query->store, err)) &&
-           (!is_text || note_frame_pointers(query, err)) &&
+           (!is_text || (note_frame_pointers(query, err) && note_open_waits(query, err))) &&
            query_print_table(query, waits_sql,
                              &(struct text_layout){.columns = columns, .footnote = "waker"}, err);
 }

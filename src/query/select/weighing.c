@@ -23,6 +23,7 @@ enum {
     WITH_CLOCKS,
     NEEDING_RATES,
     LACKING_RATES,
+    WAITS,
     HAS_STACKS,
     HAS_STACKLESS,
     HAS_UNTIMED,
@@ -89,7 +90,11 @@ static void remark_on_survey(struct selection *selection, const int64_t *survey)
                          "%" PRId64 " of %" PRId64 " recordings do not tell how long threads ran; "
                          "record with " RECORD_WAITS,
                          lacking, survey[RECORDINGS]);
-    if (!survey[HAS_STACKS])
+    if (!survey[WAITS])
+        selection_remark(selection,
+                         "no thread left a CPU while it was recorded; to see where one already "
+                         "waits, send it kill -STOP and kill -CONT while perf records");
+    else if (!survey[HAS_STACKS])
         selection_remark(selection, "the waits have no stacks; record with " RECORD_WAITS
                                     ", or -e context-switches/period=1/ in place of sched_switch");
     if (survey[HAS_UNTIMED] && selection_filter(selection, FILTER_TIME))
