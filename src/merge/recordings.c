@@ -184,14 +184,20 @@ static bool add_recording(struct merged_recordings *recordings, struct source *s
 static void remark_on_duplicates(struct merged_recordings *recordings, const struct source *source)
 {
     const char *input = source->store->path;
+    const struct merged_recording *first = &recordings->list.items[source->recordings.items[0] - 1];
+    bool loses_tables = source->store->format > 1 && strlen(first->fingerprint) == FINGERPRINT_HALF;
     if (source->recordings.count > 1)
         diagnostics_add(recordings->remarks, DIAGNOSTIC_MERGE, input, source->left_out,
                         "%zu of its %zu recordings are duplicates of earlier ones, and count once.",
                         source->left_out, source->recordings.count);
     else
-        diagnostics_add(recordings->remarks, DIAGNOSTIC_MERGE, input, 1,
-                        "This is a duplicate: the same recording is already in %s. It counts once.",
-                        recordings->list.items[source->recordings.items[0] - 1].input);
+        diagnostics_add(
+            recordings->remarks, DIAGNOSTIC_MERGE, input, 1,
+            "This is a duplicate: the same recording is already in %s. It counts once.%s",
+            first->input,
+            loses_tables ? " That copy came from format 1, which lacks waits and "
+                           "processes; the input that is given first is kept."
+                         : "");
 }
 
 static bool write_label(struct merged_recordings *recordings, int64_t recording_id,

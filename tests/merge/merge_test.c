@@ -76,6 +76,7 @@ static void a_recording_counts_once_in_any_form(void **state)
                        "cpexport -q --lines --calls -o all.db old.db new.db - < " DEMO "/perf.data")
             .err;
     assert_contains(err, "new.db: This is a duplicate: the same recording is already in old.db");
+    assert_contains(err, "That copy came from format 1");
     assert_contains(err, "-: This is a duplicate");
     assert_rows(*state, "SELECT name, has_lines, has_inlines, demangled, max_stack FROM recordings",
                 "old.db|1|0|1|");
