@@ -8,9 +8,10 @@
 #include <unistd.h>
 
 static const struct report *const reports[] = {
-    &info_report,  &top_report,      &tree_report,   &callers_report,    &callees_report,
-    &lines_report, &annotate_report, &folded_report, &flamegraph_report, &pprof_report,
-    &diff_report,  &probe_report,    &waits_report,  &timeline_report,   &processes_report,
+    &info_report,       &top_report,   &tree_report,     &callers_report,
+    &callees_report,    &lines_report, &annotate_report, &folded_report,
+    &flamegraph_report, &pprof_report, &firefox_report,  &diff_report,
+    &probe_report,      &waits_report, &timeline_report, &processes_report,
 };
 
 enum option {
@@ -116,7 +117,7 @@ static const struct option_spec options[] = {
     {OPTION_MAX_DEPTH, 0, "max-depth", "N", "hide deeper nodes"},
     {OPTION_SOURCE_DIR, 0, "source-dir", "DIR", "annotate, lines: where the source files are now"},
     {OPTION_WIDTH, 0, "width", "N", "fit text to N columns, not to the terminal"},
-    {OPTION_OUTPUT, 'o', "output", "FILE", "flamegraph, pprof, diff: the file, or - for stdout"},
+    {OPTION_OUTPUT, 'o', "output", "FILE", "the file to write, or - for stdout"},
 };
 
 static void print_commands(void)

@@ -8,7 +8,8 @@
 
 #include "base/containers/hash.h"
 #include "base/containers/range_map.h"
-#include "query/formats/pprof_stream.h"
+#include "query/formats/gzip_stream.h"
+#include "query/formats/protobuf.h"
 
 // The field numbers of profile.proto.
 enum {

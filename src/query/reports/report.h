@@ -86,8 +86,8 @@ struct report {
 };
 
 extern const struct report info_report, top_report, tree_report, callers_report, callees_report,
-    lines_report, annotate_report, folded_report, pprof_report, probe_report, waits_report,
-    timeline_report, processes_report;
+    lines_report, annotate_report, folded_report, pprof_report, firefox_report, probe_report,
+    waits_report, timeline_report, processes_report;
 
 bool report_run(const struct report_request *request, struct output *output, struct error *err);
 
