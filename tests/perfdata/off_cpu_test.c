@@ -2,6 +2,8 @@
 #include "support/recording_builder.h"
 #include "support/scratch.h"
 
+#include <endian.h>
+
 #define AT_EXIT (UINT64_MAX << 32)
 #define TASK(pid) ((uint64_t)(pid) << 32 | (pid))
 
@@ -12,9 +14,9 @@ static void export(struct scratch *s, struct builder *b, unsigned form)
     scratch_run(s, "cpexport -f perf.data out.db");
 }
 
-static struct builder *begin(uint64_t fields)
+static struct builder *begin_in_order(uint64_t fields, bool big_endian)
 {
-    struct builder *b = builder_create(&(struct recording_spec){0});
+    struct builder *b = builder_create(&(struct recording_spec){.big_endian = big_endian});
     add_event(b, .name = "cpu-clock", .type = PERF_TYPE_SOFTWARE);
     add_event(b, .name = "offcpu-time", .type = PERF_TYPE_SOFTWARE,
               .config = PERF_COUNT_SW_BPF_OUTPUT, .sample_type = fields);
@@ -22,6 +24,11 @@ static struct builder *begin(uint64_t fields)
     add_mmap(b, .time = 6, .pid = 7, .start = 0x1000, .size = 0x1000, .path = "/no/app");
     add_sample(b, .time = 10, .pid = 7, .ip = 0x1100);
     return b;
+}
+
+static struct builder *begin(uint64_t fields)
+{
+    return begin_in_order(fields, false);
 }
 
 static void check_rows(struct scratch *s, const char *waits, const char *range)
@@ -78,6 +85,25 @@ static void newer_samples_are_inside_their_payload(void **state)
         "1");
 }
 
+static void both_formats_are_read_from_a_big_endian_pipe(void **state)
+{
+    uint64_t payload[] = {TASK(7), 900, 3, PERF_CONTEXT_USER, 0x1100, 0x1200, 0, 0};
+    for (size_t i = 0; i < COUNT_OF(payload); i++)
+        payload[i] = htobe64(payload[i]);
+    struct builder *older = begin_in_order(DEFAULT_SAMPLE_TYPE, true);
+    add_sample(older, .event = 1, .time = AT_EXIT, .pid = 7, .ip = 0x1100, .period = 900,
+               .chain = WORDS(PERF_CONTEXT_USER, 0x1100, 0x1200));
+    struct builder *newer =
+        begin_in_order((DEFAULT_SAMPLE_TYPE & ~PERF_SAMPLE_CALLCHAIN) | PERF_SAMPLE_RAW, true);
+    add_sample(newer, .event = 1, .time = AT_EXIT, .raw = {payload, sizeof payload - 4});
+    struct builder *both[] = {older, newer};
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        export(*state, both[i], SAVE_PIPE);
+        builder_destroy(both[i]);
+        check_rows(*state, "-1|-1|7|early|app|900|2", "10|10");
+    }
+}
+
 static void a_stack_of_32_frames_is_cut(void **state)
 {
     uint64_t chain[33] = {PERF_CONTEXT_USER};
@@ -128,6 +154,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(sums_come_last_and_have_no_time),
         scratch_test(newer_samples_are_inside_their_payload),
+        scratch_test(both_formats_are_read_from_a_big_endian_pipe),
         scratch_test(a_stack_of_32_frames_is_cut),
         scratch_test(no_made_up_time_is_in_the_range),
         scratch_test(no_damaged_time_is_in_the_range),
