@@ -17,7 +17,7 @@ SONAME = libcpexport.so.0
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
 	-Wconversion -Wno-sign-conversion $(if $(WERROR),-Werror)
-PACKAGES = sqlite3 libelf libdw libzstd liblzma zlib
+PACKAGES = sqlite3 libelf libdw libzstd liblzma zlib libdeflate
 PACKAGE_INCLUDES := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(PACKAGES)))
 PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude -I$(BUILD)/generated \
 	$(PACKAGE_INCLUDES)

@@ -47,6 +47,7 @@ static bool export_into(struct cpexport *job, struct reader *reader, struct data
 {
     struct symbol_search search = inputs_search_for(&job->inputs, reader_recording(reader));
     search.cancelled = &job->cancelled;
+    search.workers = job->workers;
     struct export_job export = {.reader = reader,
                                 .sink = database_sink(database),
                                 .settings = &job->inputs.settings,

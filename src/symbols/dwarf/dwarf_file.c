@@ -1,6 +1,6 @@
-// libdw inflates every debug section as it opens a file, does not know zstd before 0.189, and opens
+// libdw inflates every debug section as it opens a file, passes over one that is damaged, and opens
 // the path in .gnu_debugaltlink whatever is there, a FIFO too. So we first change libelf's copy of
-// the section headers: we hide what libdw should not read, and hand it zstd sections unpacked.
+// the section headers: we hide what libdw should not read, and hand it the rest unpacked.
 #include "symbols/dwarf/dwarf_file.h"
 
 #include "base/file.h"
@@ -11,12 +11,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <unistd.h>
-#include <zstd.h>
-
-enum {
-    COMPRESSION_ZSTD = 2,  // ELFCOMPRESS_ZSTD, which older headers lack
-    MAX_ZSTD_RATIO = 1032, // zlib's greatest; debug sections reach about 10
-};
 
 // Variables' locations, macros and name indexes: often a third of the bytes.
 static const char *const unneeded_sections[] = {
@@ -46,38 +40,6 @@ static void hide(Elf_Scn *section, GElf_Shdr header)
     gelf_update_shdr(section, &header);
 }
 
-// Returns 0, EBADMSG or ENOMEM, as does prepare_sections.
-static int unpack_zstd(struct dwarf_file *file, Elf_Scn *section, GElf_Shdr header, uint64_t size)
-{
-    Elf_Data *data = elf_getdata(section, NULL);
-    if (!data || size / MAX_ZSTD_RATIO > data->d_size || size >= SIZE_MAX)
-        return EBADMSG;
-    struct cursor packed = cursor_over(data->d_buf, data->d_size, false);
-    cursor_take(&packed, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
-    void *bytes = arena_allocate(&file->memory, size);
-    if (!bytes)
-        return ENOMEM;
-    if (ZSTD_decompress(bytes, size, packed.at, cursor_left(&packed)) != size)
-        return EBADMSG;
-    data->d_buf = bytes;
-    data->d_size = size;
-    data->d_type = ELF_T_BYTE;
-    header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
-    gelf_update_shdr(section, &header);
-    return 0;
-}
-
-// libdw would pass over a section that does not inflate, and give empty answers.
-static int unpack_section(struct dwarf_file *file, Elf_Scn *section, GElf_Shdr header)
-{
-    GElf_Chdr packing;
-    if (!(header.sh_flags & SHF_COMPRESSED) || elf_compress(section, 0, 0) >= 0)
-        return 0;
-    if (!gelf_getchdr(section, &packing) || packing.ch_type != COMPRESSION_ZSTD)
-        return EBADMSG;
-    return unpack_zstd(file, section, header, packing.ch_size);
-}
-
 static struct cursor section_bytes(const struct dwarf_file *file, Elf_Scn *section)
 {
     const Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
@@ -94,6 +56,7 @@ static void read_shared_link(struct dwarf_file *file, Elf_Scn *section)
     file->shared_id = build_id_from(link.at, cursor_left(&link));
 }
 
+// Returns 0, EBADMSG or ENOMEM.
 static int prepare_sections(struct dwarf_file *file, Elf_Scn **line_section)
 {
     size_t names;
@@ -113,17 +76,21 @@ static int prepare_sections(struct dwarf_file *file, Elf_Scn **line_section)
         } else if (kind && !is_needed(kind)) {
             hide(section, header);
         } else if (kind) {
-            code = unpack_section(file, section, header);
+            if (header.sh_flags & SHF_COMPRESSED)
+                code = packed_sections_add(&file->packed, file->elf, section);
             *line_section = strcmp(kind, "line") == 0 ? section : *line_section;
         }
     }
     return code;
 }
 
-static int begin_dwarf(struct dwarf_file *file, const struct elf_file *runtime)
+static int begin_dwarf(struct dwarf_file *file, const struct elf_file *runtime,
+                       struct workers *workers)
 {
     Elf_Scn *line_section = NULL;
     int code = prepare_sections(file, &line_section);
+    if (!code)
+        code = packed_sections_unpack(&file->packed, workers);
     GElf_Ehdr header;
     if (!code && gelf_getehdr(file->elf, &header) && header.e_type == ET_REL)
         code = module_relocate_debug_info(file->elf, runtime);
@@ -161,7 +128,7 @@ static int open_again(struct dwarf_file *file, const struct elf_file *source, co
         search_watch_file(search, path, &status);
         bool writable = source->header.e_type == ET_REL;
         file->elf = elf_begin(fd, writable ? ELF_C_READ_MMAP_PRIVATE : ELF_C_READ_MMAP, NULL);
-        code = begin_dwarf(file, runtime);
+        code = begin_dwarf(file, runtime, search->workers);
         elf_cntl(file->elf, ELF_C_FDDONE);
         if (!code && !elf_mapping_pin_end(file->elf))
             code = ENOMEM;
@@ -171,7 +138,8 @@ static int open_again(struct dwarf_file *file, const struct elf_file *source, co
 }
 
 // For a file that was packed, came through a pipe, or has been deleted or replaced since.
-static int open_copy(struct dwarf_file *file, struct cursor bytes, const struct elf_file *runtime)
+static int open_copy(struct dwarf_file *file, struct cursor bytes, const struct elf_file *runtime,
+                     struct workers *workers)
 {
     size_t size = cursor_left(&bytes);
     char *copy = arena_allocate(&file->memory, size);
@@ -179,7 +147,7 @@ static int open_copy(struct dwarf_file *file, struct cursor bytes, const struct 
         return ENOMEM;
     file->folder = "./";
     file->elf = elf_memory(memcpy(copy, bytes.at, size), size);
-    return begin_dwarf(file, runtime);
+    return begin_dwarf(file, runtime, workers);
 }
 
 bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source, const char *path,
@@ -189,7 +157,7 @@ bool dwarf_file_open(struct dwarf_file *file, const struct elf_file *source, con
     bool is_as_on_disk = (uint64_t)source->status.st_size == cursor_left(&bytes);
     int code = is_as_on_disk ? open_again(file, source, path, runtime, search) : ESTALE;
     if (code == ESTALE)
-        code = open_copy(file, bytes, runtime);
+        code = open_copy(file, bytes, runtime, search->workers);
     if (code == ENOTSUP)
         file->fault = "It has relocations of an unknown kind";
     else if (code)
@@ -201,6 +169,7 @@ void dwarf_file_deinit(struct dwarf_file *file)
 {
     dwarf_end(file->dwarf);
     elf_end(file->elf);
+    packed_sections_deinit(&file->packed);
     arena_deinit(&file->memory);
     *file = (struct dwarf_file){0};
 }

@@ -5,6 +5,7 @@
 #include "base/containers/arena.h"
 #include "base/cursor.h"
 #include "elf/elf_file.h"
+#include "symbols/dwarf/packed_sections.h"
 #include "symbols/find/search.h"
 
 #include <elfutils/libdw.h>
@@ -21,6 +22,7 @@ struct dwarf_file {
     struct build_id shared_id;
 
     Elf *elf;
+    struct packed_sections packed;
     struct arena memory;
 };
 

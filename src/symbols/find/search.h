@@ -28,6 +28,7 @@ struct symbol_search {
     bool want_debug_info; // DWARF is needed too, so seek a debug file even once names are found
     const atomic_bool *cancelled;  // may be NULL; ends a download
     struct binary_cache *binaries; // if NULL, nothing is shared or watched
+    struct workers *workers;       // may be NULL; they unpack debug sections
 
     // Put before /proc, /sys, /boot, /lib/modules and /usr/lib/debug. Empty, but in tests.
     const char *system_root;
