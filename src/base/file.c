@@ -120,8 +120,7 @@ static bool is_same_time(struct timespec a, struct timespec b)
 
 bool was_written_between(const struct stat *before, const struct stat *after)
 {
-    return before->st_size != after->st_size || !is_same_time(before->st_mtim, after->st_mtim) ||
-           (before->st_nlink == after->st_nlink && !is_same_time(before->st_ctim, after->st_ctim));
+    return before->st_size != after->st_size || !is_same_time(before->st_mtim, after->st_mtim);
 }
 
 const char *file_failure(int code)

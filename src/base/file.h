@@ -34,8 +34,8 @@ bool is_shortage(int code);
 
 bool time_is_after(struct timespec a, struct timespec b);
 bool is_same_inode(const struct stat *a, const struct stat *b);
-// For two looks at one inode. Some tools put the time of a write back, and a new link writes
-// nothing.
+// For two looks at one inode. Its ctime is no evidence: that moves with every link, as when
+// `perf record` puts a library into its build-id cache.
 bool was_written_between(const struct stat *before, const struct stat *after);
 #define FILE_CHANGED "the file was changed while it was read; export again when it is at rest"
 

@@ -60,7 +60,8 @@ void file_watch_add(struct file_watch *watch, const char *path, const struct sta
 }
 
 // A file that is deleted or renamed over keeps its bytes, but can no longer be asked for its times.
-// Then only the mapping shows whether it was written to before that.
+// Then only the mapping shows whether it was written to before that, as when a tool has put the
+// time of the last write back.
 static bool has_changed(const struct watched_file *file)
 {
     struct stat now;

@@ -155,7 +155,8 @@ static void a_binary_that_is_written_to_is_an_error(void **state)
 
 static void a_binary_that_only_loses_or_gains_a_name_still_serves(void **state)
 {
-    static const char *const changes[] = {"rm spin", "cp other new; mv new spin", "ln spin link"};
+    static const char *const changes[] = {"rm spin", "cp other new; mv new spin", "ln spin link",
+                                          "ln spin brief; rm brief", "chmod 700 spin"};
     struct binary_trial *trial = *state;
     record_around_a_pause(trial);
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
