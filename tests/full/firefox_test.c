@@ -34,7 +34,7 @@ static const char *compare_with_top(struct scratch *scratch, const char *options
     const char *top = scratch_run(
         scratch,
         "cpquery out.db top %s --format csv > top.csv && sqlite3 :memory: '.import --csv top.csv "
-        "top' 'SELECT function, self_period, total_period FROM top ORDER BY 1'",
+        "top' 'SELECT label, self_period, total_period FROM top ORDER BY 1'",
         options);
     assert_true(*top);
     assert_string_equal(

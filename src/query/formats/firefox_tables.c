@@ -2,6 +2,9 @@
 // source file there, which is that of its commonest frame; lines in other files are left out.
 #include "query/formats/firefox_tables.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 // The words of a frame.
 enum {
     FRAME_FUNCTION,
@@ -24,6 +27,7 @@ struct tables {
     struct firefox_file *file;
     const struct profile *profile;
     struct tuple_table frames, libraries, sources;
+    struct string_pool labels;
     uint32_t *frame_of;  // by node
     uint32_t *commonest; // by function: a node that has a file, or the root
 };
@@ -43,6 +47,18 @@ static uint32_t library_of(struct tables *tables, const struct profile_function 
     return firefox_index(tables->file, &tables->libraries,
                          (uint64_t[]){word_of_text(function->dso), word_of_text(function->dso_path),
                                       word_of_text(function->build_id)});
+}
+
+// A place with no name is told from the others by its address, as in `top`.
+static uint32_t name_of(struct tables *tables, const struct profile_function *function)
+{
+    if (function->kind != FUNCTION_UNKNOWN || !function->symbol_id)
+        return firefox_string(tables->file, function->name);
+    char label[32];
+    snprintf(label, sizeof label, "unknown@0x%" PRIx64, function->start);
+    const char *pooled = string_pool_intern(&tables->labels, label);
+    tables->file->stream.pending.failed |= !pooled;
+    return firefox_string(tables->file, pooled);
 }
 
 static void choose_files(struct tables *tables)
@@ -117,7 +133,7 @@ static void write_functions(struct tables *tables)
     size_t count = tables->profile->functions.count;
     firefox_begin_table(file, "},", "funcTable", count);
     firefox_column (file, "name", count)
-        firefox_number(file, firefox_string(file, functions[row].name));
+        firefox_number(file, name_of(tables, &functions[row]));
     firefox_column (file, "resource", count)
         firefox_number(file,
                        *functions[row].dso ? (int64_t)library_of(tables, &functions[row]) : -1);
@@ -133,7 +149,7 @@ static void write_functions(struct tables *tables)
 
     firefox_begin_table(file, "},", "nativeSymbols", count);
     firefox_column (file, "name", count)
-        firefox_number(file, firefox_string(file, functions[row].name));
+        firefox_number(file, name_of(tables, &functions[row]));
     firefox_column (file, "libIndex", count)
         firefox_number(file, library_of(tables, &functions[row]));
     firefox_constant_column(file, "address", count, "0");
@@ -211,6 +227,7 @@ void firefox_write_shared(struct firefox_file *file, const struct tracks *tracks
     tuple_table_deinit(&tables.frames);
     tuple_table_deinit(&tables.libraries);
     tuple_table_deinit(&tables.sources);
+    string_pool_deinit(&tables.labels);
     free(tables.frame_of);
     free(tables.commonest);
 }

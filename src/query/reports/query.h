@@ -60,7 +60,6 @@ bool query_print_table(struct query *query, const char *pattern, const struct te
                        struct error *err);
 
 void note_no_samples(const struct selection *selection, const struct output *output);
-void note_no_samples(const struct selection *selection, const struct output *output);
 // profile_load, with a remark if nothing is selected.
 bool load_profile(struct profile *profile, const struct selection *selection,
                   const struct output *output, struct error *err);
