@@ -18,7 +18,7 @@ SONAME = libcpexport.so.0
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
 	-Wconversion -Wno-sign-conversion $(if $(WERROR),-Werror)
 PACKAGES = sqlite3 libelf libdw libzstd liblzma zlib libdeflate
-PACKAGE_INCLUDES := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(PACKAGES)))
+PACKAGE_INCLUDES := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(PACKAGES) libcurl))
 PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude -I$(BUILD)/generated \
 	$(PACKAGE_INCLUDES)
 TEST_FLAGS = -Itests -DBUILD_DIR='"$(abspath $(BUILD))"'
@@ -33,7 +33,7 @@ programs = $(patsubst %.c,$(BUILD)/%,$(wildcard $(1)))
 files_under = $(sort $(shell find $(1) -type f -name '$(2)'))
 SOURCES := $(call files_under,src,*.c)
 INTERNAL_SOURCES := $(filter-out src/cli/%,$(SOURCES))
-LIBRARY_OBJECTS := $(call objects,$(filter-out src/query/% src/web/%,$(INTERNAL_SOURCES)) \
+LIBRARY_OBJECTS := $(call objects,$(filter-out src/query/% src/fleet/% src/web/%,$(INTERNAL_SOURCES)) \
 	src/query/store.c)
 CLI_SOURCES := $(filter-out %_main.c,$(filter src/cli/%,$(SOURCES)))
 COMMAND_NAMES := $(patsubst src/cli/%_main.c,%,$(wildcard src/cli/*_main.c))
@@ -88,6 +88,10 @@ $(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
 $(COMMANDS): $(BUILD)/%: $(BUILD)/obj/src/cli/%_main.o $(BUILD)/obj/cli.a $(BUILD)/libcpexport.a \
 		$(BUILD)/obj/internal.a
 	$(LINK) -o $@ $^ $(LIBRARIES)
+
+# The other commands and the library stay free of it.
+$(BUILD)/cpfleet $(filter $(BUILD)/tests/fleet/%,$(TESTS)): \
+	private LIBRARIES += $(shell $(PKG_CONFIG) --libs libcurl)
 
 TEST_ARCHIVES = $(BUILD)/obj/support.a $(BUILD)/obj/internal.a
 $(TESTS) $(TEST_TOOLS): $(BUILD)/%: $(BUILD)/obj/%.o $(TEST_ARCHIVES)

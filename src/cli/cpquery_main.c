@@ -2,14 +2,13 @@
 #include "cli/message.h"
 #include "cli/query_arguments.h"
 #include "cli/query_file.h"
+#include "cli/terminal.h"
 
-#include <errno.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -29,27 +28,6 @@ PRINTF_LIKE(1, 2) static void note(const char *format, ...)
     fflush(stdout); // so that it follows what it is about
     print_message_list(cpquery_command.name, format, arguments);
     va_end(arguments);
-}
-
-static bool fail_to_print(struct error *err)
-{
-    return FAIL_ERRNO(err, ERROR_OUTPUT, errno, "cannot write to standard output");
-}
-
-static bool print(const char *bytes, size_t size, struct error *err)
-{
-    return fwrite(bytes, 1, size, stdout) == size || fail_to_print(err);
-}
-
-// A pipe or a file gets whole names.
-static size_t terminal_width(void)
-{
-    const char *columns = getenv("COLUMNS");
-    unsigned short width = columns ? (unsigned short)strtoul(columns, NULL, 10) : 0;
-    struct winsize window;
-    if (!width && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0)
-        width = window.ws_col;
-    return width ? width : SIZE_MAX;
 }
 
 // What is made from a database is no more readable than it.
@@ -72,7 +50,7 @@ static bool write_file(const struct job *job, const struct output *output, struc
     struct text contents = {0};
     bool ok = (to_stdout || query_file_check(path, err)) &&
               arguments->request.report->render(&arguments->request, output, &contents, err) &&
-              (to_stdout ? print(contents.bytes, contents.length, err)
+              (to_stdout ? terminal_print(contents.bytes, contents.length, err)
                          : query_file_write(path, &contents, mode, err));
     text_deinit(&contents);
     return ok;
@@ -124,7 +102,7 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);       // a write past the size limit then fails like any other
     struct job job = {.arguments = query_arguments_parse(argc, argv)};
     struct output output = {
-        .write = print,
+        .write = terminal_print,
         .note = note,
         .width = job.arguments.width ? job.arguments.width : terminal_width(),
         .is_terminal = isatty(STDOUT_FILENO),
@@ -134,7 +112,7 @@ int main(int argc, char **argv)
     bool ok = open_databases(&job, &err) &&
               (job.arguments.output ? write_file(&job, &output, &err)
                                     : report_run(&job.arguments.request, &output, &err)) &&
-              ((fflush(stdout) == 0 && !ferror(stdout)) || fail_to_print(&err));
+              terminal_flush(&err);
     text_deinit(&output.pending);
     selection_close(&job.selection);
     selection_close(&job.after);

@@ -1,5 +1,6 @@
 #include "cli/query_arguments.h"
 
+#include "cli/terminal.h"
 #include "web/page_reports.h"
 
 #include <stdio.h>
@@ -148,18 +149,6 @@ const struct command_spec cpquery_command = {
 
 #define REFUSE(...) exit_with_usage_error(&cpquery_command, __VA_ARGS__)
 
-static enum report_format parse_format(const char *value)
-{
-    static const char *const names[] = {[FORMAT_TEXT] = "text",
-                                        [FORMAT_CSV] = "csv",
-                                        [FORMAT_JSON] = "json",
-                                        [FORMAT_MARKDOWN] = "markdown"};
-    for (enum report_format format = 0; format < COUNT_OF(names); format++)
-        if (strcasecmp(value, names[format]) == 0)
-            return format;
-    REFUSE("--format needs text, csv or json, or markdown, not '%s'", value);
-}
-
 static bool parse_sort(const char *value)
 {
     const char *key = key_meant_by(value, strcspn(value, ","));
@@ -219,7 +208,7 @@ static void read_values(struct query_arguments *arguments, const char *const *va
     selection->start = request->report->operand == OPERAND_START ? request->name : NULL;
     const char *value;
     if ((value = values[OPTION_FORMAT]))
-        request->format = parse_format(value);
+        request->format = parse_format(spec, value);
     if ((value = values[OPTION_SORT]))
         request->sort_by_total = parse_sort(value);
     if ((value = values[OPTION_WIDTH]))

@@ -92,6 +92,15 @@ static void agree(int64_t *common, int64_t value, bool is_first)
     *common = is_first || *common == value ? value : 0;
 }
 
+void merged_event_add_recording(struct merged_event *event, int64_t recording_id, int64_t frequency,
+                                int64_t interval)
+{
+    bool is_first = !event->recording_count++;
+    agree(&event->recording_id, recording_id, is_first);
+    agree(&event->frequency, frequency, is_first);
+    agree(&event->interval, interval, is_first);
+}
+
 bool merged_events_add(struct merged_events *events, struct source *source, struct error *err)
 {
     if (!match_events(events, source, err))
@@ -101,13 +110,9 @@ bool merged_events_add(struct merged_events *events, struct source *source, stru
     while (rows_next(&rows)) {
         int64_t recording_id = source_refer(source, &rows, 0, TABLE_RECORDINGS);
         int64_t id = source_refer(source, &rows, 1, TABLE_SELECTED_EVENTS);
-        if (recording_id <= 0 || !id)
-            continue;
-        struct merged_event *event = &events->list.items[id - 1];
-        bool is_first = !event->recording_count++;
-        agree(&event->recording_id, recording_id, is_first);
-        agree(&event->frequency, rows_integer(&rows, 2), is_first);
-        agree(&event->interval, rows_integer(&rows, 3), is_first);
+        if (recording_id > 0 && id)
+            merged_event_add_recording(&events->list.items[id - 1], recording_id,
+                                       rows_integer(&rows, 2), rows_integer(&rows, 3));
     }
     return rows_finish(&rows);
 }

@@ -29,4 +29,6 @@ void merged_events_deinit(struct merged_events *events);
 
 // Leaves the costs to the caller.
 bool merged_events_add(struct merged_events *events, struct source *source, struct error *err);
+void merged_event_add_recording(struct merged_event *event, int64_t recording_id, int64_t frequency,
+                                int64_t interval);
 bool merged_events_write(const struct merged_events *events, struct error *err);

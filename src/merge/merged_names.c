@@ -32,6 +32,7 @@ static void identities_deinit(struct identities *identities)
 {
     hash_table_deinit(&identities->ids);
     vector_free(&identities->origins);
+    vector_free(&identities->keys);
 }
 
 void merged_names_deinit(struct merged_names *names)
@@ -65,6 +66,7 @@ static uint32_t identify(struct merged_names *names, struct identities *identiti
         if (!id) {
             id = (uint32_t)identities->origins.count;
             bool ok = vector_push(&identities->origins, origin) &&
+                      vector_push(&identities->keys, key) &&
                       hash_table_add_number(&identities->ids, (uintptr_t)key, id);
             return ok ? id : fail_no_memory(err);
         }

@@ -40,8 +40,9 @@ struct merged_dso {
 // Rows that are equal in all that identifies them, but stand side by side in one `origin`, are
 // twins and stay apart. An origin is any number that is not used again; 0 has no twins.
 struct identities {
-    struct hash_table ids;    // by the address of the interned key
-    VECTOR(uint64_t) origins; // by id: where it was last seen
+    struct hash_table ids;     // by the address of the interned key
+    VECTOR(uint64_t) origins;  // by id: where it was last seen
+    VECTOR(const char *) keys; // by id, less one
 };
 
 struct merged_names {
@@ -64,6 +65,18 @@ uint32_t merged_dso(struct merged_names *names, const struct dso_description *ds
                     struct error *err);
 uint32_t merged_symbol(struct merged_names *names, const struct symbol_description *symbol,
                        uint64_t origin, struct error *err);
+
+// All that tells one from the others, or a symbol from the others of its DSO, in any merge. A
+// fleet's stored keys are made of these, so a change to them keeps old and new rows apart.
+static inline const char *merged_dso_identity(const struct merged_names *names, uint32_t id)
+{
+    return names->dso_identities.keys.items[id - 1];
+}
+
+static inline const char *merged_symbol_identity(const struct merged_names *names, uint32_t id)
+{
+    return strchr(names->symbol_identities.keys.items[id - 1], ' '); // past its DSO's id
+}
 
 // Writes `dso_info`, which tells of all inputs.
 bool merged_names_finish(struct merged_names *names, struct error *err);

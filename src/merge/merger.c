@@ -52,12 +52,12 @@ void merger_destroy(struct merger *merger)
 // A report with a filter counts the samples anew, and would miss costs that have none.
 static bool check_samples(struct merger *merger, const struct source *source, struct error *err)
 {
-    int64_t has_samples, has_sums;
+    int64_t has_samples;
+    bool has_only_sums;
     const struct store *store = source->store;
     if (!store_number(store, "SELECT 1 FROM samples WHERE id > 0", &has_samples, err) ||
-        !store_number(store, "SELECT 1 FROM function_totals", &has_sums, err))
+        !store_has_only_sums(store, &has_only_sums, err))
         return false;
-    bool has_only_sums = has_sums && !has_samples;
     if (has_only_sums && source->left_out)
         return FAIL(err, ERROR_INPUT,
                     "%s: shares some recordings with an earlier input, and has sums but no "

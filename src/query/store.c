@@ -204,6 +204,16 @@ void store_close(struct store *store)
     store->db = NULL;
 }
 
+bool store_has_only_sums(const struct store *store, bool *is_so, struct error *err)
+{
+    int64_t found = 0;
+    bool ok = store_number(
+        store, "SELECT NOT EXISTS (SELECT 1 FROM samples WHERE id > 0) FROM function_totals",
+        &found, err);
+    *is_so = found;
+    return ok;
+}
+
 bool store_id_bound(const struct store *store, const char *table, size_t *bound, struct error *err)
 {
     struct text sql = {0};

@@ -20,6 +20,11 @@ void store_close(struct store *store);
 // Checks that call_paths is one tree, which takes a scan of it.
 bool store_check_tree(const struct store *store, struct error *err);
 
+// Whether it has roll-ups but no samples, as one that cpfleet pulled has. There, the time that
+// threads waited is an event of this name.
+#define OFF_CPU_EVENT "off-cpu"
+bool store_has_only_sums(const struct store *store, bool *is_so, struct error *err);
+
 // A number above all ids of a table whose ids are dense, for sizing an array.
 bool store_id_bound(const struct store *store, const char *table, size_t *bound, struct error *err);
 

@@ -22,6 +22,8 @@ static inline const uint64_t *tuple_at(const struct tuple_table *table, uint32_t
     return table->words.items + (number - 1) * table->width;
 }
 
+// 0 if it is not there.
+uint32_t tuple_find(const struct tuple_table *table, const uint64_t *tuple);
 // Finds or adds it; 0 when memory runs out.
 uint32_t tuple_number(struct tuple_table *table, const uint64_t *tuple);
 void tuple_table_deinit(struct tuple_table *table);

@@ -1,0 +1,6 @@
+-- What `init` must know of a node: its version, and whether it has the cluster and our tables.
+SELECT version(), countIf(found = 'cluster'), countIf(found = 'settings'),
+       countIf(found = 'sums'), countIf(found = 'sums_local')
+FROM (SELECT 'cluster' AS found FROM system.clusters WHERE cluster = {cluster}
+      UNION ALL SELECT name AS found FROM system.tables WHERE database = 'cpfleet'
+      UNION ALL SELECT '' AS found)

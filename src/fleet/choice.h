@@ -1,0 +1,108 @@
+// The recordings that `list`, `pull` and `trend` are about, and each one's part in each event.
+// Their rows stream past; some 200 bytes of each stay.
+#pragma once
+
+#include "calltree/tallies.h"
+#include "fleet/statement.h"
+
+enum {
+    MOST_LABELS = 32,
+};
+
+#define ALL_SUMS "all the sums that were pushed"
+
+// All zeros selects everything.
+struct fleet_filters {
+    uint64_t since, until;         // seconds since 1970; `until` is exclusive, or 0
+    const char *hosts, *processes; // lists of names and globs
+    const char *event;
+    const char *labels[MOST_LABELS + 1]; // KEY=VALUE, up to the first NULL
+};
+
+// The columns that come as the SQLite table `recordings` has them.
+enum recording_fact {
+    FACT_HOSTNAME,
+    FACT_OS_RELEASE,
+    FACT_ARCH,
+    FACT_PERF_VERSION,
+    FACT_COMMAND_LINE,
+    FACT_EXPORT_OPTIONS,
+    FACT_NAME,
+    FACT_FIRST_TIME,
+    FACT_LAST_TIME,
+    FACT_WALL_CLOCK_OFFSET,
+    FACT_LOST_SAMPLES,
+    FACT_COMPLETE,
+    FACT_HAS_LINES,
+    FACT_HAS_INLINES,
+    FACT_HAS_CALLS,
+    FACT_DEMANGLED,
+    FACT_MAX_STACK,
+    FACT_COUNT,
+};
+
+// Valid during its visit.
+struct chosen_recording {
+    uint32_t id; // from 1, oldest first
+    const char *fingerprint;
+    uint32_t recorded_at;
+    struct cell facts[FACT_COUNT];
+    uint64_t label_count, diagnostic_count;
+    struct reply_row labels, diagnostics; // at their first tuple
+    uint64_t samples;                     // of the chosen events
+};
+
+struct chosen_event {
+    const char *name, *unit; // pooled
+};
+
+struct event_part {
+    uint32_t recording_id;
+    uint32_t event; // its index
+    uint64_t frequency, interval, rows;
+    struct cost cost;
+    struct cost self, total; // of a function
+    bool is_counted;
+};
+
+typedef bool recording_visitor(void *context, struct chosen_recording *recording,
+                               struct error *err);
+
+// Set the first four fields, and leave the rest zero.
+struct choice {
+    struct server *server;
+    const struct fleet_filters *filters;
+    recording_visitor *visit;
+    void *context;
+
+    uint32_t count;
+    VECTOR(struct chosen_event) events; // as they first come
+    VECTOR(struct event_part) parts;    // by recording
+    const char *other_options;          // says which recordings' stacks cannot be added, or NULL
+
+    struct statements sql;
+    struct sql_value values[6];   // {days}, {process} and {events}, then {self} and {total}
+    struct tuple_table contents;  // the table `wanted`
+    VECTOR(uint32_t) first_parts; // by the content's number: an index plus one, or a mark
+    struct hash_table fingerprints;
+    struct string_pool strings;
+    uint64_t first_options;
+    const char *first_description;
+};
+
+bool choice_read(struct choice *choice, struct error *err);
+void choice_deinit(struct choice *choice);
+
+// An error if there are none.
+bool choice_has_samples(const struct choice *choice, struct error *err);
+
+// Keeps only the first event's parts for the queries that follow.
+void choice_keep_first_event(struct choice *choice);
+
+// Has the server count each part: its cost in the chosen processes, and in the rows of `sums` that
+// meet the two conditions. Fails unless every row that was pushed is there.
+bool choice_count_parts(struct choice *choice, const char *self, const char *total,
+                        struct error *err);
+
+// -1 if no chosen recording has it.
+int64_t choice_find_event(const struct choice *choice, const char *name, const char *unit);

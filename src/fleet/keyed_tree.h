@@ -1,0 +1,52 @@
+// A database's call tree, with the content key of each frame and stack. It is read as a merge
+// reads it, so that what shares a key here is one there.
+#pragma once
+
+#include "fleet/row_binary.h"
+#include "merge/merged_tree.h"
+#include "merge/recordings.h"
+
+struct keyed_dso {
+    struct content_key key;
+    const char *short_name, *long_name, *build_id;
+};
+
+struct keyed_symbol {
+    struct content_key key;
+    struct symbol_description description;
+};
+
+// All zeros to begin with. It must not move, and needs a deinit even after a failure.
+struct keyed_tree {
+    struct row_sink sink; // the first member; takes the rows that a merge would write
+    struct source source;
+    struct merged_recordings recordings;
+    struct diagnostics remarks; // of a merge, of which there is none
+    struct merged_tree tree;
+
+    VECTOR(struct keyed_dso) dsos; // these four are by the tree's ids
+    VECTOR(struct keyed_symbol) symbols;
+    VECTOR(struct content_key) frame_keys, path_keys;
+    struct arena strings;
+};
+
+bool keyed_tree_read(struct keyed_tree *keyed, const struct store *store, struct error *err);
+void keyed_tree_deinit(struct keyed_tree *keyed);
+
+// A stack is a path of the tree, doubled, plus 1 if it stands for samples that have no chain.
+static inline uint32_t path_of_stack(uint32_t stack)
+{
+    return stack / 2;
+}
+
+// The stack of an item with the database's path or, if that is 0, its symbol. 0 on failure.
+uint32_t keyed_tree_stack(struct keyed_tree *keyed, int64_t path, int64_t symbol_id,
+                          struct error *err);
+
+// After the last of those, and before the next three.
+bool keyed_tree_make_keys(struct keyed_tree *keyed, struct error *err);
+
+struct content_key keyed_tree_stack_key(const struct keyed_tree *keyed, uint32_t stack);
+// These append a row of `stacks` or of `frames`.
+void put_stack(struct text *rows, const struct keyed_tree *keyed, uint32_t stack, uint64_t day);
+void put_frame(struct text *rows, const struct keyed_tree *keyed, uint32_t frame, uint64_t day);

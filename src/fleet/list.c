@@ -1,0 +1,75 @@
+#include "fleet/list.h"
+
+#define COLUMNS "seconds_at, host, samples, events, labels, name, fingerprint"
+#define QUERY                                                                               \
+    "SELECT strftime('%Y-%m-%dT%H:%M:%SZ', seconds_at, 'unixepoch') AS recorded_at, host, " \
+    "samples, events, labels, name, fingerprint FROM result"
+
+static const struct text_column columns[] = {
+    {"Recorded", "recorded_at", STYLE_WORD},
+    {"Host", "host", STYLE_KEY},
+    {"Samples", "samples", STYLE_COUNT},
+    {"Events", "events", STYLE_NAME},
+    {"Labels", "labels", STYLE_NAME},
+    {"Name", "name", STYLE_NAME},
+    {0},
+};
+
+struct listing {
+    struct choice choice;
+    struct result result;
+    size_t listed_parts;
+};
+
+static bool add_row(void *context, struct chosen_recording *recording, struct error *err)
+{
+    struct listing *listing = context;
+    const struct choice *choice = &listing->choice;
+    struct text events = {0}, labels = {0};
+    while (listing->listed_parts < choice->parts.count)
+        text_format(&events, "%s%s", events.length ? " " : "",
+                    choice->events.items[choice->parts.items[listing->listed_parts++].event].name);
+    for (uint64_t left = recording->label_count; left; left--) {
+        const char *key = take_string(&recording->labels), *value = take_string(&recording->labels);
+        text_format(&labels, "%s%s=%s", labels.length ? " " : "", key, value);
+    }
+    struct cell cells[] = {integer_cell(recording->recorded_at), recording->facts[FACT_HOSTNAME],
+                           integer_cell(recording->samples),     string_cell(text_string(&events)),
+                           string_cell(text_string(&labels)),    recording->facts[FACT_NAME],
+                           string_cell(recording->fingerprint)};
+    listing->result.width = COUNT_OF(cells);
+    bool ok = (!(events.failed || labels.failed) || fail_no_memory(err)) &&
+              result_add(&listing->result, cells, err);
+    text_deinit(&events);
+    text_deinit(&labels);
+    return ok;
+}
+
+struct request {
+    struct server *server;
+    const struct fleet_filters *filters;
+    const struct printing *printing;
+};
+
+static bool try_list(void *context, struct error *err)
+{
+    const struct request *request = context;
+    struct listing listing = {.choice = {.server = request->server,
+                                         .filters = request->filters,
+                                         .visit = add_row,
+                                         .context = &listing},
+                              .result.columns = COLUMNS};
+    bool ok = choice_read(&listing.choice, err) &&
+              result_print(&listing.result, QUERY, columns, request->printing, err);
+    if (ok && !listing.choice.count)
+        request->printing->output->note("no recording is selected");
+    choice_deinit(&listing.choice);
+    result_deinit(&listing.result);
+    return ok;
+}
+
+bool fleet_list(struct server *server, const struct fleet_filters *filters,
+                const struct printing *printing, struct error *err)
+{
+    return server_retry(server, try_list, &(struct request){server, filters, printing}, err);
+}

@@ -1,0 +1,141 @@
+#include "fleet/local_sums.h"
+
+#include "query/group/series.h"
+#include "query/select/weighing.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+// As --by recording, but the id alone.
+static const struct key recording_key = {
+    .name = "recording_id",
+    .sql = "(SELECT recording_id FROM machine_facts WHERE id = item.machine_id)",
+    .reads = 1U << ITEM_MACHINE,
+    .is_number = true,
+};
+
+struct counting {
+    struct keyed_tree *keyed;
+    struct series series;
+    struct tallies tallies; // by series and stack
+};
+
+static bool count_item(void *context, const struct item *item, struct error *err)
+{
+    struct counting *counting = context;
+    uint32_t stack =
+        keyed_tree_stack(counting->keyed, (int64_t)item->path, (int64_t)item->symbol_id, err);
+    uint32_t tally = stack ? tallies_find(&counting->tallies, item->series, stack, err) : 0;
+    if (tally)
+        tallies_count(&counting->tallies, tally, item->cost);
+    return tally;
+}
+
+static bool add_sums(struct local_sums *sums, const struct counting *counting,
+                     const char *sole_process, struct error *err)
+{
+    const struct source *source = &counting->keyed->source;
+    uint32_t series = 0;
+    uint64_t recording = 1;
+    const char *process = sole_process;
+    vector_each (tally, &counting->tallies.list) {
+        if (!sole_process && tally->series != series) {
+            series = tally->series;
+            const char *id = series_value(&counting->series, series, recording_key.name);
+            const char *name = series_value(&counting->series, series, "process");
+            recording = id ? strtoull(id, NULL, 10) : 1;
+            process = string_pool_intern(&sums->strings, name ? name : "");
+        }
+        if (recording - 1 >= source->recordings.count)
+            return store_fail_damaged(source->store, "a machine has no recording", err);
+        struct local_sum sum = {(uint32_t)sums->events.count - 1, tally->subject, process,
+                                tally->cost};
+        if (!process ||
+            !vector_push(&sums->by_recording, (struct sort_pair){recording, sums->list.count}) ||
+            !vector_push(&sums->list, sum))
+            return fail_no_memory(err);
+    }
+    return true;
+}
+
+// With `sole_process`, the roll-ups serve, and no sample is read.
+static bool count_event(struct local_sums *sums, struct keyed_tree *keyed, struct local_event event,
+                        const char *sole_process, struct error *err)
+{
+    char id[24];
+    snprintf(id, sizeof id, "%" PRId64, event.id);
+    struct selection whole = {.store = *keyed->source.store}, selection = {0};
+    struct key_list keys = {.items = {recording_key}, .count = 1};
+    struct counting counting = {.keyed = keyed};
+    bool ok =
+        ((event.name && event.unit && vector_push(&sums->events, event)) || fail_no_memory(err)) &&
+        selection_reweigh(&selection, &whole, event.id ? WEIGH_EVENT : WEIGH_OFF_CPU,
+                          event.id ? id : NULL, err) &&
+        keys_add(&keys, "process", &selection, err);
+    if (!sole_process)
+        series_add_keys(&counting.series, &keys);
+    ok = ok && series_scan(&counting.series, &selection, false, count_item, &counting, err) &&
+         add_sums(sums, &counting, sole_process, err);
+    series_deinit(&counting.series);
+    tallies_deinit(&counting.tallies);
+    keys_deinit(&keys);
+    selection_close(&selection);
+    return ok;
+}
+
+// The name that all processes of a database with one recording have, or NULL.
+static bool find_sole_process(struct local_sums *sums, const struct source *source,
+                              const char **name, struct error *err)
+{
+    struct rows rows =
+        source_rows(source, err,
+                    "SELECT min(comm) FROM comms WHERE id IN (SELECT comm_id FROM comm_threads) "
+                    "HAVING min(comm) = max(comm) AND (SELECT count(*) FROM recordings) = 1");
+    if (rows_next(&rows) && !(*name = string_pool_intern(&sums->strings, rows_text(&rows, 0))))
+        rows.failed = !fail_no_memory(err);
+    return rows_finish(&rows);
+}
+
+static bool has_waits(const struct store *store, int64_t *has_any, struct error *err)
+{
+    return store->format == 1 ||
+           store_number(store,
+                        "SELECT 1 FROM waits UNION ALL SELECT 1 FROM selected_events JOIN "
+                        "event_info USING (id) WHERE name GLOB 'offcpu-time*' AND samples > 0",
+                        has_any, err);
+}
+
+bool local_sums_count(struct local_sums *sums, struct keyed_tree *keyed, struct error *err)
+{
+    const struct source *source = &keyed->source;
+    const char *sole_process = NULL;
+    int64_t waits = 0;
+    if (!find_sole_process(sums, source, &sole_process, err) ||
+        !has_waits(source->store, &waits, err))
+        return false;
+    // A recording may have an event twice, and those stay apart.
+    struct rows rows = source_rows(
+        source, err,
+        "SELECT id, name || coalesce(' #' || nullif(row_number() OVER (PARTITION BY name, "
+        "recording_id ORDER BY position), 1), ''), unit FROM selected_events JOIN event_info "
+        "USING (id) WHERE samples > 0 ORDER BY position, id");
+    while (rows_next(&rows)) {
+        struct local_event event = {string_pool_intern(&sums->strings, rows_text(&rows, 1)),
+                                    string_pool_intern(&sums->strings, rows_text(&rows, 2)),
+                                    rows_integer(&rows, 0)};
+        rows.failed = !count_event(sums, keyed, event, sole_process, err);
+    }
+    return rows_finish(&rows) &&
+           (!waits ||
+            count_event(sums, keyed, (struct local_event){OFF_CPU_EVENT, "nanoseconds", 0}, NULL,
+                        err)) &&
+           (sort_pairs(sums->by_recording.items, sums->by_recording.count) || fail_no_memory(err));
+}
+
+void local_sums_deinit(struct local_sums *sums)
+{
+    vector_free(&sums->events);
+    vector_free(&sums->list);
+    vector_free(&sums->by_recording);
+    string_pool_deinit(&sums->strings);
+}

@@ -1,0 +1,12 @@
+// Sums the selected recordings into a database that has roll-ups, but no samples.
+#pragma once
+
+#include "fleet/choice.h"
+
+struct pull_outcome {
+    uint64_t recordings, samples, stacks;
+};
+
+// The file appears whole or not at all. It is an error if nothing is selected.
+bool fleet_pull(struct server *server, const struct fleet_filters *filters, const char *path,
+                bool replace, struct pull_outcome *outcome, struct error *err);

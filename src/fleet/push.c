@@ -1,0 +1,216 @@
+#include "fleet/push.h"
+
+#include "base/embed.h"
+#include "fleet/push_rows.h"
+#include "fleet/schema.h"
+
+#include <inttypes.h>
+
+EMBED_FILE(fleet_stored_sql, "sql/clickhouse/stored.sql");
+EMBED_FILE(fleet_known_stacks_sql, "sql/clickhouse/known_stacks.sql");
+
+enum {
+    DAYS_AHEAD = 7,         // see the table of stacks
+    BATCH_BYTES = 32 << 20, // of stacks in one insert
+};
+
+struct push {
+    struct server *server;
+    struct push_outcome *outcome;
+    struct push_rows rows;
+    struct statements parts;
+    struct tuple_table keys; // of the recording's stacks
+    VECTOR(uint32_t) stacks; // by the key's number, less one
+    bool *is_known;          // likewise
+    size_t new_stacks;
+    bool has_sent_mark; // whose reply may have been lost
+    bool is_expired;
+};
+
+static bool list_stacks(struct push *push, struct error *err)
+{
+    const struct push_rows *rows = &push->rows;
+    for (const struct sort_pair *pair = rows->first; pair < rows->end; pair++) {
+        uint32_t stack = rows->local->list.items[pair->value].stack;
+        uint32_t number = tuple_number(&push->keys, keyed_tree_stack_key(rows->keyed, stack).words);
+        if (!number || (number > push->stacks.count && !vector_push(&push->stacks, stack)))
+            return fail_no_memory(err);
+    }
+    return (push->is_known = calloc(push->stacks.count + 1, sizeof(bool))) || fail_no_memory(err);
+}
+
+// A reply that lacks some only makes them be written again.
+static bool note_known(void *context, struct reply_row *row, struct error *err)
+{
+    struct push *push = context;
+    uint32_t number = tuple_find(&push->keys, take_key(row).words);
+    if (!number)
+        return server_fail_incomplete(push->server, "the stacks that were asked for", err);
+    push->is_known[number - 1] = true;
+    return true;
+}
+
+static bool write_frames(struct push *push, struct error *err)
+{
+    const struct keyed_tree *keyed = push->rows.keyed;
+    const struct call_node *nodes = keyed->tree.counted.tree.nodes.items;
+    bool *has_path = calloc(keyed->path_keys.count + keyed->frame_keys.count, sizeof(bool));
+    if (!has_path)
+        return fail_no_memory(err);
+    bool *has_frame = has_path + keyed->path_keys.count;
+    struct text rows = {0};
+    for (size_t i = 0; i < push->stacks.count; i++) {
+        uint32_t path = push->is_known[i] ? ROOT_PATH : path_of_stack(push->stacks.items[i]);
+        for (; path != ROOT_PATH && !has_path[path]; path = nodes[path].parent) {
+            if (!has_frame[nodes[path].frame])
+                put_frame(&rows, keyed, nodes[path].frame, push->rows.day + DAYS_AHEAD);
+            has_path[path] = has_frame[nodes[path].frame] = true;
+        }
+    }
+    bool ok = server_insert(push->server, "frames", &rows, err);
+    free(has_path);
+    text_deinit(&rows);
+    return ok;
+}
+
+static bool write_stacks(struct push *push, struct error *err)
+{
+    struct text rows = {0};
+    size_t count = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < push->stacks.count; i++) {
+        if (!push->is_known[i]) {
+            put_stack(&rows, push->rows.keyed, push->stacks.items[i], push->rows.day + DAYS_AHEAD);
+            count++;
+        }
+        if (rows.length >= BATCH_BYTES || i + 1 == push->stacks.count) {
+            ok = server_insert(push->server, "stacks", &rows, err);
+            text_clear(&rows);
+        }
+    }
+    push->new_stacks = max_u64(push->new_stacks, count);
+    text_deinit(&rows);
+    return ok;
+}
+
+// Frames go before their stacks, so that a stack that is known is whole.
+static bool write_content(struct push *push, bool trusts_stacks, struct error *err)
+{
+    const char *sql = STATEMENT(&push->parts, fleet_known_stacks_sql,
+                                {"day", part_day(&push->parts, push->rows.day)});
+    memset(push->is_known, 0, push->stacks.count);
+    return (!trusts_stacks || server_select(push->server, sql, &push->keys,
+                                            ROW_READER("k", note_known, push), err)) &&
+           write_frames(push, err) && write_stacks(push, err) &&
+           server_insert(push->server, "sums", &push->rows.sums, err);
+}
+
+static bool ask_if_stored(struct push *push, uint64_t kept_from, struct single_row *counts,
+                          struct error *err)
+{
+    struct statements *parts = &push->parts;
+    const char *print = push->rows.fingerprint;
+    const char *sql =
+        STATEMENT(parts, fleet_stored_sql, {"half", part_bytes(parts, print, FINGERPRINT_HALF)},
+                  {"fingerprint", part_string(parts, print)},
+                  {"past_fingerprint", part_string(parts, part_format(parts, "%sg", print))},
+                  {"content", part_bytes(parts, &push->rows.content, sizeof push->rows.content)},
+                  {"kept_from", part_format(parts, "%" PRIu64, kept_from)});
+    return select_single_row(push->server, sql, "88", counts, err);
+}
+
+static bool try_push(void *context, struct error *err)
+{
+    struct push *push = context;
+    struct push_outcome *outcome = push->outcome;
+    struct fleet_settings settings;
+    struct single_row counts;
+    if (!fleet_read_settings(push->server, &settings, err) ||
+        !ask_if_stored(push, settings.kept_from, &counts, err))
+        return false;
+    bool is_stored = counts.numbers[0], is_same = counts.numbers[1];
+    if (is_stored && !is_same) {
+        outcome->differing++;
+        return true;
+    }
+    if ((push->is_expired = push->rows.recorded_at < settings.kept_from))
+        return true;
+    if (is_stored && !push->has_sent_mark) { // this mends what a shard has lost
+        bool ok = write_content(push, false, err);
+        outcome->repeated += ok;
+        return ok;
+    }
+    if (!is_stored && !write_content(push, true, err))
+        return false;
+    push->has_sent_mark = true;
+    if (!server_insert(push->server, "recordings", &push->rows.recording, err))
+        return false;
+    outcome->stored++;
+    outcome->stacks += push->stacks.count;
+    outcome->new_stacks += push->new_stacks;
+    return true;
+}
+
+static bool push_recording(struct push *push, struct error *err)
+{
+    bool ok = push_rows_make(&push->rows, err) && list_stacks(push, err);
+    if (ok && !server_retry(push->server, try_push, push, err)) {
+        push->outcome->blames_server = true;
+        ok = false;
+    }
+    push_rows_deinit(&push->rows);
+    statements_deinit(&push->parts);
+    tuple_table_deinit(&push->keys);
+    vector_free(&push->stacks);
+    free(push->is_known);
+    return ok;
+}
+
+static bool push_recordings(struct server *server, const struct keyed_tree *keyed,
+                            const struct local_sums *sums, struct push_outcome *outcome,
+                            struct error *err)
+{
+    static const struct sort_pair none;
+    const struct sort_pair *at = sums->by_recording.count ? sums->by_recording.items : &none;
+    const struct sort_pair *end = at + sums->by_recording.count;
+    size_t expired = 0, count = keyed->recordings.list.count;
+    for (size_t id = 1; id <= count; id++) {
+        struct push push = {.server = server,
+                            .outcome = outcome,
+                            .rows = {.keyed = keyed, .local = sums, .id = (int64_t)id, .first = at},
+                            .keys.width = KEY_WORDS};
+        while (at < end && at->key == id)
+            at++;
+        push.rows.end = at;
+        if (!push_recording(&push, err))
+            return false;
+        expired += push.is_expired;
+    }
+    return !expired ||
+           FAIL(err, ERROR_INPUT,
+                "%s: not stored, as older than --keep-days keeps: %zu of %zu recordings",
+                keyed->source.store->path, expired, count);
+}
+
+bool fleet_push(struct server *server, const char *path, struct push_outcome *outcome,
+                struct error *err)
+{
+    struct store store;
+    struct keyed_tree keyed = {0};
+    struct local_sums sums = {0};
+    bool has_only_sums;
+    *outcome = (struct push_outcome){0};
+    bool ok = store_open(&store, path, err) && store_has_only_sums(&store, &has_only_sums, err) &&
+              (!has_only_sums ||
+               FAIL(err, ERROR_INPUT,
+                    "%s: was pulled, and cannot tell its recordings' stacks apart; push the "
+                    "databases that cpexport made",
+                    path)) &&
+              keyed_tree_read(&keyed, &store, err) && local_sums_count(&sums, &keyed, err) &&
+              keyed_tree_make_keys(&keyed, err) &&
+              push_recordings(server, &keyed, &sums, outcome, err);
+    local_sums_deinit(&sums);
+    keyed_tree_deinit(&keyed);
+    store_close(&store);
+    return ok;
+}

@@ -1,0 +1,15 @@
+// Prints a function's cost for each hour, day, host or value of a label.
+#pragma once
+
+#include "fleet/choice.h"
+#include "fleet/result.h"
+
+struct trend_request {
+    struct server *server;
+    const struct fleet_filters *filters;
+    const char *function; // a glob, if none has this very name
+    const char *key;      // hour, day, host or label:KEY; anything else is a usage error
+    const struct printing *printing;
+};
+
+bool fleet_trend(struct trend_request *request, struct error *err);
