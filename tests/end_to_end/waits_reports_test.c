@@ -202,6 +202,7 @@ static void a_process_may_never_run_or_never_wait(void **state)
 
     export_quiet_process(*state, 0, false);
     assert_refused(*state, 0, "waits", "kill -STOP");
+    assert_refused(*state, 0, "top --wall", "kill -STOP");
     assert_null(strstr(ask(*state, "info"), "waits"));
 }
 

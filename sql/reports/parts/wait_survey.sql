@@ -10,7 +10,9 @@ of_recordings AS (
     SELECT max(machine_facts.id IN with_rows) AS has_rows,
            command_line GLOB '* --switch-events*' AS asked_for_rows,
            max(machine_facts.id IN (SELECT machine_id FROM off_cpu_events)) AS has_sums,
-           max(machine_facts.id IN (SELECT machine_id FROM clocks)) AS has_clock,
+           -- A recording without a machine has no thread that ran, and needs no clock.
+           max(machine_facts.id IS NULL OR machine_facts.id IN (SELECT machine_id FROM clocks))
+               AS has_clock,
            max(machine_facts.id IN (SELECT machine_id FROM clocks WHERE NOT counts_time)) AS has_cycles
     FROM recording_facts LEFT JOIN machine_facts ON recording_id = recording_facts.id
     GROUP BY recording_facts.id)
