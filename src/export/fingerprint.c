@@ -6,13 +6,32 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+static uint64_t hash_sample(const struct record *record)
+{
+    const struct event *event = record->event;
+    const struct sample_extras *extras = record->sample.extras;
+    uint64_t kind = fingerprint_mix(event->config, pack_u32(event->type, record->cpu));
+    uint64_t hash = fingerprint_mix(record->sample.callers_hash, kind);
+    if (!extras)
+        return hash;
+    hash = fingerprint_mix(fingerprint_mix(hash, extras->address), extras->weight);
+    size_t size = cursor_left(&extras->raw);
+    return size ? hash_bytes(extras->raw.at, size, hash) : hash;
+}
+
+static uint64_t hash_mapping(const struct mapping *mapping)
+{
+    uint64_t hash = hash_string(mapping->path, fingerprint_mix(mapping->start, mapping->offset));
+    return hash_bytes(mapping->build_id.bytes, mapping->build_id.size, hash);
+}
+
 static uint64_t hash_body(const struct record *record)
 {
     switch (record->type) {
     case RECORD_SAMPLE:
-        return record->sample.callers_hash;
+        return hash_sample(record);
     case RECORD_MMAP:
-        return hash_string(record->mapping->path, record->mapping->start);
+        return hash_mapping(record->mapping);
     case RECORD_COMM:
         return hash_string(record->comm.name, 0);
     default:

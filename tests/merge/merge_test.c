@@ -111,16 +111,26 @@ static void a_functions_code_is_kept_once(void **state)
                         scratch_run(*state, slices, "a.db", 2));
 }
 
-static void recordings_that_differ_only_in_their_callers_are_two(void **state)
+// The first is plain, and each other differs from it in one thing.
+static void recordings_that_differ_in_one_thing_stay_apart(void **state)
 {
-    for (uint64_t caller = 1; caller <= 2; caller++) {
+    for (int n = 0; n < 8; n++) {
         struct builder *b = builder_create(&(struct recording_spec){0});
-        add_sample(b, .pid = 7, .time = 1, .ip = 16, .chain = WORDS(PERF_CONTEXT_USER, 16, caller));
-        builder_save(b, scratch_path(*state, caller == 1 ? "a.data" : "b.data"), SAVE_FILE);
+        add_event(b, .name = n == 1 ? "task-clock" : "cpu-clock", .type = PERF_TYPE_SOFTWARE,
+                  .config = n == 1,
+                  .sample_type = DEFAULT_SAMPLE_TYPE | PERF_SAMPLE_ADDR | PERF_SAMPLE_WEIGHT |
+                                 PERF_SAMPLE_RAW);
+        add_mmap(b, .pid = 7, .start = 16, .size = 16, .path = "/app",
+                 .build_id = n == 2 ? "bb" : "aa");
+        add_sample(b, .pid = 7, .time = 1, .ip = 16, .cpu = n == 3, .address = n == 4,
+                   .weight = n == 5, .raw = {n == 6 ? "two" : "one", 4},
+                   .chain = WORDS(PERF_CONTEXT_USER, 16, 20 + (n == 7)));
+        char name[] = {(char)('0' + n), '\0'};
+        builder_save(b, scratch_path(*state, name), SAVE_FILE);
         builder_destroy(b);
     }
-    scratch_run(*state, "cpexport -o all.db a.data b.data");
-    assert_rows(*state, "SELECT count(*) FROM recordings", "2");
+    scratch_run(*state, "cpexport -o all.db [0-7]");
+    assert_rows(*state, "SELECT count(*) FROM recordings", "8");
 }
 
 static void appending_needs_force_and_labels_only_what_is_new(void **state)
@@ -221,7 +231,7 @@ int main(void)
         scratch_test(one_build_is_one_symbol_and_equal_pids_stay_apart),
         scratch_test(a_recording_counts_once_in_any_form),
         scratch_test(a_functions_code_is_kept_once),
-        scratch_test(recordings_that_differ_only_in_their_callers_are_two),
+        scratch_test(recordings_that_differ_in_one_thing_stay_apart),
         scratch_test(appending_needs_force_and_labels_only_what_is_new),
         scratch_test(a_refusal_names_the_input_and_leaves_the_output),
         scratch_test(databases_without_samples_merge_by_their_sums),
