@@ -34,8 +34,8 @@ facts (subject, value) AS (
                                           last_time / 1000000000, last_time % 1000000000)
               FROM recordings, several WHERE first_time IS NOT NULL AND NOT is_so
     UNION ALL SELECT 'seconds', round(sum((last_time - first_time) / 1e9), 3) FROM recordings
-    UNION ALL SELECT 'processes', count(*) FROM threads WHERE id > 0 AND process_id = id
-    UNION ALL SELECT 'threads', count(*) FROM threads WHERE id > 0
+    UNION ALL SELECT 'processes', nullif(count(*), 0) FROM threads WHERE id > 0 AND process_id = id
+    UNION ALL SELECT 'threads', nullif(count(*), 0) FROM threads WHERE id > 0
     UNION ALL SELECT 'call paths', max(coalesce(max(id), 0) - 1, 0) FROM call_paths
     UNION ALL SELECT 'waits', nullif(count(*), 0) FROM {waits}
     UNION ALL SELECT 'open waits', nullif(count(*), 0) FROM {waits} WHERE open

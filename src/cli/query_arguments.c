@@ -196,6 +196,7 @@ static void read_values(struct query_arguments *arguments, const char *const *va
     if (values[OPTION_FILTER + FILTER_TIME] && (arguments->before_time || arguments->after_time))
         REFUSE("--time is for both sides; use it, or --before-time and --after-time");
     struct selection_options *selection = &arguments->selection;
+    selection->items_for = request->report->needs_single_items ? request->report->name : NULL;
     selection->event = values[OPTION_EVENT];
     selection->by_samples = values[OPTION_SAMPLES];
     selection->weighing = choose_weighing(request->report, values);

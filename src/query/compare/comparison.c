@@ -63,11 +63,7 @@ bool comparison_add_side(struct comparison *comparison, enum side side,
     struct runs *runs = &comparison->runs[side];
     if (!count_selected_recordings(selection, &runs->count, err))
         return false;
-    int64_t has_samples = selection->needs_single_items;
-    if (runs->count > 1 && !has_samples &&
-        !store_number(&selection->store, "SELECT 1 FROM samples WHERE id > 0", &has_samples, err))
-        return false;
-    runs->are_apart = comparison->keeps_runs_apart && runs->count > 1 && has_samples;
+    runs->are_apart = comparison->keeps_runs_apart && runs->count > 1 && !selection->has_only_sums;
     struct key_list keys = comparison_keys(comparison->ignores_dso);
     if (runs->are_apart)
         keys.items[keys.count++] = (struct key){

@@ -255,15 +255,13 @@ bool profile_load(struct profile *profile, const struct selection *selection, st
 {
     struct stack_tree stacks = {0};
     struct key_list apart = {0};
-    int64_t has_items = profile->wants_parts && weighs_time(selection);
-    bool ok =
-        !profile->wants_parts || has_items ||
-        store_number(&selection->store, "SELECT 1 FROM samples WHERE id > 0", &has_items, err);
+    bool has_items = profile->wants_parts && !selection->has_only_sums;
     stacks.series.with_places = has_items;
-    ok = ok && (!has_items || keys_add(&apart, "process,thread,pid", selection, err)) &&
-         (selection->options.weighing != WEIGH_WALL || keys_add(&apart, "state", selection, err)) &&
-         stack_tree_load(&stacks, selection, &apart, err) &&
-         profile_from_stacks(profile, &stacks, err);
+    bool ok =
+        (!has_items || keys_add(&apart, "process,thread,pid", selection, err)) &&
+        (selection->options.weighing != WEIGH_WALL || keys_add(&apart, "state", selection, err)) &&
+        stack_tree_load(&stacks, selection, &apart, err) &&
+        profile_from_stacks(profile, &stacks, err);
     stack_tree_deinit(&stacks);
     keys_deinit(&apart);
     return ok;

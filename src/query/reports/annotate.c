@@ -76,6 +76,7 @@ const struct report annotate_report = {
     .synopsis = "NAME",
     .summary = "a function's cost by instruction (cpexport --annotate)",
     .takes = TAKES_SELECTION | TAKES_TABLE | TAKES_MIN_PERCENT | TAKES_SOURCE,
+    .needs_single_items = true,
     .min_percent = 0.5,
     .run = run,
 };

@@ -39,6 +39,7 @@ const struct report firefox_report = {
     .name = "firefox",
     .summary = "a profile for the Firefox Profiler, with -o",
     .takes = TAKES_SELECTION | TAKES_OUTPUT | TAKES_HIDING,
+    .needs_single_items = true,
     .ending = ".json.gz",
     .render = render,
 };

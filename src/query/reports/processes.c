@@ -53,5 +53,6 @@ const struct report processes_report = {
     .name = "processes",
     .summary = "the tree of processes, with the cost of each subtree",
     .takes = TAKES_LIST | TAKES_MIN_PERCENT | TAKES_MAX_DEPTH,
+    .needs_single_items = true,
     .run = run,
 };

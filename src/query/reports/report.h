@@ -77,9 +77,10 @@ struct report {
     enum report_operand operand;
     const char *synopsis, *summary; // for the help: what follows the name, and what it gives
     unsigned takes;
-    unsigned text_rows; // how many it shows as text by default; 0 for all
-    double min_percent; // its default
-    const char *ending; // of the name of the file that it renders
+    bool needs_single_items; // whatever the options are
+    unsigned text_rows;      // how many it shows as text by default; 0 for all
+    double min_percent;      // its default
+    const char *ending;      // of the name of the file that it renders
     bool (*run)(struct query *query, struct error *err);
     bool (*render)(const struct report_request *request, const struct output *output,
                    struct text *file, struct error *err);

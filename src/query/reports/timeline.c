@@ -126,6 +126,7 @@ const struct report timeline_report = {
     .name = "timeline",
     .summary = "cost over time, and waiting beside it",
     .takes = TAKES_LIST | TAKES_HIDING | TAKES_KEYS | TAKES_STEP,
+    .needs_single_items = true,
     .text_rows = 10,
     .run = run,
 };

@@ -95,6 +95,7 @@ const struct report waits_report = {
     .name = "waits",
     .summary = "where threads waited, and with --wakers who woke them",
     .takes = TAKES_LIST | TAKES_HIDING | TAKES_WAKERS,
+    .needs_single_items = true,
     .text_rows = 30,
     .run = run,
 };

@@ -111,6 +111,9 @@ bool apply_filters(struct selection *selection, struct error *err)
     for (const struct filter *filter = options->filters; filter->value; filter++) {
         if (!kinds[filter->kind].add)
             continue;
+        if (!kinds[filter->kind].is_on_stacks &&
+            !selection_check_items(selection, "--", kinds[filter->kind].option, err))
+            return false;
         selection->needs_single_items |= !kinds[filter->kind].is_on_stacks;
         text_append_string(condition, condition->length ? "\n      AND " : "\n    WHERE ");
         size_t start = condition->length;

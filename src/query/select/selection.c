@@ -91,6 +91,9 @@ static bool choose_keys(struct selection *selection, struct error *err)
     if (!keys_add(keys, selection->options.keys, selection, err) ||
         !store_number(&selection->store, "SELECT count(*) FROM recordings", &recordings, err))
         return false;
+    for (const struct key *key = keys->items; key < keys->items + keys->count; key++)
+        if (key->reads && !selection_check_items(selection, "--by ", key->name, err))
+            return false;
     selection->needs_single_items |= keys_reads(keys) != 0;
     bool has_ids = keys_find(keys, "pid") >= 0 || keys_find(keys, "tid") >= 0;
     return recordings < 2 || !has_ids || keys_find(keys, "host") >= 0 ||
@@ -119,7 +122,10 @@ static bool choose_shape(struct selection *selection, struct error *err)
 static bool apply_options(struct selection *selection, struct error *err)
 {
     selection->facts = selection->store.format == 1 ? facts_of_format_1_sql : facts_sql;
-    return choose_event(selection, err) && weighing_prepare(selection, err) &&
+    const char *report = selection->options.items_for;
+    return store_has_only_sums(&selection->store, &selection->has_only_sums, err) &&
+           (!report || selection_check_items(selection, "", report, err)) &&
+           choose_event(selection, err) && weighing_prepare(selection, err) &&
            apply_filters(selection, err) && choose_keys(selection, err) &&
            choose_shape(selection, err) && define_items(selection, false, &selection->items, err) &&
            define_items(selection, !selection->needs_single_items, &selection->summed_items, err);
@@ -196,6 +202,16 @@ void selection_remark(struct selection *selection, const char *format, ...)
     text_format_list(&selection->remarks, format, arguments);
     text_append(&selection->remarks, "", 1);
     va_end(arguments);
+}
+
+bool selection_check_items(const struct selection *selection, const char *dashes, const char *who,
+                           struct error *err)
+{
+    return !selection->has_only_sums ||
+           FAIL(err, ERROR_INPUT,
+                "%s: %s%s needs single samples, and a pulled database has only their sums; select "
+                "with the options of cpfleet pull, or use a recording's own database",
+                selection->store.path, dashes, who);
 }
 
 bool selection_check_cpus(const struct selection *selection, struct error *err)

@@ -49,7 +49,8 @@ struct selection_options {
     const char *event;                       // a name, with or without its modifiers, or an id
     struct filter filters[MOST_FILTERS + 1]; // up to the first with no value
     enum weighing weighing;
-    bool by_samples; // weigh by samples, not by period
+    bool by_samples;       // weigh by samples, not by period
+    const char *items_for; // the report, if it needs single items; else NULL
 
     const char *keys;     // as --by takes them, or NULL
     bool keys_are_frames; // the outermost of each stack
@@ -81,6 +82,7 @@ struct selection {
     // symbol_id, samples and period.
     struct text summed_items;
 
+    bool has_only_sums;         // the database has no single items
     bool needs_single_items;    // the roll-ups do not serve
     bool times_miss_recordings; // --time lies wholly outside them
 
@@ -129,6 +131,11 @@ struct rows selection_rows(const struct selection *selection, const char *tables
 
 // Appends a part of a query, with its {event} filled in.
 void selection_expand(const struct selection *selection, const char *pattern, struct text *sql);
+
+// Whoever reads `items` asks this first, since a pulled database would give none. `who` is the
+// report or, after `dashes`, the option.
+bool selection_check_items(const struct selection *selection, const char *dashes, const char *who,
+                           struct error *err);
 
 // For the filters and the keys.
 PRINTF_LIKE(2, 3) void selection_remark(struct selection *selection, const char *format, ...);

@@ -115,10 +115,25 @@ static bool repeat_diagnostics(struct selection *selection, struct error *err)
     return rows_finish(&rows);
 }
 
+// A pulled database has the waits as an event, whose roll-ups serve.
+static bool choose_summed_waits(struct selection *selection, struct error *err)
+{
+    if (selection->options.weighing == WEIGH_WALL)
+        return selection_check_items(selection, "--", "wall", err);
+    return store_number(&selection->store,
+                        "SELECT id FROM selected_events WHERE name = '" OFF_CPU_EVENT "'",
+                        &selection->event_id, err) &&
+           (selection->event_id ||
+            FAIL(err, ERROR_INPUT, "%s: no waits were pulled; record with " RECORD_WAITS,
+                 selection->store.path));
+}
+
 bool weighing_prepare(struct selection *selection, struct error *err)
 {
     if (!weighs_time(selection))
         return true;
+    if (selection->has_only_sums)
+        return choose_summed_waits(selection, err);
     if (selection->store.format == 1)
         return FAIL(err, ERROR_INPUT,
                     "%s: a database of format 1 has no waits; export the recording again",
@@ -173,5 +188,5 @@ const char *weight_name(const struct selection *selection)
 
 const char *weighing_spans(const struct selection *selection)
 {
-    return weighs_time(selection) ? wait_spans_sql : "recordings";
+    return weighs_time(selection) && !selection->has_only_sums ? wait_spans_sql : "recordings";
 }
