@@ -10,8 +10,8 @@ static uint64_t hash_sample(const struct record *record)
 {
     const struct event *event = record->event;
     const struct sample_extras *extras = record->sample.extras;
-    uint64_t kind = fingerprint_mix(event->config, pack_u32(event->type, record->cpu));
-    uint64_t hash = fingerprint_mix(record->sample.callers_hash, kind);
+    uint64_t hash = fingerprint_mix(record->sample.callers_hash, event->config);
+    hash = fingerprint_mix(hash, pack_u32(event->type, record->cpu));
     if (!extras)
         return hash;
     hash = fingerprint_mix(fingerprint_mix(hash, extras->address), extras->weight);
@@ -21,7 +21,7 @@ static uint64_t hash_sample(const struct record *record)
 
 static uint64_t hash_mapping(const struct mapping *mapping)
 {
-    uint64_t hash = hash_string(mapping->path, fingerprint_mix(mapping->start, mapping->offset));
+    uint64_t hash = fingerprint_mix(hash_string(mapping->path, mapping->start), mapping->offset);
     return hash_bytes(mapping->build_id.bytes, mapping->build_id.size, hash);
 }
 
