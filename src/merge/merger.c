@@ -87,7 +87,8 @@ static bool sum_diagnostics(struct merger *merger, const struct source *source, 
 {
     struct rows rows = source_rows(
         source, err,
-        "SELECT recording_id, kind, subject, count, message, coalesce(name, %Q) || ': ' || subject "
+        "SELECT recording_id, kind, subject, count, message, "
+        "iif(subject = name, name, coalesce(name, %Q) || ': ' || subject) "
         "FROM diagnostic_facts JOIN recording_facts ON recording_facts.id = recording_id",
         source->store->path);
     while (rows_next(&rows)) {

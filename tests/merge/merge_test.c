@@ -181,6 +181,12 @@ static void a_refusal_names_the_input_and_leaves_the_output(void **state)
                         cases[i].message);
     assert_string_equal(scratch_run(*state, "cmp a.db all.db && ls -A"), files);
     assert_contains(scratch_expect(*state, 2, "cpexport a.db b.db all.db").err, "with -o");
+
+    // A recording that is cut short is no refusal, alone or here.
+    const char *cut =
+        "head -c 9000 " DEMO "/perf.data > cut.data; cpexport -o two.db a.db cut.data";
+    assert_contains(scratch_expect(*state, 0, "%s", cut).err,
+                    "warning: cut.data: The recording is");
 }
 
 static void databases_without_samples_merge_by_their_sums(void **state)
