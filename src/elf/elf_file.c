@@ -266,3 +266,24 @@ struct Dwarf *elf_file_dwarf(struct elf_file *file)
         file->dwarf = dwarf_guard_adopt(dwarf_begin_elf(file->elf, DWARF_C_READ, NULL));
     return file->dwarf;
 }
+
+// libdw passes over the members of section groups. A second call undoes the first.
+static void toggle_all_but_frames(const struct elf_file *file)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_COMPRESSED) ||
+            strcmp(elf_file_section_name(file, &header), ".debug_frame") == 0)
+            continue;
+        header.sh_flags ^= SHF_GROUP;
+        gelf_update_shdr(section, &header);
+    }
+}
+
+struct Dwarf *elf_file_frame_dwarf(struct elf_file *file)
+{
+    toggle_all_but_frames(file);
+    struct Dwarf *dwarf = elf_file_dwarf(file);
+    toggle_all_but_frames(file);
+    return dwarf;
+}

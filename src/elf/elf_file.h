@@ -68,3 +68,5 @@ bool elf_file_has_dwarf(const struct elf_file *file);
 // The file's DWARF, opened on first use and borrowed until the file is closed. NULL, with the cause
 // in dwarf_errmsg(-1), if there is none that libdw can read. Use it under dwarf_guard_run.
 struct Dwarf *elf_file_dwarf(struct elf_file *file);
+// In its place, where only .debug_frame will be read: no other section is inflated.
+struct Dwarf *elf_file_frame_dwarf(struct elf_file *file);

@@ -22,7 +22,7 @@ static bool open_table(void *argument)
     if (opening->place == CFI_EH_FRAME)
         *opening->cfi = dwarf_getcfi_elf(opening->file->elf);
     else if (debug_frame_section(opening->file, &header))
-        *opening->cfi = dwarf_getcfi(elf_file_dwarf(opening->file));
+        *opening->cfi = dwarf_getcfi(elf_file_frame_dwarf(opening->file));
     return true;
 }
 
