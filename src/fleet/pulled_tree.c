@@ -58,9 +58,9 @@ static bool take_stack(void *context, struct reply_row *row, struct error *err)
     pulled->missing--;
     if (!stack->has_chain)
         return (stack->path = pulled->frames.items[0]);
-    const struct path_entry *entry =
+    stack->path =
         call_tree_add(&pulled->tree.counted.tree, pulled->frames.items, pulled->frames.count, err);
-    return entry && (stack->path = entry->node);
+    return stack->path;
 }
 
 static const char *spell_key(struct content_key key, char text[KEY_TEXT_SIZE])

@@ -1,6 +1,5 @@
 #include "perfdata/producer.h"
 
-#include "base/containers/hash.h"
 #include "perfdata/records/off_cpu.h"
 #include "perfdata/records/parse.h"
 
@@ -32,6 +31,7 @@ void producer_deinit(struct producer *producer)
     sequencer_deinit(&producer->sequencer);
     sampled_reads_deinit(&producer->reads);
     deferred_chains_deinit(&producer->deferred);
+    known_callers_deinit(&producer->callers);
 }
 
 // The static functions below give false when memory runs out.
@@ -60,21 +60,6 @@ static inline struct record *next_slot(struct batch *batch)
         min_u64(batch->records.count + RECORDS_FETCHED_AHEAD, batch->records.capacity - 1);
     prefetch(&batch->records.items[ahead]);
     return &batch->records.items[batch->records.count];
-}
-
-static void hash_callers(struct record *record)
-{
-    struct sample *sample = &record->sample;
-    if (!sample->chain.count)
-        return;
-    uint64_t own_marker = record->mode == MODE_KERNEL ? PERF_CONTEXT_KERNEL : PERF_CONTEXT_USER;
-    bool starts_at_ip = sample->chain.count >= 2 && words_at(sample->chain, 0) == own_marker &&
-                        words_at(sample->chain, 1) == sample->ip;
-    size_t size = sample->chain.count * sizeof(uint64_t),
-           skipped = starts_at_ip ? 2 * sizeof(uint64_t) : 0;
-    // With the addition, the rest of one chain cannot pass for the whole of another.
-    sample->callers_hash =
-        XXH3_64bits(sample->chain.bytes + skipped, size - skipped) + starts_at_ip;
 }
 
 // Delivers the sample in the batch's next slot, now or when its chain is whole.
@@ -244,11 +229,9 @@ static bool is_full(const struct producer *producer, const struct batch *batch)
            batch->windows.count >= BATCH_WINDOWS + 2 * producer->sequencer.strands.count;
 }
 
-bool producer_fill(struct producer *producer, struct batch *batch, struct error *err)
+static bool add_records(struct producer *producer, struct batch *batch, struct error *err)
 {
     struct raw_record *raw = &producer->pending;
-    batch_clear(batch);
-    producer->batch_number++;
     while (!is_full(producer, batch)) {
         if (UNLIKELY(deferred_chains_has_released(&producer->deferred))) {
             if (!add_released(producer, batch))
@@ -272,6 +255,19 @@ bool producer_fill(struct producer *producer, struct batch *batch, struct error 
                      (step == STEP_IDLE && batch->records.count)))
             return step != STEP_FAILED;
     }
+    return true;
+}
+
+bool producer_fill(struct producer *producer, struct batch *batch, struct error *err)
+{
+    batch_clear(batch);
+    producer->batch_number++;
+    if (!add_records(producer, batch, err))
+        return false;
+    if (!known_callers_number(&producer->callers, batch->records.items, batch->records.count))
+        return fail_no_memory(err);
+    if (producer->ended) // the memory is better spent on the closing tables
+        known_callers_deinit(&producer->callers);
     return true;
 }
 

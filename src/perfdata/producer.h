@@ -7,6 +7,7 @@
 
 #include "perfdata/losses.h"
 #include "perfdata/records/deferred_chains.h"
+#include "perfdata/records/known_callers.h"
 #include "perfdata/records/sampled_reads.h"
 #include "perfdata/sequencer.h"
 
@@ -23,6 +24,7 @@ struct producer {
     struct sequencer sequencer;
     struct sampled_reads reads;
     struct deferred_chains deferred;
+    struct known_callers callers;
     struct losses losses;
     uint64_t batch_number;
     struct raw_record pending; // taken from the sequencer and not dealt with, if it has a type

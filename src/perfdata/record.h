@@ -74,10 +74,10 @@ struct sample_extras {
 struct sample {
     uint64_t ip, period;
     struct words chain; // leaf first, with markers
-    // Of the chain, without its first address if that is the ip; 0 if it is empty. It is taken
-    // while the words are still in the CPU's cache, and spares later stages from reading a known
-    // chain.
-    uint64_t callers_hash;
+    // The callers are the chain, without its first address if that is the ip. Samples with one
+    // number have the same callers, word for word, which spares later stages from reading a known
+    // chain. The same callers may get a new number, but never a new hash. 0 for an empty chain.
+    uint64_t callers_hash, callers_number;
     const struct sample_extras *extras; // NULL when the event samples none of them
 };
 

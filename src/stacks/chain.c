@@ -131,7 +131,7 @@ static void mark_interrupted(struct chain *chain, struct judge *judge)
 {
     struct code_address *all = chain->addresses.items;
     for (size_t i = 1; i < chain->addresses.count && all[i].mode == MODE_KERNEL; i++)
-        if (all[i].is_return && judge_traits(judge, all[i - 1]).landmark == LANDMARK_ENTRY_STUB)
+        if (all[i].is_return && judge_is_entry_stub(judge, all[i - 1]))
             all[i].is_return = false;
 }
 

@@ -1,20 +1,19 @@
 // Whole chains recur, so a cache of fixed size goes from a chain straight to its call path.
-// A hash chooses the entry; the chain itself is kept, and decides whether it matches.
+// A hash chooses the set; the number that the reader gave the callers decides what matches.
 #pragma once
 
 #include "stacks/link_register.h"
 
 enum {
-    CHAIN_CACHE_SIZE = 1 << 17,
-    CHAIN_CACHE_WORDS = 1 << 22,
-    // Leaves this far apart get different slots, as they may well be different functions.
+    CHAIN_CACHE_SETS = 1 << 16,
+    // Leaves this far apart get different sets, as they may well be different functions.
     LEAF_GRAIN = 256,
 };
 
-// What a stack depends on besides the chain's words. The leaf's address varies within its function,
+// What a stack depends on. The leaf's address varies within its function,
 // so the leaf's frame stands in for it.
 struct chain_key {
-    uint32_t hash;        // the high half of the callers'; spares reading another chain's words
+    uint64_t callers_number;
     uint32_t leaf_frame;  // that of the sample's ip; never 0, so a free entry matches nothing
     uint32_t event_index; // an event may have its own limit
     uint32_t user_version, kernel_version;
@@ -29,15 +28,22 @@ struct stack {
 
 struct cached_chain {
     struct chain_key key;
-    uint32_t first_word;
     struct stack stack;
 };
 
+struct chain_set {
+    _Alignas(CACHE_LINE) struct cached_chain ways[2]; // the newer first
+};
+
+// The rest of the key, on a CPU with a link register. Zeros for a sample that has none.
+struct linked_leaf {
+    uint64_t link, ip;
+};
+
 struct chain_cache {
-    struct cached_chain *entries;
+    struct chain_set *sets;
     void *memory;
-    uint64_t *words; // for each chain, its shape, its link and its callers; emptied when full
-    size_t word_count;
+    struct linked_leaf (*leaves)[2]; // by set and way; NULL with LINK_NONE
     enum link_source link_source;
 };
 
@@ -54,11 +60,11 @@ static inline uint64_t chain_cache_link(const struct chain_cache *cache,
                                                    : sampled_link(cache->link_source, record);
 }
 
-// Where the record's chain would be kept. That depends on the record alone, so the entry can be
+// Where the record's chain would be kept. That depends on the record alone, so the set can be
 // fetched before the record's turn. NULL for any but a sample whose stack follows from its chain's
 // words and the host's maps.
-static inline struct cached_chain *chain_cache_slot(const struct chain_cache *cache,
-                                                    const struct record *record)
+static inline struct chain_set *chain_cache_set(const struct chain_cache *cache,
+                                                const struct record *record)
 {
     const struct sample *sample = &record->sample;
     if (record->type != RECORD_SAMPLE || !sample->chain.count ||
@@ -68,25 +74,50 @@ static inline struct cached_chain *chain_cache_slot(const struct chain_cache *ca
     uint64_t link = chain_cache_link(cache, record);
     uint64_t leaf = link ? sample->ip ^ hash_integer(link) : sample->ip / LEAF_GRAIN;
     uint64_t context = leaf + pack_u32(record->pid + (record->event->index << 22), 0);
-    return &cache->entries[(sample->callers_hash ^ hash_integer(context)) % CHAIN_CACHE_SIZE];
-}
-
-static inline uint32_t chain_key_hash(const struct record *record)
-{
-    return (uint32_t)(record->sample.callers_hash >> 32);
+    return &cache->sets[(sample->callers_hash ^ hash_integer(context)) % CHAIN_CACHE_SETS];
 }
 
 static inline struct chain_key chain_key_of(const struct record *record, struct actor actor,
                                             uint32_t own_frame)
 {
-    return (struct chain_key){.hash = chain_key_hash(record),
+    return (struct chain_key){.callers_number = record->sample.callers_number,
                               .leaf_frame = own_frame,
                               .event_index = record->event->index,
                               .user_version = actor.thread->space->version,
                               .kernel_version = actor.machine->kernel_version};
 }
 
-bool chain_cache_matches(const struct chain_cache *cache, const struct cached_chain *slot,
-                         const struct chain_key *key, const struct record *record);
-void chain_cache_keep(struct chain_cache *cache, struct cached_chain *slot,
-                      const struct chain_key *key, const struct record *record, struct stack stack);
+static inline struct linked_leaf linked_leaf_of(const struct chain_cache *cache,
+                                                const struct record *record)
+{
+    uint64_t link = chain_cache_link(cache, record);
+    return (struct linked_leaf){link, link ? record->sample.ip : 0};
+}
+
+static inline bool chain_keys_equal(const struct chain_key *a, const struct chain_key *b)
+{
+    return !((a->callers_number ^ b->callers_number) | (a->leaf_frame ^ b->leaf_frame) |
+             (a->event_index ^ b->event_index) | (a->user_version ^ b->user_version) |
+             (a->kernel_version ^ b->kernel_version));
+}
+
+// NULL if it is not there.
+static inline const struct stack *chain_cache_find(const struct chain_cache *cache,
+                                                   const struct chain_set *set,
+                                                   const struct chain_key *key,
+                                                   const struct record *record)
+{
+    // Either way is as likely, so arithmetic chooses, where a branch would be mispredicted.
+    size_t way = !chain_keys_equal(&set->ways[0].key, key);
+    if (!chain_keys_equal(&set->ways[way].key, key))
+        return NULL;
+    if (UNLIKELY(cache->leaves)) {
+        struct linked_leaf own = linked_leaf_of(cache, record);
+        if (memcmp(&cache->leaves[set - cache->sets][way], &own, sizeof own) != 0)
+            return NULL;
+    }
+    return &set->ways[way].stack;
+}
+
+void chain_cache_keep(struct chain_cache *cache, struct chain_set *set, const struct chain_key *key,
+                      const struct record *record, struct stack stack);

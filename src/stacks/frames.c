@@ -1,6 +1,7 @@
 #include "stacks/frames.h"
 
 #include "base/containers/memory.h"
+#include "stacks/landmarks.h"
 
 bool frames_init(struct frames *frames, struct error *err)
 {
@@ -39,7 +40,7 @@ static bool name_location(struct frames *frames, const struct location *location
                           struct place *place, struct error *err)
 {
     struct dso *dso = location->dso;
-    place->dso_id = place->symbol_id = 0;
+    place->symbol_id = place->dso_id = 0;
     place->symbol_offset = 0;
     if (!dso)
         return true;
@@ -55,7 +56,7 @@ static bool name_location(struct frames *frames, const struct location *location
             start = end = location->address;
         place->symbol_id = symbol_catalog_unnamed(frames->symbols, dso, start, end, err);
     }
-    place->dso_id = id_at(&frames->symbols->catalog->dso_ids, dso->index);
+    place->dso_id = id_at(&frames->symbols->catalog->dso_ids, dso->index) & INT32_MAX;
     place->symbol_offset = (location->address - start) & INT64_MAX;
     place->is_uncertain = location->is_uncertain;
     return place->symbol_id;
@@ -141,6 +142,8 @@ static struct place look_up(struct frames *frames, struct actor actor, struct co
         !name_location(frames, &location, &place, err))
         return place;
 
+    place.is_entry_stub =
+        mode_is_kernel(code.mode) && landmark_at(&location) == LANDMARK_ENTRY_STUB;
     struct frame frame = {.ip = location.dso ? 0 : code.address,
                           .symbol_id = place.symbol_id,
                           .in_kernel = mode_is_kernel(code.mode)};
@@ -151,29 +154,34 @@ static struct place look_up(struct frames *frames, struct actor actor, struct co
     return place;
 }
 
-const struct place *frames_resolve_anew(struct frames *frames, struct actor actor,
-                                        struct code_address code, struct place_slot slot,
-                                        struct error *err)
+struct file_place frames_file_place(const struct frames *frames, struct actor actor,
+                                    struct code_address code)
 {
     const struct range *map =
         mode_is_user(code.mode) ? range_map_find(&actor.thread->space->maps, code.address) : NULL;
     const struct dso *dso = map ? map->owner : NULL;
-    struct code_address in_file = code;
-    struct place_slot file_slot = {0};
-    if (dso && dso->kind == DSO_FILE && code.address - code.is_return >= map->start) {
-        // Files count down from the top of the numbers, and versions up from the bottom.
-        in_file.address = map->offset + (code.address - map->start);
-        file_slot = place_slot_in(frames, INT32_MAX - dso->index, in_file);
-        const struct place *known = place_slot_find(file_slot, in_file.address);
-        if (known)
-            return keep(slot, code.address, *known);
-    }
+    if (!dso || dso->kind != DSO_FILE || code.address - code.is_return < map->start)
+        return (struct file_place){0};
+    // Files count down from the top of the numbers, and versions up from the bottom.
+    code.address = map->offset + (code.address - map->start);
+    return (struct file_place){place_slot_in(frames, INT32_MAX - dso->index, code), code.address,
+                               dso};
+}
+
+const struct place *frames_resolve_anew(struct frames *frames, struct actor actor,
+                                        struct code_address code, struct place_slot slot,
+                                        struct error *err)
+{
+    struct file_place in_file = frames_file_place(frames, actor, code);
+    const struct place *known = in_file.dso ? place_slot_find(in_file.slot, in_file.offset) : NULL;
+    if (known)
+        return keep(slot, code.address, *known);
     struct place place = look_up(frames, actor, code, err);
     if (!place.frame)
         return NULL;
-    if (file_slot.set && dso_may_hold_generated_code(dso))
+    if (in_file.dso && dso_may_hold_generated_code(in_file.dso))
         slot = frames_cache_slot(frames, actor, code); // the look-up may have changed the version
-    else if (file_slot.set)
-        keep(file_slot, in_file.address, place);
+    else if (in_file.dso)
+        keep(in_file.slot, in_file.offset, place);
     return keep(slot, code.address, place);
 }

@@ -16,7 +16,9 @@ struct place {
     uint64_t address;
     uint32_t cache_tag;
     uint32_t frame; // the innermost; 0 marks a free cache entry
-    uint32_t dso_id, symbol_id;
+    uint32_t dso_id : 31;
+    bool is_entry_stub : 1; // see LANDMARK_ENTRY_STUB
+    uint32_t symbol_id;
     uint64_t symbol_offset : 63;
     bool is_uncertain : 1; // as a location's
 };
@@ -93,6 +95,15 @@ static inline struct place_slot frames_cache_slot(const struct frames *frames, s
                                                    : 0;
     return place_slot_in(frames, version, code);
 }
+
+// The same for every process that maps the file. All zeros if the address is in no file.
+struct file_place {
+    struct place_slot slot;
+    uint64_t offset;
+    const struct dso *dso;
+};
+struct file_place frames_file_place(const struct frames *frames, struct actor actor,
+                                    struct code_address code);
 
 const struct place *frames_resolve_anew(struct frames *frames, struct actor actor,
                                         struct code_address code, struct place_slot slot,

@@ -75,10 +75,18 @@ static const char *const starts[] = {"_start",
                                      "runtime.systemstack*",
                                      NULL};
 
+// Up to the first wildcard. It spares nearly all calls of fnmatch, which is slow.
+static bool starts_alike(const char *pattern, const char *name)
+{
+    for (; *pattern && *pattern == *name; pattern++)
+        name++;
+    return !*pattern || *pattern == '*' || *pattern == '?';
+}
+
 static bool is_among(const char *name, const char *const *patterns)
 {
     for (; *patterns; patterns++)
-        if (**patterns == *name && fnmatch(*patterns, name, 0) == 0)
+        if (starts_alike(*patterns, name) && fnmatch(*patterns, name, 0) == 0)
             return true;
     return false;
 }

@@ -19,7 +19,7 @@ static void fetch_range(const unsigned char *bytes, size_t size)
 
 static void fetch_cache_entries(const struct stacks *stacks, const struct record *record)
 {
-    prefetch(chain_cache_slot(&stacks->cache, record));
+    prefetch(chain_cache_set(&stacks->cache, record));
     struct machine *host = stacks->frames->machines->host;
     struct actor actor = {host, thread_find(&host->threads, record->tid)};
     struct code_address own = {record->sample.ip, record->mode, false};
@@ -30,11 +30,10 @@ static void fetch_cache_entries(const struct stacks *stacks, const struct record
 static void fetch_stack(const struct stacks *stacks, const struct record *record)
 {
     const struct sample *sample = &record->sample;
-    const struct cached_chain *slot = chain_cache_slot(&stacks->cache, record);
-    size_t size = sample->chain.count * sizeof(uint64_t);
-    fetch_range(sample->chain.bytes, size);
-    if (slot && slot->key.hash == chain_key_hash(record))
-        fetch_range((const unsigned char *)&stacks->cache.words[slot->first_word], size);
+    const struct chain_set *set = chain_cache_set(&stacks->cache, record);
+    if (!set || ((set->ways[0].key.callers_number != sample->callers_number) &
+                 (set->ways[1].key.callers_number != sample->callers_number)))
+        fetch_range(sample->chain.bytes, sample->chain.count * sizeof(uint64_t));
     if (sample->extras)
         fetch_range(sample->extras->user_stack.at,
                     min_u64(cursor_left(&sample->extras->user_stack), STACK_BYTES_FETCHED));
@@ -43,7 +42,7 @@ static void fetch_stack(const struct stacks *stacks, const struct record *record
 void look_ahead(const struct stacks *stacks, const struct record *records, size_t count)
 {
     if (count > RECORD_LEAD)
-        prefetch(&records[RECORD_LEAD]);
+        fetch_range((const unsigned char *)&records[RECORD_LEAD], sizeof *records);
     if (count > CACHES_LEAD && records[CACHES_LEAD].type == RECORD_SAMPLE)
         fetch_cache_entries(stacks, &records[CACHES_LEAD]);
     if (count > OUTCOME_LEAD && records[OUTCOME_LEAD].type == RECORD_SAMPLE)

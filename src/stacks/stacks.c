@@ -61,15 +61,15 @@ static bool resolve_chain(struct stacks *stacks, const struct record *record, st
     return true;
 }
 
-// The leaf of the chain at hand; NULL on failure.
-static struct path_entry *add_to_tree(struct stacks *stacks, const struct record *record,
-                                      struct actor actor, struct error *err)
+// The leaf of the chain at hand; 0 on failure.
+static uint32_t add_to_tree(struct stacks *stacks, const struct record *record, struct actor actor,
+                            struct error *err)
 {
     struct chain *chain = &stacks->chain;
     uint32_t max_stack = stacks->frames->settings->max_stack;
     size_t limit = max_stack ? max_stack : SIZE_MAX;
     if (!resolve_chain(stacks, record, actor, min_u64(chain->addresses.count, limit), err))
-        return NULL;
+        return 0;
     size_t kept = min_u64(stacks->path.count - 1, limit);
     uint32_t *first = stacks->path.items + stacks->path.count - kept;
     if (kept < stacks->path.count - 1 || chain->addresses.count > limit)
@@ -79,7 +79,7 @@ static struct path_entry *add_to_tree(struct stacks *stacks, const struct record
     if (!chain->cut)
         return call_tree_add(stacks->tree, first, kept, err);
     first[-1] = frames_truncated(stacks->frames, err);
-    return first[-1] ? call_tree_add(stacks->tree, first - 1, kept + 1, err) : NULL;
+    return first[-1] ? call_tree_add(stacks->tree, first - 1, kept + 1, err) : 0;
 }
 
 static bool walk_stack(struct stacks *stacks, const struct record *record, struct actor actor,
@@ -99,9 +99,9 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
     if (!chain->addresses.count)
         return true;
 
-    struct path_entry *leaf = add_to_tree(stacks, record, actor, err);
+    uint32_t leaf = add_to_tree(stacks, record, actor, err);
     if (leaf)
-        *stack = (struct stack){leaf->node, (uint8_t)chain->cut, (uint8_t)chain->user_chain,
+        *stack = (struct stack){leaf, (uint8_t)chain->cut, (uint8_t)chain->user_chain,
                                 stacks->uncertain_callers};
     return leaf;
 }
@@ -110,14 +110,15 @@ bool stacks_resolve(struct stacks *stacks, const struct record *record, struct a
                     uint32_t own_frame, struct stack *stack, struct error *err)
 {
     struct chain_key key = chain_key_of(record, actor, own_frame);
-    struct cached_chain *slot = chain_cache_slot(&stacks->cache, record);
-    if (slot && chain_cache_matches(&stacks->cache, slot, &key, record)) {
-        *stack = slot->stack;
+    struct chain_set *set = chain_cache_set(&stacks->cache, record);
+    const struct stack *known = set ? chain_cache_find(&stacks->cache, set, &key, record) : NULL;
+    if (known) {
+        *stack = *known;
         return true;
     }
     if (!walk_stack(stacks, record, actor, stack, err))
         return false;
-    if (slot && !stacks->chain.enters_guest)
-        chain_cache_keep(&stacks->cache, slot, &key, record, *stack);
+    if (set && !stacks->chain.enters_guest)
+        chain_cache_keep(&stacks->cache, set, &key, record, *stack);
     return true;
 }

@@ -16,8 +16,8 @@ struct traits {
 };
 
 struct cached_traits {
-    uint64_t address;
-    uint32_t tag; // as a place's
+    uint64_t address; // or the offset in a file
+    uint32_t tag;     // as a place's
     bool is_filled;
     struct traits traits;
 };
@@ -32,4 +32,6 @@ struct judge {
 };
 
 struct traits judge_traits(struct judge *judge, struct code_address code);
+// This is asked of every kernel address, so it is kept with the place, which is needed next anyway.
+bool judge_is_entry_stub(struct judge *judge, struct code_address code);
 struct location judge_locate(struct judge *judge, struct code_address code);

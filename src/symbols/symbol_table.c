@@ -63,8 +63,12 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
     if (!count || address < symbols[0].start)
         return NULL;
     size_t last = 0;
-    for (size_t half; (half = count / 2); count -= half)
+    for (size_t half; (half = count / 2); count -= half) {
+        // Both of the next step's, since a large table is seldom in the CPU's cache.
+        prefetch(&symbols[last + half / 2]);
+        prefetch(&symbols[last + half + half / 2]);
         last += symbols[last + half].start <= address ? half : 0;
+    }
 
     // Past the end of a nested symbol, go back to the one around it.
     if (table->reach && address < table->reach[last])

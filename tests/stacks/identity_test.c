@@ -1,32 +1,41 @@
 // Equal hashes never make two stacks one.
+#include "perfdata/records/known_callers.h"
 #include "stacks/chain_cache.h"
 #include "support/test.h"
 
-static struct path_entry add(struct call_tree *tree, const uint32_t *frames, size_t count)
+static uint32_t add(struct call_tree *tree, const uint32_t *frames, size_t count)
 {
     struct error err = {0};
-    const struct path_entry *entry = call_tree_add(tree, frames, count, &err);
-    assert_non_null(entry);
-    return *entry;
+    uint32_t leaf = call_tree_add(tree, frames, count, &err), node = leaf;
+    for (; count--; node = tree->nodes.items[node].parent)
+        assert_int_equal(tree->nodes.items[node].frame, frames[count]);
+    assert_int_equal(node, ROOT_PATH);
+    return leaf;
+}
+
+static uint64_t last_hash(const struct call_tree *tree)
+{
+    return tree->last_path.items[tree->last_path.count - 1].hash;
 }
 
 static void paths_with_one_hash_get_their_own_nodes(void **state)
 {
     (void)state;
-    // A birthday search found the first two frames. All longer starts then collide too.
-    const uint32_t one[] = {233120, 379461254, 7, 8, 9, 7, 8, 9, 7, 8, 9, 7, 8},
-                   other[] = {118850, 1, 7, 8, 9, 7, 8, 9, 7, 8, 9, 7, 8};
+    // The first two frames are worked out to collide. All longer starts then collide too.
+    const uint32_t one[] = {1, 2798049634, 7, 8, 9, 7, 8, 9},
+                   other[] = {1058115722, 1, 7, 8, 9, 7, 8, 9};
     struct call_tree tree;
     struct error err = {0};
     assert_true(call_tree_init(&tree, &err));
     for (size_t count = 2; count <= COUNT_OF(one); count++) {
-        struct path_entry first = add(&tree, one, count), second = add(&tree, other, count);
-        assert_int_equal(first.hash, second.hash);
-        assert_int_not_equal(first.node, second.node);
+        uint32_t first = add(&tree, one, count);
+        uint64_t hash = last_hash(&tree);
+        uint32_t second = add(&tree, other, count);
+        assert_int_equal(last_hash(&tree), hash);
         for (uint32_t frame = 0; frame < 1000; frame++) // the table grows
             add(&tree, (uint32_t[]){(uint32_t)count, frame}, 2);
-        assert_int_equal(add(&tree, one, count).node, first.node);
-        assert_int_equal(add(&tree, other, count).node, second.node);
+        assert_int_equal(add(&tree, one, count), first);
+        assert_int_equal(add(&tree, other, count), second);
     }
     call_tree_deinit(&tree);
 }
@@ -37,26 +46,49 @@ static struct record sample_of(const uint64_t *chain, size_t count)
                            .sample = {.ip = chain[1], .chain = {(const void *)chain, count}}};
 }
 
-static void a_cached_chain_serves_only_its_own_words(void **state)
+// All get one hash.
+static uint64_t number_of(struct known_callers *known, const uint64_t *chain, size_t count)
+{
+    struct record record = sample_of(chain, count);
+    assert_true(known_callers_number(known, &record, 1));
+    assert_int_not_equal(record.sample.callers_number, 0);
+    return record.sample.callers_number;
+}
+
+static void callers_share_a_number_only_if_their_words_are_equal(void **state)
 {
     (void)state;
     const uint64_t words[] = {PERF_CONTEXT_USER, 0x10, 0x20, 0x30},
                    other_leaf[] = {PERF_CONTEXT_USER, 0x11, 0x20, 0x30},
                    other_caller[] = {PERF_CONTEXT_USER, 0x10, 0x20, 0x31};
-    struct record kept = sample_of(words, 4), same = sample_of(other_leaf, 4),
-                  different = sample_of(other_caller, 4), shorter = sample_of(words, 3);
-    struct chain_key key = {.leaf_frame = 1};
-    struct chain_cache cache;
-    assert_true(chain_cache_init(&cache, LINK_NONE));
-    struct cached_chain *slot = &cache.entries[0];
-    chain_cache_keep(&cache, slot, &key, &kept, (struct stack){0});
-    assert_true(chain_cache_matches(&cache, slot, &key, &same));
-    assert_false(chain_cache_matches(&cache, slot, &key, &different));
-    assert_false(chain_cache_matches(&cache, slot, &key, &shorter));
+    struct known_callers known = {0};
+    uint64_t last = number_of(&known, words, 4);
+    assert_int_equal(number_of(&known, other_leaf, 4), last);
+    for (size_t i = 0; i < KNOWN_CALLERS_WORDS; i++) { // the memory fills, and no number recurs
+        uint64_t next = i % 3 == 0   ? number_of(&known, other_caller, 4)
+                        : i % 3 == 1 ? number_of(&known, words, 4)
+                                     : number_of(&known, words, 3);
+        assert_true(next > last);
+        last = next;
+    }
+    known_callers_deinit(&known);
+}
 
-    for (size_t i = 0; i < CHAIN_CACHE_WORDS / 2; i++) // its words are overwritten
-        chain_cache_keep(&cache, slot + 1, &key, &different, (struct stack){0});
-    assert_false(chain_cache_matches(&cache, slot, &key, &different));
+static void a_chain_with_a_link_serves_only_its_own_leaf(void **state)
+{
+    (void)state;
+    const uint64_t words[] = {PERF_CONTEXT_USER, 0x10, 0x20},
+                   other_leaf[] = {PERF_CONTEXT_USER, 0x14, 0x20};
+    struct record kept = sample_of(words, 3), other = sample_of(other_leaf, 3);
+    struct chain_key key = {.callers_number = 1, .leaf_frame = 1},
+                     newer = {.callers_number = 2, .leaf_frame = 1};
+    struct chain_cache cache;
+    assert_true(chain_cache_init(&cache, LINK_IN_CHAIN));
+    chain_cache_keep(&cache, cache.sets, &key, &kept, (struct stack){.path = 5});
+    chain_cache_keep(&cache, cache.sets, &newer, &other, (struct stack){.path = 6});
+    assert_int_equal(chain_cache_find(&cache, cache.sets, &key, &kept)->path, 5);
+    assert_int_equal(chain_cache_find(&cache, cache.sets, &newer, &other)->path, 6);
+    assert_null(chain_cache_find(&cache, cache.sets, &key, &other));
     chain_cache_deinit(&cache);
 }
 
@@ -64,7 +96,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_with_one_hash_get_their_own_nodes),
-        cmocka_unit_test(a_cached_chain_serves_only_its_own_words),
+        cmocka_unit_test(callers_share_a_number_only_if_their_words_are_equal),
+        cmocka_unit_test(a_chain_with_a_link_serves_only_its_own_leaf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

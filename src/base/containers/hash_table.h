@@ -69,6 +69,12 @@ static inline void *hash_table_pointer(const struct hash_table *table, uint64_t 
     return slot ? slot->pointer : NULL;
 }
 
+// Where the search for a key starts, to fetch it ahead. NULL in a table that never had an entry.
+static inline const struct hash_slot *hash_table_home(const struct hash_table *table, uint64_t key)
+{
+    return table->slots ? &table->slots[hash_integer(key) & (table->capacity - 1)] : NULL;
+}
+
 static inline uint64_t pack_u32(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;

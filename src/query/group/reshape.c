@@ -156,19 +156,19 @@ static uint32_t add_steps(struct reshaper *reshaper)
         return fail_no_memory(reshaper->err);
     for (size_t i = 0; i < count; i++)
         reshaper->path.items[i] = reshaper->steps.items[count - 1 - i].frame;
-    const struct path_entry *leaf = call_tree_add(tree, reshaper->path.items, count, reshaper->err);
+    uint32_t leaf = call_tree_add(tree, reshaper->path.items, count, reshaper->err);
     if (!leaf)
         return 0;
     while (stacks->path_ids.count < tree->nodes.count)
         if (!vector_push(&stacks->path_ids, 0))
             return fail_no_memory(reshaper->err);
-    uint32_t node = leaf->node;
+    uint32_t node = leaf;
     vector_each (step, &reshaper->steps) {
         uint32_t *first = &stacks->path_ids.items[node];
         *first = step->path_id - 1 < *first - 1 ? step->path_id : *first; // 0 comes last
         node = tree->nodes.items[node].parent;
     }
-    return leaf->node;
+    return leaf;
 }
 
 // Sets the tally's subject to its new leaf, or to 0 if it has none.
