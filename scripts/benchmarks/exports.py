@@ -1,28 +1,54 @@
-"""Exporting, beside perf's exporter and samply."""
+"""Exporting, beside perf's exporter, samply, and a perf report that does the least it can."""
 
 import os
+import pathlib
 import shutil
 import sqlite3
+import statistics
+import subprocess
 
 from .common import ROOT, Command, export, print_heading, print_row, race, recording
 
 ROWS = ["deep", "wide", "jit", "forks", "dwarf"]
 
 
-def measure(runs: int, workloads: list[str]) -> None:
-    has_samply = shutil.which("samply")
-    print_heading("Workload", "Samples", "Input MB", "cpexport", "perf's exporter", "samply",
+def ordering_share(command: Command) -> float:
+    """Of one run's CPU time, the part on the first thread, which an unreaped process still shows."""
+    pathlib.Path(command.output).unlink(missing_ok=True)
+    with subprocess.Popen(command.words, stderr=subprocess.DEVNULL) as process:
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        nanoseconds = int(pathlib.Path(f"/proc/{process.pid}/schedstat").read_text().split()[0])
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command.words)
+    return nanoseconds / 1e9 / (usage.ru_utime + usage.ru_stime)
+
+
+def peers_for(data: str) -> dict[str, Command]:
+    return {
+        "perf's exporter": Command(
+            [str(ROOT / "scripts/perf-export"), data, "perf.db", "--no-inline"], "perf.db"),
+        "samply": Command(["samply", "import", "--save-only", "--unstable-presymbolicate",
+                           "-o", "samply.json", data], "samply.json"),
+        "perf report": Command(["perf", "report", "-f", "--stdio", "-g", "none", "--no-children",
+                                "--no-inline", "-i", data]),
+    }
+
+
+def measure(runs: int, workloads: list[str], quick: bool) -> None:
+    absent = {"perf's exporter": "left out"} if quick else {}
+    if not shutil.which("samply"):
+        absent["samply"] = "not installed"
+    print_heading("Workload", "Samples", "Input MB", "cpexport", *peers_for(""), "Ordering thread",
                   "Peak MB", "Database MB")
     for workload in workloads:
         data = recording(workload)
-        ours = export(data)
-        perf = Command([str(ROOT / "scripts/perf-export"), data, "perf.db", "--no-inline"],
-                       "perf.db")
-        samply = Command(["samply", "import", "--save-only", "--unstable-presymbolicate",
-                          "-o", "samply.json", data], "samply.json")
-        race([ours], [perf, samply] if has_samply else [perf], runs)
+        ours, peers = export(data), peers_for(data)
+        race([ours], [peer for name, peer in peers.items() if name not in absent], runs)
+        share = statistics.median(ordering_share(ours) for _ in range(runs))
         samples, = sqlite3.connect("ours.db").execute("SELECT max(id) FROM samples").fetchone()
         print_row(workload, f"{samples:,}", f"{os.path.getsize(data) / 1e6:.0f}",
-                  f"{ours.median:.3f} s", perf.against(ours),
-                  samply.against(ours) if has_samply else "not installed",
-                  f"{ours.peak_mb:.0f}", f"{os.path.getsize('ours.db') / 1e6:.1f}")
+                  f"{ours.median:.3f} s",
+                  *(absent.get(name) or peer.against(ours) for name, peer in peers.items()),
+                  f"{share:.0%}", f"{ours.peak_mb:.0f}", f"{os.path.getsize('ours.db') / 1e6:.1f}")
