@@ -37,6 +37,13 @@ static void append_cleaned(struct text *text, const char *bytes, size_t length, 
 {
     for (size_t at = 0, size; at < length; at += size) {
         const unsigned char *s = (const unsigned char *)bytes + at;
+        // Plain ASCII, which is nearly all, goes in runs.
+        for (size = 0; at + size < length && s[size] >= ' ' && s[size] < 0x7f;)
+            size++;
+        if (size) {
+            text_append(text, s, size);
+            continue;
+        }
         bool valid;
         size = measure(s, length - at, &valid);
         if (!valid)

@@ -38,9 +38,10 @@ static bool find_edges(struct tree_shape *shape, const struct call_tree *tree,
         uint64_t number = hash_table_number(&edge_ids, key);
         if (!number) {
             number = shape->edges.count;
-            ok = vector_push(&shape->edges, edge) && hash_table_add_number(&edge_ids, key, number);
+            ok = number <= MOST_EDGES && vector_push(&shape->edges, edge) &&
+                 hash_table_add_number(&edge_ids, key, number);
         }
-        shape->nodes[id].edge = (uint32_t)number;
+        shape->nodes[id].edge = number & MOST_EDGES;
     }
     hash_table_deinit(&edge_ids);
     return ok;

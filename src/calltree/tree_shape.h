@@ -4,12 +4,16 @@
 
 #include "calltree/counted_tree.h"
 
+enum {
+    MOST_EDGES = (1 << 30) - 1,
+};
+
 struct node_shape {
     uint32_t symbol_id;
     uint32_t preorder, preorder_end;
-    uint32_t edge;     // from the parent's function to this one; 0 at the root and its children
-    bool recursive;    // an ancestor has the same function
-    bool edge_repeats; // an ancestor has the same edge
+    uint32_t edge : 30;    // from the parent's function to this one; 0 at the root and its children
+    bool recursive : 1;    // an ancestor has the same function
+    bool edge_repeats : 1; // an ancestor has the same edge
 };
 
 struct call_edge {

@@ -3,6 +3,11 @@
 #include "calltree/path_rows.h"
 #include "calltree/rollup_rows.h"
 
+enum {
+    // In a larger tree, the two passes that need an array by node take turns with the memory.
+    MOST_NODES_SIDE_BY_SIDE = 2000000,
+};
+
 struct table_task {
     struct task task;
     struct row_sink *sink;
@@ -49,6 +54,8 @@ bool write_tree_tables(struct row_sink *sink, const struct counted_tree *counted
     bool ok = tree_shape_init(&shape, &counted->tree, legend, err);
     if (ok) {
         task_start(&info.task, workers, run_call_path_info, &info);
+        if (counted->tree.nodes.count > MOST_NODES_SIDE_BY_SIDE)
+            task_wait(&info.task);
         ok = write_rollups(sink, counted, &shape, frame_counts, err);
     }
     ok = collect(&info, ok, err);

@@ -1,8 +1,8 @@
 // Writes a synthetic recording in which one thing grows, for the benchmark's scaling table:
 //
-//     scaled_recording samples|processes|maps|jit-symbols COUNT OUT.data
+//     scaled_recording samples|processes|maps|jit-symbols|stacks COUNT OUT.data
 //
-// For jit-symbols, OUT.data.map is the perf map of process 1.
+// For jit-symbols and stacks, OUT.data.map is the perf map of process 1.
 #include "support/random.h"
 #include "support/recording_builder.h"
 
@@ -16,6 +16,8 @@ enum {
     PAGE = 4096,
     DEPTH = 24,
     DISTINCT_CHAINS = 20000,
+    FUNCTIONS = 500,
+    FORKS = 22,
     RECORDS_PER_ROUND = 2000,
 };
 
@@ -26,6 +28,20 @@ static void add_chain(struct builder *b, int32_t pid, uint64_t time, uint64_t le
     for (size_t i = 2; i <= DEPTH; i++)
         chain[i] = CODE + 64 * i + (i % 4 ? 0 : random_below(&random, 3));
     add_sample(b, .pid = pid, .time = time, .ip = leaf, .chain = {chain, COUNT_OF(chain)});
+}
+
+// Each function calls one of two others, so two million stacks have about five million paths.
+static void add_rare_stack(struct builder *b, uint64_t step, FILE *map)
+{
+    for (int i = 0; step == 1 && i < FUNCTIONS; i++)
+        fprintf(map, "%x 40 %s%.0d\n", 2 * CODE + 64 * i, i ? "function_" : "main", i);
+    struct random random = {step};
+    uint64_t chain[FORKS + 2] = {PERF_CONTEXT_USER}, function = 0, turns = random_next(&random);
+    for (size_t i = FORKS + 1; i > 0; i--, turns >>= 1) {
+        chain[i] = 2 * CODE + 64 * function + 8;
+        function = 1 + (7 * function + (turns & 1)) % (FUNCTIONS - 1);
+    }
+    add_sample(b, .pid = 1, .time = 10 * step, .ip = chain[1], .chain = {chain, COUNT_OF(chain)});
 }
 
 static bool add_step(struct builder *b, const char *kind, uint64_t step, FILE *map)
@@ -47,6 +63,8 @@ static bool add_step(struct builder *b, const char *kind, uint64_t step, FILE *m
         uint64_t start = 2 * CODE + 64 * step;
         fprintf(map, "%" PRIx64 " 40 function_%" PRIu64 "\n", start, step);
         add_chain(b, 1, time, start, 0);
+    } else if (strcmp(kind, "stacks") == 0) {
+        add_rare_stack(b, step, map);
     } else {
         return false;
     }

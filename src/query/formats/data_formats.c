@@ -52,10 +52,12 @@ static void append_csv_field(struct text *csv, const char *field)
     // A spreadsheet would run such a field as a formula, quoted or not.
     bool is_formula = strspn(field + strspn(field, " \t\r\n"), "=+-@");
     bool quoted = strpbrk(field, ",\"\r\n");
-    text_format(csv, "%s%s", quoted ? "\"" : "", is_formula ? "'" : "");
+    text_append_string(csv, quoted ? "\"" : "");
+    text_append_string(csv, is_formula ? "'" : "");
     for (const char *quote; (quote = strchr(field, '"')); field = quote + 1)
         text_format(csv, "%.*s\"\"", (int)(quote - field), field);
-    text_format(csv, "%s%s", field, quoted ? "\"" : "");
+    text_append_string(csv, field);
+    text_append_string(csv, quoted ? "\"" : "");
 }
 
 static const char *column_name(const struct rows *rows, int column, struct text *target)

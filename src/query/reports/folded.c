@@ -2,15 +2,14 @@
 // building and sorting every stack's text.
 //
 // A stack is a series of words: "name;" for each caller, then "name". As no name holds a ';',
-// stacks sort as their words do. So a trie of words, with siblings in order, lists the stacks in
-// order, and memory does not grow with their text.
-#include "base/containers/sort.h"
+// stacks sort as their words do. So a walk of the tree that takes the nodes of one word together,
+// and words in order, lists the stacks in order, and memory does not grow with their text.
+#include "base/containers/memory.h"
 #include "base/embed.h"
 #include "base/utf8.h"
 #include "query/reports/query.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 EMBED_FILE(folded_sql, "sql/reports/folded.sql");
 
@@ -19,136 +18,186 @@ struct word {
     uint32_t rank; // in sorted order; equal words share one
 };
 
-// Index 0 is the root, and so stands for none in a link.
-struct trie_node {
-    const char *shown;
-    uint32_t parent, first_child, next_sibling;
+// 0 stands for none in a link.
+struct branch {
+    uint32_t first_child, next_sibling;
     uint64_t weight;
 };
 
-struct folder {
-    struct profile profile;
-    struct word *words; // for each function, as a leaf and then as a caller
-    VECTOR(struct trie_node) nodes;
-    VECTOR(struct sort_pair) places; // each node's parent and rank, and its index
-    struct hash_table by_place;
+// A node that the walk has yet to take, as a leaf or as a caller.
+struct pending {
+    const struct word *word;
+    size_t stack_length; // of its callers' words
+    uint32_t node;
+};
 
-    uint32_t at;       // the leaf whose row is being read
-    struct text stack; // its words
+struct folder {
+    struct stack_tree stacks;
+    struct word *words;      // for each symbol, as a leaf and then as a caller
+    struct branch *branches; // by node
+    bool *is_leaf;
+
+    VECTOR(struct pending) pending; // the next is last
+    VECTOR(uint32_t) callers;
+    struct text stack; // of the row at hand; its `failed` serves for the walk
+    uint64_t weight;
     struct memory_table table;
 };
 
-static bool make_words(struct folder *folder, bool for_people)
+static bool make_words(struct folder *folder, size_t symbol, const char *name, bool for_people)
 {
-    struct profile *profile = &folder->profile;
     struct text text = {0}, printable = {0};
-    bool ok = (folder->words = calloc(2 * profile->functions.count + 1, sizeof *folder->words));
-    for (size_t i = 0; ok && i < 2 * profile->functions.count; i++) {
-        text_clear(&text);
+    for (const char *at = name; *at; at++)
+        text_append(&text, *at == ';' ? ":" : at, 1);
+    bool ok = true;
+    for (struct word *word = &folder->words[2 * symbol]; word < &folder->words[2 * symbol + 2];
+         word++) {
         text_clear(&printable);
-        for (const char *at = profile->functions.items[i / 2].name; *at; at++)
-            text_append(&text, *at == ';' ? ":" : at, 1);
-        text_append_string(&text, i % 2 ? ";" : "");
         text_append_printable(&printable, text_string(&text));
-        struct word *word = &folder->words[i];
-        word->text = string_pool_intern(&profile->strings, text_string(&text));
-        word->shown = for_people ? string_pool_intern(&profile->strings, text_string(&printable))
-                                 : word->text;
-        ok = word->text && word->shown && !text.failed && !printable.failed;
+        word->text = string_pool_intern(&folder->stacks.series.texts, text_string(&text));
+        word->shown =
+            for_people ? string_pool_intern(&folder->stacks.series.texts, text_string(&printable))
+                       : word->text;
+        ok = ok && word->text && word->shown && !text.failed && !printable.failed;
+        text_append_string(&text, ";");
     }
     text_deinit(&text);
     text_deinit(&printable);
     return ok;
 }
 
-static int compare_words(const void *a, const void *b, void *context)
+static bool name_frames(struct folder *folder, bool for_people, struct error *err)
 {
-    const struct word *words = context;
-    return strcmp(words[*(const uint32_t *)a].text, words[*(const uint32_t *)b].text);
+    const struct stack_tree *stacks = &folder->stacks;
+    const struct store *store = &stacks->selection->store;
+    struct rows names = rows_start(store, "SELECT name FROM symbols WHERE id = ?", err);
+    for (size_t id = 1; !names.failed && id < stacks->frames.count; id++) {
+        size_t symbol = stacks->frames.items[id].symbol_id;
+        if (folder->words[2 * symbol].text)
+            continue;
+        sqlite3_reset(names.statement);
+        sqlite3_bind_int64(names.statement, 1, (int64_t)symbol);
+        bool is_made = symbol >= stacks->stored_symbols;
+        if (!is_made && !rows_next(&names))
+            names.failed = names.failed || !store_fail_damaged(store, "a symbol is missing", err);
+        else if (!make_words(folder, symbol,
+                             is_made ? stacks->made_names.items[symbol - stacks->stored_symbols]
+                                     : rows_text(&names, 0),
+                             for_people))
+            names.failed = !fail_no_memory(err);
+    }
+    return rows_finish(&names);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp((*(struct word *const *)a)->text, (*(struct word *const *)b)->text);
 }
 
 static bool rank_words(struct word *words, size_t count)
 {
-    uint32_t *order = calloc(count + 1, sizeof *order);
+    struct word **order = calloc(count, sizeof *order);
+    size_t used = 0;
     if (!order)
         return false;
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = i;
-    qsort_r(order, count, sizeof *order, compare_words, words);
-    for (size_t i = 1; i < count; i++) {
-        struct word *word = &words[order[i]], *previous = &words[order[i - 1]];
-        word->rank = previous->rank + (word->text != previous->text);
-    }
+    for (size_t i = 0; i < count; i++)
+        if (words[i].text)
+            order[used++] = &words[i];
+    qsort(order, used, sizeof *order, compare_texts);
+    for (size_t i = 1; i < used; i++)
+        order[i]->rank = order[i - 1]->rank + (order[i]->text != order[i - 1]->text);
     free(order);
     return true;
 }
 
-// Finds or adds it. 0 if memory ran out.
-static uint32_t child_for(struct folder *folder, uint32_t parent, const struct word *word)
+static bool prepare(struct folder *folder, bool for_people, struct error *err)
 {
-    struct sort_pair place = {pack_u32(parent, word->rank), folder->nodes.count};
-    uint64_t known = hash_table_number(&folder->by_place, place.key);
-    if (known)
-        return (uint32_t)known;
-    struct trie_node node = {.shown = word->shown, .parent = parent};
-    bool ok = vector_push(&folder->nodes, node) && vector_push(&folder->places, place) &&
-              hash_table_add_number(&folder->by_place, place.key, place.value);
-    return ok ? (uint32_t)place.value : 0;
+    const struct counted_tree *counted = &folder->stacks.counted;
+    size_t word_count = 2 * stack_tree_legend(&folder->stacks).symbol_count,
+           node_count = counted->tree.nodes.count;
+    struct branch *branches = folder->branches = allocate_array(node_count, sizeof *branches);
+    folder->is_leaf = calloc(node_count, sizeof *folder->is_leaf);
+    folder->words = calloc(word_count, sizeof *folder->words);
+    if (!branches || !folder->is_leaf || !folder->words)
+        return fail_no_memory(err);
+    for (uint32_t node = ROOT_PATH + 1; node < node_count; node++) {
+        struct branch *parent = &branches[counted->tree.nodes.items[node].parent];
+        branches[node].next_sibling = parent->first_child;
+        parent->first_child = node;
+    }
+    bool by_samples = folder->stacks.selection->options.by_samples;
+    vector_each (tally, &counted->by_path.list) {
+        branches[tally->subject].weight += by_samples ? tally->cost.samples : tally->cost.period;
+        folder->is_leaf[tally->subject] = true;
+    }
+    return name_frames(folder, for_people, err) &&
+           (rank_words(folder->words, word_count) || fail_no_memory(err));
 }
 
-static bool make_trie(struct folder *folder)
+static int compare_pending(const void *a, const void *b)
 {
-    const struct profile *profile = &folder->profile;
-    uint32_t *as_caller = calloc(profile->nodes.count, sizeof *as_caller);
-    bool ok = as_caller && vector_push(&folder->nodes, (struct trie_node){0});
-    for (size_t i = 1; ok && i < profile->nodes.count; i++) {
-        const struct profile_node *node = &profile->nodes.items[i];
-        const struct word *words = &folder->words[2 * (size_t)node->function];
-        if (node->self.samples) {
-            uint32_t leaf = child_for(folder, as_caller[node->parent], &words[0]);
-            folder->nodes.items[leaf].weight += profile_weight(profile, node->self);
-            ok = leaf;
+    uint32_t left = ((const struct pending *)a)->word->rank,
+             right = ((const struct pending *)b)->word->rank;
+    return (left < right) - (left > right);
+}
+
+// Queues the children of all `callers`, whose word the stack ends in.
+static bool queue_children(struct folder *folder)
+{
+    const struct stack_tree *stacks = &folder->stacks;
+    size_t start = folder->pending.count;
+    vector_each (caller, &folder->callers) {
+        for (uint32_t node = folder->branches[*caller].first_child; node;
+             node = folder->branches[node].next_sibling) {
+            size_t symbol =
+                stacks->frames.items[stacks->counted.tree.nodes.items[node].frame].symbol_id;
+            struct pending leaf = {&folder->words[2 * symbol], folder->stack.length, node},
+                           as_caller = leaf;
+            as_caller.word++;
+            if ((folder->is_leaf[node] && !vector_push(&folder->pending, leaf)) ||
+                (folder->branches[node].first_child && !vector_push(&folder->pending, as_caller)))
+                return false;
         }
-        if (ok && node->total.samples != node->self.samples)
-            ok = (as_caller[i] = child_for(folder, as_caller[node->parent], &words[1]));
     }
-    free(as_caller);
-    return ok;
-}
-
-static bool link_siblings(struct folder *folder)
-{
-    if (!sort_pairs(folder->places.items, folder->places.count))
-        return false;
-    struct trie_node *nodes = folder->nodes.items;
-    for (size_t i = folder->places.count; i--;) {
-        uint32_t index = (uint32_t)folder->places.items[i].value;
-        struct trie_node *parent = &nodes[nodes[index].parent];
-        nodes[index].next_sibling = parent->first_child;
-        parent->first_child = index;
-    }
+    if (folder->pending.count > start + 1)
+        qsort(folder->pending.items + start, folder->pending.count - start, sizeof(struct pending),
+              compare_pending);
     return true;
 }
 
+// Takes all the pending nodes that have the next word, and tells whether they are leaves.
+static bool take_word(struct folder *folder)
+{
+    struct pending first = folder->pending.items[folder->pending.count - 1];
+    folder->stack.length = first.stack_length;
+    text_append_string(&folder->stack, first.word->shown);
+    folder->callers.count = folder->weight = 0;
+    for (; folder->pending.count; folder->pending.count--) {
+        const struct pending *next = &folder->pending.items[folder->pending.count - 1];
+        if (next->word->rank != first.word->rank || next->stack_length != first.stack_length)
+            break;
+        folder->weight += folder->branches[next->node].weight;
+        folder->stack.failed |= !vector_push(&folder->callers, next->node);
+    }
+    return (first.word - folder->words) % 2 == 0;
+}
+
+// When memory runs out there is one more row, whose cells tell it.
 static bool go_to_row(void *source, size_t row)
 {
     struct folder *folder = source;
-    const struct trie_node *nodes = folder->nodes.items;
-    uint32_t at = folder->at;
     if (!row) {
         text_clear(&folder->stack);
-        at = nodes[0].first_child;
-    } else {
-        do
-            folder->stack.length -= strlen(nodes[at].shown);
-        while (!nodes[at].next_sibling && (at = nodes[at].parent));
-        at = nodes[at].next_sibling;
+        folder->pending.count = folder->callers.count = 0;
+        folder->stack.failed |=
+            !vector_push(&folder->callers, ROOT_PATH) || !queue_children(folder);
     }
-    for (folder->at = 0; at; at = nodes[at].first_child) {
-        text_append_string(&folder->stack, nodes[at].shown);
-        folder->at = at;
+    while (!folder->stack.failed && folder->pending.count) {
+        if (take_word(folder))
+            return true;
+        folder->stack.failed |= !queue_children(folder);
     }
-    return folder->at;
+    return folder->stack.failed;
 }
 
 static void give_cell(void *source, size_t row, int column, sqlite3_context *result)
@@ -161,7 +210,7 @@ static void give_cell(void *source, size_t row, int column, sqlite3_context *res
         sqlite3_result_text64(result, text_string(&folder->stack), folder->stack.length,
                               SQLITE_TRANSIENT, SQLITE_UTF8);
     else
-        sqlite3_result_int64(result, (int64_t)folder->nodes.items[folder->at].weight);
+        sqlite3_result_int64(result, (int64_t)folder->weight);
 }
 
 static void write_lines(struct rows *rows, const void *context, struct output *output)
@@ -182,19 +231,17 @@ static bool run(struct query *query, struct error *err)
                query_define_costs(query, COSTS_OF_PATHS, err) &&
                query_print(query, folded_sql, NULL, NULL, err);
     struct folder folder = {.table = {"folded", "stack, weight", &folder, go_to_row, give_cell}};
-    bool ok = profile_load(&folder.profile, query->selection, err) &&
-              ((make_words(&folder, format == FORMAT_TEXT) &&
-                rank_words(folder.words, 2 * folder.profile.functions.count) &&
-                make_trie(&folder) && link_siblings(&folder)) ||
-               fail_no_memory(err)) &&
+    bool ok = stack_tree_load(&folder.stacks, query->selection, NULL, err) &&
+              prepare(&folder, format == FORMAT_TEXT, err) &&
               memory_table_create(query->store, &folder.table, err) &&
               query_print(query, "SELECT stack, weight AS {weight} FROM temp.folded", write_lines,
                           NULL, err);
-    profile_deinit(&folder.profile);
+    stack_tree_deinit(&folder.stacks);
     free(folder.words);
-    vector_free(&folder.nodes);
-    vector_free(&folder.places);
-    hash_table_deinit(&folder.by_place);
+    free(folder.branches);
+    free(folder.is_leaf);
+    vector_free(&folder.pending);
+    vector_free(&folder.callers);
     text_deinit(&folder.stack);
     return ok;
 }
