@@ -136,7 +136,7 @@ static bool visit_edges(struct rollup *rollup, uint32_t series, struct error *er
 {
     const struct rollup_visitor *visitor = rollup->visitor;
     struct cost edge;
-    for (uint32_t id = 0; sparse_take(&rollup->edges, &id, &edge);)
+    for (uint32_t id = 0; rollup->shape && sparse_take(&rollup->edges, &id, &edge);)
         if (!visitor->edge(visitor->context, series, &rollup->shape->edges.items[id], edge, err))
             return false;
     return true;

@@ -38,7 +38,6 @@ static const struct {
     [TABLE_SELECTED_EVENTS] = {.staged = true},
     [TABLE_MACHINES] = {.staged = true},
     [TABLE_BRANCH_TYPES] = {.staged = true},
-    [TABLE_CALLS] = {.key_order = KEYS_SPILLED},
     [TABLE_RECORDINGS] = {.staged = true},
     [TABLE_EVENT_INFO] = {.staged = true},
     [TABLE_DIAGNOSTICS] = {.staged = true},

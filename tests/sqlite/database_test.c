@@ -222,7 +222,7 @@ static void calls_come_in_any_order_and_mark_their_comms(void **state)
 static void long_calls_and_spilled_keys_find_their_places(void **state)
 {
     enum {
-        CALLS = 600000
+        CALLS = 2200000
     };
     struct database *database = create(*state, NULL);
     struct error err;
@@ -234,11 +234,11 @@ static void long_calls_and_spilled_keys_find_their_places(void **state)
         }
     assert_ok(try_integers(database, TABLE_CALLS, (int64_t[14]){INT64_MAX}, 14, &err), err);
     commit(*state, database);
-    assert_answer(*state, "SELECT count(*), sum(call_time = 3 * id) FROM calls", "600002|600001");
+    assert_answer(*state, "SELECT count(*), sum(call_time = 3 * id) FROM calls", "2200002|2200001");
     assert_answer(*state,
                   "SELECT count(*), min(id) FROM calls INDEXED BY pcpid_idx "
                   "WHERE parent_call_path_id = -49",
-                  "5941|1");
+                  "21783|1");
 }
 
 static void a_call_that_comes_twice_is_refused(void **state)

@@ -4,7 +4,7 @@
 #include "sqlite/btree/table_rows.h"
 
 enum {
-    KEYS_IN_A_RUN = 1 << 18, // 4 MiB, and as much again while they are sorted
+    KEYS_IN_A_RUN = 1 << 20, // 16 MiB, and as much again while they are sorted
 };
 
 struct bulk_index {
@@ -60,7 +60,7 @@ static bool spill_keys(struct bulk_index *index, struct error *err)
 static inline bool index_row(const struct bulk_table *table, struct bulk_index *index,
                              struct btree_key key, struct error *err)
 {
-    if (table->order == KEYS_SPILLED && index->unsorted.count == KEYS_IN_A_RUN &&
+    if (table->order == KEYS_UNORDERED && index->unsorted.count == KEYS_IN_A_RUN &&
         !spill_keys(index, err))
         return false;
     if (table->order != KEYS_ORDERED)

@@ -14,8 +14,7 @@
 struct bulk_table;
 
 enum key_order {
-    KEYS_UNORDERED, // an index takes 16 bytes of memory a row, and is sorted when the table ends
-    KEYS_SPILLED,   // unordered too, but they wait on disk
+    KEYS_UNORDERED, // sorted when the table ends; those of a large one wait on disk
     KEYS_ORDERED,   // no indexed column ever decreases, so memory does not grow
 };
 
