@@ -87,24 +87,51 @@ static void follow_ppc64(const cs_insn *decoded, struct cursor code,
         note_target(instruction, (word & 2 ? 0 : decoded->address) + distance);
 }
 
+// By opcode (z/Architecture Principles of Operation, appendix B), since Capstone 4 does not count
+// `je` and the other extended mnemonics as jumps.
 static void follow_s390(const cs_insn *decoded, struct cursor code, struct instruction *instruction)
 {
-    (void)code;
-    const cs_sysz *detail = &decoded->detail->sysz;
-    if (!detail->op_count)
+    uint8_t first = cursor_u8(&code), second = cursor_u8(&code);
+    unsigned mask = second >> 4, low = second & 0xf;
+    unsigned opcode = first << 8 | (first == 0xec ? decoded->bytes[5]
+                                    : first == 0xa7 || first == 0xc0 || first == 0xcc ? low
+                                                                                      : 0);
+    enum flow by_mask = !mask ? FLOW_ON : mask == 0xf ? FLOW_JUMP : FLOW_BRANCH;
+    switch (opcode) {
+    case 0x0700: // BCR, which like BASR goes nowhere with register 0
+        instruction->flow = !low ? FLOW_ON : second == 0xfe ? FLOW_RETURN : by_mask;
         return;
-    const cs_sysz_op *last = &detail->operands[detail->op_count - 1];
-    if (decoded->id == SYSZ_INS_BRAS || decoded->id == SYSZ_INS_BRASL ||
-        decoded->id == SYSZ_INS_BASR)
+    case 0x0d00: // BASR
+        instruction->flow = low ? FLOW_CALL : FLOW_ON;
+        return;
+    case 0x4700: // BC
+        instruction->flow = by_mask;
+        return;
+    case 0xa704: // BRC
+    case 0xc004: // BRCL
+        instruction->flow = by_mask;
+        break;
+    case 0xa705: // BRAS
+    case 0xc005: // BRASL
         instruction->flow = FLOW_CALL;
-    else if (decoded->id == SYSZ_INS_BR)
-        instruction->flow = last->reg == SYSZ_REG_14 ? FLOW_RETURN : FLOW_JUMP;
-    else if (decoded->id == SYSZ_INS_J || decoded->id == SYSZ_INS_JG)
-        instruction->flow = FLOW_JUMP;
-    else if (memchr(decoded->detail->groups, SYSZ_GRP_JUMP, decoded->detail->groups_count))
+        break;
+    case 0xa706 ... 0xa707: // on count
+    case 0xcc06:
+    case 0x8400: // on index
+    case 0x8500:
+    case 0xec44 ... 0xec45:
+    case 0xec64 ... 0xec65: // after a comparison
+    case 0xec76 ... 0xec77:
+    case 0xec7c ... 0xec7f:
         instruction->flow = FLOW_BRANCH;
-    if (instruction->flow && last->type == SYSZ_OP_IMM)
-        note_target(instruction, last->imm);
+        break;
+    default:
+        return;
+    }
+    int64_t halfwords =
+        first == 0xc0 || first == 0xcc ? (int32_t)cursor_u32(&code) : (int16_t)cursor_u16(&code);
+    if (instruction->flow)
+        note_target(instruction, decoded->address + 2 * halfwords);
 }
 
 static const struct {

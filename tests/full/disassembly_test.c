@@ -110,6 +110,13 @@ static void other_architectures_agree_with_llvm(void **state)
         assert_true(found.theirs > 40 && found.targets > 5);
         assert_int_equal(found.differing, 0);
         assert_int_equal(found.wrong_targets, 0);
+        assert_string_equal(
+            scratch_query(scratch, "out.db",
+                          "SELECT 'unnoticed: ' || coalesce(group_concat(instruction), '') "
+                          "FROM instructions JOIN theirs USING (address) WHERE flow IS NULL "
+                          "AND instruction GLOB '[bcj]*' AND target + 0 > 256 "
+                          "AND target + 0 IN covered"),
+            "unnoticed: ");
         assert_int_equal(
             scratch_query_number(scratch, "out.db",
                                  "SELECT count(*) FROM instructions WHERE flow = 'call' "
