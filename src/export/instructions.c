@@ -49,7 +49,7 @@ static void report_missing(struct annotator *annotator, const struct dso *dso, c
 }
 
 // A sample proves that an instruction starts where it fell, so decoding starts afresh there, and
-// an error before it can move no sample.
+// an error before it can move no sample. So does the target of a jump, which may lead over data.
 static bool sweep(struct annotator *annotator, struct function_rows *function, struct places places,
                   struct error *err)
 {
@@ -57,6 +57,7 @@ static bool sweep(struct annotator *annotator, struct function_rows *function, s
     uint64_t start = function->request->symbol->start;
     struct cursor rest = code->bytes;
     struct instruction instruction;
+    uint64_t landing = 0; // of the jumps so far, the nearest that is ahead
     for (uint64_t offset = 0; cursor_left(&rest); offset += instruction.size) {
         for (; code->marks != code->marks_end && code->marks->start - start <= offset;
              code->marks++)
@@ -66,6 +67,8 @@ static bool sweep(struct annotator *annotator, struct function_rows *function, s
         uint64_t stop = places.next != places.end ? (uint32_t)places.next->value : UINT32_MAX;
         if (code->marks != code->marks_end)
             stop = min_u64(stop, code->marks->start - start);
+        if (landing > offset)
+            stop = min_u64(stop, landing);
 
         int failure = disassemble(annotator->disassembler, code->set, &rest, code->address + offset,
                                   stop - offset, &instruction);
@@ -77,6 +80,11 @@ static bool sweep(struct annotator *annotator, struct function_rows *function, s
         }
         if (failure)
             return fail_no_memory(err);
+        if (instruction.flow == FLOW_JUMP && instruction.use == OPERAND_TARGET) {
+            uint64_t target = instruction.operand - code->address;
+            if (target > offset + instruction.size && (landing <= offset || target < landing))
+                landing = target;
+        }
         if (!instruction_rows_add(&annotator->rows, function, offset, &instruction, err))
             return false;
     }

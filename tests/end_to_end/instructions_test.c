@@ -63,6 +63,14 @@ static void undecodable_bytes_move_no_sample(void **state)
         "0 .byte 0x06; 1 .byte 0xb8, 0x90; 3 nop; 4 nop; 5 nop; 6 ret; 7 .byte 0xe8");
 }
 
+static void decoding_resumes_where_a_jump_over_data_lands(void **state)
+{
+    assemble(*state, "jmp 1f; .byte 0xb8; 1: nop; nop; nop; nop; ret");
+    export_at(*state, WORDS(0));
+    assert_string_equal(coded_listing(*state, "f"),
+                        "0 jmp +0x3; 2 .byte 0xb8; 3 nop; 4 nop; 5 nop; 6 nop; 7 ret");
+}
+
 static void an_unwind_entry_bounds_a_stripped_function(void **state)
 {
     assemble(*state, "pause; ret");
@@ -178,6 +186,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(targets_have_names),
         scratch_test(undecodable_bytes_move_no_sample),
+        scratch_test(decoding_resumes_where_a_jump_over_data_lands),
         scratch_test(an_unwind_entry_bounds_a_stripped_function),
         scratch_test(another_build_gives_no_code),
         scratch_test(a_vmlinux_has_the_kernels_code),
