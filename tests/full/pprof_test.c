@@ -65,6 +65,14 @@ static void totals_equal_those_of_the_database(void **state)
     }
 }
 
+static const char *hottest_instruction(struct scratch *scratch)
+{
+    return scratch_query(scratch, "out.db",
+                         "SELECT printf(' %%d %%d %%x: ', count(*), count(*), address) "
+                         "FROM samples JOIN instructions USING (symbol_id, sym_offset) "
+                         "GROUP BY instructions.id ORDER BY count(*) DESC LIMIT 1");
+}
+
 static void disasm_puts_samples_at_their_instructions(void **state)
 {
     static const char *const links[] = {"-pie", "-no-pie", "-pie -fuse-ld=lld"};
@@ -74,13 +82,24 @@ static void disasm_puts_samples_at_their_instructions(void **state)
         scratch_record(*state, "-g ./app 30");
         scratch_run(*state, "cpexport -qf --annotate --inline perf.data out.db && cpquery out.db "
                             "pprof -o - >out.pb.gz");
-        const char *hottest = scratch_query(*state, "out.db",
-                                            "SELECT printf(' %%d %%d %%x: ', count(*), count(*), "
-                                            "address) FROM samples JOIN instructions "
-                                            "USING (symbol_id, sym_offset) GROUP BY "
-                                            "instructions.id ORDER BY count(*) DESC LIMIT 1");
-        assert_contains(run_pprof(*state, "-sample_index=samples -disasm work"), hottest);
+        assert_contains(run_pprof(*state, "-sample_index=samples -disasm work"),
+                        hottest_instruction(*state));
     }
+}
+
+// As linked, its code has the same addresses as the program's.
+static void disasm_finds_a_function_of_a_library(void **state)
+{
+    scratch_run(*state, "cc -O2 -g -shared -fPIC -fno-omit-frame-pointer -Dmain=run -o libhot.so "
+                        "\"$PROJECT\"/fixtures/programs/hot_loop.c && "
+                        "echo 'int run(int, char **); int main(int n, char **words) { "
+                        "for (volatile int i = 0; i < 3000000;) i++; return run(n, words); }' | "
+                        "cc -xc -o app - -L. -lhot -Wl,-rpath,\"$PWD\"");
+    scratch_record(*state, "-g ./app 30");
+    scratch_run(*state, "cpexport -q --annotate perf.data out.db && cpquery out.db pprof "
+                        "--dso libhot.so -o - >out.pb.gz");
+    assert_contains(run_pprof(*state, "-sample_index=samples -disasm work"),
+                    hottest_instruction(*state));
 }
 
 static void filters_equal_those_of_pprof(void **state)
@@ -119,6 +138,7 @@ int main(void)
         scratch_test(pprof_reads_every_part),
         scratch_test(filters_equal_those_of_pprof),
         scratch_test(disasm_puts_samples_at_their_instructions),
+        scratch_test(disasm_finds_a_function_of_a_library),
         scratch_test(totals_equal_those_of_the_database),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

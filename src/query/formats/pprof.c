@@ -72,6 +72,7 @@ struct writer {
     struct hash_table location_ids;
     struct hash_table limits; // by the id of a mapping that has addresses
     struct range_map taken;
+    const struct profile_function *fixed;    // one of the file that is never moved, or NULL
     VECTOR(struct pprof_location) locations; // by id - 1
     struct step *steps;                      // by node
 };
@@ -109,7 +110,9 @@ static void write_extent(struct writer *writer, const struct profile_function *f
 {
     uint64_t start = function->text_address;
     const struct range *next = range_map_next(&writer->taken, start);
-    if (next && next->start < start + function->text_size)
+    bool is_fixed = writer->fixed && function->dso_path == writer->fixed->dso_path &&
+                    function->build_id == writer->fixed->build_id;
+    if (!is_fixed && next && next->start < start + function->text_size)
         start += (uint64_t)id << 36;
     uint64_t limit = start + function->text_size;
     writer->stream.pending.failed |=
@@ -267,6 +270,37 @@ static bool write_nodes(struct writer *writer)
     return true;
 }
 
+// The file in which most samples fell has the first claim on its addresses.
+static void reserve_hottest_extent(struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    const struct profile_function *hottest = NULL;
+    struct hash_table sums = {0}; // by path
+    uint64_t most = 0;
+    vector_each (node, &profile->nodes) {
+        if (!node->self.samples || !profile->functions.items[node->function].text_size)
+            continue;
+        const struct profile_function *function = &profile->functions.items[node->function];
+        struct hash_slot *slot = hash_table_find(&sums, (uintptr_t)function->dso_path);
+        uint64_t sum = node->self.samples + (slot ? slot->number : 0);
+        if (slot)
+            slot->number = sum;
+        else if (!hash_table_add_number(&sums, (uintptr_t)function->dso_path, sum))
+            writer->stream.pending.failed = true;
+        if (sum > most) {
+            hottest = function;
+            most = sum;
+        }
+    }
+    hash_table_deinit(&sums);
+    if (!hottest)
+        return;
+    writer->fixed = hottest;
+    writer->stream.pending.failed |= !range_map_overlay(
+        &writer->taken, (struct range){.start = hottest->text_address,
+                                       .end = hottest->text_address + hottest->text_size});
+}
+
 // pprof takes the first mapping for the program. Ours is the file with the costliest frame, among
 // those that are not named like a library or a module.
 static void write_main_mapping(struct writer *writer)
@@ -323,6 +357,7 @@ bool pprof_render(const struct profile *profile, struct text *file, struct error
     };
     gzip_stream_init(&writer.stream, file);
     write_description(&writer);
+    reserve_hottest_extent(&writer);
     write_main_mapping(&writer);
     bool complete = writer.steps && write_nodes(&writer);
     bool compressed = gzip_stream_finish(&writer.stream);
