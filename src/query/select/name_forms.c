@@ -57,7 +57,7 @@ static enum name_match label_matches(const char *typed, const char *label, struc
 }
 
 // Leaves in `form` what a person calls the function. V8 writes `JS:*name FILE:LINE`, CPython
-// `py::name:FILE`, and the JVM and .NET `TYPE name(PARAMETERS)`.
+// `py::name:FILE`, the JVM and .NET `TYPE name(PARAMETERS)`, and a linker `name@@VERSION`.
 static void make_bare(const char *name, struct text *form)
 {
     size_t tag = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
@@ -69,12 +69,12 @@ static void make_bare(const char *name, struct text *form)
     } else if (tag && name[tag] == ':' && name[tag + 1] != ':') {
         name += tag + 1;
         name += strspn(name, "*^~+'");
-        end = strrchr(name, ' ');
+        end = memrchr(name, ' ', strcspn(name, "/")); // a path may have blanks too
         end = end ? end : strchr(name, '\0');
     } else if ((end = strchr(name, '(')) && end > name && end[-1] != ':' && end[-1] != '.') {
         const char *blank = memrchr(name, ' ', (size_t)(end - name));
         name = blank ? blank + 1 : name;
-    } else {
+    } else if (!(end = strchr(name, '@')) || strcmp(end, "@plt") == 0) {
         append_without_templates(form, name);
         form->length -= has_suffix(text_string(form), form->length, "<>") ? strlen("<>") : 0;
         return;
@@ -98,7 +98,7 @@ static bool is_bare_name(const char *typed, const struct function_name *function
     if (form->length == strlen(typed) && has_suffix(bare, form->length, typed))
         return true;
     return function->has_copies &&
-           (ends_method(typed, bare, form->length) ||
+           (ends_method(typed, bare, form->length) || sqlite3_strglob(typed, bare) == 0 ||
             (strchr(typed, '(') && ends_method(typed, function->name, strlen(function->name))));
 }
 
