@@ -1,11 +1,18 @@
-// Flame graphs as one HTML page that needs no other file and no network.
+// Profiles as one HTML page that needs no other file and no network.
 #pragma once
 
-#include "base/error.h"
-#include "base/text.h"
-#include "query/group/profile.h"
+#include "web/views.h"
 
-// Both append the page to `page`, and fail only when memory runs out.
-bool flamegraph_render(const struct profile *profile, struct text *page, struct error *err);
-bool flamegraph_render_diff(const struct profile *before, const struct profile *after,
-                            struct text *page, struct error *err);
+enum {
+    PAGE_SIZE_GOAL = 10 * 1000 * 1000,
+};
+
+struct page_request {
+    struct views *sides; // one, or a before and an after
+    size_t side_count;
+    bool is_absolute, ignores_dso; // of a comparison
+    size_t size_goal;              // time is kept more coarsely until the page is smaller
+};
+
+// Fills an empty `page`. It is larger than the goal only if even the coarsest time does not help.
+bool flamegraph_render(const struct page_request *request, struct text *page, struct error *err);

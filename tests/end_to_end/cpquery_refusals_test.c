@@ -97,7 +97,7 @@ static void damaged_databases(void **state)
         {"UPDATE call_paths SET parent_id = id WHERE id = 3", "top --pid 10"},
         {"UPDATE call_paths SET parent_id = 4 WHERE id = 2", "flamegraph -o f"},
         {"DELETE FROM symbols WHERE name = 'walk'", "pprof -o f"},
-        {"UPDATE call_path_totals SET call_path_id = 999", "flamegraph -o f"},
+        {"UPDATE call_path_totals SET call_path_id = 999", "folded"},
         {"DROP TABLE call_path_totals", "callers leaf"},
         {"DROP TABLE event_info; CREATE VIEW event_info (id, samples, period) AS WITH RECURSIVE "
          "n (i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT i, i, i FROM n",

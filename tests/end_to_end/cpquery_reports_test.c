@@ -238,8 +238,8 @@ static void the_printed_query_gives_the_report(void **state)
 
 static void reports_without_filters_read_no_samples(void **state)
 {
-    const char *all = "for c in info top tree 'callers leaf' 'callees main' folded 'diff out.db' "
-                      "'flamegraph -o -'; do cpquery out.db $c || exit; done";
+    const char *all = "for c in info top tree 'callers leaf' 'callees main' folded 'diff out.db'; "
+                      "do cpquery out.db $c || exit; done";
     sketch_example(*state, "", "out.db");
     const char *before = scratch_run(*state, "%s", all);
     assert_string_equal(scratch_run(*state, "sqlite3 out.db 'DROP TABLE samples'; %s", all),

@@ -1,109 +1,137 @@
-// Opens flame graphs in headless Chromium. What each must do is in flamegraph_scenarios.js.
-#include "support/profile_builder.h"
-#include "support/scratch.h"
+// Makes pages, and opens them in headless browsers. What each must do is in flamegraph_graph.py and
+// flamegraph_explorer.py.
+#include "support/sched_recording.h"
+#include "support/sketch.h"
 #include "web/flamegraph.h"
 
-#include <unistd.h>
+#define PYTHON "PYTHONPATH=\"$PROJECT/scripts:$PROJECT/tests/full\" python3 -B"
+
+enum {
+    APP = 10,
+    MILLISECOND = 1000000,
+};
+
+struct weighed {
+    uint64_t milliseconds;
+    const char *stack;
+};
 
 static void run_scenario(struct scratch *scratch, const char *scenario)
 {
-    scratch_run(scratch,
-                "{ echo '<script type=\"module\">';"
-                "  cat \"$PROJECT\"/tests/full/flamegraph_driver.js"
-                "      \"$PROJECT\"/tests/full/flamegraph_scenarios.js;"
-                "  echo 'run(scenarios.%s)</script>'; } >>page.html",
-                scenario);
-    assert_contains(
-        scratch_run(scratch,
-                    "chromium %s --headless --disable-gpu --disable-quic --no-first-run"
-                    " --disable-background-networking --disable-component-update --disable-sync"
-                    " --user-data-dir=browser --window-size=1032,700 --force-device-scale-factor=2"
-                    " --dump-dom \"file://$PWD/page.html\"",
-                    geteuid() ? "" : "--no-sandbox"),
-        ">verdict: passed<");
+    scratch_run(scratch, PYTHON " -m flamegraph_driver %s", scenario);
 }
 
-// Takes the profiles. `before` is NULL unless they are compared.
-static void check_page(struct scratch *scratch, const char *scenario, struct profile *before,
-                       struct profile *profile)
+static void check_page(struct scratch *scratch, const char *options, const char *scenario)
 {
-    struct text page = {0};
-    struct error err;
-    assert_ok(before ? flamegraph_render_diff(before, profile, &page, &err)
-                     : flamegraph_render(profile, &page, &err),
-              err);
-    scratch_write(scratch, "page.html", page.bytes, page.length);
-    text_deinit(&page);
-    if (before)
-        profile_deinit(before);
-    profile_deinit(profile);
+    scratch_run(scratch, "cpquery out.db flamegraph -o page.html %s", options);
     run_scenario(scratch, scenario);
+}
+
+static struct sketch start(struct scratch *scratch, const char *host)
+{
+    struct sketch sketch = {.scratch = scratch, .pid = APP, .base = 0x10000000};
+    sketch.builder = builder_create(
+        &(struct recording_spec){.hostname = host, .command_line = "perf record -g ./app"});
+    sketch_start(&sketch);
+    return sketch;
+}
+
+// One sample for each stack, up to one that is NULL.
+static void export_stacks(struct scratch *scratch, const char *host, const struct weighed *stacks,
+                          const char *options, const char *database)
+{
+    struct sketch sketch = start(scratch, host);
+    for (uint64_t time = (uint64_t)*host * MILLISECOND; stacks->stack; stacks++)
+        sketch_sample(&sketch, stacks->stack, .period = stacks->milliseconds * MILLISECOND,
+                      .time = time += MILLISECOND);
+    sketch_export(&sketch, options, database);
+}
+
+static void export_hundred_samples(struct scratch *scratch)
+{
+    static const struct weighed stacks[] = {{5, "main|walk"},       {25, "main|walk|walk|walk"},
+                                            {10, "main|walk|step"}, {15, "main|run|script"},
+                                            {4, "main|run|twin"},   {6, "main|run|twin#2"},
+                                            {2, "main|run|?1"},     {3, "main|run|?2"},
+                                            {20, "main|io|k:read"}, {10, "[truncated]|walk"}};
+    struct sketch sketch = start(scratch, "box");
+    uint64_t time = 0;
+    for (size_t i = 0; i < COUNT_OF(stacks); i++)
+        for (uint64_t n = 0; n < stacks[i].milliseconds; n++)
+            sketch_sample(&sketch, stacks[i].stack, .period = MILLISECOND,
+                          .time = time += MILLISECOND);
+    sketch_export(&sketch, "", "out.db");
+    sketch_pass_as_compiled(scratch, "out.db");
+    scratch_run(scratch, "sqlite3 out.db \"UPDATE symbol_kinds SET kind = 'truncated' WHERE id IN "
+                         "(SELECT id FROM symbols WHERE name = '[truncated]')\"");
 }
 
 static void mouse_and_keys_work(void **state)
 {
-    struct profile profile = profile_new();
-    profile.filters = "--pid 7";
-    profile_add(&profile, 5, "main;walk||walk.c|10");
-    profile_add(&profile, 25, "main;walk||walk.c|12;walk;walk");
-    profile_add(&profile, 10, "main;walk||walk.c|11;inlined_step");
-    profile_add(&profile, 10, "main;run;script|[JIT]|||100");
-    profile_add(&profile, 5, "main;run;script|[JIT]|||200");
-    profile_add(&profile, 4, "main;run;twin||||100");
-    profile_add(&profile, 6, "main;run;twin||||200");
-    profile_add(&profile, 2, "main;run;unknown||||100");
-    profile_add(&profile, 3, "main;run;unknown||||200");
-    profile_add(&profile, 20, "main;io;read|[kernel]");
-    profile_add(&profile, 10, "[truncated];walk");
-    check_page(*state, "controls", NULL, &profile);
+    export_hundred_samples(*state);
+    check_page(*state, "--pid 10", "graph.controls");
 }
 
 static void hostile_names_stay_text(void **state)
 {
-    struct profile profile = profile_new();
-    profile.command_line = "perf </title><i>";
-    profile.event = "<u>";
-    profile.unit = "<s>";
-    profile.filters = "--comm <em>";
-    profile_add(&profile, 1, "</script><img src=x onerror=alert(1)>|<b>.so|</SCRIPT>.c|1");
-    profile_add(&profile, 1, "<!--<script>");
-    profile_add(&profile, 1, "<!-- style, data and script -->");
-    profile_add(&profile, 1, "%s ${x} $& {{x}}");
-    profile_add(&profile, 1, "\"'\\ \t\n\u2028\U0001f525");
-    check_page(*state, "hostileNames", NULL, &profile);
+    export_stacks(*state, "box",
+                  (struct weighed[]){{1, "</script><img src=x onerror=alert(1)>"},
+                                     {1, "<!--<script>"},
+                                     {1, "<!-- style, data and script -->"},
+                                     {1, "%s ${x} $& {{x}}&zoom=1+%41"},
+                                     {1, "\"'\\ \t\u2028\U0001f525"},
+                                     {0}},
+                  "", "out.db");
+    scratch_run(*state,
+                "sqlite3 out.db \"UPDATE recordings SET command_line = 'perf </title><i>';"
+                "UPDATE selected_events SET name = '<u>'; UPDATE event_info SET unit = '<s>';"
+                "UPDATE comms SET comm = '<em>/a,b'; INSERT INTO diagnostics "
+                "VALUES (NULL, '<u>', '</SCRIPT>', 1, '<b>remedy', 1)\"");
+    check_page(*state, "--comm '<em>/a,b'", "graph.hostile_names");
 }
 
 static void empty_profile_says_so(void **state)
 {
-    struct profile profile = profile_new();
-    check_page(*state, "empty", NULL, &profile);
+    sketch_example(*state, "", "out.db");
+    check_page(*state, "--pid 999", "graph.empty");
 }
 
 static void deep_and_narrow_frames_can_be_reached(void **state)
 {
+    struct sketch sketch = start(*state, "box");
     struct text stack = {0};
-    for (int i = 0; i < 100000; i++)
-        text_append_string(&stack, "recurse;");
+    for (int i = 0; i < 4000; i++)
+        text_append_string(&stack, "recurse|");
     text_append_string(&stack, "innermost");
-    struct profile profile = profile_new();
-    profile_add(&profile, 1000000, text_string(&stack));
-    profile_add(&profile, 1, "haystack;needle");
+    sketch_sample(&sketch, text_string(&stack), .period = 70000000);
+    sketch_sample(&sketch, "wood|needle", .period = 1);
+    for (int i = 0; i < 3000; i++) {
+        text_clear(&stack);
+        text_format(&stack, "small%d", i);
+        sketch_sample(&sketch, text_string(&stack), .period = 10000);
+    }
     text_deinit(&stack);
-    check_page(*state, "deepAndNarrow", NULL, &profile);
+    sketch_export(&sketch, "", "out.db");
+    check_page(*state, "", "graph.deep_and_narrow");
 }
 
 static void diff_matches_by_name(void **state)
 {
-    struct profile before = profile_new(), after = profile_new();
-    profile_add(&before, 40, "main;shrank");
-    profile_add(&before, 30, "main;removed");
-    profile_add(&before, 20, "main;grew||a.c|1|100");
-    profile_add(&before, 10, "main;script|[JIT]|||100");
-    profile_add(&after, 20, "main;script|[JIT]|||900");
-    profile_add(&after, 100, "main;grew||a.c|7|300");
-    profile_add(&after, 40, "main;added");
-    profile_add(&after, 40, "main;shrank");
-    check_page(*state, "diff", &before, &after);
+    static const struct weighed before[] = {
+        {40, "main|shrank"}, {30, "main|removed"}, {20, "main|grew"}, {10, "main|script"}, {0}};
+    static const struct weighed after[] = {
+        {20, "main|script"}, {100, "main|grew"}, {40, "main|added"}, {40, "main|shrank"}, {0}};
+    export_stacks(*state, "box", before, "", "before.db");
+    export_stacks(*state, "east", after, "", "1.db");
+    export_stacks(*state, "west", after, "", "2.db");
+    scratch_run(*state, "cpexport -o after.db 1.db 2.db && cp after.db renamed.db &&"
+                        "sqlite3 renamed.db \"UPDATE dso_info SET stable_name = 'new'\" &&"
+                        "cpquery before.db diff after.db -o page.html &&"
+                        "cpquery before.db diff after.db --absolute -o absolute.html &&"
+                        "cpquery before.db diff renamed.db -o renamed.html &&"
+                        "cpquery before.db diff renamed.db --ignore-dso -o by_name.html");
+    run_scenario(*state, "graph.diff");
+    run_scenario(*state, "explorer.comparison");
 }
 
 static void diff_matches_two_builds_of_a_real_program(void **state)
@@ -117,7 +145,107 @@ static void diff_matches_two_builds_of_a_real_program(void **state)
         scratch_run(*state, "cpexport perf.data %zu.db", i);
     }
     scratch_run(*state, "cpquery 0.db diff 1.db -o page.html");
-    run_scenario(*state, "twoBuilds");
+    run_scenario(*state, "graph.two_builds");
+}
+
+static void filters_give_cpquerys_figures(void **state)
+{
+    sketch_example(*state, "", "out.db");
+    scratch_run(*state,
+                "cpquery out.db flamegraph --by process --hide walk --samples -o shaped.html");
+    check_page(*state, "", "explorer.filters");
+}
+
+static void waits_are_split_over_time(void **state)
+{
+    sketch_waits(*state, "cpu-clock", "out.db");
+    check_page(*state, "--wall", "explorer.waits");
+}
+
+static void hosts_and_labels_can_be_chosen(void **state)
+{
+    export_stacks(*state, "east", (struct weighed[]){{3, "main|a"}, {7, "main|b"}, {0}},
+                  "--label release=2", "1.db");
+    export_stacks(*state, "west", (struct weighed[]){{9, "main|b"}, {2, "main|c"}, {0}},
+                  "--label release=1", "2.db");
+    export_stacks(*state, "west", (struct weighed[]){{4, "main|c"}, {6, "main|d"}, {0}},
+                  "--label release=2", "3.db");
+    scratch_run(*state, "cpexport -o out.db 1.db 2.db 3.db");
+    check_page(*state, "", "explorer.hosts");
+}
+
+static void a_function_has_its_lines(void **state)
+{
+    scratch_run(*state, "cpexport --lines --inline --symfs \"$PROJECT\"/fixtures/demo/symfs "
+                        "\"$PROJECT\"/fixtures/demo/perf.data out.db");
+    check_page(*state, "", "explorer.lines");
+}
+
+static size_t write_page(struct scratch *scratch, size_t size_goal)
+{
+    struct selection selection;
+    struct views views = {0};
+    struct text page = {0};
+    struct error err;
+    struct page_request request = {.sides = &views, .side_count = 1, .size_goal = size_goal};
+    assert_ok(selection_open(&selection, scratch_path(scratch, "out.db"),
+                             &(struct selection_options){0}, &err) &&
+                  views_collect(&views, &selection, false, &err) &&
+                  flamegraph_render(&request, &page, &err),
+              err);
+    size_t size = page.length;
+    scratch_write(scratch, "page.html", page.bytes, size);
+    text_deinit(&page);
+    views_deinit(&views);
+    selection_close(&selection);
+    return size;
+}
+
+static void a_large_profile_keeps_time_coarsely(void **state)
+{
+    struct sketch sketch = start(*state, "box");
+    for (int32_t pid = 100; pid < 2100; pid++) {
+        uint64_t time = (uint64_t)pid * MILLISECOND;
+        add_fork(sketch.builder, .pid = pid, .parent_pid = APP, .time = time);
+        add_comm(sketch.builder, .pid = pid, .name = pid % 2 ? "sort" : "ls", .time = time);
+    }
+    for (int32_t i = 0; i < 12000; i++)
+        sketch_sample(&sketch, i / 5000 ? "main|late" : "main|early", .pid = 100 + i % 2000,
+                      .period = 1000 + i % 2 * 500 + i % 7,
+                      .time = (uint64_t)(3000 + i % 2000 * 6 + i / 2000 * 30) * MILLISECOND);
+    sketch_export(&sketch, "", "out.db");
+    scratch_run(*state, "sqlite3 out.db \"UPDATE samples SET comm_id = own.id " // as after an exec
+                        "FROM comms AS own WHERE c_thread_id = thread_id AND comm <> 'app'\"");
+    size_t goal = write_page(*state, PAGE_SIZE_GOAL) - 15000;
+    assert_true(write_page(*state, goal) < goal);
+    run_scenario(*state, "explorer.many_processes");
+}
+
+static void what_is_missing_is_told(void **state)
+{
+    struct sketch sketch = start(*state, "box");
+    for (uint64_t i = 1; i <= 19; i++)
+        sketch_sample(&sketch, i % 2 ? "main|?1" : "main", .period = 1, .time = i);
+    add_lost(sketch.builder, 1, .pid = APP, .time = 20);
+    sketch_export(&sketch, "", "out.db");
+    scratch_run(*state,
+                "sqlite3 out.db \"INSERT INTO diagnostics "
+                "                 VALUES (NULL, 'truncated_stack', 'copy', 1, 'Copy more.', 1)\" &&"
+                "cp out.db sums.db && sqlite3 sums.db 'DELETE FROM samples WHERE id' &&"
+                "cp out.db untimed.db && sqlite3 untimed.db 'UPDATE samples SET time = -1;"
+                "  UPDATE recordings SET first_time = NULL, last_time = NULL' &&"
+                "xzcat \"$PROJECT\"/fixtures/formats/version-1.db.xz >format_1.db &&"
+                "for it in sums untimed format_1; do"
+                "  cpquery $it.db flamegraph -o $it.html || exit; done");
+    check_page(*state, "", "explorer.missing");
+}
+
+static void firefox_shows_the_same(void **state)
+{
+    scratch_require(*state, "a private network, to confine Firefox", "unshare -rn true");
+    sketch_example(*state, "", "out.db");
+    scratch_run(*state, "cpquery out.db flamegraph -o page.html && " PYTHON
+                        " -c 'import flamegraph_graph; flamegraph_graph.in_firefox()'");
 }
 
 int main(void)
@@ -129,6 +257,13 @@ int main(void)
         scratch_test(deep_and_narrow_frames_can_be_reached),
         scratch_test(diff_matches_by_name),
         scratch_test(diff_matches_two_builds_of_a_real_program),
+        scratch_test(filters_give_cpquerys_figures),
+        scratch_test(waits_are_split_over_time),
+        scratch_test(hosts_and_labels_can_be_chosen),
+        scratch_test(a_function_has_its_lines),
+        scratch_test(a_large_profile_keeps_time_coarsely),
+        scratch_test(what_is_missing_is_told),
+        scratch_test(firefox_shows_the_same),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

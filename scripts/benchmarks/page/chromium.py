@@ -1,0 +1,138 @@
+"""Drives headless Chromium over its DevTools pipe, for the page's benchmark and its tests. The
+mouse and the keys enter the browser as a person's do."""
+
+import base64
+import json
+import os
+import pathlib
+import subprocess
+import tempfile
+import typing
+
+Json = typing.Any
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+         "--disable-background-networking", "--disable-component-update",
+         "--host-resolver-rules=MAP * ~NOTFOUND", "--disable-smooth-scrolling",
+         "--remote-debugging-pipe"]
+KEY_CODES = {"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "ArrowLeft": 37,
+             "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
+MODIFIERS = {"Ctrl": 2, "Shift": 8}
+
+
+class Chromium:
+    """One tab. `errors` collects what its pages throw."""
+
+    def __init__(self) -> None:
+        self.errors: list[str] = []
+        self._profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []  # it has none for root
+        self._process = subprocess.Popen(
+            ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", *FLAGS,
+             *sandbox, f"--user-data-dir={self._profile.name}", "about:blank"],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
+        self._received = b""
+        self._last_id = 0
+        self._events: set[str] = set()
+        self._session: dict[str, str] = {}
+        tab = self.call("Target.createTarget", url="about:blank")
+        self._session = self.call("Target.attachToTarget", flatten=True, **tab)
+        self.call("Page.enable")
+        self.call("Runtime.enable")
+        self.call("Emulation.setFocusEmulationEnabled", enabled=True)
+
+    def __enter__(self) -> "Chromium":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.communicate()  # it ends when its pipe does
+        self._profile.cleanup()
+
+    def _receive(self) -> Json:
+        assert self._process.stdout
+        while b"\0" not in self._received:
+            more = self._process.stdout.read(1 << 20)
+            if not more:
+                raise RuntimeError("Chromium has ended")
+            self._received += more
+        text, self._received = self._received.split(b"\0", 1)
+        message = json.loads(text)
+        self._events.add(message.get("method", ""))
+        if message.get("method") == "Runtime.exceptionThrown":
+            self.errors.append(str(message["params"]["exceptionDetails"]))
+        return message
+
+    def call(self, method: str, **params: Json) -> Json:
+        assert self._process.stdin
+        self._last_id += 1
+        request = {"id": self._last_id, "method": method, "params": params, **self._session}
+        self._process.stdin.write(json.dumps(request).encode() + b"\0")
+        while (reply := self._receive()).get("id") != self._last_id:
+            continue
+        if "error" in reply:
+            raise RuntimeError(f"{method}: {reply['error']}")
+        return reply["result"]
+
+    def evaluate(self, expression: str) -> Json:
+        reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True,
+                          awaitPromise=True, allowUnsafeEvalBlockedByCSP=False)
+        if "exceptionDetails" in reply:
+            raise RuntimeError(f"{expression}: {reply['result'].get('description')}")
+        return reply["result"].get("value")
+
+    def settle(self) -> None:
+        """Waits until the next frame has been drawn."""
+        self.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+
+    def resize(self, width: int, height: int, scale: int = 1) -> None:
+        self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
+                  deviceScaleFactor=scale, mobile=False)
+
+    def _load(self, method: str, **params: Json) -> None:
+        self._events.clear()
+        self.call(method, **params)
+        while "Page.loadEventFired" not in self._events:
+            self._receive()
+        self.settle()
+
+    def open(self, path: str, fragment: str = "") -> None:
+        """Loads the page anew: the query keeps it from passing for a move within the last one."""
+        address = pathlib.Path(path).resolve().as_uri()
+        self._load("Page.navigate", url=f"{address}?{self._last_id}{fragment}")
+
+    def reload(self) -> None:
+        self._load("Page.reload")
+
+    def mouse(self, kind: str, x: float, y: float, **more: Json) -> None:
+        self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, **more)
+
+    def drag(self, x: float, y: float, to_x: float) -> None:
+        self.mouse("mousePressed", x, y, button="left", clickCount=1)
+        if to_x != x:
+            self.mouse("mouseMoved", to_x, y, button="left", buttons=1)
+        self.mouse("mouseReleased", to_x, y, button="left", clickCount=1)
+
+    def bounds(self, selector: str) -> dict[str, float]:
+        found: dict[str, float] = self.evaluate(
+            f"{{ const it = document.querySelector({json.dumps(selector)});"
+            "  it.scrollIntoView({ block: 'nearest' }); it.getBoundingClientRect().toJSON() }")
+        return found
+
+    def click(self, selector: str) -> None:
+        box = self.bounds(selector)
+        assert box["width"], f"{selector} is not shown"
+        x = box["x"] + box["width"] / 2
+        self.drag(x, box["y"] + box["height"] / 2, x)
+
+    def press(self, *keys: str) -> None:
+        """A key is a letter or a name, such as "Enter", perhaps after "Shift+" or "Ctrl+"."""
+        for chord in keys:
+            held, key = chord.split("+") if "+" in chord[:-1] else ("", chord)
+            text = "" if held == "Ctrl" else "\r" if key == "Enter" else key * (len(key) == 1)
+            event = {"key": key, "modifiers": MODIFIERS.get(held, 0),
+                     "windowsVirtualKeyCode": KEY_CODES.get(key, ord(key[0].upper()) * key.isalnum())}
+            self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
+            self.call("Input.dispatchKeyEvent", type="keyUp", **event)
+
+    def screenshot(self, path: str) -> None:
+        self.settle()
+        pathlib.Path(path).write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

@@ -1,0 +1,187 @@
+#include "web/packing.h"
+
+#include "base/embed.h"
+#include "query/formats/data_formats.h"
+
+#include <inttypes.h>
+
+EMBED_FILE(page_missing_sql, "sql/reports/page_missing.sql");
+
+enum {
+    MOST_DIAGNOSTICS = 200,
+};
+
+// Numbers pooled strings from 1, and lists them as JSON. None, or an empty one, is 0.
+struct dictionary {
+    struct hash_table numbers;
+    struct text list;
+};
+
+static void append_string(struct text *json, const char *prefix, const char *string)
+{
+    text_append_string(json, prefix);
+    json_append_string(json, string);
+}
+
+// In base 26, with a small letter for the last digit and capitals for the others. Numbers need no
+// separator or escape that way.
+static void append_number(struct text *json, uint64_t number)
+{
+    char digits[14];
+    char *first = digits + sizeof digits;
+    *--first = (char)('a' + number % 26);
+    while (number /= 26)
+        *--first = (char)('A' + number % 26);
+    text_append(json, first, digits + sizeof digits - first);
+}
+
+static uint64_t number_of(struct dictionary *dictionary, const char *string)
+{
+    if (!string || !*string)
+        return 0;
+    uint64_t number = hash_table_number(&dictionary->numbers, (uintptr_t)string);
+    if (number)
+        return number;
+    number = dictionary->numbers.count + 1;
+    dictionary->list.failed |=
+        !hash_table_add_number(&dictionary->numbers, (uintptr_t)string, number);
+    append_string(&dictionary->list, ",", string);
+    return number;
+}
+
+static void append_functions(struct text *json, const struct profile *profile)
+{
+    text_append_string(json, ",\n\"functions\":[");
+    vector_each (function, &profile->functions) {
+        append_string(json, function == profile->functions.items ? "[" : ",\n[", function->name);
+        append_string(json, ",", function->dso);
+        text_format(json, ",\"%s\"]", function_kind_name(function->kind));
+    }
+    text_append_string(json, "]");
+}
+
+// All but the root. A function's number is doubled, and odd if a file and a line follow.
+static void append_nodes(struct text *json, const struct profile *profile, struct dictionary *texts)
+{
+    text_format(json, ",\n\"nodeCount\":%zu,\"nodes\":\"", profile->nodes.count);
+    for (size_t i = 1; i < profile->nodes.count; i++) {
+        const struct profile_node *node = &profile->nodes.items[i];
+        append_number(json, i - node->parent);
+        append_number(json, 2 * (uint64_t)node->function + (*node->file != '\0'));
+        if (*node->file) {
+            append_number(json, number_of(texts, node->file));
+            append_number(json, node->line);
+        }
+    }
+    text_append_string(json, "\"");
+}
+
+static void append_series(struct text *json, const struct series *series, struct dictionary *texts)
+{
+    const struct tuple_table *values = &series->values;
+    text_append_string(json, ",\n\"keys\":[");
+    for (size_t key = 0; key < values->width; key++)
+        append_string(json, key ? "," : "", series->keys[key]->name);
+    text_format(json, "],\"seriesCount\":%zu,\"series\":\"", tuple_count(values));
+    for (uint32_t number = 1; number <= tuple_count(values); number++)
+        for (size_t key = 0; key < values->width; key++)
+            append_number(json, number_of(texts, text_of_word(tuple_at(values, number)[key])));
+    text_append_string(json, "\"");
+}
+
+static bool append_missing(struct text *json, const struct views *views, struct error *err)
+{
+    const struct selection *selection = views->stacks.selection;
+    int64_t lost, kept;
+    if (!store_number(&selection->store, "SELECT total(lost_samples) FROM recordings", &lost,
+                      err) ||
+        !store_number(&selection->store, "SELECT total(samples) FROM event_info", &kept, err))
+        return false;
+    text_format(json, ",\n\"lost\":%" PRId64 ",\"kept\":%" PRId64 ",\"explanations\":[", lost,
+                kept);
+    vector_each (explanation, &views->explanations)
+        append_string(json, explanation == views->explanations.items ? "" : ",", *explanation);
+    text_append_string(json, "],\n\"diagnostics\":[");
+    struct rows rows = selection_rows(selection, selection->facts, page_missing_sql, err);
+    while (rows_next(&rows)) {
+        if (rows.count > MOST_DIAGNOSTICS)
+            continue;
+        append_string(json, rows.count > 1 ? ",\n[" : "[", rows_text(&rows, 0));
+        append_string(json, ",", rows_text(&rows, 1));
+        text_format(json, ",%" PRId64, rows_integer(&rows, 2));
+        append_string(json, ",", rows_text(&rows, 3));
+        text_append_string(json, "]");
+    }
+    text_format(json, "],\"diagnosticCount\":%zu", rows.count);
+    return rows_finish(&rows);
+}
+
+bool pack_tree(const struct views *views, struct text *json, struct error *err)
+{
+    const struct profile *profile = &views->profile;
+    struct dictionary texts = {0};
+    append_string(json, "\"command\":", profile->command_line);
+    append_string(json, ",\"filters\":", profile->filters);
+    append_functions(json, profile);
+    append_nodes(json, profile, &texts);
+    append_series(json, &views->stacks.series, &texts);
+    text_format(json, ",\n\"texts\":[\"\"%s]", text_string(&texts.list));
+    json->failed |= texts.list.failed;
+    hash_table_deinit(&texts.numbers);
+    text_deinit(&texts.list);
+    return append_missing(json, views, err);
+}
+
+// For each tally its leaf and series, and then its cells. A cell's slice is doubled, and odd if
+// another cell follows. Its weight is 0 for `period` times its samples, and else one too high.
+static void append_cells(struct text *json, const struct views *views,
+                         const struct time_cells *cells, uint64_t period)
+{
+    for (size_t tally = 1; tally < cells->last.count; tally++) {
+        uint32_t at = cells->last.items[tally];
+        if (!at)
+            continue;
+        append_number(json,
+                      views->stacks.counted.by_path.list.items[tally - 1].subject - ROOT_PATH);
+        append_number(json, views->series_of.items[tally - 1] - 1);
+        while (at) {
+            const struct time_cell *cell = &cells->list.items[at - 1];
+            at = cell->previous;
+            append_number(json, 2 * cell->slice + (at != 0));
+            append_number(json, cell->cost.samples);
+            append_number(
+                json, cell->cost.period == cell->cost.samples * period ? 0 : cell->cost.period + 1);
+        }
+    }
+}
+
+static void append_view(struct text *json, const struct views *views, const struct view *view)
+{
+    static const char *const kinds[] = {
+        [WEIGH_EVENT] = "event", [WEIGH_OFF_CPU] = "off-cpu", [WEIGH_WALL] = "wall"};
+    const struct time_cells *cells = &view->cells;
+    // The last cell is a sample's even under wall time, where the waits come first.
+    struct cost last =
+        cells->list.count ? cells->list.items[cells->list.count - 1].cost : (struct cost){0};
+    uint64_t period = last.period / max_u64(last.samples, 1);
+    append_string(json, "{\"name\":", view->name);
+    append_string(json, ",\"unit\":", view->unit);
+    text_format(json,
+                ",\"kind\":\"%s\",\"recordings\":%zu,\"start\":%" PRIu64 ",\"end\":%" PRIu64
+                ",\"width\":%" PRIu64 ",\"coarse\":%s,\"period\":%" PRIu64
+                ",\"cellCount\":%zu,\"cells\":\"",
+                kinds[view->weighing], view->recordings, cells->start, cells->end, cells->width,
+                cells->was_coarsened ? "true" : "false", period, cells->list.count);
+    append_cells(json, views, cells, period);
+    text_append_string(json, "\"}");
+}
+
+void pack_views(const struct views *views, struct text *json)
+{
+    text_append_string(json, "\"views\":[");
+    vector_each (view, &views->list) {
+        text_append_string(json, view == views->list.items ? "" : ",\n");
+        append_view(json, views, view);
+    }
+    text_append_string(json, "]");
+}

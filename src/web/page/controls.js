@@ -1,0 +1,250 @@
+// What the mouse and the keys do. This is the last part of the module, and starts the page.
+
+class Controls {
+  #scroller = element("scroller");
+  /** @type {HTMLInputElement} */
+  #searchField = element("search");
+  /** Whether the present address is that of a search that is still being typed. */
+  #isTyping = false;
+
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
+    this.#listenToButtons();
+    this.#listenToFields();
+    this.#listenToChart();
+    addEventListener("keydown", (event) => this.#onKey(event));
+    addEventListener("popstate", () => ((this.#isTyping = false), page.followAddress()));
+    this.#scroller.focus();
+  }
+
+  /** @param {(frame: Frame) => void} action */
+  #withSelected(action) {
+    const { selected } = this.page.chart;
+    if (selected?.parent) action(this.page.data.frames[selected.frame]);
+  }
+
+  /** @param {(layout: Layout, from: Box) => Box} step */
+  #move(step) {
+    const { layout, selected } = this.page.chart;
+    this.page.select(step(layout, selected ?? layout.focus));
+  }
+
+  /** @param {string} direction */
+  #setDirection(direction) {
+    if ((direction === "top-down") === this.page.chart.rises) return;
+    this.page.go({ direction: direction === "top-down" ? "" : direction, zoom: "" });
+  }
+
+  #cycleWidths() {
+    const all = [...BLENDS.keys()];
+    const widths = all[(all.indexOf(this.page.widths) + 1) % all.length];
+    if (this.page.data.compares) this.page.go({ widths });
+  }
+
+  #cycleEvents() {
+    const { choices, choice } = this.page.data;
+    if (choices.length > 1)
+      this.page.go({ event: choices[(choices.indexOf(choice) + 1) % choices.length].id });
+  }
+
+  /** @param {string} panel */
+  #togglePanel(panel) {
+    this.page.go({ panel: this.page.panel === panel ? "none" : panel });
+  }
+
+  /**
+   * Opens a panel and takes the keyboard there, or closes it if the keyboard is there.
+   * @param {string} panel
+   */
+  #visitPanel(panel) {
+    const isThere = element(panel).contains(document.activeElement);
+    this.page.go({ panel: isThere ? "none" : panel });
+    const first = /** @type {HTMLElement | null} */ (element(panel).querySelector("[data-key]"));
+    (isThere ? this.#scroller : (first ?? element(panel))).focus();
+  }
+
+  #escape() {
+    const { page } = this;
+    const { search, only, time } = page.state;
+    if (page.isZoomed) return page.go({ zoom: "", run: "" });
+    const hadSelection = page.chart.selected;
+    page.chart.selected = null;
+    page.go(search || hadSelection || !(only.length || time) ? { search: "" } : { only: [], time: "" });
+  }
+
+  #goBack() {
+    if (addressDepth()) history.back();
+  }
+
+  #toggleTheme() {
+    setTheme(document.documentElement.dataset.theme !== "dark", this.page);
+  }
+
+  #showKeys() {
+    /** @type {HTMLDialogElement} */ (element("keys")).showModal();
+  }
+
+  /** @type {Map<string, () => void>} These take the keyboard to the graph. */
+  #graphKeys = new Map(
+    Object.entries({
+      ArrowUp: () => this.#move((it, from) => nextInColumn(it, from, !this.page.chart.rises)),
+      ArrowDown: () => this.#move((it, from) => nextInColumn(it, from, this.page.chart.rises)),
+      ArrowLeft: () => this.#move((it, from) => nextInRow(it, from, -1)),
+      ArrowRight: () => this.#move((it, from) => nextInRow(it, from, 1)),
+      Enter: () => this.page.chart.selected && this.page.zoom({ box: this.page.chart.selected }),
+      Escape: () => this.#escape(),
+      n: () => this.page.selectMatch(1),
+      N: () => this.page.selectMatch(-1),
+      g: () => {},
+    }),
+  );
+
+  /** @type {Map<string, () => void>} */
+  #otherKeys = new Map(
+    Object.entries({
+      Backspace: () => this.#goBack(),
+      "/": () => (this.#searchField.focus(), this.#searchField.select()),
+      f: () => this.#withSelected(({ name }) => this.page.go({ search: exactQuery(name) })),
+      d: () => this.#describeSelected(),
+      c: () => this.#withSelected(({ name }) => copyText(name)),
+      b: () => this.#setDirection(this.page.chart.rises ? "bottom-up" : "top-down"),
+      w: () => this.#cycleWidths(),
+      e: () => this.#cycleEvents(),
+      r: () => element("strip").focus(),
+      1: () => this.#visitPanel("who"),
+      2: () => this.#visitPanel("functions"),
+      3: () => this.#visitPanel("missing"),
+      t: () => this.#toggleTheme(),
+      "?": () => this.#showKeys(),
+    }),
+  );
+
+  #describeSelected() {
+    this.#withSelected(({ id }) => this.page.go({ panel: "functions", function: id }));
+  }
+
+  /**
+   * Up and down go through a panel's rows, as Tab does.
+   * @param {KeyboardEvent} event
+   */
+  #onPanelArrow(event) {
+    const rows = [...element(this.page.panel).querySelectorAll("[data-key]:not(.twisty)")];
+    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    const next = step && rows[rows.indexOf(/** @type {Element} */ (event.target)) + step];
+    if (!(next instanceof HTMLElement)) return;
+    event.preventDefault();
+    next.focus();
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    const { key, shiftKey } = event;
+    const target = /** @type {Element} */ (event.target);
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    if (event.defaultPrevented || element("keys").hasAttribute("open")) return;
+
+    // Shift, and not Caps Lock, makes a capital.
+    let name = key.length > 1 ? key : key.toLowerCase();
+    if (target === this.#searchField && key === "Enter") name = "n";
+    else if (target.matches("input[type=search], select") && key !== "Escape") return;
+    else if (key === "Enter" && target.matches("button, input")) return;
+    else if (key.startsWith("Arrow") && target.closest("#panel")) return this.#onPanelArrow(event);
+    if (name === "n" && shiftKey) name = "N";
+
+    const action = this.#graphKeys.get(name) ?? this.#otherKeys.get(name);
+    if (!action) return;
+    event.preventDefault();
+    if (this.#graphKeys.has(name)) this.#scroller.focus();
+    action();
+  }
+
+  #listenToButtons() {
+    const { page } = this;
+    /** @type {(attribute: string, action: (value: string) => void) => void} */
+    const onChoice = (attribute, action) => {
+      for (const button of document.querySelectorAll(`[data-${attribute}]`))
+        button.addEventListener("click", () => action(`${button.getAttribute(`data-${attribute}`)}`));
+    };
+    onChoice("direction", (direction) => this.#setDirection(direction));
+    onChoice("widths", (widths) => page.go({ widths }));
+    onChoice("panel", (panel) => this.#togglePanel(panel));
+    const actions = {
+      back: () => this.#goBack(),
+      reset: () => page.go({ zoom: "", run: "" }),
+      theme: () => this.#toggleTheme(),
+      help: () => this.#showKeys(),
+      describe: () => this.#describeSelected(),
+      copy: () => this.#withSelected(({ name }) => copyText(name)),
+    };
+    for (const [id, action] of Object.entries(actions)) element(id).addEventListener("click", action);
+  }
+
+  #listenToFields() {
+    const { page } = this;
+    const events = /** @type {HTMLSelectElement} */ (element("event"));
+    events.addEventListener("change", () => page.go({ event: events.value }));
+    // A search is one step of the history, however many letters it has.
+    this.#searchField.addEventListener("input", () => {
+      page.go({ search: this.#searchField.value }, this.#isTyping);
+      this.#isTyping = true;
+    });
+    this.#searchField.addEventListener("blur", () => (this.#isTyping = false));
+  }
+
+  #listenToChart() {
+    const { page } = this;
+    const { chart, card } = page;
+    const scroller = this.#scroller;
+    /** @type {MouseEvent | null} Where the pointer is, while it and not the keys has the card. */
+    let pointer = null;
+    const showCard = () => {
+      const span = pointer && chart.spanAt(pointer);
+      scroller.style.cursor = span ? "pointer" : "";
+      if (!pointer || !span) return page.showSelectedCard();
+      card.show(span, new DOMRect(pointer.clientX + 8, pointer.clientY - 8, 0, 20));
+    };
+    scroller.addEventListener("click", (event) => {
+      const span = chart.spanAt(event);
+      pointer = null;
+      if (span) page.zoom(span);
+    });
+    scroller.addEventListener("mousemove", (event) => ((pointer = event), showCard()));
+    scroller.addEventListener("mouseleave", () => ((pointer = null), card.hide()));
+    scroller.addEventListener("blur", () => card.hide());
+    addEventListener("keydown", () => (pointer = null));
+    scroller.addEventListener("scroll", () => {
+      chart.extend();
+      chart.paint();
+      showCard();
+    });
+    // The observer sees the bars wrap; the event sees the pixel ratio change.
+    new ResizeObserver(() => page.redraw()).observe(scroller);
+    addEventListener("resize", () => page.redraw());
+  }
+}
+
+/**
+ * @param {boolean} dark
+ * @param {Page} [page]
+ */
+function setTheme(dark, page) {
+  document.documentElement.dataset.theme = dark ? "dark" : "light";
+  if (!page) return;
+  page.chart.palette = new Palette();
+  page.redraw();
+}
+
+function startPage() {
+  const data = new Data(JSON.parse(element("data").textContent ?? ""));
+  element("widths").hidden = !data.compares;
+  element("event").hidden = data.choices.length < 2;
+  element("event").append(...data.choices.map(({ id }) => new Option(id, id)));
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  setTheme(prefersDark.matches);
+  const page = new Page(data);
+  prefersDark.addEventListener("change", () => setTheme(prefersDark.matches, page));
+  new Controls(page);
+}
+
+startPage();

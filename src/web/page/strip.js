@@ -1,0 +1,146 @@
+// The strip of cost over time, on which a range is chosen.
+
+const AXIS_HEIGHT = 16;
+const MIN_TICK_GAP = 80;
+const MIN_DRAG = 3; // pixels; less is a click
+const KEY_STEPS = 20; // across the strip
+
+class Strip {
+  #strip = element("strip");
+  /** @type {{x: number, range: Slices | null} | null} */
+  #drag = null;
+
+  /**
+   * @param {Data} data
+   * @param {() => Palette} palette
+   * @param {Go} go
+   */
+  constructor(data, palette, go) {
+    this.data = data;
+    this.palette = palette;
+    this.go = go;
+    const strip = this.#strip;
+    strip.addEventListener("pointerdown", (event) => {
+      if (event.button) return;
+      strip.setPointerCapture(event.pointerId);
+      this.#drag = { x: event.clientX, range: null };
+    });
+    strip.addEventListener("pointermove", (event) => this.#dragTo(event.clientX));
+    strip.addEventListener("pointerup", () => this.#drag && this.#choose(this.#drag.range));
+    strip.addEventListener("pointercancel", () => this.#choose(data.range));
+    strip.addEventListener("keydown", (event) => this.#onKey(event));
+  }
+
+  get #count() {
+    return sliceCount(this.data.view);
+  }
+
+  /** @param {number} x */
+  #dragTo(x) {
+    const drag = this.#drag;
+    if (!drag || (!drag.range && Math.abs(x - drag.x) < MIN_DRAG)) return;
+    const { left, width } = this.#strip.getBoundingClientRect();
+    const [first, last] = [Math.min(x, drag.x), Math.max(x, drag.x)].map(
+      (at) => clamp(Math.floor(((at - left) / width) * this.#count), 0, this.#count - 1) + 1,
+    );
+    drag.range = { first, end: last + 1 };
+    this.paint();
+  }
+
+  /** @param {Slices | null} range */
+  #choose(range) {
+    this.#drag = null;
+    this.go({ time: range ? this.data.seconds(range).join(",") : "" });
+  }
+
+  /**
+   * The arrows move the range, or with Shift its end. With Ctrl a step is one slice.
+   * @param {KeyboardEvent} event
+   */
+  #onKey(event) {
+    const sign = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (!sign || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    const limit = this.#count + 1;
+    const step = event.ctrlKey ? 1 : Math.ceil(this.#count / KEY_STEPS);
+    if (!this.data.range)
+      return this.#choose(sign > 0 ? { first: 1, end: 1 + step } : { first: limit - step, end: limit });
+    const { first, end } = this.data.range;
+    const move = clamp(sign * step, event.shiftKey ? first + 1 - end : 1 - first, limit - end);
+    this.#choose({ first: event.shiftKey ? first : first + move, end: end + move });
+  }
+
+  /** Shows or hides the strip, which changes the room for the graph. */
+  describe() {
+    const { view, profiles, range } = this.data;
+    element("time").hidden = !view.width || !view.cellCount;
+    const [{ allOverTime }] = profiles;
+    const untimed = allOverTime[0] / allOverTime.reduce((sum, weight) => sum + weight);
+    const notes = [
+      view.coarse && `Time is kept in steps of ${formatTime(view.width)}, to keep this file small.`,
+      untimed && `${formatShare(untimed)} has no time, and is in no range.`,
+    ];
+    element("time-note").textContent = notes.filter(Boolean).join(" ");
+    const chosen = range ? `${this.data.seconds(range).join(" to ")} seconds` : "all";
+    having(this.#strip, { "aria-valuetext": chosen, "aria-valuenow": `${range?.first ?? 0}` });
+  }
+
+  paint() {
+    if (element("time").hidden) return;
+    const { overTime, allOverTime } = this.data.profiles[0];
+    const palette = this.palette();
+    const context = prepareCanvas(element("strip-canvas"), this.#strip);
+    const floor = context.canvas.height - AXIS_HEIGHT * devicePixelRatio;
+    const left = (/** @type {number} */ slice) =>
+      Math.round(((slice - 1) / this.#count) * context.canvas.width);
+    const scale = floor / Math.max(...allOverTime.subarray(1));
+    const range = this.#drag?.range ?? this.data.range;
+
+    if (range) {
+      Object.assign(context, { globalAlpha: 0.12, fillStyle: palette.named("accent") });
+      context.fillRect(left(range.first), 0, left(range.end) - left(range.first), floor);
+    }
+    for (let slice = 1; slice <= this.#count; slice++) {
+      const weight = overTime.weight[slice];
+      const layers = {
+        rule: allOverTime[slice],
+        waiting: weight,
+        strip: weight - overTime.waiting[slice],
+      };
+      context.globalAlpha = 1;
+      const inRange = !range || (slice >= range.first && slice < range.end);
+      for (const [colour, amount] of Object.entries(layers)) {
+        const height = Math.ceil(amount * scale);
+        context.fillStyle = palette.named(inRange ? colour : "rule");
+        context.fillRect(left(slice), floor - height, left(slice + 1) - left(slice), height);
+      }
+    }
+    context.fillStyle = palette.named("accent");
+    for (const x of range ? [left(range.first), left(range.end) - devicePixelRatio] : [])
+      context.fillRect(x, 0, devicePixelRatio, floor);
+    this.#paintAxis(context, floor, palette);
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {number} floor
+   * @param {Palette} palette
+   */
+  #paintAxis(context, floor, palette) {
+    const { start, width } = this.data.view;
+    const length = width * this.#count;
+    const least = (length * MIN_TICK_GAP) / this.#strip.clientWidth;
+    const power = 10 ** Math.floor(Math.log10(least));
+    const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+    const unit = devicePixelRatio;
+    context.font = `${10.5 * unit}px system-ui, sans-serif`;
+    for (let time = Math.ceil(start / step) * step; time < start + length; time += step) {
+      const x = Math.round(((time - start) / length) * context.canvas.width);
+      const label = `${Math.round(time) / 1e9} s`;
+      if (x + 4 * unit + context.measureText(label).width > context.canvas.width) break;
+      context.fillStyle = palette.named("muted");
+      context.fillRect(x, floor, unit, 4 * unit);
+      context.fillText(label, x + 4 * unit, floor + 9 * unit);
+    }
+  }
+}

@@ -1,0 +1,88 @@
+#include "web/time_cells.h"
+
+enum {
+    MOST_SLICES = 500, // a slice is then a few pixels wide
+    FEWEST_SLICES = 8,
+    NARROWEST_SLICE = 1000,
+};
+
+void time_cells_set_axis(struct time_cells *cells, uint64_t first, uint64_t last)
+{
+    uint64_t least = (last - first) / MOST_SLICES, power = NARROWEST_SLICE;
+    while (5 * power < least)
+        power *= 10;
+    cells->width = power * (power >= least ? 1 : 2 * power >= least ? 2 : 5);
+    cells->start = first - first % cells->width;
+    cells->end = last;
+}
+
+// There must be room for the cell and its tally.
+static void put(struct time_cells *cells, struct time_cell cell)
+{
+    uint32_t *last = &cells->last.items[cell.tally];
+    if (*last && cells->list.items[*last - 1].slice == cell.slice) {
+        cost_add(&cells->list.items[*last - 1].cost, cell.cost);
+        return;
+    }
+    cell.previous = *last;
+    cells->list.items[cells->list.count++] = cell;
+    *last = (uint32_t)cells->list.count;
+}
+
+static bool add_cell(struct time_cells *cells, uint32_t tally, uint64_t slice, struct cost cost)
+{
+    while (cells->last.count <= tally)
+        if (!vector_push(&cells->last, 0))
+            return false;
+    if (!vector_reserve(&cells->list, cells->list.count + 1))
+        return false;
+    put(cells, (struct time_cell){.tally = tally, .slice = (uint32_t)slice, .cost = cost});
+    return true;
+}
+
+bool time_cells_add(struct time_cells *cells, uint32_t tally, int64_t time, uint64_t duration,
+                    struct cost cost)
+{
+    if (cells->list.count >= cells->most_cells && time_cells_can_coarsen(cells))
+        time_cells_coarsen(cells);
+    if (time < 0 || !cells->width)
+        return add_cell(cells, tally, NO_TIME, cost);
+
+    uint64_t length = cells->end - cells->start;
+    uint64_t at = min_u64(max_u64(time, cells->start) - cells->start, length);
+    uint64_t end = at + min_u64(min_u64(duration, cost.period), length - at);
+    uint64_t slice = at / cells->width + 1;
+    for (; slice * cells->width < end; at = slice++ * cells->width) {
+        uint64_t part = slice * cells->width - at;
+        if (!add_cell(cells, tally, slice, (struct cost){cost.samples, part}))
+            return false;
+        cost = (struct cost){0, cost.period - part};
+    }
+    return add_cell(cells, tally, slice, cost);
+}
+
+bool time_cells_can_coarsen(const struct time_cells *cells)
+{
+    return cells->width && (cells->end - cells->start) / cells->width / 2 >= FEWEST_SLICES;
+}
+
+void time_cells_coarsen(struct time_cells *cells)
+{
+    size_t count = cells->list.count;
+    cells->width *= 2;
+    cells->was_coarsened = true;
+    cells->list.count = 0;
+    vector_each (last, &cells->last)
+        *last = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct time_cell cell = cells->list.items[i];
+        cell.slice = (cell.slice + 1) / 2;
+        put(cells, cell);
+    }
+}
+
+void time_cells_deinit(struct time_cells *cells)
+{
+    vector_free(&cells->list);
+    vector_free(&cells->last);
+}

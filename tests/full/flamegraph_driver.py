@@ -1,0 +1,145 @@
+"""Uses a page as a person would: with the mouse and the keys, reading text and pixels. It sees none
+of the page's code. flamegraph_test.c runs `flamegraph_driver.py MODULE.SCENARIO` in a test's
+folder."""
+
+import importlib
+import json
+import subprocess
+import sys
+import typing
+
+from benchmarks.page.chromium import Chromium, Json
+
+ROW_HEIGHT = 19
+WIDTHS = [1280, 700, 360]
+KINDS = ["user", "kernel", "jit", "inlined", "unknown", "truncated"]
+KIND_COLOURS = [*KINDS, *(f"{kind}-2" for kind in KINDS), "match", "waiting"]
+
+
+def expect(actual: object, expected: object) -> None:
+    if actual != expected:
+        raise AssertionError(f"{actual!r} is not {expected!r}")
+
+
+def expect_in(part: str, text: str) -> None:
+    if part not in text:
+        raise AssertionError(f"{part!r} is not in {text!r}")
+
+
+def cpquery(*words: str) -> list[dict[str, Json]]:
+    result = subprocess.run(["cpquery", *words, "--format", "json", "--limit", "0"], check=True,
+                            capture_output=True)
+    rows: list[dict[str, Json]] = json.loads(result.stdout)
+    return rows
+
+
+class Page(Chromium):
+    def of(self, selector: str, member: str) -> Json:
+        return self.evaluate(f"document.querySelector({json.dumps(selector)}).{member}")
+
+    def text(self, selector: str) -> str:
+        """What is shown of an element, as one line."""
+        shown = self.of(selector, "checkVisibility()")
+        return " ".join(self.of(selector, "innerText").split()) if shown else ""
+
+    def texts(self, selector: str) -> list[str]:
+        found = self.evaluate(
+            f"[...document.querySelectorAll({json.dumps(selector)})].map((it) => it.innerText)")
+        return [" ".join(text.split()) for text in found]
+
+    def start(self, width: int = 1280, path: str = "page.html", fragment: str = "") -> None:
+        self.resize(width, 800)
+        self.open(path, fragment)
+
+    def at_each_width(self) -> typing.Iterator[int]:
+        for width in WIDTHS:
+            self.start(width)
+            yield width
+            expect(self.of("html", "scrollWidth"), width)
+
+    def show_panel(self, name: str) -> None:
+        if not self.of(f"#{name}", "checkVisibility()"):
+            self.click(f"[data-panel={name}]")
+
+    def click_key(self, key: str) -> None:
+        self.click(f"[data-key={json.dumps(key)}]")
+
+    def go_back(self, how: typing.Callable[[], object]) -> None:
+        self.evaluate("window.moved = new Promise((done) => addEventListener('popstate', done)); 0")
+        how()
+        self.evaluate("moved.then(() => 0)")
+
+    def search(self, query: str) -> str:
+        """Gives what the page says of the matches."""
+        self.click("#search")
+        self.of("#search", "select()")
+        self.press("Backspace")
+        self.call("Input.insertText", text=query)
+        return self.text("#matched")
+
+    def described(self) -> str:
+        """The name on the card, if that is shown."""
+        return "" if self.of("#details", "hidden") else str(self.of("#details h2", "textContent"))
+
+    def point(self, row: int, percent: float) -> tuple[float, float]:
+        """Rows count from the root's."""
+        self.settle()
+        box = self.bounds("#canvas")
+        offset = (row + 0.15) * ROW_HEIGHT
+        rises = self.of("[data-direction=top-down]", "ariaPressed") == "true"
+        return (box["x"] + box["width"] * percent / 100,
+                box["bottom"] - offset if rises else box["y"] + offset)
+
+    def card_at(self, row: int, percent: float) -> str:
+        self.mouse("mouseMoved", *self.point(row, percent))
+        return self.text("#details")
+
+    def click_box(self, row: int, percent: float) -> None:
+        x, y = self.point(row, percent)
+        self.drag(x, y, x)
+
+    def pixels(self, row: int) -> list[list[int]]:
+        y = self.point(row, 0)[1] - self.bounds("#canvas")["y"]
+        flat = self.evaluate("{ const it = document.querySelector('#canvas'); [...it.getContext('2d')"
+                             f".getImageData(0, {y} * devicePixelRatio, it.width, 1).data] }}")
+        return [flat[at:at + 4] for at in range(0, len(flat), 4)]
+
+    def boxes(self, row: int) -> str:
+        """A row as "NAME WIDTH, ...", with widths in percent. Gaps in the paint part the boxes."""
+        painted = "".join("x" if pixel[3] else " " for pixel in self.pixels(row))
+        boxes, at = [], 0
+        for piece in painted.split(" "):
+            if piece:
+                self.card_at(row, 100 * (at + len(piece) / 2) / len(painted))
+                boxes.append(f"{self.described()} {100 * (len(piece) + 1) / len(painted):.0f}")
+            at += len(piece) + 1
+        return ", ".join(boxes)
+
+    def colours(self, row: int, names: typing.Sequence[str] = KIND_COLOURS) -> list[str]:
+        """For each pixel of a row, the nearest of these colours of the style sheet."""
+        known = {name: bytes.fromhex(self.evaluate(
+            f"getComputedStyle(document.body).getPropertyValue('--{name}')").strip(" #"))
+            for name in names}
+
+        def nearest(pixel: list[int]) -> str:
+            return min(known, key=lambda name: sum((a - b) ** 2 for a, b in zip(known[name], pixel)))
+        return [nearest(it).removesuffix("-2") if it[3] else "nothing" for it in self.pixels(row)]
+
+    def colours_at(self, row: int, percents: list[int],
+                   names: typing.Sequence[str] = KIND_COLOURS) -> list[str]:
+        colours = self.colours(row, names)
+        return [colours[len(colours) * percent // 100] for percent in percents]
+
+
+def main() -> None:
+    module, scenario = sys.argv[1].split(".")
+    page = Page()
+    with page:
+        try:
+            getattr(importlib.import_module(f"flamegraph_{module}"), scenario)(page)
+        finally:
+            expect(page.errors, [])
+
+
+if __name__ == "__main__":
+    main()
