@@ -29,6 +29,10 @@ facts (subject, value) AS (
     UNION ALL SELECT 'ended', datetime(max(last_time + wall_clock_offset) / 1000000000,
                                        'unixepoch') || ' UTC'
               FROM recordings
+    UNION ALL SELECT 'wall clock', 'unknown' || iif(is_so, ' for ' || count(*), '')
+                                   || '; perf record -k mono records it'
+              FROM recordings, several
+              WHERE first_time IS NOT NULL AND wall_clock_offset IS NULL GROUP BY is_so
     UNION ALL SELECT 'time range', printf('%d.%09d,%d.%09d',
                                           first_time / 1000000000, first_time % 1000000000,
                                           last_time / 1000000000, last_time % 1000000000)
