@@ -14,6 +14,7 @@ enum {
     MOST_OPTIONS = 64,
     FIRST_LONG_CODE = 256, // getopt's code for an option is this plus its position
     HELP_COLUMN = 28,
+    HELP_WIDTH = 80,
 };
 
 static const struct option_spec help_option = {0, 'h', "help", NULL, "show this help"};
@@ -37,6 +38,23 @@ void option_print(const struct option_spec *option)
     int width = option->letter ? printf("  -%c, ", option->letter) : printf("      ");
     width += printf("--%s %s", option->name, option->value ? option->value : "");
     printf("%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "", option->help);
+}
+
+static void print_names(const struct command_spec *command)
+{
+    size_t column = 0;
+    const struct option_spec *option;
+    for (size_t i = 0; (option = option_at(command, i)); i++) {
+        if (!option->name) {
+            printf("\n%s", option->help);
+            column = HELP_WIDTH;
+            continue;
+        }
+        if (column + strlen(" --") + strlen(option->name) > HELP_WIDTH)
+            column = (size_t)printf("\n ") - 1;
+        column += (size_t)printf(" --%s", option->name);
+    }
+    printf("\n");
 }
 
 static const struct option_spec *option_of_code(const struct command_spec *command, int code)
@@ -76,8 +94,11 @@ static void print_help(const struct command_spec *command, int argc, char **argv
     if (command->print_commands)
         command->print_commands();
     const struct option_spec *option;
-    for (size_t i = 0; (option = option_at(command, i)); i++)
-        option_print(option);
+    if (command->print_own_help)
+        print_names(command);
+    else
+        for (size_t i = 0; (option = option_at(command, i)); i++)
+            option_print(option);
     printf("\n%s", command->notes);
 }
 

@@ -20,7 +20,8 @@ struct command_spec {
     const char *name;
     const char *usage;            // the help's text at its start
     void (*print_commands)(void); // between the two, if it has any
-    // Optional: the help for a command among the operands; false if they name none.
+    // Optional: the help for a command among the operands; false if they name none. With it, the
+    // general help only names the options, under their headings.
     bool (*print_own_help)(char **operands, int count);
     const char *notes; // its text after the options
     const struct option_spec *options;

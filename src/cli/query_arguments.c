@@ -1,150 +1,16 @@
 #include "cli/query_arguments.h"
 
 #include "cli/terminal.h"
-#include "web/page_reports.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static const struct report *const reports[] = {
-    &info_report,       &top_report,   &tree_report,     &callers_report,
-    &callees_report,    &lines_report, &annotate_report, &folded_report,
-    &flamegraph_report, &pprof_report, &firefox_report,  &diff_report,
-    &probe_report,      &waits_report, &timeline_report, &processes_report,
-};
-
-enum option {
-    OPTION_EVENT = 1,
-    OPTION_FILTER, // and on, in the order of `enum filter_kind`
-    OPTION_SAMPLES = OPTION_FILTER + FILTER_COUNT,
-    OPTION_OFF_CPU,
-    OPTION_WALL,
-    OPTION_WAKERS,
-    OPTION_BY,
-    OPTION_NO_KERNEL,
-    OPTION_INVERTED,
-    OPTION_STEP,
-    OPTION_BEFORE_TIME,
-    OPTION_AFTER_TIME,
-    OPTION_ABSOLUTE,
-    OPTION_IGNORE_DSO,
-    OPTION_FAIL_ABOVE,
-    OPTION_FORMAT,
-    OPTION_SQL,
-    OPTION_WIDTH,
-    OPTION_LIMIT,
-    OPTION_SORT,
-    OPTION_MIN_PERCENT,
-    OPTION_MAX_DEPTH,
-    OPTION_SOURCE_DIR,
-    OPTION_OUTPUT,
-    OPTION_COUNT,
-};
-
-// What a report must take for each option to apply. Those that are left out are of the selection.
-static const unsigned groups[OPTION_COUNT] = {
-    [OPTION_BY] = TAKES_KEYS | TAKES_KEYS_AS_FRAMES,
-    [OPTION_FILTER + FILTER_HIDE] = TAKES_HIDING,
-    [OPTION_NO_KERNEL] = TAKES_HIDING,
-    [OPTION_WAKERS] = TAKES_WAKERS,
-    [OPTION_STEP] = TAKES_STEP,
-    [OPTION_INVERTED] = TAKES_INVERTED,
-    [OPTION_BEFORE_TIME] = TAKES_COMPARISON,
-    [OPTION_AFTER_TIME] = TAKES_COMPARISON,
-    [OPTION_ABSOLUTE] = TAKES_COMPARISON,
-    [OPTION_IGNORE_DSO] = TAKES_COMPARISON,
-    [OPTION_FAIL_ABOVE] = TAKES_GATE,
-    [OPTION_FORMAT] = TAKES_FORMAT,
-    [OPTION_SQL] = TAKES_SQL,
-    [OPTION_WIDTH] = TAKES_FORMAT,
-    [OPTION_LIMIT] = TAKES_LIMIT,
-    [OPTION_SORT] = TAKES_SORT,
-    [OPTION_MIN_PERCENT] = TAKES_MIN_PERCENT,
-    [OPTION_MAX_DEPTH] = TAKES_MAX_DEPTH,
-    [OPTION_SOURCE_DIR] = TAKES_SOURCE,
-    [OPTION_OUTPUT] = TAKES_OUTPUT,
-};
-
 enum {
     DEFAULT_TESTED_PERCENT = 1,
     MOST_GROWTH = 100000, // percent
-    SUMMARY_COLUMN = 22,
     LEAST_WIDTH = 20,
     MOST_WIDTH = 10000,
-};
-
-static const struct option_spec options[] = {
-    {0, 0, NULL, NULL, "Which samples:"},
-    {OPTION_EVENT, 'e', "event", "NAME", "by default the first event that has samples"},
-    {OPTION_FILTER + FILTER_PID, 0, "pid", "LIST", "these processes, as in 812,900-910"},
-    {OPTION_FILTER + FILTER_TID, 0, "tid", "LIST", "these threads"},
-    {OPTION_FILTER + FILTER_COMM, 'c', "comm", "LIST", "processes or threads with these names"},
-    {OPTION_FILTER + FILTER_CPU, 'C', "cpu", "LIST", "these CPUs, as in 0,2-3"},
-    {OPTION_FILTER + FILTER_TIME, 0, "time", "RANGES",
-     "as in +2s,+2500ms or 14:02:00,14:02:30 or 10%/2"},
-    {OPTION_FILTER + FILTER_FOCUS, 0, "focus", "PATTERN", "with such a function on the stack"},
-    {OPTION_FILTER + FILTER_IGNORE, 0, "ignore", "PATTERN", "with none"},
-    {OPTION_FILTER + FILTER_DSO, 0, "dso", "PATTERN", "whose own function is in such a DSO"},
-    {OPTION_FILTER + FILTER_HOST, 0, "host", "LIST", "in a merged database, of these hosts"},
-    {OPTION_FILTER + FILTER_RECORDING, 0, "recording", "LIST", "of these recordings"},
-    {OPTION_FILTER + FILTER_LABEL, 0, "label", "KEY=VALUE", "of recordings with this label"},
-    {OPTION_FILTER + FILTER_STATE, 0, "state", "LIST",
-     "waits in these states, as in sleeping,preempted"},
-    {OPTION_BEFORE_TIME, 0, "before-time", "RANGES", "diff: --time for the first database"},
-    {OPTION_AFTER_TIME, 0, "after-time", "RANGES", "diff: --time for the second"},
-    {OPTION_SAMPLES, 0, "samples", NULL, "weigh by number of samples, not by period"},
-    {OPTION_OFF_CPU, 0, "off-cpu", NULL, "weigh by the time that threads waited"},
-    {OPTION_WALL, 0, "wall", NULL, "weigh by the time that they waited or ran"},
-    {0, 0, NULL, NULL, "Shape:"},
-    {OPTION_BY, 0, "by", "KEYS", "group, as in process,function or thread,dso"},
-    {OPTION_FILTER + FILTER_HIDE, 0, "hide", "PATTERN",
-     "give these functions' cost to their callers"},
-    {OPTION_NO_KERNEL, 0, "no-kernel", NULL, "the same for all of the kernel's"},
-    {OPTION_INVERTED, 0, "inverted", NULL, "tree: from the leaves up"},
-    {OPTION_STEP, 0, "step", "TIME", "timeline: a slice's length, as in 100ms"},
-    {OPTION_WAKERS, 0, "wakers", NULL, "waits: add who ended them"},
-    {0, 0, NULL, NULL, "Comparing:"},
-    {OPTION_ABSOLUTE, 0, "absolute", NULL, "a recording's mean cost, not shares"},
-    {OPTION_FAIL_ABOVE, 0, "fail-above", "P%", "exit with 3 if a cost truly grew by more"},
-    {OPTION_IGNORE_DSO, 0, "ignore-dso", NULL, "match functions by name alone"},
-    {0, 0, NULL, NULL, "Output:"},
-    {OPTION_FORMAT, 0, "format", "FORMAT", "text, csv, json or markdown"},
-    {OPTION_SQL, 0, "sql", NULL, "print the report's query instead of running it"},
-    {OPTION_LIMIT, 'n', "limit", "N", "rows, or 0 for all; top and diff show 30 as text"},
-    {OPTION_SORT, 's', "sort", "KEY", "top, lines, diff: self (the default) or total"},
-    {OPTION_MIN_PERCENT, 0, "min-percent", "P", "hide smaller rows; diff: test no smaller ones"},
-    {OPTION_MAX_DEPTH, 0, "max-depth", "N", "hide deeper nodes"},
-    {OPTION_SOURCE_DIR, 0, "source-dir", "DIR", "annotate, lines: where the source files are now"},
-    {OPTION_WIDTH, 0, "width", "N", "fit text to N columns, not to the terminal"},
-    {OPTION_OUTPUT, 'o', "output", "FILE", "the file to write, or - for stdout"},
-};
-
-static void print_commands(void)
-{
-    for (size_t i = 0; i < COUNT_OF(reports); i++) {
-        int width =
-            printf("  %s %s", reports[i]->name, reports[i]->synopsis ? reports[i]->synopsis : "");
-        printf("%*s %s\n", width < SUMMARY_COLUMN ? SUMMARY_COLUMN - width : 0, "",
-               reports[i]->summary);
-    }
-}
-
-static bool print_help_of_report(char **operands, int count);
-
-const struct command_spec cpquery_command = {
-    .name = "cpquery",
-    .usage = "Usage: cpquery DB COMMAND [options]\n"
-             "Answers questions about a database that cpexport made.\n"
-             "\n"
-             "Commands:\n",
-    .print_commands = print_commands,
-    .print_own_help = print_help_of_report,
-    .notes = "cpquery COMMAND --help shows only what that command takes.\n"
-             "Exit status: 0 done, 1 failed, 2 wrong usage, 3 a regression. See cpquery(1).\n",
-    .options = options,
-    .option_count = COUNT_OF(options),
 };
 
 #define REFUSE(...) exit_with_usage_error(&cpquery_command, __VA_ARGS__)
@@ -239,14 +105,6 @@ static void read_values(struct query_arguments *arguments, const char *const *va
         request->format = FORMAT_SQL;
 }
 
-static const struct report *report_named(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(reports); i++)
-        if (strcmp(name, reports[i]->name) == 0)
-            return reports[i];
-    return NULL;
-}
-
 static const struct report *find_report(char **operands, int count)
 {
     const struct report *report = count > 1 ? report_named(operands[1]) : NULL;
@@ -263,35 +121,6 @@ static const struct report *find_report(char **operands, int count)
     if (count > expected)
         REFUSE("unexpected argument '%s'", operands[expected]);
     return report;
-}
-
-static bool is_in_groups(int option, unsigned takes)
-{
-    return takes & (groups[option] ? groups[option] : TAKES_SELECTION);
-}
-
-static bool print_help_of_report(char **operands, int count)
-{
-    const struct report *report = count > 1 ? report_named(operands[1]) : NULL;
-    if (!report && !(count && (report = report_named(operands[0]))))
-        return false;
-    printf("Usage: cpquery DB %s %s%s[options]\nGives %s.\n", report->name,
-           report->synopsis ? report->synopsis : "", report->synopsis ? " " : "", report->summary);
-    const struct option_spec *heading = NULL;
-    for (const struct option_spec *option = options; option < options + COUNT_OF(options);
-         option++) {
-        if (!option->name) {
-            heading = option;
-        } else if (is_in_groups(option->id, report->takes) &&
-                   !(option->id == OPTION_WALL && report->takes & TAKES_WAKERS)) {
-            if (heading)
-                option_print(heading);
-            heading = NULL;
-            option_print(option);
-        }
-    }
-    printf("\nSee cpquery(1).\n");
-    return true;
 }
 
 // A file's name must not promise another format than the one that is written.
@@ -326,8 +155,9 @@ static void check_options(const struct report *report, const char *const *values
     bool renders = report->render && (output || !report->run);
     const char *suffix = renders && report->run ? " -o" : "";
     unsigned takes = report->takes & (renders ? ~(unsigned)TAKES_ONLY_FOR_ROWS : ~0U);
-    for (const struct option_spec *option = options; option < options + COUNT_OF(options); option++)
-        if (option->name && values[option->id] && !is_in_groups(option->id, takes))
+    const struct option_spec *option = cpquery_command.options;
+    for (size_t i = 0; i < cpquery_command.option_count; i++, option++)
+        if (option->name && values[option->id] && !option_applies(option->id, takes))
             REFUSE("%s%s does not take --%s", report->name, suffix, option->name);
     if (renders && !(output && *output))
         REFUSE("%s%s needs a file to write: -o FILE", report->name, suffix);

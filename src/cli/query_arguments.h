@@ -1,8 +1,7 @@
 // cpquery's command line.
 #pragma once
 
-#include "cli/options.h"
-#include "query/reports/report.h"
+#include "cli/query_commands.h"
 
 struct query_arguments {
     const char *database;
@@ -13,8 +12,6 @@ struct query_arguments {
     struct report_request request; // without its selections
     size_t width;                  // 0 if not given
 };
-
-extern const struct command_spec cpquery_command;
 
 // Answers --help and --version, and exits on wrong usage.
 struct query_arguments query_arguments_parse(int argc, char **argv);

@@ -10,7 +10,8 @@ static const char *for_each_command(struct scratch *s, const char *script)
     return scratch_run(s,
                        "for main in \"$PROJECT\"/src/cli/*_main.c; do\n"
                        "  command=$(basename \"$main\" _main.c); page=$PROJECT/docs/$command.md\n"
-                       "  $command --help | grep -E '^ +-' | cut -c -28 | " OPTIONS " >known\n"
+                       "  $command --help | sed -nE '/^  --/{p;d}; s/^(  [ -].{25}).*/\\1/p' |\n"
+                       "  " OPTIONS " >known\n"
                        "  grep -q -e --version known || exit 1\n"
                        "  %s\n"
                        "done",

@@ -77,6 +77,7 @@ static void names(void **state)
         {"starry\r", 10, 10},
     };
     sketch_forms(*state, true);
+    assert_lacks(scratch_run(*state, "cpquery out.db info"), "wall clock");
     check_forms(*state, "UTC", "--focus", forms, COUNT_OF(forms));
     assert_contains(scratch_run(*state, "cpquery out.db callers Svc.parse"),
                     "Callers of void com.x.Svc.parse(byte[]) in");
@@ -144,6 +145,8 @@ static void times(void **state)
     SAYS(0, "top --time 12:00Z", "the window lies outside the recording");
     SAYS(2, "diff out.db --time 50%% --after-time 10%%", "--time is for both sides");
     sketch_forms(*state, false);
+    assert_contains(scratch_run(*state, "cpquery out.db info"),
+                    "wall clock          unknown; perf record -k mono records it");
     SAYS(1, "top --time 14:02", "record with perf record -k mono");
 }
 
@@ -180,7 +183,8 @@ static void each_command_has_a_help_of_its_own(void **state)
     assert_contains(help, "--step");
     assert_lacks(help, "--inverted");
     assert_lacks(scratch_run(*state, "cpquery info --help"), "Which samples");
-    assert_true(strtol(scratch_run(*state, "cpquery --help | wc -l"), NULL, 10) <= 80);
+    assert_true(strtol(scratch_run(*state, "cpquery --help | wc -l"), NULL, 10) <= 40);
+    assert_contains(scratch_run(*state, "cpquery --help"), "\nShape:\n  --by --hide ");
     assert_string_equal(scratch_run(*state, "cpquery --help | awk 'length > 80'"), "");
     assert_string_equal(
         scratch_run(

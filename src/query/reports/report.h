@@ -1,5 +1,5 @@
 // A command of cpquery, and what the user asks of it. Each report is one file in this folder, which
-// defines a `struct report`; src/cli/query_arguments.c lists them.
+// defines a `struct report`; src/cli/query_commands.c lists them.
 #pragma once
 
 #include "query/formats/output.h"
