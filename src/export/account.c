@@ -21,10 +21,12 @@ static bool write_event_info(struct catalog *catalog, const struct recording *re
     for (size_t i = 0; i < catalog->events.count; i++) {
         const struct catalog_event *entry = &catalog->events.items[i];
         const struct event *event = entry->event;
-        struct cell id = integer_cell(i + 1), position = integer_cell(event->index);
-        struct cell frequency = optional_integer_cell(event->uses_frequency, event->sample_period);
-        struct cell interval = optional_integer_cell(!event->uses_frequency, event->sample_period);
-        struct cell samples = integer_cell(entry->samples), period = integer_cell(entry->period);
+        int64_t rate = (int64_t)event->sample_period;
+        struct cell id = integer_cell((int64_t)i + 1), position = integer_cell(event->index);
+        struct cell frequency = optional_integer_cell(event->uses_frequency, rate);
+        struct cell interval = optional_integer_cell(!event->uses_frequency, rate);
+        struct cell samples = integer_cell((int64_t)entry->samples);
+        struct cell period = integer_cell((int64_t)entry->period);
         if (!WRITE_ROW(catalog->sink, TABLE_EVENT_INFO, err, id, integer_cell(RECORDING_ID),
                        string_cell(event->unit), frequency, interval, samples, period, position,
                        integer_cell(event->is_precise)) ||

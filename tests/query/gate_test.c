@@ -17,7 +17,7 @@ static struct estimate estimate_of(const double *costs, size_t count, size_t run
 {
     struct observed observed = {0};
     for (size_t i = 0; i < count; i++)
-        observed_add(&observed, costs[i], costs[i]);
+        observed_add(&observed, costs[i], (uint64_t)costs[i]);
     return estimate_from(&observed, (struct runs){runs, runs > 1});
 }
 
@@ -107,10 +107,10 @@ static bool gate_fails(struct random *random, double slowdown, bool varies_toget
             double expected =
                 SAMPLES * share * (1 + 0.02 * (varies_together ? common : normal(random)));
             double samples = fmax(0, round(expected + sqrt(expected) * normal(random)));
-            observed_add(&comparison.functions.items[i].self[side], samples, samples);
+            observed_add(&comparison.functions.items[i].self[side], samples, (uint64_t)samples);
             whole += samples;
         }
-        observed_add(&comparison.whole.self[side], whole, whole);
+        observed_add(&comparison.whole.self[side], whole, (uint64_t)whole);
     }
     struct gate gate = {.comparison = &comparison, .min_percent = 1, .allowed_percent = 5};
     gate_count_tests(&gate);

@@ -77,16 +77,19 @@ static void splice(struct held_list *to, struct held_list *from)
 static struct deferring_thread *find_thread(const struct deferred_chains *chains, int32_t tid)
 {
     size_t number = hash_table_number(&chains->thread_by_tid, (uint32_t)tid);
-    return number ? &chains->threads.items[number - 1] : NULL;
+    return number && chains->threads.items ? &chains->threads.items[number - 1] : NULL;
 }
 
 // NULL when memory runs out.
 static struct deferring_thread *get_thread(struct deferred_chains *chains, int32_t tid)
 {
-    if (!find_thread(chains, tid) && vector_push(&chains->threads, (struct deferring_thread){0}) &&
+    struct deferring_thread *thread = find_thread(chains, tid);
+    if (thread)
+        return thread;
+    if (!vector_push(&chains->threads, (struct deferring_thread){0}) ||
         !hash_table_add_number(&chains->thread_by_tid, (uint32_t)tid, chains->threads.count))
         return NULL;
-    return find_thread(chains, tid);
+    return &chains->threads.items[chains->threads.count - 1];
 }
 
 static bool has_user_part_of(const struct deferring_thread *thread, const struct held_sample *held)

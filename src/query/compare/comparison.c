@@ -33,7 +33,7 @@ static struct compared *find_function(struct comparison *comparison, const char 
 
 static void observe(struct observed *observed, struct cost cost, bool by_samples)
 {
-    observed_add(observed, (double)(by_samples ? cost.samples : cost.period), (double)cost.samples);
+    observed_add(observed, (double)(by_samples ? cost.samples : cost.period), cost.samples);
 }
 
 // The rows come run by run.

@@ -8,7 +8,7 @@ enum {
     HALVINGS = 60,
 };
 
-void observed_add(struct observed *observed, double cost, double samples)
+void observed_add(struct observed *observed, double cost, uint64_t samples)
 {
     double distance = cost - observed->mean;
     observed->sum += cost;
@@ -22,11 +22,12 @@ struct estimate estimate_from(const struct observed *observed, struct runs runs)
     double count = (double)max_u64(runs.count, 1), absent = count - observed->count;
     double squares =
         observed->squares + observed->mean * observed->mean * observed->count * absent / count;
-    double grain = observed->samples ? observed->sum / observed->samples : 0;
+    double grain = observed->samples ? observed->sum / (double)observed->samples : 0;
     return (struct estimate){
         .mean = observed->sum / count,
         .spread = runs.are_apart && runs.count > 1 ? sqrt(squares / (count - 1)) : NAN,
-        .sampling = grain * sqrt(observed->samples) / count, // a count is taken to be Poisson
+        .sampling =
+            grain * sqrt((double)observed->samples) / count, // a count is taken to be Poisson
         .grain = grain,
         .runs = (size_t)count,
     };

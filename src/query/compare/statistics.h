@@ -5,12 +5,13 @@
 
 // One cost over the runs of one side. All zeros has none.
 struct observed {
-    double sum, samples;
+    double sum;
+    uint64_t samples;
     // Of the runs that were added, by Welford's method. The others had no such cost.
     double count, mean, squares;
 };
 
-void observed_add(struct observed *observed, double cost, double samples);
+void observed_add(struct observed *observed, double cost, uint64_t samples);
 
 struct runs {
     size_t count;

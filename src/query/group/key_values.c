@@ -4,7 +4,7 @@
 
 // `source` takes the input as its parameters, of which the last is text.
 static bool evaluate(struct key_values *values, const char *source, const uint64_t *input,
-                     struct error *err)
+                     size_t width, struct error *err)
 {
     struct rows *query = &values->query;
     if (!query->statement) {
@@ -13,7 +13,7 @@ static bool evaluate(struct key_values *values, const char *source, const uint64
         *query = selection_rows(values->selection, values->selection->facts, sql_string(&sql), err);
         text_deinit(&sql);
     }
-    int last = (int)values->inputs.width - 1;
+    int last = (int)width - 1;
     if (query->failed)
         return false;
     sqlite3_reset(query->statement);
@@ -36,7 +36,7 @@ static bool look_up(struct key_values *values, const char *source, const uint64_
     uint32_t number = tuple_number(&values->inputs, input);
     if (!number)
         return fail_no_memory(err);
-    if (number > values->values.count && !evaluate(values, source, input, err))
+    if (number > values->values.count && !evaluate(values, source, input, width, err))
         return false;
     *value = values->values.items[number - 1];
     return true;

@@ -54,8 +54,7 @@ static void spell_from_frames(const struct selection *selection, const struct ke
 {
     const struct selection_options *options = &selection->options;
     struct text parts[PART_COUNT] = {0};
-    if (keys)
-        spell_keys(keys, parts);
+    spell_keys(keys, parts);
     text_append_string(&parts[ITEM_KEYS], columns);
     text_append_string(&parts[ITEM_KEY_NAMES], columns);
     symbol_ids_append(&parts[HIDDEN], &selection->hidden);
@@ -96,7 +95,9 @@ void spell_costs(const struct selection *selection, struct text *sql)
 {
     if (selection_is_reshaped(selection)) {
         text_append_string(sql, text_string(&selection->summed_items));
-        spell_from_frames(selection, selection->options.keys_are_frames ? &selection->keys : NULL,
+        spell_from_frames(selection,
+                          selection->options.keys_are_frames ? &selection->keys
+                                                             : &(struct key_list){0},
                           "", reshaped_costs_sql, sql);
         text_format(sql, ",\n%s", jit_copies_sql);
         spell_shown_symbols(sql);

@@ -15,12 +15,13 @@ static bool find_names(const struct selection *selection, const char *list, cons
                        const char *known, struct text *names, struct error *err)
 {
     struct text typed = {0}, sql = {0};
-    for (const char *name = list; name;) {
+    for (const char *name = list;; name++) {
         size_t length = strcspn(name, ",");
         text_append_string(&typed, "(");
         sql_quote(&typed, name, length);
         text_append_string(&typed, "), ");
-        name = name[length] ? name + length + 1 : NULL;
+        if (!*(name += length))
+            break;
     }
     text_append_string(&typed, "(");
     sql_quote(&typed, list, strlen(list)); // the comma may be part of a name

@@ -67,7 +67,7 @@ static bool add_recording(struct windows *windows, const struct rows *row)
     }
     windows->differ |=
         count != windows->first.count || (count && memcmp(windows->own.items, windows->first.items,
-                                                          count * sizeof *windows->own.items));
+                                                          count * sizeof *windows->own.items) != 0);
     return true;
 }
 

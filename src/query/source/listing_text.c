@@ -98,13 +98,14 @@ static void write_heading(struct writer *writer, const struct listed_instruction
                           struct heading heading)
 {
     struct heading *last = &writer->heading;
+    bool has_file = *heading.file;
     if (last->file ? heading.file == last->file && heading.line == last->line &&
                          heading.inlined == last->inlined
-                   : !*heading.file)
+                   : !has_file)
         return;
     *last = heading;
     text_append_string(&writer->line, heading.inlined ? " " : "");
-    text_append_string(&writer->line, *heading.file ? path_base_name(heading.file) : "(no line)");
+    text_append_string(&writer->line, has_file ? path_base_name(heading.file) : "(no line)");
     if (heading.line)
         text_format(&writer->line, ":%" PRId64, heading.line);
     const char *text =
