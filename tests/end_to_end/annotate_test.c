@@ -116,6 +116,11 @@ static void a_moved_tree_is_found_and_only_regular_files_are_read(void **state)
     scratch_run(*state, "mkdir moved && mv app.c moved && mkfifo app.c");
     struct outcome got = scratch_expect(*state, 0, "cpquery out.db annotate f");
     assert_contains(got.out, "app.c:2\n");
+    assert_contains(got.err, "/app.c is not shown: Not a regular file");
+    got =
+        scratch_expect(*state, 0, "rm app.c && truncate -s 65M app.c && cpquery out.db annotate f");
+    assert_contains(got.err, "/app.c is not shown: File too large");
+    got = scratch_expect(*state, 0, "rm app.c && cpquery out.db annotate f");
     assert_contains(got.err, "/app.c was not found; give its folder with --source-dir");
     got = scratch_expect(*state, 0, "cpquery out.db annotate f --source-dir moved");
     assert_contains(got.out, "app.c:2  two\n");

@@ -38,9 +38,10 @@ static bool consider(struct source_file *best, struct source_file candidate,
                    : file_open_regular(text_string(&candidate.path), &fd, &status);
     if (!code) {
         // The files of /proc claim to be regular and empty, and reading some blocks.
-        code = status.st_size && status.st_size <= MOST_SOURCE_SIZE
-                   ? file_read_all(fd, MOST_SOURCE_SIZE, &candidate.text)
-                   : EFBIG;
+        code = !status.st_size ? ENODATA
+               : status.st_size > MOST_SOURCE_SIZE
+                   ? EFBIG
+                   : file_read_all(fd, MOST_SOURCE_SIZE, &candidate.text);
         close(fd);
     }
     if (!code && (candidate.state = judge(&candidate.text, &status, evidence)) > best->state) {
@@ -49,6 +50,7 @@ static bool consider(struct source_file *best, struct source_file candidate,
         candidate = worse;
     }
     source_file_deinit(&candidate);
+    best->failure = code;
     return code != ENOMEM;
 }
 

@@ -21,6 +21,7 @@ enum source_state {
 // All zeros is an absent one.
 struct source_file {
     enum source_state state;
+    int failure; // why the last candidate could not be read, or 0
     struct text path, text;
     VECTOR(char *) lines; // in `text`
 };

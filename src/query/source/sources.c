@@ -31,7 +31,12 @@ static void remark(struct sources *sources, const struct known_file *known)
         sources->output->note("warning: %s is newer than the build; if it has changed, its lines "
                               "may not fit",
                               path);
-    else if (known->file.state == SOURCE_ABSENT && !sources->absent_count++)
+    else if (known->file.state == SOURCE_FITS)
+        return;
+    else if (known->file.failure != ENOENT && known->file.failure != ENOTDIR)
+        sources->output->note("%s is not shown: %s", known->path,
+                              file_failure(known->file.failure));
+    else if (!sources->absent_count++)
         sources->first_absent = known->path;
 }
 
