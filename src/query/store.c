@@ -206,10 +206,15 @@ void store_close(struct store *store)
 
 bool store_has_only_sums(const struct store *store, bool *is_so, struct error *err)
 {
-    int64_t found = 0;
-    bool ok = store_number(
-        store, "SELECT NOT EXISTS (SELECT 1 FROM samples WHERE id > 0) FROM function_totals",
-        &found, err);
+    // A user may have dropped `samples` to save room, which the roll-ups survive.
+    int64_t has_table, found = 0;
+    bool ok =
+        store_number(store, "SELECT 1 FROM sqlite_schema WHERE name = 'samples'", &has_table,
+                     err) &&
+        (!has_table ||
+         store_number(store,
+                      "SELECT NOT EXISTS (SELECT 1 FROM samples WHERE id > 0) FROM function_totals",
+                      &found, err));
     *is_so = found;
     return ok;
 }
