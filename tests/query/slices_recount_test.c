@@ -41,6 +41,7 @@ struct sums {
     VECTOR(struct sum) list;
 };
 
+#define TREE_COMMAND "tree --min-percent 0"
 #define FORMAT(...) arena_format(&trial->scratch->strings, __VA_ARGS__)
 
 static void add(struct sums *sums, const char *name, const int64_t *values)
@@ -237,7 +238,7 @@ static void count_item(struct trial *trial, const struct model_item *item, struc
                      pid == item->pid);
 }
 
-static const char *recount(struct trial *trial, const struct slice_model *model)
+static struct sums recount(struct trial *trial, const struct slice_model *model)
 {
     struct sums sums = {0};
     vector_each (whole, &model->items) {
@@ -255,7 +256,7 @@ static const char *recount(struct trial *trial, const struct slice_model *model)
     }
     if (trial->report == TIMELINE)
         choose_hottest(trial, &sums);
-    return spell(trial, &sums);
+    return sums;
 }
 
 struct row {
@@ -393,10 +394,27 @@ static void choose_shape(struct trial *trial, struct random *random)
         trial->keys[trial->key_count++] = "recording";
 }
 
+// `folded` has the tree's paths that have a cost of their own.
+static void check_folded(struct trial *trial, struct sums *tree)
+{
+    vector_each (sum, &tree->list)
+        *sum = (struct sum){sum->name, {sum->values[trial->by_samples ? 0 : 1]}};
+    const char *words = text_string(&trial->words) + strlen(TREE_COMMAND);
+    char *lines = arena_copy_string(&trial->scratch->strings,
+                                    scratch_run(trial->scratch, "cpquery out.db folded %s", words));
+    struct sums folded = {0};
+    for (char *line; *(line = strsep(&lines, "\n"));) {
+        const char *weight = strrchr(line, ' ');
+        add(&folded, FORMAT(";%.*s", (int)(weight - line), line),
+            (int64_t[SUMS]){strtoll(weight, NULL, 10)});
+    }
+    assert_string_equal(spell(trial, &folded), spell(trial, tree));
+}
+
 static void run_trial(struct scratch *scratch, const struct slice_model *model,
                       struct random *random, size_t *filled)
 {
-    static const char *const commands[] = {"top", "tree --min-percent 0", "timeline", "processes"};
+    static const char *const commands[] = {"top", TREE_COMMAND, "timeline", "processes"};
     struct trial trial = {.scratch = scratch,
                           .report = (enum report)random_below(random, REPORT_COUNT)};
     text_append_string(&trial.words, commands[trial.report]);
@@ -407,7 +425,8 @@ static void run_trial(struct scratch *scratch, const struct slice_model *model,
         trial.step = (int64_t)(1 + random_below(random, 30)) * MODEL_TICK / 2;
         text_format(&trial.words, " --step %" PRId64 "ns", trial.step);
     }
-    const char *expected = recount(&trial, model);
+    struct sums sums = recount(&trial, model);
+    const char *expected = spell(&trial, &sums);
     *filled += *expected != '\0';
     static const char *const ways[] = {"--format csv",
                                        "-n 0 --sql | sqlite3 -bail -header -separator , out.db"};
@@ -416,6 +435,10 @@ static void run_trial(struct scratch *scratch, const struct slice_model *model,
         if (strcmp(answer, expected) != 0)
             fail_msg("%s %s gave\n%s\nand not\n%s", text_string(&trial.words), ways[i], answer,
                      expected);
+    }
+    if (trial.report == TREE && !trial.start && !trial.is_inverted) {
+        sums = recount(&trial, model);
+        check_folded(&trial, &sums);
     }
     text_deinit(&trial.words);
 }
