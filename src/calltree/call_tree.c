@@ -16,6 +16,11 @@ bool call_tree_init(struct call_tree *tree, struct error *err)
 void call_tree_deinit(struct call_tree *tree)
 {
     vector_free(&tree->nodes);
+    call_tree_seal(tree);
+}
+
+void call_tree_seal(struct call_tree *tree)
+{
     vector_free(&tree->last_path);
     hash_table_deinit(&tree->runs);
 }

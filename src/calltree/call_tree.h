@@ -40,6 +40,9 @@ void call_tree_deinit(struct call_tree *tree);
 uint32_t call_tree_add(struct call_tree *tree, const uint32_t *frames, size_t count,
                        struct error *err);
 
+// Frees what call_tree_add needs, which must not be called afterwards.
+void call_tree_seal(struct call_tree *tree);
+
 // Adds a node, for a caller that has its own index and never uses call_tree_add. 0 on failure.
 uint32_t call_tree_append(struct call_tree *tree, uint32_t parent, uint32_t frame,
                           struct error *err);

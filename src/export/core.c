@@ -25,6 +25,13 @@ bool core_init(struct export_core *core, const struct export_job *job,
            stacks_init(&core->stacks, &core->frames, &core->counted.tree, architecture, err);
 }
 
+void core_end_samples(struct export_core *core)
+{
+    chain_cache_deinit(&core->stacks.cache);
+    frames_drop_cache(&core->frames);
+    call_tree_seal(&core->counted.tree);
+}
+
 void core_deinit(struct export_core *core)
 {
     stacks_deinit(&core->stacks);

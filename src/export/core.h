@@ -21,6 +21,9 @@ bool core_init(struct export_core *core, const struct export_job *job,
                struct diagnostics *diagnostics, struct error *err);
 void core_deinit(struct export_core *core);
 
+// Frees what only core_resolve_sample needs, so that the closing tables can have the memory.
+void core_end_samples(struct export_core *core);
+
 static inline struct row_batch core_batch(const struct export_core *core, enum table table)
 {
     return (struct row_batch){

@@ -132,6 +132,7 @@ static bool write_closing_tables(struct exporter *e, struct error *err)
 {
     struct export_core *core = &e->core;
     const struct export_job *job = core->job;
+    core_end_samples(core);
     e->outcome->call_paths = core->counted.tree.nodes.count - (ROOT_PATH + 1);
     diagnostics_merge(core->diagnostics, reader_diagnostics(job->reader));
     counts_report(&e->counts);

@@ -14,7 +14,13 @@ void frames_deinit(struct frames *frames)
     hash_table_deinit(&frames->by_content);
     string_pool_deinit(&frames->files);
     vector_free(&frames->all);
+    frames_drop_cache(frames);
+}
+
+void frames_drop_cache(struct frames *frames)
+{
     free(frames->cache_memory);
+    frames->cache_memory = frames->cache = NULL;
 }
 
 static uint32_t intern(struct frames *frames, struct frame frame, struct error *err)

@@ -57,6 +57,9 @@ struct frames {
 bool frames_init(struct frames *frames, struct error *err);
 void frames_deinit(struct frames *frames);
 
+// Afterwards no address can be resolved.
+void frames_drop_cache(struct frames *frames);
+
 // The frame of [truncated]; 0 on failure.
 uint32_t frames_truncated(struct frames *frames, struct error *err);
 

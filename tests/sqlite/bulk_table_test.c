@@ -106,6 +106,27 @@ static void random_tables_match(void **state)
     }
 }
 
+// Small keys in consecutive rows are kept apart, until a row is of another kind.
+static void keys_that_start_as_ids_match(void **state)
+{
+    const int64_t odd_rows[][2] = {{0, 7}, {1, 7}, {0, -1}, {0, 1 << 20}}; // a gap, and the key
+    for (size_t i = 0; i < COUNT_OF(odd_rows); i++) {
+        struct random random = {i};
+        struct trial trial;
+        trial_begin(&trial, *state, 512, keyed_table);
+        struct twin twin = twin_open(&trial, "t", 3, KEYS_UNORDERED);
+        for (int64_t id = -5; id < 2000; id++) {
+            int64_t key = id == 1000 ? odd_rows[i][1] : (int64_t)random_below(&random, 300);
+            id += id == 1000 ? odd_rows[i][0] : 0;
+            twin_add_integer_rows(&twin, (int64_t[]){id, key, 0}, 3, 1);
+        }
+        twin_close(&twin);
+        trial_publish(&trial);
+        assert_same_table(&trial);
+        trial_end(&trial);
+    }
+}
+
 static void integers_at_each_boundary_match_in_value_and_size(void **state)
 {
     struct trial trial;
@@ -336,6 +357,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(random_tables_match),
+        scratch_test(keys_that_start_as_ids_match),
         scratch_test(integers_at_each_boundary_match_in_value_and_size),
         scratch_test(values_of_every_length_overflow_rightly),
         scratch_test(trees_are_sound_around_each_new_level),

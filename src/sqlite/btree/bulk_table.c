@@ -1,5 +1,6 @@
 #include "sqlite/btree/bulk_table.h"
 
+#include "sqlite/btree/id_keys.h"
 #include "sqlite/btree/key_runs.h"
 #include "sqlite/btree/table_rows.h"
 
@@ -10,6 +11,7 @@ enum {
 struct bulk_index {
     size_t column;
     struct btree tree;
+    struct id_keys ids; // hold the keys until one does not fit; then `unsorted` takes over
     VECTOR(struct sort_pair) unsorted;
     struct key_runs runs;
 };
@@ -57,14 +59,30 @@ static bool spill_keys(struct bulk_index *index, struct error *err)
     return key_runs_add(&index->runs, index->tree.file->output, index->unsorted.items, count, err);
 }
 
+static inline bool add_unsorted(struct bulk_index *index, struct btree_key key, struct error *err)
+{
+    return (index->unsorted.count < KEYS_IN_A_RUN || spill_keys(index, err)) &&
+           (vector_push(&index->unsorted, pair_of_key(key)) || fail_no_memory(err));
+}
+
+static bool add_unordered(struct bulk_index *index, struct btree_key key, struct error *err)
+{
+    if (!index->unsorted.count && id_keys_accept(&index->ids, key))
+        return id_keys_add(&index->ids, key) || fail_no_memory(err);
+    if (UNLIKELY(index->ids.values.count)) {
+        for (size_t i = 0; i < index->ids.values.count; i++)
+            if (!add_unsorted(index, id_keys_at(&index->ids, i), err))
+                return false;
+        vector_free(&index->ids.values);
+    }
+    return add_unsorted(index, key, err);
+}
+
 static inline bool index_row(const struct bulk_table *table, struct bulk_index *index,
                              struct btree_key key, struct error *err)
 {
-    if (table->order == KEYS_UNORDERED && index->unsorted.count == KEYS_IN_A_RUN &&
-        !spill_keys(index, err))
-        return false;
-    if (table->order != KEYS_ORDERED)
-        return vector_push(&index->unsorted, pair_of_key(key)) || fail_no_memory(err);
+    if (table->order == KEYS_UNORDERED)
+        return add_unordered(index, key, err);
     if (UNLIKELY(key.value < index->tree.last_key.value) && index->tree.cells.count)
         return fail_misuse(table, "got index keys out of order", err);
     return btree_add_index_entry(&index->tree, key, err);
@@ -109,6 +127,9 @@ bool bulk_table_write_row(struct bulk_table *table, const struct cell *cells, si
 // The sort is stable, which leaves equal values in the order of their rowids.
 static bool finish_index(struct bulk_index *index, struct error *err)
 {
+    if (!id_keys_write(&index->ids, &index->tree, err))
+        return false;
+    vector_free(&index->ids.values);
     if (index->runs.has_file &&
         !(spill_keys(index, err) && key_runs_merge(&index->runs, &index->tree, err)))
         return false;
@@ -126,6 +147,7 @@ static void free_buffers(struct bulk_table *table)
 {
     vector_each (index, &table->indexes) {
         btree_deinit(&index->tree);
+        vector_free(&index->ids.values);
         vector_free(&index->unsorted);
         key_runs_deinit(&index->runs);
     }
