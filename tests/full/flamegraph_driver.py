@@ -4,6 +4,7 @@ folder."""
 
 import importlib
 import json
+import math
 import subprocess
 import sys
 import typing
@@ -100,8 +101,9 @@ class Page(Chromium):
 
     def pixels(self, row: int) -> list[list[int]]:
         y = self.point(row, 0)[1] - self.bounds("#canvas")["y"]
-        flat = self.evaluate("{ const it = document.querySelector('#canvas'); [...it.getContext('2d')"
-                             f".getImageData(0, {y} * devicePixelRatio, it.width, 1).data] }}")
+        flat = self.evaluate(
+            "{ const it = document.querySelector('#canvas'); [...it.getContext('2d')"
+            f".getImageData(0, {y} * devicePixelRatio, it.width, 1).data] }}")
         return [flat[at:at + 4] for at in range(0, len(flat), 4)]
 
     def boxes(self, row: int) -> str:
@@ -122,7 +124,7 @@ class Page(Chromium):
             for name in names}
 
         def nearest(pixel: list[int]) -> str:
-            return min(known, key=lambda name: sum((a - b) ** 2 for a, b in zip(known[name], pixel)))
+            return min(known, key=lambda name: math.dist(known[name], pixel[:3]))
         return [nearest(it).removesuffix("-2") if it[3] else "nothing" for it in self.pixels(row)]
 
     def colours_at(self, row: int, percents: list[int],

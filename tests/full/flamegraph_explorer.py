@@ -132,7 +132,7 @@ def filters(page: Page) -> None:
         expect_top(page, "-e", "page-faults")
 
     page.start()
-    page.press("1", "ArrowDown", "ArrowDown", "ArrowDown", " ", "r", "ArrowLeft", *["ArrowLeft"] * 8,
+    page.press("1", "ArrowDown", "ArrowDown", " ", "r", "ArrowLeft", *["ArrowLeft"] * 8,
                *["Shift+ArrowRight"] * 3, "Ctrl+ArrowRight")
     expect_top(page, "--pid", "20", "--time", chosen_range(page))
     page.press("Escape", "2", "Tab", "Enter", "ArrowDown", "ArrowDown", "Enter")

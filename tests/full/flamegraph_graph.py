@@ -247,12 +247,14 @@ def in_firefox() -> None:
             dump(`moved: ${location.hash.includes("direction=bottom-up")}\\n`);
         })</script>""")
     pathlib.Path("firefox").mkdir()
-    pathlib.Path("firefox/user.js").write_text('user_pref("browser.dom.window.dump.enabled", true);')
+    pathlib.Path("firefox/user.js").write_text(
+        'user_pref("browser.dom.window.dump.enabled", true);')
     address = pathlib.Path("page.html").resolve().as_uri()
     printed = subprocess.run(
         ["unshare", "-rn", "firefox-esr", "--headless", "--no-remote", "--profile", "firefox",
          "--window-size", "1280,800", "--screenshot", str(pathlib.Path("shot.png").resolve()),
          f"{address}#only=process/app/10&time=0,1.5&search=leaf&panel=functions"],
         check=True, stdout=subprocess.PIPE, text=True).stdout
-    expect_in("shown: cpu-clock:pH · 60 ns · 2 samples · 60.00% of all shown: 100.00% in 1 function "
-              "shown: 100.00% 100.00% leaf[JIT] painted: true moved: true", " ".join(printed.split()))
+    expect_in("shown: cpu-clock:pH · 60 ns · 2 samples · 60.00% of all "
+              "shown: 100.00% in 1 function shown: 100.00% 100.00% leaf[JIT] "
+              "painted: true moved: true", " ".join(printed.split()))

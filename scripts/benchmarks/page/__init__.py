@@ -39,7 +39,8 @@ def measure(runs: int) -> None:
         data = recording(workload)
         export(data).run()
         ours = Command([CPQUERY, "ours.db", "flamegraph", "-o", "page.html"])
-        perf = Command(["perf", "report", "-f", "--stdio", "-g", "none", "--no-children", "-i", data])
+        perf = Command(["perf", "report", "-f", "--stdio", "-g", "none", "--no-children",
+                        "-i", data])
         race([ours], [perf], runs)
         with Chromium() as browser:
             browser.resize(1280, 800)

@@ -1,7 +1,6 @@
 """Drives headless Chromium over its DevTools pipe, for the page's benchmark and its tests. The
 mouse and the keys enter the browser as a person's do."""
 
-import base64
 import json
 import os
 import pathlib
@@ -128,11 +127,7 @@ class Chromium:
         for chord in keys:
             held, key = chord.split("+") if "+" in chord[:-1] else ("", chord)
             text = "" if held == "Ctrl" else "\r" if key == "Enter" else key * (len(key) == 1)
-            event = {"key": key, "modifiers": MODIFIERS.get(held, 0),
-                     "windowsVirtualKeyCode": KEY_CODES.get(key, ord(key[0].upper()) * key.isalnum())}
+            code = KEY_CODES.get(key, ord(key[0].upper()) if key.isalnum() else 0)
+            event = {"key": key, "modifiers": MODIFIERS.get(held, 0), "windowsVirtualKeyCode": code}
             self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
             self.call("Input.dispatchKeyEvent", type="keyUp", **event)
-
-    def screenshot(self, path: str) -> None:
-        self.settle()
-        pathlib.Path(path).write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))

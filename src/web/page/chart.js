@@ -107,7 +107,8 @@ class Chart {
       for (const span of spans) this.#paintHiddenMatches(span, top);
     });
     if (selected) {
-      const { x, y, width, height } = this.#pixels(layout.spanOf(selected), this.#top(selected.row));
+      const top = this.#top(selected.row);
+      const { x, y, width, height } = this.#pixels(layout.spanOf(selected), top);
       const line = Math.round(2 * devicePixelRatio);
       Object.assign(context, { globalAlpha: 1, lineWidth: line });
       context.strokeStyle = this.palette.named("text");
@@ -188,7 +189,8 @@ class Chart {
       context.globalAlpha = fades ? 0.8 : 1;
       context.fillStyle = this.palette.named(fades ? "text" : "label");
       const label = fitLabel(context, run ? nameRun(run) : frame.name, width - 1.5 * padding);
-      context.fillText(label, x + padding, Math.round(y + height / 2 + devicePixelRatio / 2));
+      const indent = run ? (width - context.measureText(label).width) / 2 : padding;
+      context.fillText(label, x + indent, Math.round(y + height / 2 + devicePixelRatio / 2));
     }
   }
 }

@@ -60,17 +60,21 @@ class Controls {
   #visitPanel(panel) {
     const isThere = element(panel).contains(document.activeElement);
     this.page.go({ panel: isThere ? "none" : panel });
-    const first = /** @type {HTMLElement | null} */ (element(panel).querySelector("[data-key]"));
-    (isThere ? this.#scroller : (first ?? element(panel))).focus();
+    (isThere ? this.#scroller : (this.#panelRows[0] ?? element(panel))).focus();
+  }
+
+  get #panelRows() {
+    const rows = element("panel").querySelectorAll("[data-key]:not(.twisty)");
+    return /** @type {HTMLElement[]} */ ([...rows]).filter((row) => row.offsetParent);
   }
 
   #escape() {
     const { page } = this;
-    const { search, only, time } = page.state;
+    const { search } = page.state;
     if (page.isZoomed) return page.go({ zoom: "", run: "" });
     const hadSelection = page.chart.selected;
     page.chart.selected = null;
-    page.go(search || hadSelection || !(only.length || time) ? { search: "" } : { only: [], time: "" });
+    page.go(search || hadSelection ? { search: "" } : { only: [], time: "" });
   }
 
   #goBack() {
@@ -129,10 +133,12 @@ class Controls {
    * @param {KeyboardEvent} event
    */
   #onPanelArrow(event) {
-    const rows = [...element(this.page.panel).querySelectorAll("[data-key]:not(.twisty)")];
+    const rows = this.#panelRows;
+    const target = /** @type {HTMLElement} */ (event.target);
+    const from = target.closest(".row")?.querySelector("input") ?? target;
     const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-    const next = step && rows[rows.indexOf(/** @type {Element} */ (event.target)) + step];
-    if (!(next instanceof HTMLElement)) return;
+    const next = step && rows[rows.indexOf(from) + step];
+    if (!next) return;
     event.preventDefault();
     next.focus();
   }
@@ -163,8 +169,10 @@ class Controls {
     const { page } = this;
     /** @type {(attribute: string, action: (value: string) => void) => void} */
     const onChoice = (attribute, action) => {
-      for (const button of document.querySelectorAll(`[data-${attribute}]`))
-        button.addEventListener("click", () => action(`${button.getAttribute(`data-${attribute}`)}`));
+      for (const button of document.querySelectorAll(`[data-${attribute}]`)) {
+        const value = button.getAttribute(`data-${attribute}`) ?? "";
+        button.addEventListener("click", () => action(value));
+      }
     };
     onChoice("direction", (direction) => this.#setDirection(direction));
     onChoice("widths", (widths) => page.go({ widths }));
@@ -177,7 +185,8 @@ class Controls {
       describe: () => this.#describeSelected(),
       copy: () => this.#withSelected(({ name }) => copyText(name)),
     };
-    for (const [id, action] of Object.entries(actions)) element(id).addEventListener("click", action);
+    for (const [id, action] of Object.entries(actions))
+      element(id).addEventListener("click", action);
   }
 
   #listenToFields() {

@@ -65,7 +65,7 @@ class Data {
    */
   #parseRange(time) {
     const { start, width } = this.view;
-    const [from, to] = time.split(",").map((seconds) => (parseFloat(seconds) * 1e9 - start) / width);
+    const [from, to] = time.split(",").map((it) => (parseFloat(it) * 1e9 - start) / width);
     if (!width || !(from < to)) return null;
     const count = sliceCount(this.view);
     const first = clamp(Math.round(from), 0, count - 1) + 1;

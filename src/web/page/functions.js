@@ -9,6 +9,16 @@
 
 const FIRST_FUNCTIONS = 60;
 const FIRST_NEIGHBOURS = 8;
+const LONG_NAME = 32;
+
+/**
+ * A long qualified name as its last two scopes, since a list would cut off the part that matters.
+ * @param {string} name
+ */
+function shortenName(name) {
+  const scopes = outsideTemplates(name).split("::");
+  return name.length > LONG_NAME && scopes.length > 2 ? `…${scopes.slice(-2).join("::")}` : name;
+}
 
 /**
  * What ranks a figure: its value or, in a comparison, the size of its change.
@@ -178,7 +188,8 @@ class FunctionsPanel {
     const { id, dso, kind } = data.frames[frame];
     const choose = () => this.go({ function: id });
     const where = kind === "inlined" ? "inlined" : dso;
-    const link = makeButton("name", `${table} ${id}`, choose, name, where && make("small", where));
+    const label = [shortenName(name), where && make("small", where)];
+    const link = makeButton("name", `${table} ${id}`, choose, ...label);
     return make("tr", ...figures, make("td", having(link, { title: `${name}\n${dso}` })));
   }
 }

@@ -77,8 +77,8 @@ function showKindLegend(data) {
     return makeLegendEntry(background, name, kind === "truncated" ? share : `${share} self`);
   });
   const waiting = formatShare(profile.value(profile.whole.waiting));
-  const ofWaits = data.view.kind === "wall" && makeLegendEntry("var(--waiting)", "Waiting", waiting);
-  refill(element("legend"), ofWaits, ...entries);
+  const ofWaits = makeLegendEntry("var(--waiting)", "Waiting", waiting);
+  refill(element("legend"), data.view.kind === "wall" && ofWaits, ...entries);
 }
 
 /**

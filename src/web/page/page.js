@@ -100,8 +100,8 @@ class Page {
     const { selected } = chart;
     chart.layout = new Layout(this.tree.find(state.zoom), state.run, this.blend);
     if (grows && selected) chart.selected = this.#carryOver(selected);
-    if (chart.selected && !(chart.layout.size(chart.selected) && chart.layout.reaches(chart.selected)))
-      chart.selected = null;
+    const kept = chart.selected;
+    if (kept && !(chart.layout.size(kept) && chart.layout.reaches(kept))) chart.selected = null;
     if (grows || changed("search", "widths", "function", "panel")) this.#seek(grows, old);
     this.#showControls();
     if (this.panel === "who" && (filters || changed("panel"))) this.who.show(state);
@@ -170,7 +170,8 @@ class Page {
     const found = search?.describe(layout.zoomed) ?? "Not a regular expression";
     element("matched").textContent = this.#query && found;
     const count = this.#place < 0 ? 0 : (search?.matches.length ?? 0);
-    element("place").textContent = count ? [this.#place + 1, count].map(NUMBERS.format).join(" of ") : "";
+    const place = [this.#place + 1, count].map(NUMBERS.format).join(" of ");
+    element("place").textContent = count ? place : "";
     element("selection").hidden = !selected?.parent;
     element("selected-name").textContent = selected && data.frames[selected.frame].name;
   }

@@ -87,13 +87,14 @@ class Search {
     const count = this.chosen.reduce((sum, flag) => sum + flag, 0);
     if (!count) return "No match";
     const all = data.values((_, side) => this.over[side][0]);
-    const inside = data.values((_, side) =>
+    const inside = data.profiles.map((_, side) =>
       zoomed.reduce((sum, box) => sum + this.#weightAt(box, side, true), 0),
     );
-    const outside = all.map((value, side) => value - inside[side]);
+    const outside = data.values((_, side) => this.over[side][0] - inside[side]);
     const found = `${formatSides(all, data)} in ${formatCount(count, "function")}`;
     if (!outside.some(Boolean)) return found;
-    return `${found}, ${inside.some(Boolean) ? formatSides(outside, data) : "all"} outside the zoom`;
+    const part = inside.some(Boolean) ? formatSides(outside, data) : "all";
+    return `${found}, ${part} outside the zoom`;
   }
 
   /** Every box that matches, the widest first. They may be millions, so no box is kept. */

@@ -63,8 +63,8 @@ class Strip {
     event.preventDefault();
     const limit = this.#count + 1;
     const step = event.ctrlKey ? 1 : Math.ceil(this.#count / KEY_STEPS);
-    if (!this.data.range)
-      return this.#choose(sign > 0 ? { first: 1, end: 1 + step } : { first: limit - step, end: limit });
+    const start = sign > 0 ? 1 : limit - step;
+    if (!this.data.range) return this.#choose({ first: start, end: start + step });
     const { first, end } = this.data.range;
     const move = clamp(sign * step, event.shiftKey ? first + 1 - end : 1 - first, limit - end);
     this.#choose({ first: event.shiftKey ? first : first + move, end: end + move });
