@@ -1,6 +1,7 @@
 """What the filters and the panels must do. Their figures are held to cpquery's."""
 
-from flamegraph_driver import Json, Page, cpquery, expect, expect_in
+from benchmarks.page.chromium import Json
+from flamegraph_driver import Page, cpquery, expect, expect_in
 
 
 def table(page: Page, name: str) -> list[tuple[str, list[float]]]:
