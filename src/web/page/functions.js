@@ -21,6 +21,15 @@ function shortenName(name) {
 }
 
 /**
+ * A file's folder is faint, as most lines repeat it.
+ * @param {string} place
+ */
+function makePlace(place) {
+  const cut = place.lastIndexOf("/") + 1;
+  return make("span", place.slice(0, cut), make("span.file", place.slice(cut)));
+}
+
+/**
  * What ranks a figure: its value or, in a comparison, the size of its change.
  * @param {number[]} values
  */
@@ -184,7 +193,7 @@ class FunctionsPanel {
       if (values[0] !== values[1]) cell.className = values[1] > values[0] ? "grew" : "shrank";
       return having(cell, { title: formatSides(values, data) });
     });
-    if (frame === undefined) return make("tr", ...figures, make("td.place", name));
+    if (frame === undefined) return make("tr", ...figures, make("td.place", makePlace(name)));
     const { id, dso, kind } = data.frames[frame];
     const choose = () => this.go({ function: id });
     const where = kind === "inlined" ? "inlined" : dso;
