@@ -61,6 +61,7 @@ static void report_push(const struct job *job, const char *path, const struct pu
 // A database that cannot be stored does not keep the others from it.
 static bool run_push(struct job *job, struct error *err)
 {
+    signal(SIGPIPE, SIG_IGN); // libcurl does so for each transfer, but here two run at once
     for (char **path = job->arguments.operands; *path; path++) {
         struct push_outcome outcome;
         bool ok = fleet_push(&job->server, *path, &outcome, err);
@@ -88,8 +89,9 @@ static bool run_pull(struct job *job, struct error *err)
     if (!fleet_pull(&job->server, &arguments->filters, arguments->output, arguments->replace,
                     &outcome, err))
         return false;
-    struct cell cells[] = {integer_cell(outcome.recordings), integer_cell(outcome.samples),
-                           integer_cell(outcome.stacks)};
+    struct cell cells[] = {integer_cell((int64_t)outcome.recordings),
+                           integer_cell((int64_t)outcome.samples),
+                           integer_cell((int64_t)outcome.stacks)};
     struct result result = {.columns = "recordings, samples, stacks", .width = COUNT_OF(cells)};
     bool ok = arguments->quiet ||
               (result_add(&result, cells, err) &&

@@ -141,10 +141,10 @@ static void make_name_keys(struct keyed_tree *keyed, struct text *content)
 static void put_place(struct text *rows, const struct frame *frame)
 {
     put_string(rows, frame->file);
-    put_number(rows, frame->line, 8);
-    put_number(rows, frame->ip, 8);
-    put_number(rows, frame->inlined_into != 0, 1);
-    put_number(rows, frame->in_kernel, 1);
+    put_unsigned(rows, frame->line, 8);
+    put_unsigned(rows, frame->ip, 8);
+    put_unsigned(rows, frame->inlined_into != 0, 1);
+    put_unsigned(rows, frame->in_kernel, 1);
 }
 
 bool keyed_tree_make_keys(struct keyed_tree *keyed, struct error *err)
@@ -182,8 +182,8 @@ void put_stack(struct text *rows, const struct keyed_tree *keyed, uint32_t stack
     for (uint32_t path = path_of_stack(stack); path != ROOT_PATH; path = nodes[path].parent)
         depth++;
     put_key(rows, keyed_tree_stack_key(keyed, stack));
-    put_number(rows, day, 2);
-    put_number(rows, stack % 2 == 0, 1);
+    put_unsigned(rows, day, 2);
+    put_unsigned(rows, stack % 2 == 0, 1);
     put_length(rows, depth);
     if (!text_reserve(rows, depth * sizeof(struct content_key)))
         return;
@@ -206,16 +206,16 @@ void put_frame(struct text *rows, const struct keyed_tree *keyed, uint32_t frame
                             info->kind,      info->stable_name, info->code};
     int64_t numbers[] = {symbol->start, symbol->end, symbol->binding, symbol->entry_offset};
     put_key(rows, keyed->frame_keys.items[frame]);
-    put_number(rows, day, 2);
+    put_unsigned(rows, day, 2);
     put_key(rows, dso->key);
     for (size_t i = 0; i < COUNT_OF(of_dso); i++)
         put_string(rows, of_dso[i]);
-    put_number(rows, info->verified, 1);
+    put_unsigned(rows, info->verified, 1);
     put_key(rows, function->key);
     put_string(rows, symbol->name);
     put_string(rows, symbol->kind);
     put_string(rows, symbol->linkage_name);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        put_number(rows, numbers[i], 8);
+        put_unsigned(rows, numbers[i], 8);
     put_place(rows, place);
 }

@@ -117,7 +117,7 @@ bool local_sums_count(struct local_sums *sums, struct keyed_tree *keyed, struct 
     struct rows rows = source_rows(
         source, err,
         "SELECT id, name || coalesce(' #' || nullif(row_number() OVER (PARTITION BY name, "
-        "recording_id ORDER BY position), 1), ''), unit FROM selected_events JOIN event_info "
+        "unit ORDER BY position), 1), ''), unit FROM selected_events JOIN event_info "
         "USING (id) WHERE samples > 0 ORDER BY position, id");
     while (rows_next(&rows)) {
         struct local_event event = {string_pool_intern(&sums->strings, rows_text(&rows, 1)),

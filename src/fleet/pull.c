@@ -140,7 +140,9 @@ static bool fetch_sums(struct pull *pull, struct error *err)
     vector_each (event, &pull->events.list)
         if (event->cost.samples || event->cost.period)
             return server_fail_incomplete(choice->server, ALL_SUMS, err);
-    return true;
+    return pull->sums.list.count ||
+           FAIL(err, ERROR_INPUT, "%s: the selected processes have no samples of that event",
+                choice->server->url);
 }
 
 static bool write_tree(struct pull *pull, struct pull_outcome *outcome, struct error *err)

@@ -14,8 +14,19 @@ enum {
     BATCH_BYTES = 32 << 20, // of stacks in one insert
 };
 
+// The sums go over a connection of their own, while the stacks are sought and written.
+struct side_insert {
+    struct server server;
+    struct workers *workers;
+    struct task task;
+    const struct text *rows;
+    bool ok;
+    struct error error;
+};
+
 struct push {
     struct server *server;
+    struct side_insert *sums;
     struct push_outcome *outcome;
     struct push_rows rows;
     struct statements parts;
@@ -93,16 +104,35 @@ static bool write_stacks(struct push *push, struct error *err)
     return ok;
 }
 
+static void write_sums(void *argument)
+{
+    struct side_insert *insert = argument;
+    insert->server.may_recover = false;
+    insert->ok = server_insert(&insert->server, "sums", insert->rows, &insert->error);
+}
+
 // Frames go before their stacks, so that a stack that is known is whole.
 static bool write_content(struct push *push, bool trusts_stacks, struct error *err)
 {
+    struct side_insert *sums = push->sums;
+    sums->rows = &push->rows.sums;
+    task_start(&sums->task, sums->workers, write_sums, sums);
     const char *sql = STATEMENT(&push->parts, fleet_known_stacks_sql,
                                 {"day", part_day(&push->parts, push->rows.day)});
     memset(push->is_known, 0, push->stacks.count);
-    return (!trusts_stacks || server_select(push->server, sql, &push->keys,
-                                            ROW_READER("k", note_known, push), err)) &&
-           write_frames(push, err) && write_stacks(push, err) &&
-           server_insert(push->server, "sums", &push->rows.sums, err);
+    bool ok = (!trusts_stacks || server_select(push->server, sql, &push->keys,
+                                               ROW_READER("k", note_known, push), err)) &&
+              write_frames(push, err) && write_stacks(push, err);
+    if (!ok) {
+        task_abandon(&sums->task);
+        return false;
+    }
+    task_wait(&sums->task);
+    if (!sums->ok) {
+        *err = sums->error;
+        push->server->may_recover = sums->server.may_recover;
+    }
+    return sums->ok;
 }
 
 static bool ask_if_stored(struct push *push, uint64_t kept_from, struct single_row *counts,
@@ -166,9 +196,9 @@ static bool push_recording(struct push *push, struct error *err)
     return ok;
 }
 
-static bool push_recordings(struct server *server, const struct keyed_tree *keyed,
-                            const struct local_sums *sums, struct push_outcome *outcome,
-                            struct error *err)
+static bool push_recordings(struct server *server, struct side_insert *side,
+                            const struct keyed_tree *keyed, const struct local_sums *sums,
+                            struct push_outcome *outcome, struct error *err)
 {
     static const struct sort_pair none;
     const struct sort_pair *at = sums->by_recording.count ? sums->by_recording.items : &none;
@@ -176,6 +206,7 @@ static bool push_recordings(struct server *server, const struct keyed_tree *keye
     size_t expired = 0, count = keyed->recordings.list.count;
     for (size_t id = 1; id <= count; id++) {
         struct push push = {.server = server,
+                            .sums = side,
                             .outcome = outcome,
                             .rows = {.keyed = keyed, .local = sums, .id = (int64_t)id, .first = at},
                             .keys.width = KEY_WORDS};
@@ -198,6 +229,7 @@ bool fleet_push(struct server *server, const char *path, struct push_outcome *ou
     struct store store;
     struct keyed_tree keyed = {0};
     struct local_sums sums = {0};
+    struct side_insert side = {0};
     bool has_only_sums;
     *outcome = (struct push_outcome){0};
     bool ok = store_open(&store, path, err) && store_has_only_sums(&store, &has_only_sums, err) &&
@@ -208,7 +240,12 @@ bool fleet_push(struct server *server, const char *path, struct push_outcome *ou
                     path)) &&
               keyed_tree_read(&keyed, &store, err) && local_sums_count(&sums, &keyed, err) &&
               keyed_tree_make_keys(&keyed, err) &&
-              push_recordings(server, &keyed, &sums, outcome, err);
+              server_open(&side.server, &server->options, err) &&
+              (side.workers = workers_create(2, err)) &&
+              push_recordings(server, &side, &keyed, &sums, outcome, err);
+    if (side.workers)
+        workers_destroy(side.workers);
+    server_close(&side.server);
     local_sums_deinit(&sums);
     keyed_tree_deinit(&keyed);
     store_close(&store);

@@ -25,13 +25,13 @@ static void put_sum(struct text *out, const struct push_rows *rows, const struct
 {
     const struct local_event *event = &rows->local->events.items[sum->event];
     put_key(out, rows->content);
-    put_number(out, rows->day, 2);
+    put_unsigned(out, rows->day, 2);
     put_key(out, keyed_tree_stack_key(rows->keyed, sum->stack));
     put_string(out, event->name);
     put_string(out, event->unit);
     put_string(out, sum->process);
-    put_number(out, sum->cost.samples, 8);
-    put_number(out, sum->cost.period, 8);
+    put_unsigned(out, sum->cost.samples, 8);
+    put_unsigned(out, sum->cost.period, 8);
 }
 
 // The rows' hashes are added, so that a merged database gives the key that its part gave.
@@ -39,7 +39,11 @@ static void make_sums(struct push_rows *rows)
 {
     struct text *out = &rows->sums;
     uint64_t total[KEY_WORDS] = {0};
+    VECTOR(struct sort_pair) by_key = {0}; // the table's order, which spares the server a sort
     for (const struct sort_pair *pair = rows->first; pair < rows->end; pair++) {
+        struct content_key stack = keyed_tree_stack_key(rows->keyed, sum_at(rows, pair)->stack);
+        out->failed |=
+            !vector_push(&by_key, (struct sort_pair){be64toh(stack.words[0]), pair->value});
         put_sum(out, rows, sum_at(rows, pair));
         struct content_key key = key_of_bytes(text_string(out), out->length);
         for (size_t i = 0; i < KEY_WORDS; i++)
@@ -47,13 +51,15 @@ static void make_sums(struct push_rows *rows)
         text_clear(out);
     }
     put_string(out, rows->fingerprint);
-    put_number(out, rows->day, 2);
+    put_unsigned(out, rows->day, 2);
     for (size_t i = 0; i < KEY_WORDS; i++)
-        put_number(out, total[i], 8);
+        put_unsigned(out, total[i], 8);
     rows->content = key_of_bytes(text_string(out), out->length);
     text_clear(out);
-    for (const struct sort_pair *pair = rows->first; pair < rows->end; pair++)
+    out->failed |= !sort_pairs(by_key.items, by_key.count);
+    vector_each (pair, &by_key)
         put_sum(out, rows, sum_at(rows, pair));
+    vector_free(&by_key);
 }
 
 // Takes the items of `width` arrays over, which have one length.
@@ -76,7 +82,7 @@ static bool put_query(struct text *out, const char *layout, struct rows query)
             if (layout[column] == 's')
                 put_string(&arrays[column], rows_text(&query, column));
             else
-                put_number(&arrays[column], rows_integer(&query, column), 8);
+                put_unsigned(&arrays[column], rows_integer(&query, column), 8);
         }
     }
     put_arrays(out, arrays, strlen(layout), query.count);
@@ -105,7 +111,7 @@ static bool put_events(struct push_rows *rows, struct error *err)
         put_string(&arrays[0], event->name);
         put_string(&arrays[1], event->unit);
         for (size_t i = 0; i < COUNT_OF(numbers); i++)
-            put_number(&arrays[2 + i], numbers[i], 8);
+            put_unsigned(&arrays[2 + i], numbers[i], 8);
         ok = rows_finish(&rate);
     }
     put_arrays(&rows->recording, arrays, MOST_ARRAYS, count);
@@ -142,8 +148,8 @@ static void put_facts(struct push_rows *rows, const struct rows *facts)
     struct text *out = &rows->recording;
     put_key(out, rows->content);
     put_string(out, rows->fingerprint);
-    put_number(out, rows->day, 2);
-    put_number(out, rows->recorded_at, 4);
+    put_unsigned(out, rows->day, 2);
+    put_unsigned(out, rows->recorded_at, 4);
     for (int column = FIRST_TEXT; column < FIRST_NUMBER; column++)
         put_string(out, rows_text(facts, column));
     for (int column = FIRST_NUMBER; column < sqlite3_column_count(facts->statement); column++)

@@ -2,7 +2,7 @@
 
 #include <endian.h>
 
-void put_number(struct text *rows, uint64_t value, size_t size)
+void put_unsigned(struct text *rows, uint64_t value, size_t size)
 {
     uint64_t little = htole64(value);
     text_append(rows, &little, size);
@@ -11,8 +11,8 @@ void put_number(struct text *rows, uint64_t value, size_t size)
 void put_length(struct text *rows, uint64_t length)
 {
     for (; length > 0x7f; length >>= 7)
-        put_number(rows, length | 0x80, 1);
-    put_number(rows, length, 1);
+        put_unsigned(rows, length | 0x80, 1);
+    put_unsigned(rows, length, 1);
 }
 
 void put_string(struct text *rows, const char *string)
@@ -24,9 +24,9 @@ void put_string(struct text *rows, const char *string)
 
 void put_nullable(struct text *rows, bool is_present, int64_t value)
 {
-    put_number(rows, !is_present, 1);
+    put_unsigned(rows, !is_present, 1);
     if (is_present)
-        put_number(rows, value, sizeof value);
+        put_unsigned(rows, value, sizeof value);
 }
 
 // `strings` has room for the whole row, and so never moves.

@@ -8,7 +8,7 @@
 #include "fleet/content_key.h"
 #include "rows/rows.h"
 
-void put_number(struct text *rows, uint64_t value, size_t size);
+void put_unsigned(struct text *rows, uint64_t value, size_t size);
 void put_length(struct text *rows, uint64_t length);
 // NULL is stored as the empty string.
 void put_string(struct text *rows, const char *string);

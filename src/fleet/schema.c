@@ -132,10 +132,10 @@ static bool write_settings(const struct fleet_init *init, const struct fleet_set
                            uint64_t keep_days, struct error *err)
 {
     struct text row = {0};
-    put_number(&row, earlier->serial + 1, 8);
-    put_number(&row, SCHEMA_VERSION, 8);
-    put_number(&row, keep_days, 8);
-    put_number(&row, earlier->kept_from, 8);
+    put_unsigned(&row, earlier->serial + 1, 8);
+    put_unsigned(&row, SCHEMA_VERSION, 8);
+    put_unsigned(&row, keep_days, 8);
+    put_unsigned(&row, earlier->kept_from, 8);
     put_string(&row, init->cluster);
     bool ok = server_insert(init->server, "settings", &row, err);
     text_deinit(&row);

@@ -227,9 +227,9 @@ static void compress_rows(const struct text *rows, struct text *blocks)
         size_t packed_size = ZSTD_compress2(zstd, packed, capacity, rows->bytes + at, size);
         blocks->failed = ZSTD_isError(packed_size);
         text_append(blocks, (char[BLOCK_CHECKSUM_BYTES]){0}, BLOCK_CHECKSUM_BYTES);
-        put_number(blocks, BLOCK_IS_ZSTD, 1);
-        put_number(blocks, BLOCK_HEADER_BYTES + packed_size, 4);
-        put_number(blocks, size, 4);
+        put_unsigned(blocks, BLOCK_IS_ZSTD, 1);
+        put_unsigned(blocks, BLOCK_HEADER_BYTES + packed_size, 4);
+        put_unsigned(blocks, size, 4);
         text_append(blocks, packed, blocks->failed ? 0 : packed_size);
     }
     free(packed);

@@ -114,11 +114,14 @@ static bool make_result(struct trend *trend, struct result *result, struct error
         cost_add(&group->total, part->total);
     }
     vector_each (group, &trend->groups) {
-        struct cell cells[] = {
-            string_cell(group->value),          integer_cell(group->recordings),
-            integer_cell(group->whole.samples), integer_cell(group->whole.period),
-            integer_cell(group->self.samples),  integer_cell(group->self.period),
-            integer_cell(group->total.samples), integer_cell(group->total.period)};
+        struct cell cells[] = {string_cell(group->value),
+                               integer_cell((int64_t)group->recordings),
+                               integer_cell((int64_t)group->whole.samples),
+                               integer_cell((int64_t)group->whole.period),
+                               integer_cell((int64_t)group->self.samples),
+                               integer_cell((int64_t)group->self.period),
+                               integer_cell((int64_t)group->total.samples),
+                               integer_cell((int64_t)group->total.period)};
         result->width = COUNT_OF(cells);
         if (group->whole.samples && !result_add(result, cells, err))
             return false;
