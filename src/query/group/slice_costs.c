@@ -199,7 +199,9 @@ static bool count_rows(struct slice_costs *costs, struct error *err)
     struct stack_tree *stacks = &costs->stacks;
     struct counter counter = {
         .costs = costs,
-        .functions = {selection, key_named("function"), &stacks->series.texts},
+        .functions = {.selection = selection,
+                      .key = key_named("function"),
+                      .texts = &stacks->series.texts},
         .share_numbers.width = 3,
         .row_numbers.width = 2,
     };
