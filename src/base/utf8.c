@@ -33,6 +33,13 @@ bool utf8_is_valid(const char *bytes, size_t length)
     return valid;
 }
 
+// Embeddings, overrides and isolates, which make a terminal show text in another order.
+static bool turns_text_round(const unsigned char *s)
+{
+    return s[0] == 0xe2 && ((s[1] == 0x80 && s[2] >= 0xaa && s[2] <= 0xae) ||
+                            (s[1] == 0x81 && s[2] >= 0xa6 && s[2] <= 0xa9));
+}
+
 static void append_cleaned(struct text *text, const char *bytes, size_t length, bool for_terminal)
 {
     for (size_t at = 0, size; at < length; at += size) {
@@ -50,6 +57,8 @@ static void append_cleaned(struct text *text, const char *bytes, size_t length, 
             text_append_string(text, REPLACEMENT_CHARACTER);
         else if (for_terminal && (s[0] < 0x20 || s[0] == 0x7f || (s[0] == 0xc2 && s[1] < 0xa0)))
             text_format(text, "\\x%02x", s[size - 1]);
+        else if (for_terminal && turns_text_round(s))
+            text_format(text, "\\u20%02x", (s[1] & 1) << 6 | (s[2] & 0x3f));
         else
             text_append(text, s, size);
     }

@@ -33,6 +33,9 @@ static void printable_text_has_no_control_characters(void **state)
     struct text text = {0};
     text_append_printable(&text, "a\033[2J\n\xc2\x9b\x9b é");
     assert_string_equal(text_string(&text), "a\\x1b[2J\\x0a\\x9b" BAD " é");
+    text_clear(&text);
+    text_append_printable(&text, "\xe2\x80\xae\xe2\x80\xac\xe2\x81\xa6\xe2\x81\xa9\xe2\x80\xa6");
+    assert_string_equal(text_string(&text), "\\u202e\\u202c\\u2066\\u2069\xe2\x80\xa6");
     text_deinit(&text);
 }
 

@@ -40,7 +40,7 @@ static enum name_match label_matches(const char *typed, const char *label, struc
     if (strcmp(typed, label) == 0)
         return MATCH_EXACT;
     text_clear(form);
-    if (strstr(typed, "\\x")) {
+    if (strchr(typed, '\\')) {
         text_append_printable(form, label);
         if (strcmp(typed, text_string(form)) == 0)
             return MATCH_EXACT;
