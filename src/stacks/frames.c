@@ -6,7 +6,8 @@
 bool frames_init(struct frames *frames, struct error *err)
 {
     frames->cache = allocate_cache(PLACE_CACHE_SETS * sizeof *frames->cache, &frames->cache_memory);
-    return (frames->cache && vector_push(&frames->all, (struct frame){0})) || fail_no_memory(err);
+    frames->functions = allocate_array(KNOWN_FUNCTIONS, sizeof *frames->functions);
+    return (frames->cache && frames->functions && vector_push(&frames->all, (struct frame){0})) || fail_no_memory(err);
 }
 
 void frames_deinit(struct frames *frames)
@@ -20,7 +21,9 @@ void frames_deinit(struct frames *frames)
 void frames_drop_cache(struct frames *frames)
 {
     free(frames->cache_memory);
+    free(frames->functions);
     frames->cache_memory = frames->cache = NULL;
+    frames->functions = NULL;
 }
 
 static uint32_t intern(struct frames *frames, struct frame frame, struct error *err)
@@ -138,25 +141,51 @@ static const struct place *keep(struct place_slot slot, uint64_t address, struct
     return &slot.set->ways[0];
 }
 
+static bool wants_source(const struct frames *frames)
+{
+    return frames->settings->lines || frames->settings->inline_frames;
+}
+
+// Its frame is 0 on failure.
+static struct place describe(struct frames *frames, struct code_address code,
+                             const struct location *location, struct error *err)
+{
+    struct place place = {0};
+    if (!name_location(frames, location, &place, err))
+        return place;
+    place.is_entry_stub = mode_is_kernel(code.mode) && landmark_at(location) == LANDMARK_ENTRY_STUB;
+    struct frame frame = {.ip = location->dso ? 0 : code.address,
+                          .symbol_id = place.symbol_id,
+                          .in_kernel = mode_is_kernel(code.mode)};
+    if (location->dso && wants_source(frames))
+        place.frame = add_source_frames(frames, location, frame, err);
+    else
+        place.frame = intern(frames, frame, err);
+    return place;
+}
+
 // Its frame is 0 on failure.
 static struct place look_up(struct frames *frames, struct actor actor, struct code_address code,
                             struct error *err)
 {
     struct location location;
-    struct place place = {0};
-    if (!code_address_locate(frames->machines, actor, code, &location, err) ||
-        !name_location(frames, &location, &place, err))
-        return place;
+    if (!code_address_locate(frames->machines, actor, code, &location, err))
+        return (struct place){0};
+    if (!location.symbol || wants_source(frames))
+        return describe(frames, code, &location, err);
 
-    place.is_entry_stub =
-        mode_is_kernel(code.mode) && landmark_at(&location) == LANDMARK_ENTRY_STUB;
-    struct frame frame = {.ip = location.dso ? 0 : code.address,
-                          .symbol_id = place.symbol_id,
-                          .in_kernel = mode_is_kernel(code.mode)};
-    if (location.dso && (frames->settings->lines || frames->settings->inline_frames))
-        place.frame = add_source_frames(frames, &location, frame, err);
-    else
-        place.frame = intern(frames, frame, err);
+    // Most new addresses lie in a function that has been met, and differ only in their offset.
+    uintptr_t symbol = (uintptr_t)location.symbol;
+    uint32_t tag = 2 * location.dso->index + mode_is_kernel(code.mode);
+    struct place *function = &frames->functions[hash_integer(symbol) % KNOWN_FUNCTIONS];
+    if (!function->frame || function->address != symbol || function->cache_tag != tag) {
+        *function = describe(frames, code, &location, err);
+        function->address = symbol;
+        function->cache_tag = tag;
+    }
+    struct place place = *function;
+    place.symbol_offset = (location.address - location.symbol->start) & INT64_MAX;
+    place.is_uncertain = location.is_uncertain;
     return place;
 }
 

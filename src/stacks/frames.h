@@ -26,6 +26,7 @@ struct place {
 enum {
     WORDS_PER_BRANCH = 3, // from, to, flags
     PLACE_CACHE_SETS = 1 << 15,
+    KNOWN_FUNCTIONS = 1 << 13,
 };
 
 struct place_set {
@@ -51,6 +52,7 @@ struct frames {
     struct source_frame jit_source; // the last line found in a jitdump
     struct place_set *cache;
     void *cache_memory;
+    struct place *functions; // by symbol, for its next address; the tag tells the DSO and mode
 };
 
 // Set the first five fields before, and leave the rest zero. Deinit it after a failure too.

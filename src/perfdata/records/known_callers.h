@@ -9,8 +9,8 @@
 #include "perfdata/record.h"
 
 enum {
-    KNOWN_CALLERS_WORDS = 1 << 20,
-    MOST_KNOWN_CALLERS = 1 << 16,
+    KNOWN_CALLERS_WORDS = 1 << 21,
+    MOST_KNOWN_CALLERS = 1 << 17,
 };
 
 struct known_callers {
