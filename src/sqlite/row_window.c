@@ -49,7 +49,8 @@ bool row_window_add(struct row_window *window, const int64_t *row, bool *late, s
     *late = row[0] <= 0 || id < window->first_id;
     if (*late)
         return true;
-    if (!window->rows && !(window->rows = allocate_array(WINDOW_ROWS, row_size)))
+    size_t size = WINDOW_ROWS * row_size;
+    if (!window->rows && !(window->rows = prefer_huge_pages(calloc(size, 1), size)))
         return fail_no_memory(err);
     if (id - window->first_id >= WINDOW_ROWS &&
         !move_to(window, id - id % STEP_ROWS + STEP_ROWS - WINDOW_ROWS, err))

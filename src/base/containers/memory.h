@@ -11,8 +11,8 @@ enum {
 // which may be NULL.
 void *prefer_huge_pages(void *block, size_t size);
 
-// calloc, with that preference.
+// calloc, with that preference, for an array of which most will be written.
 void *allocate_array(size_t count, size_t item_size);
 
-// Zeros that start on a cache line, or NULL. *block is what to free.
+// Zeros that start on a huge page, or NULL. *block is what to free.
 void *allocate_cache(size_t size, void **block);

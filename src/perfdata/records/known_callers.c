@@ -63,7 +63,8 @@ static bool give_number(struct known_callers *known, struct record *record)
         forget_all(known);
         slot = NULL;
     }
-    if (!known->words && !(known->words = malloc(KNOWN_CALLERS_WORDS * sizeof *known->words)))
+    size_t room = KNOWN_CALLERS_WORDS * sizeof *known->words;
+    if (!known->words && !(known->words = prefer_huge_pages(malloc(room), room)))
         return false;
     known->words[known->word_count] = shape;
     size_t start = known->word_count + 1;

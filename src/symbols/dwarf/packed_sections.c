@@ -74,7 +74,7 @@ static void release_packed_pages(const struct packed_section *s)
 static void unpack_section(void *argument)
 {
     struct packed_section *s = argument;
-    s->bytes = allocate_array(s->size + 1, 1);
+    s->bytes = prefer_huge_pages(calloc(s->size + 1, 1), s->size);
     s->code = !s->bytes ? ENOMEM : s->is_zstd ? unpack_zstd(s) : unpack_zlib(s);
     release_packed_pages(s);
 }
