@@ -7,7 +7,8 @@ bool frames_init(struct frames *frames, struct error *err)
 {
     frames->cache = allocate_cache(PLACE_CACHE_SETS * sizeof *frames->cache, &frames->cache_memory);
     frames->functions = allocate_array(KNOWN_FUNCTIONS, sizeof *frames->functions);
-    return (frames->cache && frames->functions && vector_push(&frames->all, (struct frame){0})) || fail_no_memory(err);
+    return (frames->cache && frames->functions && vector_push(&frames->all, (struct frame){0})) ||
+           fail_no_memory(err);
 }
 
 void frames_deinit(struct frames *frames)

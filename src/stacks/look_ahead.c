@@ -5,6 +5,7 @@ enum {
     RECORD_LEAD = 24,
     CACHES_LEAD = 16,
     OUTCOME_LEAD = 8,
+    CALLERS_LEAD = 2,
 };
 
 enum {
@@ -27,16 +28,36 @@ static void fetch_cache_entries(const struct stacks *stacks, const struct record
         prefetch(frames_cache_slot(stacks->frames, actor, own).set);
 }
 
+static bool seems_cached(const struct stacks *stacks, const struct record *record)
+{
+    const struct chain_set *set = chain_cache_set(&stacks->cache, record);
+    uint64_t number = record->sample.callers_number;
+    return set && (set->ways[0].key.callers_number == number) |
+                      (set->ways[1].key.callers_number == number);
+}
+
 static void fetch_stack(const struct stacks *stacks, const struct record *record)
 {
     const struct sample *sample = &record->sample;
-    const struct chain_set *set = chain_cache_set(&stacks->cache, record);
-    if (!set || ((set->ways[0].key.callers_number != sample->callers_number) &
-                 (set->ways[1].key.callers_number != sample->callers_number)))
+    if (!seems_cached(stacks, record))
         fetch_range(sample->chain.bytes, sample->chain.count * sizeof(uint64_t));
     if (sample->extras)
         fetch_range(sample->extras->user_stack.at,
                     min_u64(cursor_left(&sample->extras->user_stack), STACK_BYTES_FETCHED));
+}
+
+// The chain starts with a marker and the ip.
+static void fetch_places(const struct stacks *stacks, const struct record *record)
+{
+    struct machine *host = stacks->frames->machines->host;
+    const struct thread *thread = thread_find(&host->threads, record->tid);
+    uint32_t user_version = thread ? thread->space->version : 0;
+    for (size_t i = 2; i < record->sample.chain.count; i++) {
+        struct code_address code = {.address = words_at(record->sample.chain, i),
+                                    .is_return = true};
+        uint32_t version = code.address > INT64_MAX ? host->kernel_version : user_version;
+        prefetch(place_slot_in(stacks->frames, version, code).set);
+    }
 }
 
 void look_ahead(const struct stacks *stacks, const struct record *records, size_t count)
@@ -47,4 +68,7 @@ void look_ahead(const struct stacks *stacks, const struct record *records, size_
         fetch_cache_entries(stacks, &records[CACHES_LEAD]);
     if (count > OUTCOME_LEAD && records[OUTCOME_LEAD].type == RECORD_SAMPLE)
         fetch_stack(stacks, &records[OUTCOME_LEAD]);
+    if (count > CALLERS_LEAD && records[CALLERS_LEAD].type == RECORD_SAMPLE &&
+        !seems_cached(stacks, &records[CALLERS_LEAD]))
+        fetch_places(stacks, &records[CALLERS_LEAD]);
 }

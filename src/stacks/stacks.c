@@ -41,7 +41,8 @@ static bool resolve_chain(struct stacks *stacks, const struct record *record, st
         return fail_no_memory(err);
     stacks->path.count = 1;
     stacks->uncertain_callers = 0;
-    for (size_t i = 0; i < count; i++)
+    // look_ahead has asked for those of a recorded chain.
+    for (size_t i = 0; record->sample.extras && i < count; i++)
         prefetch(frames_cache_slot(frames, actor, stacks->chain.addresses.items[i]).set);
     while (count--) {
         struct code_address code = stacks->chain.addresses.items[count];
