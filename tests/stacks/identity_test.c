@@ -64,12 +64,27 @@ static void callers_share_a_number_only_if_their_words_are_equal(void **state)
     struct known_callers known = {0};
     uint64_t last = number_of(&known, words, 4);
     assert_int_equal(number_of(&known, other_leaf, 4), last);
-    for (size_t i = 0; i < KNOWN_CALLERS_WORDS; i++) { // the memory fills, and no number recurs
+    for (size_t i = 0; i < KNOWN_CALLERS_CODES; i++) { // the memory fills, and no number recurs
         uint64_t next = i % 3 == 0   ? number_of(&known, other_caller, 4)
                         : i % 3 == 1 ? number_of(&known, words, 4)
                                      : number_of(&known, words, 3);
         assert_true(next > last);
         last = next;
+    }
+    known_callers_deinit(&known);
+}
+
+static void callers_that_differ_in_any_bit_are_told_apart(void **state)
+{
+    (void)state;
+    struct known_callers known = {0};
+    for (size_t bit = 0; bit < 128; bit++) {
+        uint64_t words[] = {PERF_CONTEXT_USER, 0x10, 0, 0};
+        uint64_t plain = number_of(&known, words, 4);
+        words[2 + bit / 64] ^= (uint64_t)1 << bit % 64;
+        uint64_t changed = number_of(&known, words, 4);
+        assert_int_not_equal(changed, plain);
+        assert_int_equal(number_of(&known, words, 4), changed);
     }
     known_callers_deinit(&known);
 }
@@ -97,6 +112,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_with_one_hash_get_their_own_nodes),
         cmocka_unit_test(callers_share_a_number_only_if_their_words_are_equal),
+        cmocka_unit_test(callers_that_differ_in_any_bit_are_told_apart),
         cmocka_unit_test(a_chain_with_a_link_serves_only_its_own_leaf),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

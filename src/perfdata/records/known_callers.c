@@ -6,10 +6,16 @@
 #include <linux/perf_event.h>
 #include <stdlib.h>
 
-// How many records before its turn a sample's entry in the table is fetched, and then its words.
+// How many records before its turn a sample's entry in the table is fetched, and then its codes.
 enum {
     ENTRY_LEAD = 16,
-    WORDS_LEAD = 8,
+    CODES_LEAD = 8,
+};
+
+enum {
+    MOST_CODES_FOR_A_WORD = 3,
+    CODES_IN_A_LINE = CACHE_LINE / sizeof(uint32_t),
+    NEW_HIGH_HALF = 0, // a code
 };
 
 static struct words callers_of(const struct record *record)
@@ -37,52 +43,66 @@ static bool has_chain(const struct record *record)
     return record->type == RECORD_SAMPLE && record->sample.chain.count;
 }
 
-static void forget_all(struct known_callers *known)
+// Neighbours in a chain mostly share their high half, so a word's code is its low half, after
+// NEW_HIGH_HALF and the high one where needed. The counts come first, so that no chain's codes are
+// the start of another's. Returns how many there are.
+static size_t encode(const struct record *record, uint32_t *codes)
 {
-    known->forgotten_words += known->word_count;
-    known->word_count = known->by_hash.count = 0;
-    memset(known->by_hash.slots, 0, known->by_hash.capacity * sizeof *known->by_hash.slots);
+    struct words callers = callers_of(record);
+    uint32_t *out = codes, last_high = 0;
+    *out++ = (uint32_t)(2 * callers.count + (callers.count < record->sample.chain.count));
+    for (size_t i = 0; i < callers.count; i++) {
+        uint64_t word = words_at(callers, i);
+        if (UNLIKELY(word >> 32 != last_high || (uint32_t)word == NEW_HIGH_HALF)) {
+            *out++ = NEW_HIGH_HALF;
+            *out++ = last_high = (uint32_t)(word >> 32);
+        }
+        *out++ = (uint32_t)word;
+    }
+    return (size_t)(out - codes);
+}
+
+// A chain is at most two records long, so it fits in the empty memory.
+static bool make_room(struct known_callers *known, size_t word_count)
+{
+    if (known->code_count + 1 + MOST_CODES_FOR_A_WORD * word_count > KNOWN_CALLERS_CODES ||
+        known->by_hash.count == MOST_KNOWN_CALLERS) {
+        known->forgotten_codes += known->code_count;
+        known->code_count = known->by_hash.count = 0;
+        memset(known->by_hash.slots, 0, known->by_hash.capacity * sizeof *known->by_hash.slots);
+    }
+    size_t size = KNOWN_CALLERS_CODES * sizeof *known->codes;
+    if (!known->codes)
+        known->codes = prefer_huge_pages(malloc(size), size);
+    return known->codes;
 }
 
 static bool give_number(struct known_callers *known, struct record *record)
 {
     struct sample *sample = &record->sample;
-    struct words callers = callers_of(record);
-    size_t size = callers.count * sizeof(uint64_t);
-    uint64_t shape = pack_u32((uint32_t)sample->chain.count, (uint32_t)callers.count);
+    if (!make_room(known, sample->chain.count))
+        return false;
+    uint32_t *codes = known->codes + known->code_count;
+    size_t count = encode(record, codes);
     struct hash_slot *slot = hash_table_find(&known->by_hash, sample->callers_hash);
-    if (slot && known->words[slot->number - 1] == shape &&
-        memcmp(&known->words[slot->number], callers.bytes, size) == 0) {
-        sample->callers_number = known->forgotten_words + slot->number;
+    if (slot && memcmp(known->codes + slot->number - 1, codes, count * sizeof *codes) == 0) {
+        sample->callers_number = known->forgotten_codes + slot->number;
         return true;
     }
-
-    // A chain is at most two records long, so it fits in the empty memory.
-    if (known->word_count + 1 + callers.count > KNOWN_CALLERS_WORDS ||
-        known->by_hash.count == MOST_KNOWN_CALLERS) {
-        forget_all(known);
-        slot = NULL;
-    }
-    size_t room = KNOWN_CALLERS_WORDS * sizeof *known->words;
-    if (!known->words && !(known->words = prefer_huge_pages(malloc(room), room)))
-        return false;
-    known->words[known->word_count] = shape;
-    size_t start = known->word_count + 1;
-    memcpy(&known->words[start], callers.bytes, size);
-    known->word_count = start + callers.count;
-    sample->callers_number = known->forgotten_words + start;
+    size_t number = known->code_count + 1;
+    known->code_count += count;
+    sample->callers_number = known->forgotten_codes + number;
     if (slot) // other callers with the same hash give way
-        slot->number = start;
-    return slot || hash_table_add_number(&known->by_hash, sample->callers_hash, start);
+        slot->number = number;
+    return slot || hash_table_add_number(&known->by_hash, sample->callers_hash, number);
 }
 
-static void fetch_words(const struct known_callers *known, const struct sample *sample)
+static void fetch_codes(const struct known_callers *known, const struct sample *sample)
 {
-    size_t size = sample->chain.count * sizeof(uint64_t);
-    uint64_t start = hash_table_number(&known->by_hash, sample->callers_hash);
-    const char *kept = start ? (const char *)&known->words[start - 1] : NULL;
-    for (size_t at = 0; kept && at < size; at += CACHE_LINE)
-        prefetch(kept + at);
+    uint64_t number = hash_table_number(&known->by_hash, sample->callers_hash);
+    size_t end = min_u64(number + sample->chain.count + CODES_IN_A_LINE, known->code_count);
+    for (size_t at = number - 1; at < end; at += CODES_IN_A_LINE) // none if it is unknown
+        prefetch(&known->codes[at]);
 }
 
 bool known_callers_number(struct known_callers *known, struct record *records, size_t count)
@@ -90,8 +110,8 @@ bool known_callers_number(struct known_callers *known, struct record *records, s
     for (size_t i = 0; i < count; i++) {
         if (i + ENTRY_LEAD < count && has_chain(&records[i + ENTRY_LEAD]))
             prefetch(hash_table_home(&known->by_hash, records[i + ENTRY_LEAD].sample.callers_hash));
-        if (i + WORDS_LEAD < count && has_chain(&records[i + WORDS_LEAD]))
-            fetch_words(known, &records[i + WORDS_LEAD].sample);
+        if (i + CODES_LEAD < count && has_chain(&records[i + CODES_LEAD]))
+            fetch_codes(known, &records[i + CODES_LEAD].sample);
         if (has_chain(&records[i]) && !give_number(known, &records[i]))
             return false;
     }
@@ -100,7 +120,7 @@ bool known_callers_number(struct known_callers *known, struct record *records, s
 
 void known_callers_deinit(struct known_callers *known)
 {
-    free(known->words);
+    free(known->codes);
     hash_table_deinit(&known->by_hash);
     *known = (struct known_callers){0};
 }

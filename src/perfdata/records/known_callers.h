@@ -9,15 +9,15 @@
 #include "perfdata/record.h"
 
 enum {
-    KNOWN_CALLERS_WORDS = 1 << 21,
+    KNOWN_CALLERS_CODES = 1 << 21,
     MOST_KNOWN_CALLERS = 1 << 17,
 };
 
 struct known_callers {
-    uint64_t *words; // for each, its shape and then its words
-    size_t word_count;
-    struct hash_table by_hash; // where the words start
-    uint64_t forgotten_words;
+    uint32_t *codes; // of one chain after another
+    size_t code_count;
+    struct hash_table by_hash; // 1 + where a chain's codes start
+    uint64_t forgotten_codes;
 };
 
 void hash_callers(struct record *record);
