@@ -13,7 +13,7 @@ ROWS = ["deep", "wide", "jit", "forks", "dwarf"]
 
 
 def ordering_share(command: Command) -> float:
-    """Of one run's CPU time, the part on the first thread, which an unreaped process still shows."""
+    """The first thread's part of one run's CPU time, which an unreaped process still shows."""
     pathlib.Path(command.output).unlink(missing_ok=True)
     with subprocess.Popen(command.words, stderr=subprocess.DEVNULL) as process:
         os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
@@ -22,7 +22,7 @@ def ordering_share(command: Command) -> float:
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command.words)
-    return nanoseconds / 1e9 / (usage.ru_utime + usage.ru_stime)
+    return nanoseconds / 1e9 / float(usage.ru_utime + usage.ru_stime)
 
 
 def peers_for(data: str) -> dict[str, Command]:
