@@ -240,7 +240,7 @@ bool merged_recordings_add(struct merged_recordings *recordings, struct source *
         rows.failed = !add_recording(recordings, source, &rows);
     if (!rows_finish(&rows))
         return false;
-    if (!rows.count)
+    if (!rows.count || !recordings->list.items)
         return store_fail_damaged(source->store, "it has no recording", err);
     if (source->left_out)
         remark_on_duplicates(recordings, source);
