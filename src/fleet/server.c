@@ -169,15 +169,15 @@ static bool judge(struct exchange *exchange, CURLcode code, const char *detail)
     return server_fail_incomplete(server, "whole rows", exchange->err);
 }
 
-// The body has been set. `sql` is NULL if it is the body.
-static bool perform(struct server *server, const char *settings, const char *sql,
-                    struct row_reader *reader, struct error *err)
+// The body has been set.
+static bool perform(struct server *server, const char *parameters, struct row_reader *reader,
+                    struct error *err)
 {
     CURL *curl = server->curl;
     struct exchange exchange = {.server = server, .reader = reader, .err = err};
-    char *query = curl_easy_escape(curl, sql ? sql : "", 0), detail[CURL_ERROR_SIZE] = "";
-    struct text url = {.failed = !query};
-    text_format(&url, "%s?%s%s%s", server->url, settings, sql ? "&query=" : "", query ? query : "");
+    char detail[CURL_ERROR_SIZE] = "";
+    struct text url = {0};
+    text_format(&url, "%s?%s", server->url, parameters);
     // To wait for "100 Continue" costs a round trip.
     struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
     bool ok = (headers && !url.failed && !curl_easy_setopt(curl, CURLOPT_URL, url.bytes)) ||
@@ -192,7 +192,6 @@ static bool perform(struct server *server, const char *settings, const char *sql
         curl_easy_setopt(curl, CURLOPT_HTTPHEADER, NULL);
     }
     curl_slist_free_all(headers);
-    curl_free(query);
     text_deinit(&url);
     text_deinit(&exchange.kept);
     return ok;
@@ -209,7 +208,7 @@ bool server_execute(struct server *server, const char *sql, struct error *err)
     if (!sql)
         return fail_no_memory(err);
     set_body(server, sql, strlen(sql));
-    return perform(server, "default_format=RowBinary", NULL, NULL, err);
+    return perform(server, "default_format=RowBinary", NULL, err);
 }
 
 // ClickHouse's own framing, the only way to give an old server zstd, which takes a fraction of
@@ -241,30 +240,35 @@ bool server_insert(struct server *server, const char *table, const struct text *
 {
     if (!rows->length && !rows->failed)
         return true;
-    struct text sql = {0}, blocks = {0};
-    text_format(&sql, "INSERT INTO cpfleet.%s FORMAT RowBinary", table);
+    struct text parameters = {0}, blocks = {0};
+    text_format(&parameters, INSERT_SETTINGS "&query=INSERT+INTO+cpfleet.%s+FORMAT+RowBinary",
+                table);
     compress_rows(rows, &blocks);
     set_body(server, blocks.bytes, blocks.length);
-    bool ok = (!(sql.failed || blocks.failed) || fail_no_memory(err)) &&
-              perform(server, INSERT_SETTINGS, sql.bytes, NULL, err);
-    text_deinit(&sql);
+    bool ok = (!(parameters.failed || blocks.failed) || fail_no_memory(err)) &&
+              perform(server, parameters.bytes, NULL, err);
+    text_deinit(&parameters);
     text_deinit(&blocks);
     return ok;
 }
 
+// The query is a field of the form: an old server's limit of 16 kB on a URL is too little for the
+// name of a C++ function.
 static bool select_with_keys(struct server *server, const char *sql, const struct tuple_table *keys,
                              struct row_reader *reader, struct error *err)
 {
     if (!tuple_count(keys))
         return true;
     curl_mime *form = curl_mime_init(server->curl);
-    curl_mimepart *part = curl_mime_addpart(form);
-    bool failed = !part || curl_mime_name(part, "wanted") || curl_mime_filename(part, "wanted") ||
+    curl_mimepart *query = curl_mime_addpart(form), *part = curl_mime_addpart(form);
+    bool failed = !query || !part || curl_mime_name(query, "query") ||
+                  curl_mime_data(query, sql, CURL_ZERO_TERMINATED) ||
+                  curl_mime_name(part, "wanted") || curl_mime_filename(part, "wanted") ||
                   curl_mime_data(part, (const char *)keys->words.items,
                                  tuple_count(keys) * sizeof(struct content_key)) ||
                   curl_easy_setopt(server->curl, CURLOPT_MIMEPOST, form);
     bool ok = (!failed || fail_no_memory(err)) &&
-              perform(server, SELECT_SETTINGS KEYS_SETTINGS, sql, reader, err);
+              perform(server, SELECT_SETTINGS KEYS_SETTINGS, reader, err);
     curl_easy_setopt(server->curl, CURLOPT_MIMEPOST, NULL);
     curl_mime_free(form);
     return ok;
@@ -278,7 +282,7 @@ bool server_select(struct server *server, const char *sql, const struct tuple_ta
     if (!wanted)
         set_body(server, sql, strlen(sql));
     bool ok = wanted ? select_with_keys(server, sql, wanted, &reader, err)
-                     : perform(server, SELECT_SETTINGS, NULL, &reader, err);
+                     : perform(server, SELECT_SETTINGS, &reader, err);
     row_reader_deinit(&reader);
     return ok;
 }

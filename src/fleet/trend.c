@@ -80,8 +80,9 @@ static bool count_function(struct trend *trend, struct error *err)
 {
     struct choice *choice = &trend->choice;
     struct statements *sql = &choice->sql;
-    const char *name = trend->request->function, *literal = part_string(sql, name);
-    const char *exact = part_format(sql, "(function = %s OR linkage_name = %s)", literal, literal);
+    const char *name = trend->request->function;
+    const char *exact =
+        part_format(sql, "has([function, linkage_name], %s)", part_string(sql, name));
     const char *glob = part_glob(sql, "function", name, "");
     struct single_row found;
     if (!select_single_row(choice->server,

@@ -36,18 +36,17 @@ async function answer(parameters, type, body) {
     for (const [name, value] of parameters)
         if (!NO_SETTINGS.includes(name))
             await run(`SET ${name} = ${value}`);
-    const sql = parameters.get('query');
-    if (!sql)
-        return run(new TextDecoder().decode(body));
     if (parameters.has('decompress')) {
         fs.writeFileSync('rows', decompress(body));
-        return run(sql.replace('FORMAT', `FROM INFILE 'rows' FORMAT`));
+        return run(parameters.get('query').replace('FORMAT', `FROM INFILE 'rows' FORMAT`));
     }
+    if (!parameters.has('wanted_format'))
+        return run(new TextDecoder().decode(body));
     const form = await new Response(body, {headers: {'content-type': type}}).formData();
     fs.writeFileSync('rows', new Uint8Array(await new Response(form.get('wanted')).arrayBuffer()));
     await run(`CREATE OR REPLACE TEMPORARY TABLE wanted (${parameters.get('wanted_structure')})`);
     await run(`INSERT INTO wanted FROM INFILE 'rows' FORMAT ${parameters.get('wanted_format')}`);
-    return run(sql);
+    return run(String(form.get('query')));
 }
 
 let turn = Promise.resolve(); // requests share the session and the file of rows

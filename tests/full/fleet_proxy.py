@@ -54,7 +54,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         if fault == "unaware" and b"Whether a recording is stored" in body:
             return self.answer(200, bytes(16))
         if fault == "one-row":
-            self.path += "%20LIMIT%201"
+            body = body.replace(b"\r\n--", b" LIMIT 1\r\n--", 1)  # the form's first field ends
         status, reply = self.forward(body[:len(body) // 2] if fault == "kill-midway" else body)
         half = reply[:len(reply) // 2]
         if fault.startswith("kill"):

@@ -207,6 +207,20 @@ static void text_stays_text(void **state)
                     "has no cluster");
 }
 
+static void a_long_name_has_a_trend(void **state)
+{
+    struct scratch *scratch = *state;
+    fleet_rig_reset(scratch, "");
+    export_demo(scratch, "web1", "", "web1.db");
+    assert_string_equal(
+        scratch_run(scratch,
+                    "name=$(printf 'std::map<a, b>::%%.0s' $(seq 300))f && sqlite3 web1.db "
+                    "\"UPDATE symbols SET name = '$name' WHERE name = 'sift_down'\" && "
+                    "cpfleet push web1.db && "
+                    "cpfleet trend \"$name\" --format csv | cut -d, -f5,7"),
+        "self_samples,total_samples\n100,354\n");
+}
+
 static void old_recordings_expire_and_shared_stacks_stay(void **state)
 {
     struct scratch *scratch = *state;
@@ -308,6 +322,7 @@ int main(void)
         scratch_test(list_and_trend_select_and_group),
         scratch_test(reports_work_on_a_pull_or_say_why_not),
         scratch_test(text_stays_text),
+        scratch_test(a_long_name_has_a_trend),
         scratch_test(old_recordings_expire_and_shared_stacks_stay),
         scratch_test(the_recipes_run_and_one_node_serves),
         scratch_test(every_statement_runs_on_the_current_engine),
