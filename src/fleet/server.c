@@ -27,14 +27,6 @@ enum {
     "http_native_compression_disable_checksumming_on_decompress=1"
 #define KEYS_SETTINGS "&wanted_format=RowBinary&wanted_structure=key%20FixedString(16)"
 
-static bool has_part(CURLU *url, CURLUPart part)
-{
-    char *value = NULL;
-    bool is_there = curl_url_get(url, part, &value, 0) == CURLUE_OK;
-    curl_free(value);
-    return is_there;
-}
-
 // What is wrong with it is not quoted, as it may hold a password.
 static bool parse_url(struct server *server, struct error *err)
 {
@@ -45,12 +37,11 @@ static bool parse_url(struct server *server, struct error *err)
     CURLUcode code = curl_url_set(url, CURLUPART_URL, given, 0);
     if (strncasecmp(given, "http://", 7) != 0 && strncasecmp(given, "https://", 8) != 0)
         fault = "it does not start with http:// or https://";
-    else if (code)
-        fault = curl_url_strerror(code);
-    else if (has_part(url, CURLUPART_USER) || has_part(url, CURLUPART_PASSWORD) ||
-             has_part(url, CURLUPART_QUERY) || has_part(url, CURLUPART_FRAGMENT))
+    else if (strpbrk(given, "@?#")) // anywhere: a password with a slash would pass for a path
         fault =
             "it has credentials or parameters; use CPFLEET_USER and CPFLEET_PASSWORD, or .netrc";
+    else if (code)
+        fault = curl_url_strerror(code);
     else
         curl_url_get(url, CURLUPART_URL, &server->url, 0);
     curl_url_cleanup(url);

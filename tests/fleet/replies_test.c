@@ -156,6 +156,7 @@ static void wrong_usage_is_refused(void **state)
         {"list --server secret:8123", "does not start with http"},
         {"list --server 'http://secret host'", "the server's URL"},
         {"list --server http://me:secret@127.0.0.1:0", "has credentials"},
+        {"list --server http://127.0.0.1:0/secret@127.0.0.1:0", "has credentials"},
         {"list --server 'http://127.0.0.1:0/?password=secret'", "has credentials"},
         {"trend main --by pid --server http://127.0.0.1:0", "--by needs"},
     };
