@@ -17,11 +17,12 @@ enum {
     BLOCK_IS_ZSTD = 0x90,
 };
 
-// A shard that is down must be an error whatever the user's profile says, and an insert must have
-// reached its shards when it returns.
+// A shard that is down or a limit that is reached must be an error whatever the user's profile
+// says, and an insert must have reached its shards when it returns.
 #define SELECT_SETTINGS                                                            \
     "default_format=RowBinary&skip_unavailable_shards=0&enable_http_compression=1" \
-    "&http_zlib_compression_level=1"
+    "&http_zlib_compression_level=1&read_overflow_mode=throw"                      \
+    "&timeout_overflow_mode=throw&set_overflow_mode=throw&transfer_overflow_mode=throw"
 #define INSERT_SETTINGS                                                 \
     "insert_distributed_sync=1&skip_unavailable_shards=0&decompress=1&" \
     "http_native_compression_disable_checksumming_on_decompress=1"

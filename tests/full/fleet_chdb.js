@@ -35,7 +35,7 @@ function decompress(blocks) {
 async function answer(parameters, type, body) {
     for (const [name, value] of parameters)
         if (!NO_SETTINGS.includes(name))
-            await run(`SET ${name} = ${value}`);
+            await run(`SET ${name} = '${value}'`);
     if (parameters.has('decompress')) {
         fs.writeFileSync('rows', decompress(body));
         return run(parameters.get('query').replace('FORMAT', `FROM INFILE 'rows' FORMAT`));

@@ -138,6 +138,17 @@ static void lost_rows_are_an_error_until_pushed_again(void **state)
     }
 }
 
+static void a_limit_of_the_users_profile_is_an_error(void **state)
+{
+    struct scratch *scratch = *state;
+    start_with_one(scratch);
+    scratch_run(scratch, "cpfleet push web1.db");
+    assert_contains(
+        scratch_expect(scratch, 1, "CPFLEET_USER=capped cpfleet trend main --retries 0 --host web1")
+            .err,
+        "exceeded");
+}
+
 static void retries_are_bounded(void **state)
 {
     struct scratch *scratch = *state;
@@ -229,6 +240,7 @@ int main(void)
         scratch_test(pushes_at_once_count_once),
         scratch_test(a_reply_that_breaks_off_is_an_error),
         scratch_test(lost_rows_are_an_error_until_pushed_again),
+        scratch_test(a_limit_of_the_users_profile_is_an_error),
         scratch_test(retries_are_bounded),
         scratch_test(wrong_settings_name_their_cause),
         scratch_test(a_shard_that_is_down_is_an_error),
