@@ -6,10 +6,10 @@
 #include "web/packing.h"
 
 EMBED_FILE(page_markup, "src/web/page/flamegraph.html");
-EMBED_FILE(page_style, "src/web/page/flamegraph.css");
 
-// The scripts are joined into one module, in this order.
+// The styles are joined into one sheet, and the scripts into one module, in this order.
 // clang-format off
+#define EACH_STYLE(X) X(colours) X(controls) X(graphs) X(panel) X(overlays) X(narrow)
 #define EACH_SCRIPT(X) \
     X(dom) X(format) X(address) \
     X(unpack) X(profile) X(facets) X(data) X(tree) X(search) \
@@ -17,18 +17,25 @@ EMBED_FILE(page_style, "src/web/page/flamegraph.css");
     X(heading) X(strip) X(who) X(functions) X(missing) \
     X(page) X(controls)
 // clang-format on
+#define EMBED_STYLE(name) EMBED_FILE(page_##name##_style, "src/web/page/style/" #name ".css");
+#define LIST_STYLE(name) page_##name##_style,
 #define EMBED_SCRIPT(name) EMBED_FILE(page_##name##_script, "src/web/page/" #name ".js");
 #define LIST_SCRIPT(name) page_##name##_script,
 
+EACH_STYLE(EMBED_STYLE)
 EACH_SCRIPT(EMBED_SCRIPT)
 
 static const char parts_marker[] = "<!-- style, data and script -->";
 
 static void append_sources(struct text *page, const char *marker)
 {
+    const char *const styles[] = {EACH_STYLE(LIST_STYLE)};
     const char *const scripts[] = {EACH_SCRIPT(LIST_SCRIPT)};
     text_append(page, page_markup, marker - page_markup);
-    text_format(page, "<style>\n%s</style>\n<script type=\"module\">\n", page_style);
+    text_append_string(page, "<style>\n");
+    for (size_t i = 0; i < COUNT_OF(styles); i++)
+        text_format(page, "%s\n", styles[i]);
+    text_append_string(page, "</style>\n<script type=\"module\">\n");
     for (size_t i = 0; i < COUNT_OF(scripts); i++)
         text_format(page, "%s\n", scripts[i]);
     text_append_string(page, "</script>\n");
