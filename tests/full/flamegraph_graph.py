@@ -157,6 +157,13 @@ def hostile_names(page: Page) -> None:
     expect_in("Content Security Policy", page.evaluate("try { eval('0') } catch (e) { `${e}` }"))
 
 
+def inlined(page: Page) -> None:
+    page.start()
+    expect(page.boxes(2), "walk 10, io 20, run 30, walk 40")
+    expect(page.colours_at(2, [20, 45, 80]), ["user", "inlined", "user"])
+    expect_in("Inlined", page.text("#legend"))
+
+
 def empty(page: Page) -> None:
     page.start()
     page.press("ArrowUp", "ArrowLeft", "Enter", "b", "n", "f", "d", "r", "1", "2", "Escape")

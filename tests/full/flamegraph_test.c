@@ -181,6 +181,14 @@ static void a_function_has_its_lines(void **state)
     check_page(*state, "", "explorer.lines");
 }
 
+static void inlined_frames_have_their_colour(void **state)
+{
+    export_hundred_samples(*state);
+    scratch_run(*state, "sqlite3 out.db \"UPDATE symbol_kinds SET kind = 'inlined' WHERE id IN "
+                        "(SELECT id FROM symbols WHERE name = 'run')\"");
+    check_page(*state, "", "graph.inlined");
+}
+
 static size_t write_page(struct scratch *scratch, size_t size_goal)
 {
     struct selection selection;
@@ -261,6 +269,7 @@ int main(void)
         scratch_test(waits_are_split_over_time),
         scratch_test(hosts_and_labels_can_be_chosen),
         scratch_test(a_function_has_its_lines),
+        scratch_test(inlined_frames_have_their_colour),
         scratch_test(a_large_profile_keeps_time_coarsely),
         scratch_test(what_is_missing_is_told),
         scratch_test(firefox_shows_the_same),
