@@ -63,7 +63,7 @@ static void every_version_is_still_read(void **state)
 {
     scratch_run(*state, "demo=\"$PROJECT\"/fixtures/demo; "
                         "cpexport --symfs \"$demo\"/symfs \"$demo\"/perf.data new.db");
-    for (int version = 1; version < DATABASE_FORMAT_VERSION; version++) {
+    for (int version = 1; version <= DATABASE_FORMAT_VERSION; version++) {
         scratch_run(*state, "xzcat \"$PROJECT\"/fixtures/formats/version-%d.db.xz > old.db",
                     version);
         assert_int_equal(scratch_query_number(*state, "old.db", "PRAGMA user_version"), version);
