@@ -98,7 +98,7 @@ static void write_heading(struct writer *writer, const struct listed_instruction
                           struct heading heading)
 {
     struct heading *last = &writer->heading;
-    bool has_file = *heading.file;
+    bool has_file = heading.file && *heading.file;
     if (last->file ? heading.file == last->file && heading.line == last->line &&
                          heading.inlined == last->inlined
                    : !has_file)
