@@ -274,10 +274,12 @@ static bool add_frames(struct source_map *map, const struct source_scope *scope,
         frame.name = dwarf_diename(&entry);
         frame.name = frame.name ? frame.name : frame.linkage_name;
         if (!frame.name) {
-            report(map,
-                   "Inlined functions are missing, as their names are not in %s. If dwz has "
-                   "processed it, use dwz without --dwarf-5.",
-                   map->path);
+            bool is_explained = map->file.shared_path && !map->shared.dwarf;
+            if (!is_explained)
+                report(map,
+                       "Inlined functions are missing, as their names are not in %s. If dwz has "
+                       "processed it, use dwz without --dwarf-5.",
+                       map->path);
             return true;
         }
         if (!frame.linkage_name)
