@@ -41,6 +41,12 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
+    def limited(self, body: bytes) -> bytes:
+        """The query is the whole body, or the first field of a form."""
+        boundary = self.headers.get_boundary()
+        query_end = body.index(f"\r\n--{boundary}".encode()) if boundary else len(body)
+        return body[:query_end] + b" LIMIT 1" + body[query_end:]
+
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers["Content-Length"]))
         paths.append(self.path)
@@ -54,7 +60,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         if fault == "unaware" and b"Whether a recording is stored" in body:
             return self.answer(200, bytes(16))
         if fault == "one-row":
-            body = body.replace(b"\r\n--", b" LIMIT 1\r\n--", 1)  # the form's first field ends
+            body = self.limited(body)
         status, reply = self.forward(body[:len(body) // 2] if fault == "kill-midway" else body)
         half = reply[:len(reply) // 2]
         if fault.startswith("kill"):
