@@ -77,6 +77,7 @@ static const struct command_spec command = {
              "  perf record -g ./program && cpexport perf.data out.db && cpquery out.db top\n",
     .options = option_specs,
     .option_count = COUNT_OF(option_specs),
+    .abbreviations = (const struct abbreviation[]){{"l", "lines"}, {0}},
 };
 
 struct request {

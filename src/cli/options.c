@@ -66,6 +66,19 @@ static const struct option_spec *option_of_code(const struct command_spec *comma
     return NULL;
 }
 
+// getopt takes an exact name before any that it is a prefix of.
+static void add_abbreviations(const struct abbreviation *each, struct option *all,
+                              struct option *end)
+{
+    for (; each->prefix && end < all + MOST_OPTIONS; each++) {
+        const struct option *meant = all;
+        while (meant < end && strcmp(meant->name, each->name) != 0)
+            meant++;
+        *end = *meant;
+        end++->name = each->prefix;
+    }
+}
+
 static int next_code(const struct command_spec *command, int argc, char **argv)
 {
     struct option long_options[MOST_OPTIONS + 1] = {0}, *next_long = long_options;
@@ -81,6 +94,8 @@ static int next_code(const struct command_spec *command, int argc, char **argv)
         if (option->letter && option->value)
             *next_letter++ = ':';
     }
+    if (command->abbreviations)
+        add_abbreviations(command->abbreviations, long_options, next_long);
     return getopt_long(argc, argv, letters, long_options, NULL);
 }
 

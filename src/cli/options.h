@@ -16,6 +16,11 @@ struct option_spec {
     const char *help;
 };
 
+// A prefix that keeps meaning one option, though the names of others start with it too.
+struct abbreviation {
+    const char *prefix, *name;
+};
+
 struct command_spec {
     const char *name;
     const char *usage;            // the help's text at its start
@@ -26,6 +31,7 @@ struct command_spec {
     const char *notes; // its text after the options
     const struct option_spec *options;
     size_t option_count;
+    const struct abbreviation *abbreviations; // optional; ends with zeros
 };
 
 // The id of the next option, with its value in *value; 0 after the last, when the operands are at

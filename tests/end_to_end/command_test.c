@@ -114,6 +114,24 @@ static void the_version_is_the_librarys(void **state)
                         "cpexport " CPEXPORT_VERSION "\ncpquery " CPEXPORT_VERSION "\n");
 }
 
+static void a_prefix_keeps_its_option_when_others_share_it(void **state)
+{
+    scratch_run(*state, "cpexport --l " DEMO " out.db");
+    assert_int_equal(scratch_query_number(*state, "out.db", "SELECT has_lines FROM recordings"), 1);
+    const char *cases[][2] = {
+        {"top --f csv", "top --format csv"},
+        {"top --fo=json", "top --format json"},
+        {"top --l 1", "top --limit 1"},
+        {"top --so total", "top --sort total"},
+        {"top --w 45", "top --width 45"},
+        {"top --h", "top --help"},
+        {"pprof --o - | cksum", "pprof --output - | cksum"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(scratch_run(*state, "cpquery out.db %s", cases[i][0]),
+                            scratch_run(*state, "cpquery out.db %s", cases[i][1]));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -126,6 +144,7 @@ int main(void)
         scratch_test(a_named_file_that_has_no_use_draws_a_warning_even_when_quiet),
         scratch_test(the_database_says_how_it_was_made),
         scratch_test(the_version_is_the_librarys),
+        scratch_test(a_prefix_keeps_its_option_when_others_share_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
