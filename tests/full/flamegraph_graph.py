@@ -204,6 +204,16 @@ def deep_and_narrow(page: Page) -> None:
     expect(page.described() in ("", "recurse"), True)  # the selection is out of sight
     expect_in("recurse", page.card_at(5, 10))
 
+    # The panel takes half of the graph's height.
+    for keys, scrolls in (["ArrowUp"] * 20, True), (["ArrowUp"] * 20 + ["Enter"], False):
+        page.start(700)
+        page.press(*keys)
+        scroll = page.of("#scroller", "scrollTop")
+        page.press("d")
+        page.settle()
+        expect([page.described(), page.of("#scroller", "scrollTop") != scroll],
+               ["recurse", scrolls])
+
 
 def diff(page: Page) -> None:
     for _ in page.at_each_width():

@@ -108,7 +108,7 @@ class Page {
     if (this.panel === "functions" && (filters || changed("panel", "search", "sort", "function")))
       this.functions.show(state, this.#chosenFrame, this.#query ? chart.search : null);
     if (changed("panel", "function")) element("panel").scrollTop = 0;
-    this.redraw(zooms);
+    this.redraw(zooms, zooms || changed("panel")); // in a narrow window, a panel takes rows
   }
 
   /**
@@ -180,12 +180,15 @@ class Page {
     return this.chart.layout.zoomed[0] !== this.tree.root;
   }
 
-  /** @param {boolean} [revealsZoom] */
-  redraw(revealsZoom) {
+  /**
+   * @param {boolean} [revealsZoom]
+   * @param {boolean} [revealsSelection]
+   */
+  redraw(revealsZoom, revealsSelection) {
     const { chart, data } = this;
     chart.arrange();
     if (revealsZoom) chart.reveal(chart.layout.focus.row, ROWS_BEYOND_ZOOM);
-    if (revealsZoom && chart.selected) chart.reveal(chart.selected.row, 1);
+    if (revealsSelection && chart.selected) chart.reveal(chart.selected.row, 1);
     chart.paint();
     this.strip.paint();
     if (data.compares) showChangeLegend(data, chart.layout.fullChange);
