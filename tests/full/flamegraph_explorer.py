@@ -141,6 +141,13 @@ def filters(page: Page) -> None:
     page.press("Enter", "2")
     expect([page.text("#panel"), page.evaluate("document.activeElement.id")], ["", "scroller"])
 
+    page.start()
+    page.click_box(1, 1)
+    choose(page, "process/app/10")
+    expect(page.of("#reset", "ariaDisabled"), "true")
+    page.press("Escape")
+    expect(page.evaluate("location.hash"), "#panel=who")
+
     page.start(path="shaped.html")
     expect(page.boxes(1), "app 100")
     page.press("e")

@@ -74,7 +74,8 @@ class Controls {
     if (page.isZoomed) return page.go({ zoom: "", run: "" });
     const hadSelection = page.chart.selected;
     page.chart.selected = null;
-    page.go(search || hadSelection ? { search: "" } : { only: [], time: "" });
+    // A zoom to a box that the filters hide would return with that box.
+    page.go(search || hadSelection ? { search: "" } : { only: [], time: "", zoom: "" });
   }
 
   #goBack() {
