@@ -221,6 +221,9 @@ def many_processes(page: Page) -> None:
     page.press(*"pid 1234")
     choose(page, "process/ls/1234")
     expect_top(page, "--pid", "1234")
+    page.reload()
+    page.show_panel("who")
+    expect(page.texts("#who label:has(:checked) .name"), ["lspid 1234"])
 
 
 def missing(page: Page) -> None:

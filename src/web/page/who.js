@@ -3,6 +3,15 @@
 const FIRST_ROWS = 15; // of a list; a button shows more
 const MORE_ROWS = 100;
 
+/**
+ * Whether a row is the other, or holds it.
+ * @param {string} outer
+ * @param {string} inner
+ */
+function holdsRow(outer, inner) {
+  return `${inner}/`.startsWith(`${outer}/`);
+}
+
 class WhoPanel {
   /** @type {HTMLInputElement} */
   #sought = element("who-search");
@@ -28,6 +37,9 @@ class WhoPanel {
 
   /** @param {State} state */
   show(state) {
+    if (state.only !== this.#state.only)
+      for (const { row } of this.data.chosenRows)
+        for (let outer = row.parent; outer; outer = outer.parent) this.#open.add(outer);
     this.#state = state;
     const sought = this.#sought.value.trim().toLowerCase();
     const sections = this.data.facets.map((facet) => {
@@ -58,20 +70,21 @@ class WhoPanel {
   }
 
   /**
-   * The heaviest rows, and those that are chosen.
+   * The heaviest rows, and those that are chosen or hold one that is.
    * @param {FacetRow} root
    * @param {FacetRow} owner
    * @param {FacetRow[]} rows
    * @returns {HTMLElement | null}
    */
   #makeList(root, owner, rows) {
-    const chosen = new Set(this.#state.only);
+    const isChosen = (/** @type {FacetRow} */ row) =>
+      this.#state.only.some((id) => holdsRow(row.id, id));
     const limit = this.#limits.get(owner) ?? FIRST_ROWS;
     const ranked = rows
       .map((row) => ({ row, rank: Math.max(...this.#values(root, row)) }))
-      .filter(({ row, rank }) => rank || chosen.has(row.id))
+      .filter(({ row, rank }) => rank || isChosen(row))
       .sort((a, b) => b.rank - a.rank);
-    const listed = ranked.filter(({ row }, i) => i < limit || chosen.has(row.id));
+    const listed = ranked.filter(({ row }, i) => i < limit || isChosen(row));
     const showMore = () => (this.#limits.set(owner, limit + MORE_ROWS), this.show(this.#state));
     const rest = ranked.length - listed.length;
     const more = makeButton("link", `more ${owner.id}`, showMore, `${NUMBERS.format(rest)} more`);
@@ -97,9 +110,7 @@ class WhoPanel {
     Object.assign(box, { type: "checkbox", checked: only.includes(row.id) });
     box.addEventListener("change", () => {
       // A row takes the place of those that hold it, and of those that it holds.
-      const others = only.filter(
-        (id) => !`${id}/`.startsWith(`${row.id}/`) && !row.id.startsWith(`${id}/`),
-      );
+      const others = only.filter((id) => !holdsRow(row.id, id) && !holdsRow(id, row.id));
       this.go({ only: box.checked ? [...others, row.id] : others });
     });
     const values = this.#values(root, row);
