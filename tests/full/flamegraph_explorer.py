@@ -224,6 +224,9 @@ def many_processes(page: Page) -> None:
     page.reload()
     page.show_panel("who")
     expect(page.texts("#who label:has(:checked) .name"), ["lspid 1234"])
+    page.click("#who-search")
+    page.press("x", "Escape")
+    expect([page.of("#who-search", "value"), page.text("#chips")], ["", "Process: ls pid 1234"])
 
 
 def missing(page: Page) -> None:

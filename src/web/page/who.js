@@ -30,6 +30,12 @@ class WhoPanel {
     this.go = go;
     this.#sought.hidden = !data.facets.some(({ rows }) => rows.size > 4 * FIRST_ROWS);
     this.#sought.addEventListener("input", () => this.show(this.#state));
+    this.#sought.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape" || !this.#sought.value) return;
+      event.preventDefault(); // or the page would reset its zoom or filters
+      this.#sought.value = "";
+      this.show(this.#state);
+    });
     // A short list of threads is of more use than its one process.
     const processes = data.facets[0]?.root.children ?? [];
     if (processes.length === 1) this.#open.add(processes[0]);
