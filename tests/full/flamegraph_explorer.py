@@ -193,6 +193,9 @@ def comparison(page: Page) -> None:
     expect_figures(shown, cpquery("before.db", "diff", "after.db"), "function", "self_change",
                    "total_change")
     expect([abs(figures[0]) for _, figures in shown], [30, 30, 20, 20, 0, 0])
+    page.click_key("ranking grew")
+    page.start(360, fragment=page.evaluate("location.hash"))
+    expect(page.text("h2.function"), "grew")
 
 
 def lines(page: Page) -> None:

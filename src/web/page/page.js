@@ -36,7 +36,8 @@ class Page {
     this.chart = new Chart(new Layout(this.tree.root, "", this.blend));
     this.strip = new Strip(data, () => this.chart.palette, go);
     this.who = new WhoPanel(data, go);
-    this.functions = new FunctionsPanel(data, go);
+    // The address must name the panel, or a narrower window would open without it.
+    this.functions = new FunctionsPanel(data, (change) => go({ ...change, panel: "functions" }));
 
     const hasMany = !data.compares && data.facets.some(({ root }) => root.children.length > 1);
     this.firstPanel = innerWidth < MIN_WIDTH_FOR_PANEL ? "none" : hasMany ? "who" : "functions";
