@@ -148,6 +148,10 @@ def filters(page: Page) -> None:
     page.press("Escape")
     expect(page.evaluate("location.hash"), "#panel=who")
 
+    for beyond in "100,200", "-2,-1":
+        page.start(fragment=f"#time={beyond}")
+        expect(page.text("#chips"), "")
+
     page.start(path="shaped.html")
     expect(page.boxes(1), "app 100")
     page.press("e")

@@ -66,8 +66,8 @@ class Data {
   #parseRange(time) {
     const { start, width } = this.view;
     const [from, to] = time.split(",").map((it) => (parseFloat(it) * 1e9 - start) / width);
-    if (!width || !(from < to)) return null;
     const count = sliceCount(this.view);
+    if (!width || !(from < to) || to <= 0 || from >= count) return null;
     const first = clamp(Math.round(from), 0, count - 1) + 1;
     return { first, end: clamp(Math.round(to), first, count) + 1 };
   }
