@@ -141,6 +141,17 @@ def filters(page: Page) -> None:
     page.press("Enter", "2")
     expect([page.text("#panel"), page.evaluate("document.activeElement.id")], ["", "scroller"])
 
+    page.start()
+    page.click_box(1, 1)
+    choose(page, "process/app/10")
+    expect(page.of("#reset", "ariaDisabled"), "true")
+    page.press("Escape")
+    expect(page.evaluate("location.hash"), "#panel=who")
+
+    for beyond in "100,200", "-2,-1":
+        page.start(fragment=f"#time={beyond}")
+        expect(page.text("#chips"), "")
+
     page.start(path="shaped.html")
     expect(page.boxes(1), "app 100")
     page.press("e")
@@ -186,6 +197,9 @@ def comparison(page: Page) -> None:
     expect_figures(shown, cpquery("before.db", "diff", "after.db"), "function", "self_change",
                    "total_change")
     expect([abs(figures[0]) for _, figures in shown], [30, 30, 20, 20, 0, 0])
+    page.click_key("ranking grew")
+    page.start(360, fragment=page.evaluate("location.hash"))
+    expect(page.text("h2.function"), "grew")
 
 
 def lines(page: Page) -> None:
@@ -214,6 +228,12 @@ def many_processes(page: Page) -> None:
     page.press(*"pid 1234")
     choose(page, "process/ls/1234")
     expect_top(page, "--pid", "1234")
+    page.reload()
+    page.show_panel("who")
+    expect(page.texts("#who label:has(:checked) .name"), ["lspid 1234"])
+    page.click("#who-search")
+    page.press("x", "Escape")
+    expect([page.of("#who-search", "value"), page.text("#chips")], ["", "Process: ls pid 1234"])
 
 
 def missing(page: Page) -> None:

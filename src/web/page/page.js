@@ -36,7 +36,8 @@ class Page {
     this.chart = new Chart(new Layout(this.tree.root, "", this.blend));
     this.strip = new Strip(data, () => this.chart.palette, go);
     this.who = new WhoPanel(data, go);
-    this.functions = new FunctionsPanel(data, go);
+    // The address must name the panel, or a narrower window would open without it.
+    this.functions = new FunctionsPanel(data, (change) => go({ ...change, panel: "functions" }));
 
     const hasMany = !data.compares && data.facets.some(({ root }) => root.children.length > 1);
     this.firstPanel = innerWidth < MIN_WIDTH_FOR_PANEL ? "none" : hasMany ? "who" : "functions";
@@ -108,7 +109,7 @@ class Page {
     if (this.panel === "functions" && (filters || changed("panel", "search", "sort", "function")))
       this.functions.show(state, this.#chosenFrame, this.#query ? chart.search : null);
     if (changed("panel", "function")) element("panel").scrollTop = 0;
-    this.redraw(zooms);
+    this.redraw(zooms, zooms || changed("panel")); // in a narrow window, a panel takes rows
   }
 
   /**
@@ -180,12 +181,15 @@ class Page {
     return this.chart.layout.zoomed[0] !== this.tree.root;
   }
 
-  /** @param {boolean} [revealsZoom] */
-  redraw(revealsZoom) {
+  /**
+   * @param {boolean} [revealsZoom]
+   * @param {boolean} [revealsSelection]
+   */
+  redraw(revealsZoom, revealsSelection) {
     const { chart, data } = this;
     chart.arrange();
     if (revealsZoom) chart.reveal(chart.layout.focus.row, ROWS_BEYOND_ZOOM);
-    if (revealsZoom && chart.selected) chart.reveal(chart.selected.row, 1);
+    if (revealsSelection && chart.selected) chart.reveal(chart.selected.row, 1);
     chart.paint();
     this.strip.paint();
     if (data.compares) showChangeLegend(data, chart.layout.fullChange);
