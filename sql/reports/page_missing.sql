@@ -1,6 +1,6 @@
 -- The diagnostics, gravest first. Those that several recordings share are one.
 SELECT kind, subject, CAST(total(count) AS INTEGER),
-       message || iif(count(*) > 1, ' (in ' || count(*) || ' recordings, of which this is one)', '')
+       message || iif(count(*) > 1, ' (One of ' || count(*) || ' recordings that say so.)', '')
 FROM diagnostic_facts
 GROUP BY kind, subject, iif(kind = 'lost', '', message)
 ORDER BY kind IN ('incomplete', 'lost') DESC,
