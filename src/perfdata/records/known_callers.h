@@ -9,7 +9,7 @@
 #include "perfdata/record.h"
 
 enum {
-    KNOWN_CALLERS_CODES = 1 << 21,
+    KNOWN_CALLERS_CODES = 1 << 22,
     MOST_KNOWN_CALLERS = 1 << 17,
 };
 
