@@ -4,8 +4,10 @@
 -- the outermost ones tell, and an index finds those.
 UPDATE comms SET has_calls = 1 WHERE id IN (SELECT comm_id FROM calls WHERE parent_id = 0);
 
--- For samples_view's `thread_name`. The bulk loader builds no index of two columns.
+-- The bulk loader builds no index of two columns. These serve samples_view's `thread_name`, and a
+-- join to samples, which would else read a whole function for each.
 CREATE INDEX comms_by_thread ON comms (c_thread_id, c_time);
+CREATE INDEX instructions_by_place ON instructions (symbol_id, sym_offset);
 
 -- Nor one with NULLs in it.
 CREATE INDEX processes_by_parent ON processes (parent_id);

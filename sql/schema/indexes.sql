@@ -7,9 +7,6 @@ CREATE INDEX call_path_totals_by_path ON call_path_totals (call_path_id);
 CREATE INDEX sample_fields_by_sample ON sample_fields (sample_id);
 CREATE INDEX branch_entries_by_sample ON branch_entries (sample_id);
 
--- Except this, without which a join to samples would read a whole function for each.
-CREATE INDEX instructions_by_place ON instructions (symbol_id, sym_offset);
-
 -- perf's names for the two that its viewer needs.
 CREATE INDEX pcpid_idx ON calls (parent_call_path_id);
 CREATE INDEX pid_idx ON calls (parent_id);

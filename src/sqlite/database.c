@@ -42,7 +42,6 @@ static const struct {
     [TABLE_EVENT_INFO] = {.staged = true},
     [TABLE_DIAGNOSTICS] = {.staged = true},
     [TABLE_MACHINE_INFO] = {.staged = true},
-    [TABLE_INSTRUCTIONS] = {.staged = true},
     [TABLE_SAMPLE_FIELDS] = {.key_order = KEYS_ORDERED},
     [TABLE_BRANCH_ENTRIES] = {.key_order = KEYS_ORDERED},
 };
