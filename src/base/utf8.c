@@ -27,8 +27,14 @@ static size_t measure(const unsigned char *s, size_t left, bool *valid)
 
 bool utf8_is_valid(const char *bytes, size_t length)
 {
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= length; at += sizeof word) { // nearly all is ASCII
+        memcpy(&word, bytes + at, sizeof word);
+        if (word & 0x8080808080808080U)
+            break;
+    }
     bool valid = true;
-    for (size_t at = 0; at < length && valid;)
+    while (at < length && valid)
         at += measure((const unsigned char *)bytes + at, length - at, &valid);
     return valid;
 }

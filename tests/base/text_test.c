@@ -27,6 +27,20 @@ static void each_maximal_invalid_sequence_becomes_one_replacement(void **state)
     }
 }
 
+static void a_bad_byte_is_found_anywhere_in_a_long_text(void **state)
+{
+    (void)state;
+    char bytes[27];
+    for (size_t at = 0; at + 1 < sizeof bytes; at++) {
+        memset(bytes, 'a', sizeof bytes);
+        bytes[at] = '\xc3';
+        assert_false(utf8_is_valid(bytes, sizeof bytes));
+        bytes[at + 1] = '\xa9';
+        assert_true(utf8_is_valid(bytes, sizeof bytes));
+        assert_false(utf8_is_valid(bytes, at + 1));
+    }
+}
+
 static void printable_text_has_no_control_characters(void **state)
 {
     (void)state;
@@ -93,6 +107,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_maximal_invalid_sequence_becomes_one_replacement),
+        cmocka_unit_test(a_bad_byte_is_found_anywhere_in_a_long_text),
         cmocka_unit_test(printable_text_has_no_control_characters),
         cmocka_unit_test(a_cursor_gives_zeros_past_its_end),
         cmocka_unit_test(a_padded_build_id_matches_and_a_missing_one_does_not),
