@@ -19,4 +19,4 @@ def measure(runs: int) -> None:
         ours = Command([CPQUERY, "ours.db", "annotate", function])
         perf = Command(["perf", "annotate", "-f", "--stdio", "-i", data, "-s", function])
         race([ours], [perf], runs)
-        print_row(f"`{function}`", f"{ours.median:.3f} s", perf.against(ours))
+        print_row(f"`{function.split('::')[-1]}`", f"{ours.median:.3f} s", perf.against(ours))
