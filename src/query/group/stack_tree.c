@@ -3,6 +3,7 @@
 #include "query/group/stack_tree.h"
 
 #include "query/group/reshape.h"
+#include "query/table_pages.h"
 
 enum {
     ROWS_WORTH_A_SEEK = 16,
@@ -84,21 +85,63 @@ static bool add_node(struct stack_tree *stacks, uint32_t parent, struct frame fr
 }
 
 // Until the nodes are numbered, a node's parent is a path's id.
-static bool add_path(struct stack_tree *stacks, uint32_t id, const struct rows *row)
+static bool add_path(struct stack_tree *stacks, uint32_t id, uint32_t parent, struct frame frame,
+                     struct error *err)
+{
+    stacks->by_subject[parent] = 1;
+    return add_node(stacks, parent, frame, id, err);
+}
+
+static bool add_path_of_row(struct stack_tree *stacks, uint32_t id, const struct rows *row)
 {
     uint64_t parent = rows_integer(row, 1), symbol_id = rows_integer(row, 2);
     if (rows_integer(row, 0) != id || parent < ROOT_PATH || parent >= id)
         return fail_as_damaged(stacks, NO_TREE, row->err);
     if (symbol_id >= stacks->stored_symbols)
         return fail_as_damaged(stacks, "a symbol is missing", row->err);
-    stacks->by_subject[parent] = 1;
     struct frame frame = {.symbol_id = (uint32_t)symbol_id,
                           .in_kernel = !symbol_id && rows_integer(row, 5)};
     const char *file = rows_text(row, 3);
     if (*file && !(frame.file = string_pool_intern(&stacks->series.texts, file)))
         return fail_no_memory(row->err);
     frame.line = (uint32_t)rows_integer(row, 4);
-    return add_node(stacks, (uint32_t)parent, frame, id, row->err);
+    return add_path(stacks, id, (uint32_t)parent, frame, row->err);
+}
+
+// Sound paths whose symbol is all that there is to their frame, by id. The others are zeros.
+struct plain_paths {
+    const struct stack_tree *stacks;
+    struct {
+        uint32_t parent, symbol_id;
+    } * items;
+};
+
+static bool keep_plain_path(void *context, int64_t id, const int64_t *cells, struct error *err)
+{
+    (void)err;
+    struct plain_paths *plain = context;
+    if ((uint64_t)id < plain->stacks->path_count && cells[0] >= ROOT_PATH && cells[0] < id &&
+        (uint64_t)cells[1] < plain->stacks->stored_symbols) {
+        plain->items[id].parent = (uint32_t)cells[0];
+        plain->items[id].symbol_id = (uint32_t)cells[1];
+    }
+    return true;
+}
+
+// Where much of the tree is reached, reading all its pages is faster than SQL.
+static bool read_plain_paths(struct plain_paths *plain, struct error *err)
+{
+    const struct stack_tree *stacks = plain->stacks;
+    const struct store *store = &stacks->selection->store;
+    int64_t has_lines = false, last_read;
+    if (!store_number(store, "SELECT 1 FROM call_path_lines", &has_lines, err))
+        return false;
+    if (has_lines || stacks->counted.by_path.list.count < stacks->path_count / ROWS_WORTH_A_SEEK)
+        return true;
+    if (!(plain->items = calloc(stacks->path_count, sizeof *plain->items)))
+        return fail_no_memory(err);
+    return table_pages_read(store, "call_paths", (const char *[]){"parent_id", "symbol_id", NULL},
+                            keep_plain_path, plain, &last_read, err);
 }
 
 // A parent's id is less than its children's, so one pass downwards meets every path that is
@@ -112,10 +155,17 @@ static bool add_reached_paths(struct stack_tree *stacks, struct error *err)
         "       (SELECT in_kernel FROM call_path_info WHERE id = call_paths.id)) "
         "FROM call_paths LEFT JOIN call_path_lines USING (id) WHERE id <= ?1 ORDER BY id DESC",
         err);
+    struct plain_paths plain = {.stacks = stacks};
+    rows.failed = rows.failed || !read_plain_paths(&plain, err);
     uint64_t last = UINT64_MAX;
     for (uint32_t id = (uint32_t)stacks->path_count - 1; !rows.failed && id > ROOT_PATH; id--) {
         if (!stacks->by_subject[id])
             continue;
+        if (plain.items && plain.items[id].symbol_id) {
+            rows.failed = !add_path(stacks, id, plain.items[id].parent,
+                                    (struct frame){.symbol_id = plain.items[id].symbol_id}, err);
+            continue;
+        }
         if (last - id > ROWS_WORTH_A_SEEK) {
             sqlite3_reset(rows.statement);
             sqlite3_bind_int64(rows.statement, 1, id);
@@ -123,8 +173,9 @@ static bool add_reached_paths(struct stack_tree *stacks, struct error *err)
         }
         while (last > id && rows_next(&rows))
             last--;
-        rows.failed = rows.failed || !add_path(stacks, id, &rows);
+        rows.failed = rows.failed || !add_path_of_row(stacks, id, &rows);
     }
+    free(plain.items);
     return rows_finish(&rows);
 }
 
