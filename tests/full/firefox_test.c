@@ -3,8 +3,9 @@
 #include "support/sketch.h"
 
 // `load` gives its daemon half a second to start, which a busy machine exceeds, so the daemon is
-// started here. It listens on a Unix socket in the scratch folder. This leaves each thread's
-// functions in t-N.json, and prints what the commands in the arguments do.
+// started here. It listens on a Unix socket in the scratch folder, which a command removes as stale
+// if it comes before the daemon has written current.txt. This leaves each thread's functions in
+// t-N.json, and prints what the commands in the arguments do.
 static const char viewer[] =
     "set -e\n"
     "export PROFILER_CLI_SESSION_DIR=$PWD/s\n"
@@ -14,7 +15,7 @@ static const char viewer[] =
     "daemon=$!\n"
     "trap 'kill $daemon; wait' EXIT\n"
     "tries=0\n"
-    "until profiler-cli thread list --session s > threads; do\n"
+    "until [ -s s/current.txt ] && profiler-cli thread list --session s > threads; do\n"
     "    [ $((tries += 1)) -lt 100 ]\n"
     "    sleep 0.3\n"
     "done\n"
