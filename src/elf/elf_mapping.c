@@ -16,7 +16,8 @@ bool elf_mapping_pin_end(Elf *elf)
     char *copy = mmap(NULL, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (copy == MAP_FAILED)
         return false;
-    memcpy(copy, page, page_size);
+    size_t left = size - (size_t)(page - bytes);
+    memcpy(copy, page, left < page_size ? left : page_size);
     copy[nul - page] = '\0';
     if (mremap(copy, page_size, page_size, MREMAP_MAYMOVE | MREMAP_FIXED, page) != MAP_FAILED)
         return true;
