@@ -101,12 +101,15 @@ static struct outcome run_expecting(struct scratch *scratch, int expected, const
 {
     struct outcome outcome;
     int status = run_shell(scratch, command, &outcome);
-    if (status != expected)
-        fail_msg("status %d, not %d, from: %s\n%s%s", status, expected, command, outcome.out,
-                 outcome.err);
     // The shell drops the status of all but a pipeline's last command.
-    if (strstr(outcome.err, "Sanitizer: ") || strstr(outcome.err, ": runtime error: "))
-        fail_msg("a sanitizer's report from: %s\n%s", command, outcome.err);
+    bool has_report =
+        strstr(outcome.err, "Sanitizer: ") || strstr(outcome.err, ": runtime error: ");
+    if (status != expected || has_report) {
+        // cmocka cuts a message at 1 KiB, which is less than a sanitizer's report.
+        fprintf(stderr, "%s%s", outcome.out, outcome.err);
+        fail_msg("status %d (expected %d)%s from: %s", status, expected,
+                 has_report ? " and a sanitizer's report" : "", command);
+    }
     return outcome;
 }
 
