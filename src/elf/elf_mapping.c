@@ -1,5 +1,7 @@
 #include "elf/elf_mapping.h"
 
+#include "base/compiler.h"
+
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -16,8 +18,7 @@ bool elf_mapping_pin_end(Elf *elf)
     char *copy = mmap(NULL, page_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (copy == MAP_FAILED)
         return false;
-    size_t left = size - (size_t)(page - bytes);
-    memcpy(copy, page, left < page_size ? left : page_size);
+    memcpy(copy, page, min_u64(size - (size_t)(page - bytes), page_size));
     copy[nul - page] = '\0';
     if (mremap(copy, page_size, page_size, MREMAP_MAYMOVE | MREMAP_FIXED, page) != MAP_FAILED)
         return true;
