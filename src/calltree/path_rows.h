@@ -3,7 +3,7 @@
 #pragma once
 
 #include "calltree/tree_shape.h"
-#include "rows/rows.h"
+#include "tables/row_writing.h"
 
 // call_paths and call_path_lines.
 bool write_call_paths(struct row_sink *sink, const struct call_tree *tree,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "calltree/tree_shape.h"
-#include "rows/rows.h"
+#include "tables/row_writing.h"
 
 // Writes call_path_totals, function_totals and edge_totals. Adds to `frame_counts`, which has an
 // entry for each symbol, how many frames of all samples are that symbol's.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "calltree/counted_tree.h"
-#include "rows/rows.h"
+#include "tables/row_writing.h"
 
 // `frame_counts` is as in write_rollups.
 bool write_tree_tables(struct row_sink *sink, const struct counted_tree *counted,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "machine/machines.h"
-#include "rows/rows.h"
+#include "tables/row_writing.h"
 
 enum {
     RECORDING_ID = 1, // an export has one recording

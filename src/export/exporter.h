@@ -5,9 +5,9 @@
 #pragma once
 
 #include "perfdata/reader.h"
-#include "rows/row_sink.h"
 #include "stacks/settings.h"
 #include "symbols/find/search.h"
+#include "tables/row_sink.h"
 
 // Each function may be NULL, and ends the export by failing.
 struct export_observer {

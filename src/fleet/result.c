@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 #include "query/formats/data_formats.h"
-#include "query/memory_table.h"
+#include "store/memory_table.h"
 
 bool result_add(struct result *result, const struct cell *cells, struct error *err)
 {

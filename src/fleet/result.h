@@ -4,7 +4,7 @@
 #include "base/containers/arena.h"
 #include "query/formats/text_table.h"
 #include "query/reports/report.h"
-#include "rows/rows.h"
+#include "tables/row_writing.h"
 
 // Set the first two fields, and leave the rest zero.
 struct result {

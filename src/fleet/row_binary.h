@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "fleet/content_key.h"
-#include "rows/rows.h"
+#include "tables/row_writing.h"
 
 void put_unsigned(struct text *rows, uint64_t value, size_t size);
 void put_length(struct text *rows, uint64_t length);

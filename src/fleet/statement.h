@@ -4,7 +4,7 @@
 
 #include "base/containers/string_pool.h"
 #include "fleet/server.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 enum {
     SECONDS_A_DAY = 86400,

@@ -5,7 +5,7 @@
 #include "base/containers/string_pool.h"
 #include "base/containers/vector.h"
 #include "base/text.h"
-#include "rows/rows.h"
+#include "tables/row_writing.h"
 
 // Where an ELF file's executable segments are; all zeros if that is not known.
 struct text_segment {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "export/exporter.h"
-#include "query/store.h"
+#include "store/store.h"
 
 struct merger;
 

@@ -1,7 +1,7 @@
 #include "merge/source.h"
 
 #include "base/embed.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 EMBED_FILE(source_facts_sql, "sql/reports/parts/facts.sql");
 EMBED_FILE(source_facts_of_format_1_sql, "sql/reports/parts/facts_of_format_1.sql");

@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "merge/id_mapping.h"
-#include "query/store.h"
-#include "rows/rows.h"
+#include "store/store.h"
+#include "tables/row_writing.h"
 
 // Set the first three fields, and leave the rest zero.
 struct source {

@@ -1,7 +1,7 @@
 // The output database: a row sink whose file appears whole or not at all.
 #pragma once
 
-#include "rows/row_sink.h"
+#include "tables/row_sink.h"
 
 #include <stdatomic.h>
 #include <sys/types.h>

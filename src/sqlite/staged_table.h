@@ -3,8 +3,8 @@
 // its cache, and are copied afterwards.
 #pragma once
 
-#include "rows/row_sink.h"
 #include "sqlite/connection.h"
+#include "tables/row_sink.h"
 
 struct staged_table {
     const char *name;

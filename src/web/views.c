@@ -3,7 +3,7 @@
 #include "base/embed.h"
 #include "query/select/recordings.h"
 #include "query/select/weighing.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

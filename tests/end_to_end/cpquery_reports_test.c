@@ -1,5 +1,5 @@
 // Each report of cpquery, in each format, on databases whose answers are known.
-#include "query/formats/columns.h"
+#include "base/columns.h"
 #include "support/sketch.h"
 
 static const char *ask(struct scratch *scratch, const char *arguments)

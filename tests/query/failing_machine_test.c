@@ -1,5 +1,5 @@
 // cpquery does not blame the database for what is not its fault, and reads each one once.
-#include "query/store.h"
+#include "store/store.h"
 #include "support/sketch.h"
 
 #include <signal.h>

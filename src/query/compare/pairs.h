@@ -2,7 +2,7 @@
 #pragma once
 
 #include "query/compare/summary.h"
-#include "query/memory_table.h"
+#include "store/memory_table.h"
 
 // The columns that --absolute adds, and those that only its text needs.
 #define ABSOLUTE_COLUMNS                                                                \

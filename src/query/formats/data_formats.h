@@ -2,7 +2,7 @@
 #pragma once
 
 #include "query/formats/output.h"
-#include "query/store.h"
+#include "store/store.h"
 
 // RFC 4180 with a header line, but with plain newlines.
 void write_csv(struct rows *rows, struct output *output);

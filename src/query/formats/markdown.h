@@ -2,7 +2,7 @@
 #pragma once
 
 #include "query/formats/output.h"
-#include "query/store.h"
+#include "store/store.h"
 
 // Appends a name as code, in which nothing is a link, a mention, a tag or the end of a cell.
 void markdown_append_code(struct text *text, const char *name);

@@ -2,11 +2,11 @@
 // columns give up what the terminal lacks, the widest first.
 #include "query/formats/text_table.h"
 
+#include "base/columns.h"
 #include "base/containers/arena.h"
 #include "base/containers/vector.h"
 #include "base/file.h"
 #include "base/utf8.h"
-#include "query/formats/columns.h"
 #include "query/formats/markdown.h"
 
 #include <inttypes.h>

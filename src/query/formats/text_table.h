@@ -2,7 +2,7 @@
 #pragma once
 
 #include "query/formats/output.h"
-#include "query/store.h"
+#include "store/store.h"
 
 enum {
     MOST_TEXT_COLUMNS = 20

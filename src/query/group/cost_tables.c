@@ -2,7 +2,7 @@
 
 #include "base/embed.h"
 #include "query/group/spelled_costs.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -5,7 +5,7 @@
 
 #include "calltree/rollups.h"
 #include "query/group/stack_tree.h"
-#include "query/memory_table.h"
+#include "store/memory_table.h"
 
 // The tables that may be large stay empty unless they are asked for.
 enum {

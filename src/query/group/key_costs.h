@@ -6,7 +6,7 @@
 
 #include "calltree/rollups.h"
 #include "query/group/stack_tree.h"
-#include "query/memory_table.h"
+#include "store/memory_table.h"
 
 struct keyed_row {
     uint32_t series, class;

@@ -1,6 +1,6 @@
 #include "query/group/key_values.h"
 
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 // `source` takes the input as its parameters, of which the last is text.
 static bool evaluate(struct key_values *values, const char *source, const uint64_t *input,

@@ -4,7 +4,7 @@
 #include "calltree/rollups.h"
 #include "query/select/filter.h"
 #include "query/select/weighing.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "query/group/reshape.h"
 
 #include "base/embed.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 // NOLINTNEXTLINE(readability-redundant-declaration): the header shares it
 EMBED_FILE(jit_copies_sql, "sql/reports/parts/jit_copies.sql");

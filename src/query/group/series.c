@@ -1,8 +1,8 @@
 #include "query/group/series.h"
 
 #include "query/select/weighing.h"
-#include "query/sql_text.h"
-#include "query/table_pages.h"
+#include "store/sql_text.h"
+#include "store/table_pages.h"
 
 #include <inttypes.h>
 

@@ -5,8 +5,8 @@
 #include "base/embed.h"
 #include "query/group/frame_classes.h"
 #include "query/group/spelled_costs.h"
-#include "query/sql_text.h"
-#include "query/table_pages.h"
+#include "store/sql_text.h"
+#include "store/table_pages.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -7,7 +7,7 @@
 
 #include "query/group/stack_tree.h"
 #include "query/group/time_slices.h"
-#include "query/memory_table.h"
+#include "store/memory_table.h"
 
 // Set the first three fields, and leave the rest zero. It must stay in place for as long as queries
 // read it.

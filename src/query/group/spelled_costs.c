@@ -3,7 +3,7 @@
 #include "base/embed.h"
 #include "query/group/reshape.h"
 #include "query/select/function_names.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 EMBED_FILE(stored_costs_sql, "sql/reports/parts/stored_costs.sql");
 EMBED_FILE(recounted_costs_sql, "sql/reports/parts/recounted_costs.sql");

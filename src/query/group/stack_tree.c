@@ -3,7 +3,7 @@
 #include "query/group/stack_tree.h"
 
 #include "query/group/reshape.h"
-#include "query/table_pages.h"
+#include "store/table_pages.h"
 
 enum {
     ROWS_WORTH_A_SEEK = 16,

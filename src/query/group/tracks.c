@@ -2,7 +2,7 @@
 
 #include "base/embed.h"
 #include "query/select/weighing.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 EMBED_FILE(describe_threads_sql, "sql/reports/parts/describe_threads.sql");
 EMBED_FILE(tracepoint_items_sql, "sql/reports/parts/tracepoint_items.sql");

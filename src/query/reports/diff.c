@@ -4,7 +4,7 @@
 #include "query/group/spelled_costs.h"
 #include "query/reports/query.h"
 #include "query/select/weighing.h"
-#include "rows/tables.h"
+#include "tables/tables.h"
 
 EMBED_FILE(diff_sql, "sql/reports/diff.sql");
 EMBED_FILE(pairs_sql, "sql/reports/parts/pairs.sql");

@@ -1,7 +1,7 @@
 // `info` as a list in sections. Nothing is shortened, since a remedy or a path must be read whole.
+#include "base/columns.h"
 #include "base/embed.h"
 #include "base/utf8.h"
-#include "query/formats/columns.h"
 #include "query/reports/query.h"
 
 #include <ctype.h>

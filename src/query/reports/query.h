@@ -10,7 +10,7 @@
 #include "query/group/cost_tables.h"
 #include "query/group/profile.h"
 #include "query/reports/report.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 struct query {
     const struct report_request *request;

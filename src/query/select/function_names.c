@@ -1,6 +1,6 @@
 #include "query/select/function_names.h"
 
-#include "query/select/name_forms.h"
+#include "naming/name_forms.h"
 #include "query/select/nearest.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 
 #include "query/select/nearest.h"
 #include "query/select/selection.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 #define LABEL_PREFIX "label:"
 #define READS(field) (1U << (field))

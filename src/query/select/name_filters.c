@@ -5,7 +5,7 @@
 
 #include "base/embed.h"
 #include "query/select/nearest.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 EMBED_FILE(named_thread_sql, "sql/reports/parts/named_thread.sql");
 EMBED_FILE(listed_names_sql, "sql/reports/parts/listed_names.sql");

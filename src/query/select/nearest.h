@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "query/store.h"
+#include "store/store.h"
 
 // Appends "; nearest: " and the nearest of the distinct names that the query `candidates` returns,
 // if it returns any.

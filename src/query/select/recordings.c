@@ -1,7 +1,7 @@
 #include "query/select/recordings.h"
 
 #include "query/select/weighing.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 #include <inttypes.h>
 

@@ -5,7 +5,7 @@
 #include "query/select/function_names.h"
 #include "query/select/nearest.h"
 #include "query/select/weighing.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -9,7 +9,7 @@
 #include "base/containers/vector.h"
 #include "base/text.h"
 #include "query/select/keys.h"
-#include "query/store.h"
+#include "store/store.h"
 
 enum filter_kind {
     FILTER_PID, // 1,4-6, as are the thread's and the CPU's

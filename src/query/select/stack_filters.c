@@ -3,7 +3,7 @@
 
 #include "base/embed.h"
 #include "query/select/function_names.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 EMBED_FILE(under_functions_sql, "sql/reports/parts/under_functions.sql");
 

@@ -3,7 +3,7 @@
 
 #include "query/select/time_ranges.h"
 #include "query/select/weighing.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 #include <inttypes.h>
 

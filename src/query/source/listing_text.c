@@ -1,9 +1,9 @@
 #include "query/source/listing_text.h"
 
+#include "base/columns.h"
 #include "base/containers/string_pool.h"
 #include "base/file.h"
 #include "base/utf8.h"
-#include "query/formats/columns.h"
 #include "query/source/listing.h"
 
 #include <inttypes.h>

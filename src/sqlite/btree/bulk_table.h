@@ -7,9 +7,9 @@
 // threads at once.
 #pragma once
 
-#include "rows/row_sink.h"
 #include "sqlite/btree/page_file.h"
 #include "sqlite/connection.h"
+#include "tables/row_sink.h"
 
 struct bulk_table;
 

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "base/text.h"
-#include "rows/row_sink.h"
 #include "sqlite/btree/btree.h"
+#include "tables/row_sink.h"
 
 enum {
     // A row of this many integers has a one-byte header size, and fits in the smallest page.

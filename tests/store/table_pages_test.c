@@ -1,5 +1,5 @@
 // The short cut through a table's pages gives what SQL gives, or leaves the rest to it.
-#include "query/table_pages.h"
+#include "store/table_pages.h"
 
 #include "base/text.h"
 #include "support/sketch.h"

@@ -1,10 +1,10 @@
 // The format is that of https://sqlite.org/fileformat2.html, sections 1.6 and 2.1.
-#include "query/table_pages.h"
+#include "store/table_pages.h"
 
 #include "base/cursor.h"
 #include "base/text.h"
-#include "query/sql_text.h"
 #include "sqlite/btree/encoding.h"
+#include "store/sql_text.h"
 
 #include <stdlib.h>
 

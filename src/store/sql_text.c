@@ -1,4 +1,4 @@
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 #include <string.h>
 

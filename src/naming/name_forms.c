@@ -1,7 +1,7 @@
-#include "query/select/name_forms.h"
+#include "naming/name_forms.h"
 
+#include "base/columns.h"
 #include "base/utf8.h"
-#include "query/formats/columns.h"
 
 #include <inttypes.h>
 #include <sqlite3.h>

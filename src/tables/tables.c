@@ -1,4 +1,4 @@
-#include "rows/tables.h"
+#include "tables/tables.h"
 
 const struct table_description *table_describe(enum table table)
 {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/workers.h"
-#include "rows/row_sink.h"
+#include "tables/row_sink.h"
 
 #include <string.h>
 

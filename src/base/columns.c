@@ -1,4 +1,4 @@
-#include "query/formats/columns.h"
+#include "base/columns.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "rows/rows.h"
+#include "tables/row_writing.h"
 
 #include "base/containers/arena.h"
 #include "base/utf8.h"

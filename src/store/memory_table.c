@@ -1,8 +1,8 @@
 // An SQLite virtual table that can only be scanned.
-#include "query/memory_table.h"
+#include "store/memory_table.h"
 
 #include "base/text.h"
-#include "query/sql_text.h"
+#include "store/sql_text.h"
 
 #include <stdlib.h>
 

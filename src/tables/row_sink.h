@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "rows/tables.h"
+#include "tables/tables.h"
 
 enum cell_type {
     CELL_NULL,

@@ -1,5 +1,5 @@
-#include "rows/rows.h"
 #include "support/test.h"
+#include "tables/row_writing.h"
 
 struct counting_sink {
     struct row_sink sink;

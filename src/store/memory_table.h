@@ -2,7 +2,7 @@
 // index: a query should scan it once, or materialise it.
 #pragma once
 
-#include "query/store.h"
+#include "store/store.h"
 
 struct memory_table {
     const char *name;    // in the schema `temp`

@@ -5,7 +5,7 @@
 // that text, damage or a write-ahead log, and leaves the rest to SQL, which reads or refuses it.
 #pragma once
 
-#include "query/store.h"
+#include "store/store.h"
 
 enum {
     MOST_PAGE_COLUMNS = 12,

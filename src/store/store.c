@@ -1,9 +1,9 @@
-#include "query/store.h"
+#include "store/store.h"
 
 #include "base/file.h"
 #include "base/file_kind.h"
-#include "query/sql_text.h"
 #include "sqlite/format.h"
+#include "store/sql_text.h"
 
 #include <errno.h>
 #include <inttypes.h>
