@@ -14,10 +14,7 @@ uint32_t catalog_add_event(struct catalog *catalog, const struct event *event, s
     if (!vector_push(&catalog->events, (struct catalog_event){.event = event}))
         return fail_no_memory(err);
     uint32_t id = (uint32_t)catalog->events.count;
-    bool ok = set_id(&catalog->event_ids, event->index, id, err) &&
-              WRITE_ROW(catalog->sink, TABLE_SELECTED_EVENTS, err, integer_cell(id),
-                        string_cell(event->name));
-    return ok ? id : 0;
+    return set_id(&catalog->event_ids, event->index, id, err) ? id : 0;
 }
 
 static uint32_t add_machine(struct catalog *catalog, const struct machine *machine,

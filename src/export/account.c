@@ -1,5 +1,7 @@
 #include "export/account.h"
 
+#include "tables/recording_rows.h"
+
 static const char *const dso_kind_names[] = {
     [DSO_FILE] = "file",     [DSO_JIT] = "jit",       [DSO_MEMORY] = "memory",
     [DSO_KERNEL] = "kernel", [DSO_MODULE] = "module", [DSO_KERNEL_SYMBOL] = "kernel_symbol",
@@ -11,48 +13,38 @@ static const char *const dso_code_names[] = {
     [CODE_JIT] = "jit",
 };
 
-static bool write_event_info(struct catalog *catalog, const struct recording *recording,
-                             struct error *err)
+static bool write_events(struct recording_rows *rows, struct catalog *catalog,
+                         const struct recording *recording, struct error *err)
 {
     // An event that was asked for and never fired is a result too.
     for (size_t i = 0; i < recording->event_count; i++)
         if (!recording->events[i]->is_dummy && !catalog_event(catalog, recording->events[i], err))
             return false;
-    for (size_t i = 0; i < catalog->events.count; i++) {
-        const struct catalog_event *entry = &catalog->events.items[i];
+    vector_each (entry, &catalog->events) {
         const struct event *event = entry->event;
         int64_t rate = (int64_t)event->sample_period;
-        struct cell id = integer_cell((int64_t)i + 1), position = integer_cell(event->index);
-        struct cell frequency = optional_integer_cell(event->uses_frequency, rate);
-        struct cell interval = optional_integer_cell(!event->uses_frequency, rate);
-        struct cell samples = integer_cell((int64_t)entry->samples);
-        struct cell period = integer_cell((int64_t)entry->period);
-        if (!WRITE_ROW(catalog->sink, TABLE_EVENT_INFO, err, id, integer_cell(RECORDING_ID),
-                       string_cell(event->unit), frequency, interval, samples, period, position,
-                       integer_cell(event->is_precise)) ||
-            !WRITE_ROW(catalog->sink, TABLE_RECORDING_EVENTS, err, id, integer_cell(RECORDING_ID),
-                       id, frequency, interval, samples, period, position))
+        struct written_event described = {.name = event->name,
+                                          .unit = event->unit,
+                                          .position = event->index,
+                                          .precise = integer_cell(event->is_precise)};
+        event_part_row part = {.recording_id = integer_cell(RECORDING_ID),
+                               .evsel_id = integer_cell(add_event_row(rows, described, err)),
+                               .sample_freq = optional_integer_cell(event->uses_frequency, rate),
+                               .sample_period = optional_integer_cell(!event->uses_frequency, rate),
+                               .samples = integer_cell((int64_t)entry->samples),
+                               .period = integer_cell((int64_t)entry->period),
+                               .position = integer_cell(event->index)};
+        if (!part.evsel_id.integer || !write_event_part(rows, part, err))
             return false;
     }
-    return true;
-}
-
-static bool write_labels(struct row_sink *sink, const struct export_settings *settings,
-                         struct error *err)
-{
-    for (size_t i = 0; i < settings->label_count; i++)
-        if (!WRITE_ROW(sink, TABLE_RECORDING_LABELS, err, integer_cell(i + 1),
-                       integer_cell(RECORDING_ID), string_cell(settings->labels[i].key),
-                       string_cell(settings->labels[i].value)))
-            return false;
-    return true;
+    return write_event_rows(rows, err);
 }
 
 static struct cell recorded_at(const struct recording *recording, struct time_span span)
 {
     if (recording->has_wall_clock && span.first <= span.last)
         return integer_cell((int64_t)(span.first + recording->wall_clock_offset) / 1000000000);
-    return optional_integer_cell(recording->modified.tv_sec, recording->modified.tv_sec);
+    return nonzero_cell(recording->modified.tv_sec);
 }
 
 bool write_recording(struct catalog *catalog, const struct recording *recording,
@@ -61,22 +53,38 @@ bool write_recording(struct catalog *catalog, const struct recording *recording,
 {
     bool timed = span.first <= span.last;
     char fingerprint[FINGERPRINT_SIZE];
-    return fingerprint_finish(print, recording, fingerprint, err) &&
-           write_labels(catalog->sink, settings, err) &&
-           write_event_info(catalog, recording, err) &&
-           WRITE_ROW(catalog->sink, TABLE_RECORDINGS, err, integer_cell(RECORDING_ID),
-                     string_cell(recording->hostname), string_cell(recording->os_release),
-                     string_cell(recording->arch), string_cell(recording->perf_version),
-                     string_cell(recording->command_line), string_cell(settings->options_text),
-                     optional_integer_cell(timed, span.first),
-                     optional_integer_cell(timed, span.last),
-                     optional_integer_cell(recording->has_wall_clock, recording->wall_clock_offset),
-                     integer_cell(recording->lost_samples), integer_cell(recording->complete),
-                     integer_cell(settings->lines), integer_cell(settings->inline_frames),
-                     integer_cell(settings->calls), integer_cell(settings->demangle),
-                     optional_integer_cell(settings->max_stack, settings->max_stack),
-                     string_cell(recording->name), recorded_at(recording, span),
-                     string_cell(fingerprint), integer_cell(settings->annotate));
+    if (!fingerprint_finish(print, recording, fingerprint, err))
+        return false;
+    recording_row row = {
+        .hostname = string_cell(recording->hostname),
+        .os_release = string_cell(recording->os_release),
+        .arch = string_cell(recording->arch),
+        .perf_version = string_cell(recording->perf_version),
+        .command_line = string_cell(recording->command_line),
+        .export_options = string_cell(settings->options_text),
+        .first_time = optional_integer_cell(timed, span.first),
+        .last_time = optional_integer_cell(timed, span.last),
+        .wall_clock_offset =
+            optional_integer_cell(recording->has_wall_clock, recording->wall_clock_offset),
+        .lost_samples = integer_cell(recording->lost_samples),
+        .complete = integer_cell(recording->complete),
+        .has_lines = integer_cell(settings->lines),
+        .has_inlines = integer_cell(settings->inline_frames),
+        .has_calls = integer_cell(settings->calls),
+        .demangled = integer_cell(settings->demangle),
+        .max_stack = nonzero_cell(settings->max_stack),
+        .name = string_cell(recording->name),
+        .recorded_at = recorded_at(recording, span),
+        .fingerprint = string_cell(fingerprint),
+        .has_instructions = integer_cell(settings->annotate),
+    };
+    struct recording_rows rows = {.sink = catalog->sink};
+    bool ok = write_recording_row(&rows, row, err) && write_events(&rows, catalog, recording, err);
+    for (size_t i = 0; ok && i < settings->label_count; i++)
+        ok = write_label_row(&rows, RECORDING_ID, settings->labels[i].key,
+                             settings->labels[i].value, err);
+    recording_rows_deinit(&rows);
+    return ok;
 }
 
 static void report_unmapped(struct diagnostics *diagnostics, const struct symbol_search *search,
@@ -182,12 +190,14 @@ bool write_diagnostics(struct row_sink *sink, const struct diagnostics *diagnost
 {
     if (diagnostics->failed)
         return fail_no_memory(err);
-    for (size_t i = 0; i < diagnostics->list.count; i++) {
-        const struct diagnostic *entry = &diagnostics->list.items[i];
-        if (!WRITE_ROW(sink, TABLE_DIAGNOSTICS, err, integer_cell(i + 1),
-                       string_cell(diagnostic_kind_name(entry->kind)), string_cell(entry->subject),
-                       integer_cell(min_u64(entry->count, INT64_MAX)), string_cell(entry->message),
-                       integer_cell(RECORDING_ID)))
+    struct recording_rows rows = {.sink = sink};
+    vector_each (entry, &diagnostics->list) {
+        diagnostic_row row = {.kind = string_cell(diagnostic_kind_name(entry->kind)),
+                              .subject = string_cell(entry->subject),
+                              .count = integer_cell(min_u64(entry->count, INT64_MAX)),
+                              .message = string_cell(entry->message),
+                              .recording_id = integer_cell(RECORDING_ID)};
+        if (!write_diagnostic_row(&rows, row, err))
             return false;
     }
     return true;

@@ -98,17 +98,15 @@ static bool note_fingerprint(struct choice *choice, const char *fingerprint, boo
 
 static void compare_options(struct choice *choice, const struct chosen_recording *recording)
 {
-    const struct cell *facts = recording->facts;
-    uint64_t options =
-        (uint64_t)facts[FACT_MAX_STACK].integer << 3 | (facts[FACT_HAS_LINES].integer != 0) << 2 |
-        (facts[FACT_HAS_INLINES].integer != 0) << 1 | (facts[FACT_DEMANGLED].integer != 0);
-    if (choice->other_options || (recording->id > 1 && options == choice->first_options))
+    const recording_row *row = &recording->row;
+    if (choice->other_options ||
+        (recording->id > 1 && !differing_export_option(row, &choice->first)))
         return;
-    const char *host = facts[FACT_HOSTNAME].bytes, *given = facts[FACT_EXPORT_OPTIONS].bytes;
-    const char *description = part_format(&choice->sql, "'%s' on %s", given ? given : "",
-                                          host ? host : "an unknown host");
+    const char *host = row->hostname.bytes, *given = row->export_options.bytes;
+    const char *description =
+        part_format(&choice->sql, "'%s' on %s", given, host ? host : "an unknown host");
     if (recording->id == 1) {
-        choice->first_options = options;
+        choice->first = *row;
         choice->first_description = description;
     } else {
         choice->other_options = part_format(
@@ -130,8 +128,8 @@ static bool take_part(struct choice *choice, struct reply_row *row,
 {
     const char *name = take_string(row), *unit = take_string(row);
     if (choice_find_event(choice, name, unit) < 0) {
-        struct chosen_event event = {string_pool_intern(&choice->strings, name),
-                                     string_pool_intern(&choice->strings, unit)};
+        struct chosen_event event = {.name = string_pool_intern(&choice->strings, name),
+                                     .unit = string_pool_intern(&choice->strings, unit)};
         if (!event.name || !event.unit || !vector_push(&choice->events, event))
             return false;
     }
@@ -150,12 +148,20 @@ static void take_facts(struct reply_row *row, struct chosen_recording *recording
     recording->fingerprint = take_string(row);
     cursor_u16(&row->bytes);
     recording->recorded_at = cursor_u32(&row->bytes);
-    for (enum recording_fact fact = 0; fact < FACT_FIRST_TIME; fact++) {
+    recording_row *own = &recording->row;
+    struct cell *texts[] = {&own->hostname,     &own->os_release,   &own->arch,
+                            &own->perf_version, &own->command_line, &own->export_options,
+                            &own->name};
+    struct cell *numbers[] = {&own->first_time,   &own->last_time, &own->wall_clock_offset,
+                              &own->lost_samples, &own->complete,  &own->has_lines,
+                              &own->has_inlines,  &own->has_calls, &own->demangled,
+                              &own->max_stack};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
         const char *text = take_string(row);
-        recording->facts[fact] = string_cell(*text || fact == FACT_EXPORT_OPTIONS ? text : NULL);
+        *texts[i] = string_cell(*text || texts[i] == &own->export_options ? text : NULL);
     }
-    for (enum recording_fact fact = FACT_FIRST_TIME; fact < FACT_COUNT; fact++)
-        recording->facts[fact] = take_nullable(row);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        *numbers[i] = take_nullable(row);
     recording->labels = take_tuples(row, "ss", &recording->label_count);
     recording->diagnostics = take_tuples(row, "ss8s", &recording->diagnostic_count);
 }

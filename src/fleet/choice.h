@@ -4,6 +4,7 @@
 
 #include "calltree/tallies.h"
 #include "fleet/statement.h"
+#include "tables/recording_rows.h"
 
 enum {
     MOST_LABELS = 32,
@@ -19,34 +20,12 @@ struct fleet_filters {
     const char *labels[MOST_LABELS + 1]; // KEY=VALUE, up to the first NULL
 };
 
-// The columns that come as the SQLite table `recordings` has them.
-enum recording_fact {
-    FACT_HOSTNAME,
-    FACT_OS_RELEASE,
-    FACT_ARCH,
-    FACT_PERF_VERSION,
-    FACT_COMMAND_LINE,
-    FACT_EXPORT_OPTIONS,
-    FACT_NAME,
-    FACT_FIRST_TIME,
-    FACT_LAST_TIME,
-    FACT_WALL_CLOCK_OFFSET,
-    FACT_LOST_SAMPLES,
-    FACT_COMPLETE,
-    FACT_HAS_LINES,
-    FACT_HAS_INLINES,
-    FACT_HAS_CALLS,
-    FACT_DEMANGLED,
-    FACT_MAX_STACK,
-    FACT_COUNT,
-};
-
 // Valid during its visit.
 struct chosen_recording {
     uint32_t id; // from 1, oldest first
     const char *fingerprint;
     uint32_t recorded_at;
-    struct cell facts[FACT_COUNT];
+    recording_row row; // as far as the fleet has it
     uint64_t label_count, diagnostic_count;
     struct reply_row labels, diagnostics; // at their first tuple
     uint64_t samples;                     // of the chosen events
@@ -54,6 +33,7 @@ struct chosen_recording {
 
 struct chosen_event {
     const char *name, *unit; // pooled
+    struct cost fetched;     // by a pull, so far
 };
 
 struct event_part {
@@ -86,7 +66,7 @@ struct choice {
     VECTOR(uint32_t) first_parts; // by the content's number: an index plus one, or a mark
     struct hash_table fingerprints;
     struct string_pool strings;
-    uint64_t first_options;
+    recording_row first; // only its numbers stay valid
     const char *first_description;
 };
 

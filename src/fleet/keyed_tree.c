@@ -54,8 +54,9 @@ bool keyed_tree_read(struct keyed_tree *keyed, const struct store *store, struct
     static const struct export_settings no_options = {.demangle = true};
     keyed->sink.write_row = take_row;
     keyed->source = (struct source){.store = store, .number = 1};
+    keyed->rows.sink = &keyed->sink;
     keyed->recordings = (struct merged_recordings){
-        .sink = &keyed->sink, .given = &no_options, .remarks = &keyed->remarks};
+        .rows = &keyed->rows, .given = &no_options, .remarks = &keyed->remarks};
     struct keyed_symbol unknown = {.description = {.name = "unknown", .kind = "unnamed"}};
     return ((vector_push(&keyed->dsos, (struct keyed_dso){0}) &&
              vector_push(&keyed->symbols, unknown)) ||

@@ -20,6 +20,7 @@ struct keyed_symbol {
 struct keyed_tree {
     struct row_sink sink; // the first member; takes the rows that a merge would write
     struct source source;
+    struct recording_rows rows;
     struct merged_recordings recordings;
     struct diagnostics remarks; // of a merge, of which there is none
     struct merged_tree tree;

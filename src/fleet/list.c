@@ -34,9 +34,9 @@ static bool add_row(void *context, struct chosen_recording *recording, struct er
         text_format(&labels, "%s%s=%s", labels.length ? " " : "", key, value);
     }
     struct cell cells[] = {
-        integer_cell(recording->recorded_at),      recording->facts[FACT_HOSTNAME],
+        integer_cell(recording->recorded_at),      recording->row.hostname,
         integer_cell((int64_t)recording->samples), string_cell(text_string(&events)),
-        string_cell(text_string(&labels)),         recording->facts[FACT_NAME],
+        string_cell(text_string(&labels)),         recording->row.name,
         string_cell(recording->fingerprint)};
     listing->result.width = COUNT_OF(cells);
     bool ok = (!(events.failed || labels.failed) || fail_no_memory(err)) &&

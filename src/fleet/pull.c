@@ -2,17 +2,12 @@
 
 #include "base/embed.h"
 #include "fleet/pulled_tree.h"
-#include "merge/events.h"
 #include "sqlite/database.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 EMBED_FILE(fleet_sums_sql, "sql/clickhouse/sums.sql");
-
-enum {
-    MOST_RECORDING_COLUMNS = 32,
-};
 
 struct request {
     struct server *server;
@@ -22,31 +17,27 @@ struct request {
 };
 
 struct pull {
-    struct row_sink *sink;
     struct choice choice;
-    struct merged_events events; // in the order of the choice's
+    struct recording_rows rows; // its events are in the order of the choice's
     struct pulled_tree tree;
     struct tallies sums; // by event id and stack number
-    int64_t last_label_id, last_diagnostic_id;
 };
 
 static bool write_lists(struct pull *pull, struct chosen_recording *recording, struct error *err)
 {
-    struct cell id = integer_cell(recording->id);
     bool ok = true;
     for (uint64_t left = recording->label_count; ok && left; left--) {
         const char *key = take_string(&recording->labels), *value = take_string(&recording->labels);
-        int64_t row_id = ++pull->last_label_id;
-        ok = WRITE_ROW(pull->sink, TABLE_RECORDING_LABELS, err, integer_cell(row_id), id,
-                       string_cell(key), string_cell(value));
+        ok = write_label_row(&pull->rows, recording->id, key, value, err);
     }
     for (uint64_t left = recording->diagnostic_count; ok && left; left--) {
-        struct reply_row *row = &recording->diagnostics;
-        const char *kind = take_string(row), *subject = take_string(row);
-        int64_t count = (int64_t)cursor_u64(&row->bytes), row_id = ++pull->last_diagnostic_id;
-        const char *message = take_string(row);
-        ok = WRITE_ROW(pull->sink, TABLE_DIAGNOSTICS, err, integer_cell(row_id), string_cell(kind),
-                       string_cell(subject), integer_cell(count), string_cell(message), id);
+        struct reply_row *reply = &recording->diagnostics;
+        diagnostic_row row = {.recording_id = integer_cell(recording->id)};
+        row.kind = string_cell(take_string(reply));
+        row.subject = string_cell(take_string(reply));
+        row.count = integer_cell((int64_t)cursor_u64(&reply->bytes));
+        row.message = string_cell(take_string(reply));
+        ok = write_diagnostic_row(&pull->rows, row, err);
     }
     return ok;
 }
@@ -55,65 +46,44 @@ static bool write_lists(struct pull *pull, struct chosen_recording *recording, s
 static bool write_recording(void *context, struct chosen_recording *recording, struct error *err)
 {
     struct pull *pull = context;
-    const struct cell *fact = recording->facts;
-    struct cell cells[] = {integer_cell(recording->id),
-                           fact[FACT_HOSTNAME],
-                           fact[FACT_OS_RELEASE],
-                           fact[FACT_ARCH],
-                           fact[FACT_PERF_VERSION],
-                           fact[FACT_COMMAND_LINE],
-                           fact[FACT_EXPORT_OPTIONS],
-                           fact[FACT_FIRST_TIME],
-                           fact[FACT_LAST_TIME],
-                           fact[FACT_WALL_CLOCK_OFFSET],
-                           fact[FACT_LOST_SAMPLES],
-                           fact[FACT_COMPLETE],
-                           fact[FACT_HAS_LINES],
-                           fact[FACT_HAS_INLINES],
-                           integer_cell(false),
-                           fact[FACT_DEMANGLED],
-                           fact[FACT_MAX_STACK],
-                           fact[FACT_NAME],
-                           integer_cell(recording->recorded_at),
-                           string_cell(recording->fingerprint),
-                           integer_cell(false),
-                           [MOST_RECORDING_COLUMNS - 1] = {0}};
-    return write_cells(pull->sink, TABLE_RECORDINGS, cells,
-                       table_describe(TABLE_RECORDINGS)->column_count, err) &&
-           WRITE_ROW(pull->sink, TABLE_MACHINES, err, cells[0], integer_cell(-1),
-                     string_cell("")) &&
-           WRITE_ROW(pull->sink, TABLE_MACHINE_INFO, err, cells[0], cells[0]) &&
+    struct cell id = integer_cell(recording->id);
+    recording_row row = recording->row;
+    row.has_calls = row.has_instructions = integer_cell(false);
+    row.recorded_at = integer_cell(recording->recorded_at);
+    row.fingerprint = string_cell(recording->fingerprint);
+    return write_recording_row(&pull->rows, row, err) &&
+           WRITE_ROW(pull->rows.sink, TABLE_MACHINES, err, id, integer_cell(-1), string_cell("")) &&
+           WRITE_ROW(pull->rows.sink, TABLE_MACHINE_INFO, err, id, id) &&
            write_lists(pull, recording, err);
 }
 
 static bool write_events(struct pull *pull, struct error *err)
 {
-    struct merged_events *events = &pull->events;
     vector_each (chosen, &pull->choice.events) {
-        struct merged_event event = {
-            .name = chosen->name, .unit = chosen->unit, .position = (int64_t)events->list.count};
-        if (!vector_push(&events->list, event))
-            return fail_no_memory(err);
-    }
-    int64_t id = 0, position = 0;
-    vector_each (part, &pull->choice.parts) {
-        struct merged_event *event = &events->list.items[part->event];
-        merged_event_add_recording(event, part->recording_id, (int64_t)part->frequency,
-                                   (int64_t)part->interval);
-        cost_add(&event->cost, part->cost);
-        position = id++ && part[-1].recording_id == part->recording_id ? position + 1 : 0;
-        if (!WRITE_ROW(pull->sink, TABLE_RECORDING_EVENTS, err, integer_cell(id),
-                       integer_cell(part->recording_id), integer_cell(part->event + 1),
-                       optional_integer_cell(part->frequency, part->frequency),
-                       optional_integer_cell(part->interval, part->interval),
-                       integer_cell(part->cost.samples), integer_cell(part->cost.period),
-                       integer_cell(position)))
+        struct written_event event = {.name = chosen->name,
+                                      .unit = chosen->unit,
+                                      .position = (int64_t)pull->rows.events.count};
+        if (!add_event_row(&pull->rows, event, err))
             return false;
     }
-    return merged_events_write(events, err);
+    int64_t position = 0;
+    vector_each (part, &pull->choice.parts) {
+        bool is_next =
+            part > pull->choice.parts.items && part[-1].recording_id == part->recording_id;
+        position = is_next ? position + 1 : 0;
+        event_part_row row = {.recording_id = integer_cell(part->recording_id),
+                              .evsel_id = integer_cell(part->event + 1),
+                              .sample_freq = nonzero_cell(part->frequency),
+                              .sample_period = nonzero_cell(part->interval),
+                              .samples = integer_cell(part->cost.samples),
+                              .period = integer_cell(part->cost.period),
+                              .position = integer_cell(position)};
+        if (!write_event_part(&pull->rows, row, err))
+            return false;
+    }
+    return write_event_rows(&pull->rows, err);
 }
 
-// Each event's cost is counted down, and must end at nothing.
 static bool take_sum(void *context, struct reply_row *row, struct error *err)
 {
     struct pull *pull = context;
@@ -124,7 +94,7 @@ static bool take_sum(void *context, struct reply_row *row, struct error *err)
     cost.period = cursor_u64(&row->bytes);
     if (event < 0)
         return server_fail_incomplete(pull->choice.server, ALL_SUMS, err);
-    cost_add(&pull->events.list.items[event].cost, (struct cost){-cost.samples, -cost.period});
+    cost_add(&pull->choice.events.items[event].fetched, cost);
     return (stack &&
             vector_push(&pull->sums.list, (struct tally){(uint32_t)event + 1, stack, cost})) ||
            fail_no_memory(err);
@@ -137,9 +107,13 @@ static bool fetch_sums(struct pull *pull, struct error *err)
                        statement_expand(&choice->sql, fleet_sums_sql, choice->values),
                        &choice->contents, ROW_READER("kss88", take_sum, pull), err))
         return false;
-    vector_each (event, &pull->events.list)
-        if (event->cost.samples || event->cost.period)
+    for (size_t i = 0; i < choice->events.count; i++) {
+        const event_part_row *whole = &pull->rows.events.items[i].whole;
+        struct cost fetched = choice->events.items[i].fetched;
+        if (fetched.samples != (uint64_t)whole->samples.integer ||
+            fetched.period != (uint64_t)whole->period.integer)
             return server_fail_incomplete(choice->server, ALL_SUMS, err);
+    }
     return pull->sums.list.count ||
            FAIL(err, ERROR_INPUT, "%s: the selected processes have no samples of that event",
                 choice->server->url);
@@ -178,20 +152,19 @@ static bool try_pull(void *context, struct error *err)
     struct database *database = database_create(&request->output, err);
     if (!database)
         return false;
-    struct pull pull = {.sink = database_sink(database),
-                        .choice = {.server = request->server,
+    struct pull pull = {.choice = {.server = request->server,
                                    .filters = request->filters,
                                    .visit = write_recording,
                                    .context = &pull},
-                        .events.sink = database_sink(database)};
-    bool ok = pulled_tree_init(&pull.tree, request->server, pull.sink, err) &&
+                        .rows.sink = database_sink(database)};
+    bool ok = pulled_tree_init(&pull.tree, request->server, pull.rows.sink, err) &&
               choice_read(&pull.choice, err) && check_choice(&pull.choice, err) &&
               (!request->filters->processes || choice_count_parts(&pull.choice, "0", "0", err)) &&
               write_events(&pull, err) && fetch_sums(&pull, err) &&
               pulled_tree_fetch(&pull.tree, err) && write_tree(&pull, request->outcome, err) &&
               database_commit(database, err);
     choice_deinit(&pull.choice);
-    merged_events_deinit(&pull.events);
+    recording_rows_deinit(&pull.rows);
     pulled_tree_deinit(&pull.tree);
     tallies_deinit(&pull.sums);
     database_destroy(database);

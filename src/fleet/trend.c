@@ -57,7 +57,7 @@ static const char *find_label(struct chosen_recording *recording, const char *wa
 static bool place_recording(void *context, struct chosen_recording *recording, struct error *err)
 {
     struct trend *trend = context;
-    const char *key = trend->request->key, *value = recording->facts[FACT_HOSTNAME].bytes;
+    const char *key = trend->request->key, *value = recording->row.hostname.bytes;
     char time[32];
     struct tm date;
     gmtime_r(&(time_t){recording->recorded_at}, &date);

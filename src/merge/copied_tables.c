@@ -4,9 +4,6 @@ const struct copied_table copied_tables[] = {
     {TABLE_MACHINE_INFO, .references = {{"recording_id", TABLE_RECORDINGS}},
      .facts = "machine_facts", .names_machines = true},
     {TABLE_MACHINES, .references = {{"id", TABLE_MACHINE_INFO}}, .names_machines = true},
-    {TABLE_RECORDING_EVENTS,
-     .references = {{"recording_id", TABLE_RECORDINGS}, {"evsel_id", TABLE_SELECTED_EVENTS}},
-     .facts = "event_facts"},
     {TABLE_DIAGNOSTICS, .references = {{"recording_id", TABLE_RECORDINGS}},
      .facts = "diagnostic_facts"},
     {TABLE_THREADS, .references = {{"machine_id", TABLE_MACHINES}, {"process_id", TABLE_THREADS}},
@@ -71,6 +68,7 @@ bool merge_knows_table(enum table table)
         [TABLE_CALL_PATHS] = true,       [TABLE_CALL_PATH_INFO] = true,
         [TABLE_CALL_PATH_LINES] = true,  [TABLE_CALL_PATH_TOTALS] = true,
         [TABLE_FUNCTION_TOTALS] = true,  [TABLE_EDGE_TOTALS] = true,
+        [TABLE_RECORDING_EVENTS] = true,
     };
     for (size_t i = 0; i < copied_table_count; i++)
         if (copied_tables[i].table == table)

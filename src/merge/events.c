@@ -1,6 +1,7 @@
 #include "merge/events.h"
 
 #include "base/containers/hash.h"
+#include "merge/stored_row.h"
 
 enum {
     EVENT_NAME = 1,
@@ -10,9 +11,8 @@ enum {
 
 void merged_events_deinit(struct merged_events *events)
 {
-    vector_free(&events->list);
+    vector_free(&events->last_sources);
     hash_table_deinit(&events->by_name);
-    arena_deinit(&events->strings);
 }
 
 // The first that the source does not have yet, or 0.
@@ -23,8 +23,9 @@ static uint32_t find(const struct merged_events *events, const struct source *so
     const char *other_unit = NULL;
     struct hash_search search = {.key = hash_string(name, 0)};
     for (struct hash_slot *slot; (slot = hash_table_next(&events->by_name, &search));) {
-        const struct merged_event *known = &events->list.items[slot->number - 1];
-        if (strcmp(known->name, name) != 0 || known->last_source == source->number)
+        const struct written_event *known = &events->rows->events.items[slot->number - 1];
+        if (strcmp(known->name, name) != 0 ||
+            events->last_sources.items[slot->number - 1] == source->number)
             continue;
         if (strcmp(known->unit, unit) != 0)
             other_unit = known->unit;
@@ -41,21 +42,22 @@ static uint32_t find(const struct merged_events *events, const struct source *so
 
 static uint32_t add(struct merged_events *events, const struct rows *row, size_t earlier_count)
 {
-    struct merged_event added = {
-        .name = arena_copy_string(&events->strings, rows_text(row, EVENT_NAME)),
-        .unit = arena_copy_string(&events->strings, rows_text(row, EVENT_UNIT)),
+    struct written_event added = {
+        .name = rows_text(row, EVENT_NAME),
+        .unit = rows_text(row, EVENT_UNIT),
         .position = (int64_t)earlier_count + rows_integer(row, EVENT_RANK),
     };
-    uint32_t id = (uint32_t)events->list.count + 1;
-    bool ok = added.name && added.unit && vector_push(&events->list, added) &&
-              hash_table_add_number(&events->by_name, hash_string(added.name, 0), id);
+    uint32_t id = add_event_row(events->rows, added, row->err);
+    bool ok = !id || (vector_push(&events->last_sources, 0) &&
+                      hash_table_add_number(&events->by_name, hash_string(added.name, 0), id));
     return ok ? id : fail_no_memory(row->err);
 }
 
-static void note_source(struct merged_event *event, const struct source *source,
+static void note_source(struct merged_events *events, uint32_t id, const struct source *source,
                         const struct rows *row)
 {
-    event->last_source = source->number;
+    struct written_event *event = &events->rows->events.items[id - 1];
+    events->last_sources.items[id - 1] = source->number;
     // Format 1 does not tell. An event is precise only if it is so in every input that does.
     int column = rows_column(row, "precise");
     if (column >= 0 && rows_optional_text(row, column) &&
@@ -65,7 +67,7 @@ static void note_source(struct merged_event *event, const struct source *source,
 
 static bool match_events(struct merged_events *events, struct source *source, struct error *err)
 {
-    size_t earlier_count = events->list.count, shared = 0;
+    size_t earlier_count = events->rows->events.count, shared = 0;
     struct rows rows =
         source_rows(source, err,
                     "SELECT id, name, unit, rank() OVER (ORDER BY position, id) - 1, event_info.* "
@@ -75,65 +77,35 @@ static bool match_events(struct merged_events *events, struct source *source, st
             find(events, source, rows_text(&rows, EVENT_NAME), rows_text(&rows, EVENT_UNIT));
         shared += id != 0;
         if (id || (id = add(events, &rows, earlier_count)))
-            note_source(&events->list.items[id - 1], source, &rows);
+            note_source(events, id, source, &rows);
         source_share(source, &rows, TABLE_SELECTED_EVENTS, id);
     }
-    if (!shared && earlier_count && events->list.count > earlier_count)
-        diagnostics_add(events->remarks, DIAGNOSTIC_MERGE, events->list.items[earlier_count].name,
-                        1,
+    if (!shared && earlier_count && events->rows->events.count > earlier_count)
+        diagnostics_add(events->remarks, DIAGNOSTIC_MERGE,
+                        events->rows->events.items[earlier_count].name, 1,
                         "This event of %s cannot be added to those of the earlier inputs, such as "
                         "%s. A report shows one event: choose it with --event.",
-                        source->store->path, events->list.items[0].name);
+                        source->store->path, events->rows->events.items[0].name);
     return rows_finish(&rows);
-}
-
-static void agree(int64_t *common, int64_t value, bool is_first)
-{
-    *common = is_first || *common == value ? value : 0;
-}
-
-void merged_event_add_recording(struct merged_event *event, int64_t recording_id, int64_t frequency,
-                                int64_t interval)
-{
-    bool is_first = !event->recording_count++;
-    agree(&event->recording_id, recording_id, is_first);
-    agree(&event->frequency, frequency, is_first);
-    agree(&event->interval, interval, is_first);
 }
 
 bool merged_events_add(struct merged_events *events, struct source *source, struct error *err)
 {
     if (!match_events(events, source, err))
         return false;
-    struct rows rows = source_rows(
-        source, err, "SELECT recording_id, evsel_id, sample_freq, sample_period FROM event_facts");
+    struct rows rows = source_rows(source, err, "SELECT * FROM event_facts ORDER BY id");
     while (rows_next(&rows)) {
-        int64_t recording_id = source_refer(source, &rows, 0, TABLE_RECORDINGS);
-        int64_t id = source_refer(source, &rows, 1, TABLE_SELECTED_EVENTS);
-        if (recording_id > 0 && id)
-            merged_event_add_recording(&events->list.items[id - 1], recording_id,
-                                       rows_integer(&rows, 2), rows_integer(&rows, 3));
+        event_part_row part = {0};
+        read_stored_row(&rows, TABLE_RECORDING_EVENTS, part.cells);
+        int64_t recording_id =
+            id_mapping_find(&source->ids[TABLE_RECORDINGS], part.recording_id.integer);
+        int64_t id = id_mapping_find(&source->ids[TABLE_SELECTED_EVENTS], part.evsel_id.integer);
+        part.recording_id = integer_cell(recording_id);
+        part.evsel_id = integer_cell(id);
+        if (recording_id == ID_UNKNOWN || id <= 0)
+            source_fail_damaged(&rows, "a row refers to one that is missing");
+        else if (recording_id > 0)
+            rows.failed = !write_event_part(events->rows, part, err);
     }
     return rows_finish(&rows);
-}
-
-static struct cell null_if_0(int64_t value)
-{
-    return optional_integer_cell(value, value);
-}
-
-bool merged_events_write(const struct merged_events *events, struct error *err)
-{
-    for (size_t i = 0; i < events->list.count; i++) {
-        const struct merged_event *event = &events->list.items[i];
-        if (!WRITE_ROW(events->sink, TABLE_SELECTED_EVENTS, err, integer_cell(i + 1),
-                       string_cell(event->name)) ||
-            !WRITE_ROW(events->sink, TABLE_EVENT_INFO, err, integer_cell(i + 1),
-                       null_if_0(event->recording_id), string_cell(event->unit),
-                       null_if_0(event->frequency), null_if_0(event->interval),
-                       integer_cell(event->cost.samples), integer_cell(event->cost.period),
-                       integer_cell(event->position), event->precise))
-            return false;
-    }
-    return true;
 }

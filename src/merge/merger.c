@@ -1,6 +1,7 @@
 #include "merge/merger.h"
 
 #include "merge/copier.h"
+#include "merge/events.h"
 #include "merge/source_tree.h"
 
 struct merger {
@@ -8,6 +9,7 @@ struct merger {
     struct export_outcome *outcome;
     uint32_t input_count;
     bool has_samples, has_only_sums; // of any input so far
+    struct recording_rows rows;
     struct merged_recordings recordings;
     struct merged_events events;
     struct merged_tree tree;
@@ -26,8 +28,9 @@ struct merger *merger_create(struct row_sink *sink, const struct export_settings
     *merger = (struct merger){
         .workers = workers,
         .outcome = outcome,
-        .recordings = {.sink = sink, .given = given, .remarks = &outcome->diagnostics},
-        .events = {.sink = sink, .remarks = &outcome->diagnostics},
+        .rows.sink = sink,
+        .recordings = {.rows = &merger->rows, .given = given, .remarks = &outcome->diagnostics},
+        .events = {.rows = &merger->rows, .remarks = &outcome->diagnostics},
     };
     for (size_t i = 0; i < copied_table_count; i++)
         copier_init(&merger->copiers[i], &copied_tables[i], sink, workers);
@@ -46,6 +49,7 @@ void merger_destroy(struct merger *merger)
     merged_tree_deinit(&merger->tree);
     merged_events_deinit(&merger->events);
     merged_recordings_deinit(&merger->recordings);
+    recording_rows_deinit(&merger->rows);
     free(merger);
 }
 
@@ -107,8 +111,7 @@ static bool add_rows(struct merger *merger, struct source *source, struct error 
            copy_tables(merger, source, true, err) &&
            source_add_tree(source, &merger->recordings, &merger->tree, err) &&
            copy_tables(merger, source, false, err) &&
-           source_add_costs(source, &merger->events, &merger->tree, err) &&
-           sum_diagnostics(merger, source, err);
+           source_add_costs(source, &merger->tree, err) && sum_diagnostics(merger, source, err);
 }
 
 bool merger_add(struct merger *merger, const struct store *input, bool keeps_labels,
@@ -120,8 +123,8 @@ bool merger_add(struct merger *merger, const struct store *input, bool keeps_lab
               (!source.kept || add_rows(merger, &source, err));
     source_deinit(&source);
     merger->outcome->samples = 0;
-    vector_each (event, &merger->events.list)
-        merger->outcome->samples += event->cost.samples;
+    vector_each (event, &merger->rows.events)
+        merger->outcome->samples += event->whole.samples.integer;
     return ok;
 }
 
@@ -133,7 +136,7 @@ bool merger_finish(struct merger *merger, uint64_t *recording_count, bool *compl
             return false;
     *recording_count = merger->recordings.list.count;
     *complete = !merger->recordings.has_incomplete;
-    return merged_events_write(&merger->events, err) &&
+    return write_event_rows(&merger->rows, err) &&
            merged_tree_write(&merger->tree, merger->workers, merger->outcome, err) &&
            (!merger->outcome->diagnostics.failed || fail_no_memory(err));
 }

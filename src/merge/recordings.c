@@ -1,10 +1,7 @@
 #include "merge/recordings.h"
 
 #include "base/containers/hash.h"
-
-enum {
-    MOST_COLUMNS = 32,
-};
+#include "merge/stored_row.h"
 
 void merged_recordings_deinit(struct merged_recordings *recordings)
 {
@@ -13,23 +10,18 @@ void merged_recordings_deinit(struct merged_recordings *recordings)
     arena_deinit(&recordings->strings);
 }
 
-static int64_t number_of(const struct rows *rows, const char *column)
+static const char *text_of(struct cell cell)
 {
-    return rows_integer(rows, rows_column(rows, column));
-}
-
-static const char *text_of(const struct rows *rows, const char *column)
-{
-    return rows_text(rows, rows_column(rows, column));
+    return cell.type == CELL_TEXT ? cell.bytes : "";
 }
 
 // Makes the first half, which is all that the rows of format 1 can give.
-static bool fingerprint_rows(const struct source *source, const struct rows *row,
-                             char text[FINGERPRINT_SIZE])
+static bool fingerprint_rows(const struct source *source, const recording_row *row,
+                             char text[FINGERPRINT_SIZE], struct error *err)
 {
     struct fingerprint print = {0};
     struct rows rows =
-        source_rows(source, row->err,
+        source_rows(source, err,
                     "SELECT position, tid, time, ip, samples.period FROM samples "
                     "CROSS JOIN event_info ON event_info.id = evsel_id "
                     "CROSS JOIN threads ON threads.id = thread_id WHERE samples.id > 0");
@@ -37,13 +29,13 @@ static bool fingerprint_rows(const struct source *source, const struct rows *row
         fingerprint_add_sample(&print, (uint32_t)rows_integer(&rows, 0),
                                (int32_t)rows_integer(&rows, 1), rows_integer(&rows, 2),
                                rows_integer(&rows, 3), rows_integer(&rows, 4));
-    struct recording facts = {.hostname = text_of(row, "hostname"),
-                              .os_release = text_of(row, "os_release"),
-                              .arch = text_of(row, "arch"),
-                              .command_line = text_of(row, "command_line"),
+    struct recording facts = {.hostname = text_of(row->hostname),
+                              .os_release = text_of(row->os_release),
+                              .arch = text_of(row->arch),
+                              .command_line = text_of(row->command_line),
                               .has_wall_clock = true,
-                              .wall_clock_offset = number_of(row, "wall_clock_offset")};
-    bool ok = rows_finish(&rows) && fingerprint_finish(print, &facts, text, row->err);
+                              .wall_clock_offset = row->wall_clock_offset.integer};
+    bool ok = rows_finish(&rows) && fingerprint_finish(print, &facts, text, err);
     text[FINGERPRINT_HALF] = '\0';
     return ok;
 }
@@ -67,19 +59,6 @@ static uint32_t find_same(const struct merged_recordings *recordings, const char
     return 0;
 }
 
-// The option by which two exports differ so that their paths cannot be added, or NULL.
-static const char *differing_option(const struct export_settings *a,
-                                    const struct export_settings *b)
-{
-    if (a->inline_frames != b->inline_frames)
-        return "--inline";
-    if (a->lines != b->lines)
-        return "--lines";
-    if (a->demangle != b->demangle)
-        return "--no-demangle";
-    return a->max_stack != b->max_stack ? "--max-stack" : NULL;
-}
-
 static void remark_on_option(struct merged_recordings *recordings, const char *option,
                              const char *table)
 {
@@ -89,96 +68,81 @@ static void remark_on_option(struct merged_recordings *recordings, const char *o
                     table);
 }
 
-static bool check_options(struct merged_recordings *recordings, const struct rows *row)
+static bool check_options(struct merged_recordings *recordings, const recording_row *own,
+                          const char *input, struct error *err)
 {
-    const char *input = row->store->path;
-    struct export_settings own = {.max_stack = (uint32_t)number_of(row, "max_stack"),
-                                  .demangle = number_of(row, "demangled"),
-                                  .inline_frames = number_of(row, "has_inlines"),
-                                  .lines = number_of(row, "has_lines"),
-                                  .calls = number_of(row, "has_calls"),
-                                  .annotate = number_of(row, "has_instructions")};
     const struct export_settings *given = recordings->given;
-    struct export_settings asked = {.max_stack =
-                                        given->max_stack ? given->max_stack : own.max_stack,
-                                    .demangle = given->demangle && own.demangle,
-                                    .inline_frames = given->inline_frames || own.inline_frames,
-                                    .lines = given->lines || own.lines};
-    const char *option = differing_option(&own, &asked);
+    recording_row asked = {
+        .max_stack = given->max_stack ? integer_cell(given->max_stack) : own->max_stack,
+        .demangled = integer_cell(given->demangle && own->demangled.integer),
+        .has_inlines = integer_cell(given->inline_frames || own->has_inlines.integer),
+        .has_lines = integer_cell(given->lines || own->has_lines.integer)};
+    const char *option = differing_export_option(own, &asked);
     if (option)
-        return FAIL(row->err, ERROR_INPUT,
+        return FAIL(err, ERROR_INPUT,
                     "%s: was not exported with this %s, which a merge cannot make up for; give "
                     "its recording instead",
                     input, option);
+    const recording_row *first = &recordings->first;
     if (!recordings->list.count) {
-        recordings->settings = own;
-    } else if ((option = differing_option(&own, &recordings->settings))) {
-        return FAIL(row->err, ERROR_INPUT,
+        recordings->first = *own;
+    } else if ((option = differing_export_option(own, first))) {
+        return FAIL(err, ERROR_INPUT,
                     "%s: differs from %s in the export option %s, so their stacks cannot be "
                     "added; export all with the same options",
                     input, recordings->list.items[0].input, option);
     }
-    if (own.calls != (recordings->settings.calls || given->calls))
+    if (own->has_calls.integer != (first->has_calls.integer || given->calls))
         remark_on_option(recordings, "--calls", "calls");
-    if (own.annotate != (recordings->settings.annotate || given->annotate))
+    if (own->has_instructions.integer != (first->has_instructions.integer || given->annotate))
         remark_on_option(recordings, "--annotate", "instructions");
     return true;
 }
 
-static bool write_recording_row(struct merged_recordings *recordings, const struct rows *row,
-                                const char *fingerprint)
-{
-    struct cell cells[MOST_COLUMNS] = {0};
-    int count = (int)min_u64(table_describe(TABLE_RECORDINGS)->column_count, MOST_COLUMNS);
-    for (int i = 0; i < count && i < sqlite3_column_count(row->statement); i++) {
-        cells[i] = cell_of(sqlite3_column_value(row->statement, i));
-        if (i == rows_column(row, "fingerprint") && *fingerprint)
-            cells[i] = string_cell(fingerprint);
-        else if (i == rows_column(row, "name") && cells[i].type == CELL_NULL)
-            cells[i] = string_cell(row->store->path);
-    }
-    cells[0] = integer_cell((int64_t)recordings->list.count);
-    return write_cells(recordings->sink, TABLE_RECORDINGS, cells, count, row->err);
-}
-
 static bool keep(struct merged_recordings *recordings, struct merged_recording added,
-                 const struct rows *row)
+                 recording_row row, const char *input, struct error *err)
 {
-    added.input = arena_copy_string(&recordings->strings, row->store->path);
-    added.kernel = arena_format(&recordings->strings, "%s %s", text_of(row, "os_release"),
-                                text_of(row, "arch"));
-    recordings->has_incomplete |= !number_of(row, "complete");
+    added.input = arena_copy_string(&recordings->strings, input);
+    added.kernel =
+        arena_format(&recordings->strings, "%s %s", text_of(row.os_release), text_of(row.arch));
+    recordings->has_incomplete |= !row.complete.integer;
     if (!added.input || !added.kernel || !vector_push(&recordings->list, added) ||
         (*added.fingerprint &&
          !hash_table_add_number(&recordings->by_fingerprint, key_of(added.fingerprint),
                                 recordings->list.count)))
-        return fail_no_memory(row->err);
-    return write_recording_row(recordings, row, added.fingerprint);
+        return fail_no_memory(err);
+    if (*added.fingerprint)
+        row.fingerprint = string_cell(added.fingerprint);
+    if (row.name.type == CELL_NULL)
+        row.name = string_cell(input);
+    return write_recording_row(recordings->rows, row, err);
 }
 
 static bool add_recording(struct merged_recordings *recordings, struct source *source,
-                          struct rows *row)
+                          struct rows *rows)
 {
-    int64_t id = rows_integer(row, 0);
-    if ((uint64_t)id != source->recordings.count + 1)
-        return source_fail_damaged(row, "it lacks some of its recordings");
+    recording_row row = {0};
+    read_stored_row(rows, TABLE_RECORDINGS, row.cells);
+    if ((uint64_t)row.id.integer != source->recordings.count + 1)
+        return source_fail_damaged(rows, "it lacks some of its recordings");
     struct merged_recording added = {0};
-    const char *stored = text_of(row, "fingerprint");
+    const char *stored = text_of(row.fingerprint), *input = source->store->path;
     memcpy(added.fingerprint, stored, strnlen(stored, FINGERPRINT_SIZE - 1));
-    if (!check_options(recordings, row) ||
-        (source->store->format == 1 && !fingerprint_rows(source, row, added.fingerprint)))
+    if (!check_options(recordings, &row, input, rows->err) ||
+        (source->store->format == 1 &&
+         !fingerprint_rows(source, &row, added.fingerprint, rows->err)))
         return false;
 
     uint32_t same = find_same(recordings, added.fingerprint);
-    if (!same && !keep(recordings, added, row))
+    if (!same && !keep(recordings, added, row, input, rows->err))
         return false;
     source->kept += !same;
     source->left_out += same != 0;
     uint32_t merged = same ? same : (uint32_t)recordings->list.count;
     return (vector_push(&source->recordings, merged) &&
-            id_mapping_add(&source->ids[TABLE_RECORDINGS], id,
+            id_mapping_add(&source->ids[TABLE_RECORDINGS], row.id.integer,
                            same ? ID_LEFT_OUT : (int64_t)merged)) ||
-           fail_no_memory(row->err);
+           fail_no_memory(rows->err);
 }
 
 static void remark_on_duplicates(struct merged_recordings *recordings, const struct source *source)
@@ -200,14 +164,6 @@ static void remark_on_duplicates(struct merged_recordings *recordings, const str
                          : "");
 }
 
-static bool write_label(struct merged_recordings *recordings, int64_t recording_id,
-                        struct label label, struct error *err)
-{
-    int64_t id = ++recordings->last_label_id;
-    return WRITE_ROW(recordings->sink, TABLE_RECORDING_LABELS, err, integer_cell(id),
-                     integer_cell(recording_id), string_cell(label.key), string_cell(label.value));
-}
-
 // A label that is given takes the place of the input's own of that key.
 static bool write_labels(struct merged_recordings *recordings, const struct source *source,
                          struct error *err)
@@ -223,12 +179,13 @@ static bool write_labels(struct merged_recordings *recordings, const struct sour
         for (size_t i = 0; i < count; i++)
             stays &= strcmp(given[i].key, own.key) != 0;
         if (stays)
-            rows.failed = !write_label(recordings, id, own, err);
+            rows.failed = !write_label_row(recordings->rows, id, own.key, own.value, err);
     }
     bool ok = rows_finish(&rows);
     for (size_t at = recordings->list.count - source->kept; at < recordings->list.count; at++)
         for (size_t i = 0; ok && i < count; i++)
-            ok = write_label(recordings, (int64_t)at + 1, given[i], err);
+            ok = write_label_row(recordings->rows, (int64_t)at + 1, given[i].key, given[i].value,
+                                 err);
     return ok;
 }
 

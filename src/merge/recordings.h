@@ -5,6 +5,7 @@
 #include "export/fingerprint.h"
 #include "merge/source.h"
 #include "stacks/settings.h"
+#include "tables/recording_rows.h"
 
 struct merged_recording {
     char fingerprint[FINGERPRINT_SIZE];
@@ -14,15 +15,14 @@ struct merged_recording {
 
 // Set the first three fields, and leave the rest zero.
 struct merged_recordings {
-    struct row_sink *sink;
+    struct recording_rows *rows;
     const struct export_settings *given; // the labels, and the options for inputs yet to export
     struct diagnostics *remarks;
 
     VECTOR(struct merged_recording) list; // by id, less one
     struct hash_table by_fingerprint;     // by its first half
-    struct export_settings settings;      // of the first
+    recording_row first;                  // only its numbers stay valid
     bool has_incomplete;
-    int64_t last_label_id;
     struct arena strings;
 };
 

@@ -110,8 +110,7 @@ bool source_add_tree(struct source *source, const struct merged_recordings *reco
            add_symbols(source, &tree->names, err) && add_paths(source, tree, err);
 }
 
-bool source_add_costs(const struct source *source, struct merged_events *events,
-                      struct merged_tree *tree, struct error *err)
+bool source_add_costs(const struct source *source, struct merged_tree *tree, struct error *err)
 {
     struct rows rows = source_rows(
         source, err,
@@ -130,9 +129,7 @@ bool source_add_costs(const struct source *source, struct merged_events *events,
         struct cost cost = {rows_integer(&rows, 4), rows_integer(&rows, 5)};
         if (!event_id)
             source_fail_damaged(&rows, "a cost has no event");
-        else if (merged_tree_count(tree, event_id, path, symbol_id, cost, err))
-            cost_add(&events->list.items[event_id - 1].cost, cost);
-        else
+        else if (!merged_tree_count(tree, event_id, path, symbol_id, cost, err))
             rows.failed = true;
     }
     return rows_finish(&rows);

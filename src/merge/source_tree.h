@@ -1,7 +1,6 @@
 // Reads an input's DSOs, symbols, paths and costs into the merged tree.
 #pragma once
 
-#include "merge/events.h"
 #include "merge/merged_tree.h"
 #include "merge/recordings.h"
 
@@ -11,5 +10,4 @@ bool source_add_tree(struct source *source, const struct merged_recordings *reco
 
 // Takes the costs from the roll-ups, or from the samples if some recordings are left out. Those
 // must then have been copied.
-bool source_add_costs(const struct source *source, struct merged_events *events,
-                      struct merged_tree *tree, struct error *err);
+bool source_add_costs(const struct source *source, struct merged_tree *tree, struct error *err);

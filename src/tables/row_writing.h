@@ -25,6 +25,12 @@ static inline struct cell string_cell(const char *string)
     return (struct cell){.type = CELL_TEXT, .bytes = string, .length = strlen(string)};
 }
 
+// For a number of which 0 means that it is not known.
+static inline struct cell nonzero_cell(int64_t value)
+{
+    return optional_integer_cell(value, value);
+}
+
 // All text passes through here, and is made valid UTF-8 on the way.
 bool write_cells(struct row_sink *sink, enum table table, struct cell *cells, size_t count,
                  struct error *err);
@@ -32,6 +38,22 @@ bool write_cells(struct row_sink *sink, enum table table, struct cell *cells, si
 #define WRITE_ROW(sink, table, err, ...)                   \
     write_cells(sink, table, (struct cell[]){__VA_ARGS__}, \
                 COUNT_OF(((struct cell[]){__VA_ARGS__})), err)
+
+// A row with a field for each column of its table. A field that is not set is NULL.
+#define ROW_OF(table) union row_of_##table
+#define DECLARE_ROW(table, count, ...) \
+    union row_of_##table {             \
+        struct {                       \
+            struct cell __VA_ARGS__;   \
+        };                             \
+        struct cell cells[count];      \
+    };
+TABLE_ROWS(DECLARE_ROW)
+
+// As in WRITE_NAMED(sink, TABLE_MACHINES, err, .id = integer_cell(1)).
+#define WRITE_NAMED(sink, table, err, ...)                       \
+    write_cells(sink, table, (ROW_OF(table)){__VA_ARGS__}.cells, \
+                sizeof(ROW_OF(table)) / sizeof(struct cell), err)
 
 // Collects a table's rows in one buffer while a task writes the other. Set the first three fields,
 // and leave the rest zero; with NULL `workers` the adding thread writes, from a smaller buffer.

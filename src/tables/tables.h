@@ -11,6 +11,10 @@ struct table_description {
     const char *name;
     size_t column_count;
     bool has_row_0; // which stands for "unknown", and is in every database from the start
+    const char *const *columns;
 };
 
 const struct table_description *table_describe(enum table table);
+
+// The position of a column, or -1.
+int table_find_column(enum table table, const char *name);
