@@ -63,6 +63,7 @@ static bool run(struct cpexport *job, const struct cpexport_options *given)
         return false;
 
     struct binary_cache *binaries = job->inputs.search.binaries = binary_cache_create(err);
+    job->inputs.search.watch = binaries ? binary_cache_watch(binaries) : NULL;
     job->workers = binaries ? workers_create(job->inputs.thread_count, err) : NULL;
     bool ok = job->workers && write_database(job);
     workers_destroy(job->workers);

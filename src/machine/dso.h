@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/workers.h"
-#include "symbols/binary.h"
+#include "symbols/find/binary_load.h"
 #include "symbols/jit/jit_code.h"
 
 enum {

@@ -1,10 +1,8 @@
-// A program or library that ran: finds its files, checks the evidence for each, and reads its
-// symbols. Loading shares nothing but the search's cache, so it can run as a task.
+// A program or library that ran: its files and its symbols.
 #pragma once
 
-#include "base/error.h"
+#include "base/containers/arena.h"
 #include "elf/elf_file.h"
-#include "symbols/find/search.h"
 #include "symbols/symbol_table.h"
 
 // What the recording knows of the file.
@@ -53,18 +51,7 @@ static inline struct binary *binary_owner(struct binary *binary)
 // Where this binary found one of its files. The file's own path is that of whichever came first.
 const char *binary_path_of(const struct binary *binary, const struct elf_file *file);
 
-// Finding nothing is no failure: `report` then says why. Deinit the binary either way.
-bool binary_load(struct binary *binary, const struct binary_request *request,
-                 const struct symbol_search *search, struct search_report *report,
-                 struct error *err);
 void binary_deinit(struct binary *binary);
-
-// Makes the table of a binary from its files alone. False when memory runs out.
-typedef bool binary_reader(struct binary *binary);
-
-// For a binary that has its files and no more: borrows from `cache`, which may be NULL, what `read`
-// makes of them. A task may then read only the fixed fields of the files, as others use them.
-bool binary_read_table(struct binary *binary, struct binary_cache *cache, binary_reader *read);
 
 // The file found that has a full list of symbols, or NULL if all are stripped.
 const struct elf_file *binary_symtab_file(const struct binary *binary);

@@ -1,6 +1,7 @@
 #include "symbols/binary_cache.h"
 
 #include "base/containers/hash.h"
+#include "base/containers/hash_table.h"
 
 // It has no padding, so it is hashed and compared as bytes.
 struct file_key {
@@ -119,8 +120,8 @@ static bool load(struct binary_cache *cache, struct binary *binary, struct binar
     return false;
 }
 
-struct binary *binary_cache_share(struct binary_cache *cache, struct binary *found,
-                                  binary_reader *read)
+// The first time, `read` fills the entry in, from `found`'s files, which the cache takes over.
+static struct binary *share(struct binary_cache *cache, struct binary *found, binary_reader *read)
 {
     struct binary_key key = {key_of(found->code), key_of(found->debug), 0, (uintptr_t)read};
     if (!found->code)
@@ -135,4 +136,26 @@ struct binary *binary_cache_share(struct binary_cache *cache, struct binary *fou
     bool loaded = entry->loaded = entry->loaded || load(cache, &entry->binary, found, read);
     pthread_mutex_unlock(&entry->lock);
     return loaded ? &entry->binary : NULL;
+}
+
+bool binary_read_table(struct binary *binary, struct binary_cache *cache, binary_reader *read)
+{
+    if (!cache || (!binary->code && !binary->debug))
+        return read(binary);
+    if ((binary->code && !(binary->code_path = strdup(binary->code->path))) ||
+        (binary->debug && !(binary->debug_path = strdup(binary->debug->path))))
+        return false;
+    struct binary *lender = share(cache, binary, read);
+    if (!lender)
+        return false;
+    elf_file_close(binary->code);
+    elf_file_close(binary->debug);
+    binary->lender = lender;
+    binary->table = lender->table;
+    binary->code = lender->code;
+    binary->debug = lender->debug;
+    binary->mini_debug = lender->mini_debug;
+    binary->mini_debug_failure = lender->mini_debug_failure;
+    binary->has_go_table = lender->has_go_table;
+    return true;
 }

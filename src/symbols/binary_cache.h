@@ -13,7 +13,9 @@ void binary_cache_destroy(struct binary_cache *cache);
 // It knows the cache's own files. Others that give names are to be added.
 struct file_watch *binary_cache_watch(struct binary_cache *cache);
 
-// The loaded binary with the same files as `found`. The first time, `read` fills that in, from
-// `found`'s files, which the cache then takes over. NULL when memory runs out.
-struct binary *binary_cache_share(struct binary_cache *cache, struct binary *found,
-                                  binary_reader *read);
+// Makes the table of a binary from its files alone. False when memory runs out.
+typedef bool binary_reader(struct binary *binary);
+
+// For a binary that has its files and no more: borrows from `cache`, which may be NULL, what `read`
+// makes of them. A task may then read only the fixed fields of the files, as others use them.
+bool binary_read_table(struct binary *binary, struct binary_cache *cache, binary_reader *read);

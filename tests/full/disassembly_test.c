@@ -1,7 +1,7 @@
 // Holds instructions against objdump's and llvm-objdump's, with a sample at each function's start,
 // so that nothing but the decoder finds the boundaries.
 #include "support/coded_recording.h"
-#include "symbols/binary.h"
+#include "symbols/find/binary_load.h"
 
 // Turns a disassembler's lines into "ADDRESS|TARGET", in decimal. A direct jump or call ends with
 // an address, and mostly a name. Data, which tools split differently, is left out.

@@ -1,6 +1,7 @@
 // A module's debug information must be relocated, in another way on each architecture.
 #include "support/scratch.h"
 #include "symbols/dwarf/source_map.h"
+#include "symbols/find/binary_load.h"
 
 // Two functions that both start at 0, each in its own section.
 static const char source[] =

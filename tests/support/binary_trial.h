@@ -2,7 +2,7 @@
 #pragma once
 
 #include "support/scratch.h"
-#include "symbols/binary.h"
+#include "symbols/find/binary_load.h"
 
 struct binary_trial {
     struct scratch *scratch;

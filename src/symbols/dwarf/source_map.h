@@ -3,6 +3,7 @@
 
 #include "symbols/binary.h"
 #include "symbols/dwarf/source_stamps.h"
+#include "symbols/find/search.h"
 
 // Strings are NULL and lines 0 where unknown. Strings stay as long as the binary.
 struct source_frame {

@@ -4,6 +4,7 @@
 
 #include "base/containers/hash_table.h"
 #include "symbols/binary.h"
+#include "symbols/find/search.h"
 
 // What a place says for a file, when there is no build id to check.
 enum place_kind {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "symbols/binary.h"
+#include "symbols/find/search.h"
 
 enum evidence {
     EVIDENCE_NONE,

@@ -1,24 +1,24 @@
 #include "symbols/find/search.h"
 
-#include "symbols/binary_cache.h"
+#include "base/file_watch.h"
 
 int search_note_failure(const struct symbol_search *search, const char *path, int code)
 {
-    if (search->binaries)
-        file_watch_note_failure(binary_cache_watch(search->binaries), path, code);
+    if (search->watch)
+        file_watch_note_failure(search->watch, path, code);
     return code;
 }
 
 void search_watch_file(const struct symbol_search *search, const char *path,
                        const struct stat *status)
 {
-    if (search->binaries)
-        file_watch_add(binary_cache_watch(search->binaries), path, status, NULL);
+    if (search->watch)
+        file_watch_add(search->watch, path, status, NULL);
 }
 
 bool search_check_files(const struct symbol_search *search, struct error *err)
 {
-    return !search->binaries || file_watch_check(binary_cache_watch(search->binaries), err);
+    return !search->watch || file_watch_check(search->watch, err);
 }
 
 void search_report_tried(struct search_report *report, const char *path, const char *format, ...)

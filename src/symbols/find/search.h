@@ -27,7 +27,8 @@ struct symbol_search {
     bool debuginfod;
     bool want_debug_info; // DWARF is needed too, so seek a debug file even once names are found
     const atomic_bool *cancelled;  // may be NULL; ends a download
-    struct binary_cache *binaries; // if NULL, nothing is shared or watched
+    struct binary_cache *binaries; // if NULL, nothing is shared
+    struct file_watch *watch;      // that cache's; if NULL, nothing is watched
     struct workers *workers;       // may be NULL; they unpack debug sections
 
     // Put before /proc, /sys, /boot, /lib/modules and /usr/lib/debug. Empty, but in tests.

@@ -2,6 +2,7 @@
 // file only on evidence. A search touches nothing shared, so it can run as a task.
 #pragma once
 
+#include "symbols/find/search.h"
 #include "symbols/kernel/kallsyms.h"
 #include "symbols/kernel/vmlinux.h"
 

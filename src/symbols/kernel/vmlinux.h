@@ -1,7 +1,7 @@
 // The kernel's own ELF file as a source of names.
 #pragma once
 
-#include "symbols/binary.h"
+#include "symbols/binary_cache.h"
 #include "symbols/kernel/kernel_identity.h"
 
 // All zeros is none.
