@@ -1,6 +1,6 @@
 -- What was recorded, and what is missing from the result and why. Of several recordings, like rows
 -- are summed, and long lists are cut.
-WITH {facts},
+WITH
 several (is_so) AS (SELECT count(*) > 1 FROM recordings),
 traits (place, section, subject, value) AS (
               SELECT 1, 'recording', 'command', command_line FROM recordings
@@ -9,7 +9,7 @@ traits (place, section, subject, value) AS (
     UNION ALL SELECT 4, 'recording', 'architecture', arch FROM recordings
     UNION ALL SELECT 5, 'recording', 'perf version', perf_version FROM recordings
     UNION ALL SELECT 6, 'recording', 'export options', nullif(export_options, '') FROM recordings
-    UNION ALL SELECT 7, 'labels', key, value FROM label_facts),
+    UNION ALL SELECT 7, 'labels', key, value FROM recording_labels),
 -- A trait's three most frequent values.
 summed_traits AS (
     SELECT section, subject,
@@ -41,8 +41,8 @@ facts (subject, value) AS (
     UNION ALL SELECT 'processes', nullif(count(*), 0) FROM threads WHERE id > 0 AND process_id = id
     UNION ALL SELECT 'threads', nullif(count(*), 0) FROM threads WHERE id > 0
     UNION ALL SELECT 'call paths', max(coalesce(max(id), 0) - 1, 0) FROM call_paths
-    UNION ALL SELECT 'waits', nullif(count(*), 0) FROM {waits}
-    UNION ALL SELECT 'open waits', nullif(count(*), 0) FROM {waits} WHERE open
+    UNION ALL SELECT 'waits', nullif(count(*), 0) FROM waits
+    UNION ALL SELECT 'open waits', nullif(count(*), 0) FROM waits WHERE open
     UNION ALL SELECT 'lost samples', CAST(total(lost_samples) AS INTEGER) FROM recordings
     UNION ALL SELECT 'complete', CASE WHEN min(complete) THEN 'yes'
                                       WHEN count(*) = 1 THEN 'no, it was cut short'
@@ -52,18 +52,18 @@ lists (section, rank, kind, subject, value, detail) AS (
     SELECT 'recordings', id, NULL, name, coalesce(samples, 0),
            printf('samples%s%s%s', ' on ' || hostname,
                   ', ' || datetime(recorded_at, 'unixepoch') || ' UTC', ', ' || labels)
-    FROM recording_facts, several
-    LEFT JOIN (SELECT recording_id AS id, sum(samples) AS samples FROM event_facts GROUP BY 1)
+    FROM recordings, several
+    LEFT JOIN (SELECT recording_id AS id, sum(samples) AS samples FROM recording_events GROUP BY 1)
         USING (id)
     LEFT JOIN (SELECT recording_id AS id, group_concat(key || '=' || value, ' ') AS labels
-               FROM label_facts GROUP BY 1) USING (id)
+               FROM recording_labels GROUP BY 1) USING (id)
     WHERE is_so
     UNION ALL
     SELECT 'symbols', row_number() OVER (ORDER BY min(id)), kind,
            iif(count(*) > 1, stable_name, short_name), NULL,
            coalesce(symbol_source || iif(verified, ' (build id matches)', ' (unverified)'), 'none')
            || iif(count(*) > 1, ', and ' || (count(*) - 1) || ' more of that name', '')
-    FROM dso_facts, several WHERE kind <> 'memory'
+    FROM dsos JOIN dso_info USING (id), several WHERE kind <> 'memory'
     GROUP BY iif(is_so, stable_name, id), kind, symbol_source IS NULL, verified
     UNION ALL
     SELECT 'missing', row_number() OVER (ORDER BY is_so AND kind IN ('incomplete', 'lost') DESC,
@@ -72,8 +72,8 @@ lists (section, rank, kind, subject, value, detail) AS (
            message || CASE WHEN NOT is_so THEN ''
                            WHEN count(*) = 1 THEN ' (in ' || name || ')'
                            ELSE ' (in ' || name || ', and ' || (count(*) - 1) || ' more)' END
-    FROM diagnostic_facts AS faults, several
-    LEFT JOIN recording_facts ON recording_facts.id = recording_id
+    FROM diagnostics AS faults, several
+    LEFT JOIN recordings ON recordings.id = recording_id
     GROUP BY iif(is_so, 0, faults.id), kind, subject, iif(kind = 'lost', '', message)),
 cut_lists AS (
     SELECT * FROM lists, several WHERE rank <= {most} OR NOT is_so

@@ -1,7 +1,6 @@
 -- The sampled functions of a name, and for each the file and offset at which a uprobe goes, or why
 -- none can. In an ELF file a symbol's start is already a file offset.
 WITH
-{facts},
 {names}
 SELECT function, label, names.dso, long_name AS path, build_id, sym_start AS start,
        sym_end - sym_start AS size,

@@ -42,7 +42,7 @@ SELECT depth, round(100.0 * total_{weight} / whole.weight, 2) AS total_percent,
        own.pid, parent.pid AS parent_pid, coalesce(own.name, '[unknown]') AS process,
        (own.start_time - first_time) / 1e9 AS start, (own.end_time - first_time) / 1e9 AS "end",
        own.end_time - own.start_time AS lifetime_ns,
-       (SELECT {recording} FROM recording_facts WHERE id = own.recording_id) AS recording
+       (SELECT {recording} FROM recordings WHERE id = own.recording_id) AS recording
 FROM whole CROSS JOIN totals
 LEFT JOIN processes AS own ON own.id = totals.id
 LEFT JOIN processes AS parent ON parent.id = own.parent_id

@@ -15,7 +15,7 @@ slices AS MATERIALIZED (SELECT slice FROM counted UNION SELECT slice FROM number
 -- Only one recording has one wall clock.
 clock (start) AS MATERIALIZED (
     SELECT iif(min(recording_id) = max(recording_id), min(origin + wall_clock_offset), NULL)
-    FROM spans),
+    FROM extents),
 timeline AS (
     SELECT slice * {step} / 1e9 AS start{series_keys},
            coalesce(samples, 0) AS samples, coalesce(period, 0) AS period{hottest},

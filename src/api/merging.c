@@ -2,7 +2,6 @@
 
 #include "base/file_kind.h"
 #include "merge/merger.h"
-#include "sqlite/format.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -75,10 +74,11 @@ static bool add_recording(struct cpexport *job, struct merger *merger, const cha
     bool complete;
     struct database *database = job_export(job, path, &outcome, &complete);
     diagnostics_deinit(&outcome.diagnostics);
-    struct store store = {.db = database ? database_read_back(database, &job->error) : NULL,
-                          .path = path,
-                          .format = DATABASE_FORMAT_VERSION};
-    bool ok = store.db && merger_add(merger, &store, false, &job->error);
+    struct store store = {0};
+    sqlite3 *db = database ? database_read_back(database, &job->error) : NULL;
+    bool ok = db && store_borrow(&store, db, path, &job->error) &&
+              merger_add(merger, &store, false, &job->error);
+    store_release(&store);
     database_destroy(database);
     return ok;
 }

@@ -9,7 +9,7 @@
 // As --by recording, but the id alone.
 static const struct key recording_key = {
     .name = "recording_id",
-    .sql = "(SELECT recording_id FROM machine_facts WHERE id = item.machine_id)",
+    .sql = "(SELECT recording_id FROM machine_info WHERE id = item.machine_id)",
     .reads = 1U << ITEM_MACHINE,
     .is_number = true,
 };
@@ -96,22 +96,11 @@ static bool find_sole_process(struct local_sums *sums, const struct source *sour
     return rows_finish(&rows);
 }
 
-static bool has_waits(const struct store *store, int64_t *has_any, struct error *err)
-{
-    return store->format == 1 ||
-           store_number(store,
-                        "SELECT 1 FROM waits UNION ALL SELECT 1 FROM selected_events JOIN "
-                        "event_info USING (id) WHERE name GLOB 'offcpu-time*' AND samples > 0",
-                        has_any, err);
-}
-
 bool local_sums_count(struct local_sums *sums, struct keyed_tree *keyed, struct error *err)
 {
     const struct source *source = &keyed->source;
     const char *sole_process = NULL;
-    int64_t waits = 0;
-    if (!find_sole_process(sums, source, &sole_process, err) ||
-        !has_waits(source->store, &waits, err))
+    if (!find_sole_process(sums, source, &sole_process, err))
         return false;
     // A recording may have an event twice, and those stay apart.
     struct rows rows = source_rows(
@@ -126,7 +115,7 @@ bool local_sums_count(struct local_sums *sums, struct keyed_tree *keyed, struct 
         rows.failed = !count_event(sums, keyed, event, sole_process, err);
     }
     return rows_finish(&rows) &&
-           (!waits ||
+           (!source->store->has.waits ||
             count_event(sums, keyed, (struct local_event){OFF_CPU_EVENT, "nanoseconds", 0}, NULL,
                         err)) &&
            (sort_pairs(sums->by_recording.items, sums->by_recording.count) || fail_no_memory(err));

@@ -3,6 +3,7 @@
 #include "base/embed.h"
 #include "fleet/push_rows.h"
 #include "fleet/schema.h"
+#include "store/contents.h"
 
 #include <inttypes.h>
 
@@ -230,19 +231,13 @@ bool fleet_push(struct server *server, const char *path, struct push_outcome *ou
     struct keyed_tree keyed = {0};
     struct local_sums sums = {0};
     struct side_insert side = {0};
-    bool has_only_sums;
     *outcome = (struct push_outcome){0};
-    bool ok = store_open(&store, path, err) && store_has_only_sums(&store, &has_only_sums, err) &&
-              (!has_only_sums ||
-               FAIL(err, ERROR_INPUT,
-                    "%s: was pulled, and cannot tell its recordings' stacks apart; push the "
-                    "databases that cpexport made",
-                    path)) &&
-              keyed_tree_read(&keyed, &store, err) && local_sums_count(&sums, &keyed, err) &&
-              keyed_tree_make_keys(&keyed, err) &&
-              server_open(&side.server, &server->options, err) &&
-              (side.workers = workers_create(2, err)) &&
-              push_recordings(server, &side, &keyed, &sums, outcome, err);
+    bool ok =
+        store_open(&store, path, err) && store_require(&store, STORE_SAMPLES, "", "a push", err) &&
+        keyed_tree_read(&keyed, &store, err) && local_sums_count(&sums, &keyed, err) &&
+        keyed_tree_make_keys(&keyed, err) && server_open(&side.server, &server->options, err) &&
+        (side.workers = workers_create(2, err)) &&
+        push_recordings(server, &side, &keyed, &sums, outcome, err);
     if (side.workers)
         workers_destroy(side.workers);
     server_close(&side.server);

@@ -100,10 +100,11 @@ static bool put_events(struct push_rows *rows, struct error *err)
         for (; pair < rows->end && sum_at(rows, pair)->event == sum_at(rows, start)->event; pair++)
             cost_add(&cost, sum_at(rows, pair)->cost);
         const struct local_event *event = &rows->local->events.items[sum_at(rows, start)->event];
-        struct rows rate = source_rows(&rows->keyed->source, err,
-                                       "SELECT max(sample_freq), max(sample_period) FROM "
-                                       "event_facts WHERE recording_id = %lld AND evsel_id = %lld",
-                                       (long long)rows->id, (long long)event->id);
+        struct rows rate =
+            source_rows(&rows->keyed->source, err,
+                        "SELECT max(sample_freq), max(sample_period) FROM "
+                        "recording_events WHERE recording_id = %lld AND evsel_id = %lld",
+                        (long long)rows->id, (long long)event->id);
         bool has_rate = rows_next(&rate);
         uint64_t numbers[] = {has_rate ? rows_integer(&rate, 0) : 0,
                               has_rate ? rows_integer(&rate, 1) : 0, pair - start, cost.samples,
@@ -168,7 +169,7 @@ bool push_rows_make(struct push_rows *rows, struct error *err)
         "SELECT recorded_at, hostname, os_release, arch, perf_version, command_line, "
         "export_options, coalesce(name, %Q), first_time, last_time, wall_clock_offset, "
         "lost_samples, complete, has_lines, has_inlines, has_calls, demangled, max_stack "
-        "FROM recording_facts WHERE id = %lld",
+        "FROM recordings WHERE id = %lld",
         source->store->path, id);
     if (rows_next(&facts)) {
         rows->recorded_at = date_of(&facts);
@@ -176,17 +177,18 @@ bool push_rows_make(struct push_rows *rows, struct error *err)
         make_sums(rows);
         put_facts(rows, &facts);
     }
-    bool ok = rows_finish(&facts) &&
-              put_query(&rows->recording, "ss",
-                        source_rows(source, err,
-                                    "SELECT key, value FROM label_facts WHERE recording_id = %lld",
-                                    id)) &&
-              put_query(&rows->recording, "ss8s",
-                        source_rows(source, err,
-                                    "SELECT kind, subject, count, message FROM diagnostic_facts "
-                                    "WHERE recording_id = %lld",
-                                    id)) &&
-              put_events(rows, err);
+    bool ok =
+        rows_finish(&facts) &&
+        put_query(&rows->recording, "ss",
+                  source_rows(source, err,
+                              "SELECT key, value FROM recording_labels WHERE recording_id = %lld",
+                              id)) &&
+        put_query(&rows->recording, "ss8s",
+                  source_rows(source, err,
+                              "SELECT kind, subject, count, message FROM diagnostics "
+                              "WHERE recording_id = %lld",
+                              id)) &&
+        put_events(rows, err);
     put_processes(rows);
     return ok && (!(rows->sums.failed || rows->recording.failed) || fail_no_memory(err));
 }

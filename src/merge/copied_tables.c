@@ -2,10 +2,9 @@
 
 const struct copied_table copied_tables[] = {
     {TABLE_MACHINE_INFO, .references = {{"recording_id", TABLE_RECORDINGS}},
-     .facts = "machine_facts", .names_machines = true},
+     .names_machines = true},
     {TABLE_MACHINES, .references = {{"id", TABLE_MACHINE_INFO}}, .names_machines = true},
-    {TABLE_DIAGNOSTICS, .references = {{"recording_id", TABLE_RECORDINGS}},
-     .facts = "diagnostic_facts"},
+    {TABLE_DIAGNOSTICS, .references = {{"recording_id", TABLE_RECORDINGS}}},
     {TABLE_THREADS, .references = {{"machine_id", TABLE_MACHINES}, {"process_id", TABLE_THREADS}},
      .only_integers = true},
     {TABLE_COMMS, .references = {{"c_thread_id", TABLE_THREADS}}},

@@ -20,7 +20,6 @@ struct copied_table {
     // with `shared_by`, the first for each text in that column.
     bool is_shared;
     const char *shared_by;
-    const char *facts; // what to read in the table's place, so that format 1 has the rows too
     // A row is left out if one that it refers to is. A table comes after those that it refers to.
     struct reference references[MOST_REFERENCES];
 };

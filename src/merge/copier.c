@@ -179,15 +179,7 @@ static bool copy_rows(struct copy *copy, const char *from, const char *columns)
 
 bool copier_copy(struct copier *copier, struct source *source, struct error *err)
 {
-    const char *from = copier->described->facts;
-    if (!from) {
-        from = table_describe(copier->described->table)->name;
-        bool exists;
-        if (!source_has_table(source, from, &exists, err))
-            return false;
-        if (!exists)
-            return true;
-    }
+    const char *from = table_describe(copier->described->table)->name;
     struct copy copy = {.copier = copier, .source = source, .err = err};
     struct text columns = {0};
     bool ok = list_columns(&copy, from, &columns) && copy_rows(&copy, from, text_string(&columns));

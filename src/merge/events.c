@@ -93,7 +93,7 @@ bool merged_events_add(struct merged_events *events, struct source *source, stru
 {
     if (!match_events(events, source, err))
         return false;
-    struct rows rows = source_rows(source, err, "SELECT * FROM event_facts ORDER BY id");
+    struct rows rows = source_rows(source, err, "SELECT * FROM recording_events ORDER BY id");
     while (rows_next(&rows)) {
         event_part_row part = {0};
         read_stored_row(&rows, TABLE_RECORDING_EVENTS, part.cells);

@@ -8,7 +8,7 @@ struct merger {
     struct workers *workers;
     struct export_outcome *outcome;
     uint32_t input_count;
-    bool has_samples, has_only_sums; // of any input so far
+    bool has_samples, has_sums_alone; // of any input so far
     struct recording_rows rows;
     struct merged_recordings recordings;
     struct merged_events events;
@@ -57,19 +57,17 @@ void merger_destroy(struct merger *merger)
 static bool check_samples(struct merger *merger, const struct source *source, struct error *err)
 {
     int64_t has_samples;
-    bool has_only_sums;
     const struct store *store = source->store;
-    if (!store_number(store, "SELECT 1 FROM samples WHERE id > 0", &has_samples, err) ||
-        !store_has_only_sums(store, &has_only_sums, err))
+    if (!store_number(store, "SELECT 1 FROM samples WHERE id > 0", &has_samples, err))
         return false;
-    if (has_only_sums && source->left_out)
+    if (!store->has.samples && source->left_out)
         return FAIL(err, ERROR_INPUT,
                     "%s: shares some recordings with an earlier input, and has sums but no "
                     "samples, so those cannot be taken out",
                     store->path);
     merger->has_samples |= has_samples != 0;
-    merger->has_only_sums |= has_only_sums;
-    return !merger->has_samples || !merger->has_only_sums ||
+    merger->has_sums_alone |= !store->has.samples;
+    return !merger->has_samples || !merger->has_sums_alone ||
            FAIL(err, ERROR_INPUT,
                 "%s: has %s, unlike an earlier input; a database with only some of its samples "
                 "would give wrong reports",
@@ -89,12 +87,12 @@ static bool copy_tables(struct merger *merger, struct source *source, bool of_ma
 // A warning names its recording. The notes of all recordings are summed.
 static bool sum_diagnostics(struct merger *merger, const struct source *source, struct error *err)
 {
-    struct rows rows = source_rows(
-        source, err,
-        "SELECT recording_id, kind, subject, count, message, "
-        "iif(subject = name, name, coalesce(name, %Q) || ': ' || subject) "
-        "FROM diagnostic_facts JOIN recording_facts ON recording_facts.id = recording_id",
-        source->store->path);
+    struct rows rows =
+        source_rows(source, err,
+                    "SELECT recording_id, kind, subject, count, message, "
+                    "iif(subject = name, name, coalesce(name, %Q) || ': ' || subject) "
+                    "FROM diagnostics JOIN recordings ON recordings.id = recording_id",
+                    source->store->path);
     while (rows_next(&rows)) {
         enum diagnostic_kind kind = diagnostic_kind_named(rows_text(&rows, 1));
         const char *subject = rows_text(&rows, diagnostic_kind_is_warning(kind) ? 5 : 2);

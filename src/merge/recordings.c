@@ -128,8 +128,9 @@ static bool add_recording(struct merged_recordings *recordings, struct source *s
     struct merged_recording added = {0};
     const char *stored = text_of(row.fingerprint), *input = source->store->path;
     memcpy(added.fingerprint, stored, strnlen(stored, FINGERPRINT_SIZE - 1));
+    source->lacks_fingerprints = row.fingerprint.type == CELL_NULL;
     if (!check_options(recordings, &row, input, rows->err) ||
-        (source->store->format == 1 &&
+        (source->lacks_fingerprints &&
          !fingerprint_rows(source, &row, added.fingerprint, rows->err)))
         return false;
 
@@ -149,7 +150,8 @@ static void remark_on_duplicates(struct merged_recordings *recordings, const str
 {
     const char *input = source->store->path;
     const struct merged_recording *first = &recordings->list.items[source->recordings.items[0] - 1];
-    bool loses_tables = source->store->format > 1 && strlen(first->fingerprint) == FINGERPRINT_HALF;
+    bool loses_tables =
+        !source->lacks_fingerprints && strlen(first->fingerprint) == FINGERPRINT_HALF;
     if (source->recordings.count > 1)
         diagnostics_add(recordings->remarks, DIAGNOSTIC_MERGE, input, source->left_out,
                         "%zu of its %zu recordings are duplicates of earlier ones, and count once.",
@@ -170,8 +172,8 @@ static bool write_labels(struct merged_recordings *recordings, const struct sour
 {
     const struct label *given = recordings->given->labels;
     size_t count = source->keeps_labels ? 0 : recordings->given->label_count;
-    struct rows rows =
-        source_rows(source, err, "SELECT recording_id, key, value FROM label_facts ORDER BY id");
+    struct rows rows = source_rows(
+        source, err, "SELECT recording_id, key, value FROM recording_labels ORDER BY id");
     while (rows_next(&rows)) {
         int64_t id = source_refer(source, &rows, 0, TABLE_RECORDINGS);
         struct label own = {rows_text(&rows, 1), rows_text(&rows, 2)};
@@ -192,7 +194,7 @@ static bool write_labels(struct merged_recordings *recordings, const struct sour
 bool merged_recordings_add(struct merged_recordings *recordings, struct source *source,
                            struct error *err)
 {
-    struct rows rows = source_rows(source, err, "SELECT * FROM recording_facts ORDER BY id");
+    struct rows rows = source_rows(source, err, "SELECT * FROM recordings ORDER BY id");
     while (rows_next(&rows))
         rows.failed = !add_recording(recordings, source, &rows);
     if (!rows_finish(&rows))

@@ -1,11 +1,5 @@
 #include "merge/source.h"
 
-#include "base/embed.h"
-#include "store/sql_text.h"
-
-EMBED_FILE(source_facts_sql, "sql/reports/parts/facts.sql");
-EMBED_FILE(source_facts_of_format_1_sql, "sql/reports/parts/facts_of_format_1.sql");
-
 void source_deinit(struct source *source)
 {
     for (size_t i = 0; i < TABLE_COUNT; i++)
@@ -20,16 +14,7 @@ struct rows source_rows(const struct source *source, struct error *err, const ch
     char *query = sqlite3_vmprintf(format, arguments);
     va_end(arguments);
 
-    struct text sql = {0};
-    // Parsing the facts costs more than most queries of a small input.
-    if (query && strstr(query, "_facts")) {
-        text_append_string(&sql, "WITH ");
-        text_append_string(&sql, source->store->format == 1 ? source_facts_of_format_1_sql
-                                                            : source_facts_sql);
-    }
-    text_append_string(&sql, query ? query : "");
-    struct rows rows = rows_start(source->store, query ? sql_string(&sql) : NULL, err);
-    text_deinit(&sql);
+    struct rows rows = rows_start(source->store, query, err);
     sqlite3_free(query);
     return rows;
 }
@@ -66,13 +51,4 @@ struct cell cell_of(sqlite3_value *value)
     return (struct cell){.type = type == SQLITE_BLOB ? CELL_BLOB : CELL_TEXT,
                          .bytes = bytes ? bytes : "",
                          .length = bytes ? (size_t)sqlite3_value_bytes(value) : 0};
-}
-
-bool source_has_table(const struct source *source, const char *name, bool *exists,
-                      struct error *err)
-{
-    struct rows rows =
-        source_rows(source, err, "SELECT 1 FROM sqlite_schema WHERE name = %Q", name);
-    *exists = rows_next(&rows);
-    return rows_finish(&rows);
 }

@@ -13,14 +13,14 @@ struct source {
     bool keeps_labels; // it is the database that the others are appended to
 
     size_t kept, left_out; // recordings
+    bool lacks_fingerprints;
     struct id_mapping ids[TABLE_COUNT];
     VECTOR(uint32_t) recordings; // by id, less one: the merged one, even for one that is left out
 };
 
 void source_deinit(struct source *source);
 
-// Starts a query that may use the tables of sql/reports/parts/facts.sql. The format is that of
-// sqlite3_mprintf.
+// Starts a query. The format is that of sqlite3_mprintf.
 struct rows source_rows(const struct source *source, struct error *err, const char *format, ...);
 
 // Fails the rows, as those of a damaged database.
@@ -41,6 +41,3 @@ static inline const char *rows_optional_text(const struct rows *rows, int column
 
 // The value as it is stored. Valid for as long as the value is.
 struct cell cell_of(sqlite3_value *value);
-
-bool source_has_table(const struct source *source, const char *name, bool *exists,
-                      struct error *err);

@@ -17,10 +17,10 @@ static bool add_dsos(struct source *source, const struct merged_recordings *reco
 {
     struct rows rows = source_rows(
         source, err,
-        "SELECT dso_facts.id, machine_id, short_name, long_name, build_id, symbol_source, kind, "
+        "SELECT dsos.id, machine_id, short_name, long_name, build_id, symbol_source, kind, "
         "stable_name, code, verified, coalesce(recording_id, 1), text_offset, text_address, "
-        "text_size FROM dso_facts "
-        "LEFT JOIN machine_facts ON machine_facts.id = machine_id WHERE dso_facts.id > 0 ORDER BY "
+        "text_size FROM dsos LEFT JOIN dso_info USING (id) "
+        "LEFT JOIN machine_info ON machine_info.id = machine_id WHERE dsos.id > 0 ORDER BY "
         "1");
     while (rows_next(&rows)) {
         int64_t machine_id = source_refer(source, &rows, 1, TABLE_MACHINES);

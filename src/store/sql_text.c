@@ -1,5 +1,6 @@
 #include "store/sql_text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const struct sql_value *value_at(const char *brace, const struct sql_value *values)
@@ -21,6 +22,40 @@ void sql_expand(struct text *sql, const char *pattern, const struct sql_value *v
         pattern = brace + (value ? strlen(value->name) + 2 : 1);
     }
     text_append_string(sql, pattern);
+}
+
+// Past blanks and comments.
+static const char *next_word(const char *at)
+{
+    for (;;) {
+        at += strspn(at, " \t\r\n");
+        const char *end = has_prefix(at, "/*") ? strstr(at + 2, "*/") : NULL;
+        if (!end && !has_prefix(at, "--"))
+            return at;
+        at = end ? end + 2 : strchrnul(at, '\n');
+    }
+}
+
+// What follows the keyword, or NULL if it is not at `at`.
+static const char *after_keyword(const char *at, const char *keyword)
+{
+    size_t length = strlen(keyword);
+    return strncasecmp(at, keyword, length) || isalnum((unsigned char)at[length]) ||
+                   at[length] == '_'
+               ? NULL
+               : at + length;
+}
+
+void sql_add_tables(struct text *sql, const char *tables, const char *query)
+{
+    const char *start = next_word(query), *own = after_keyword(start, "WITH");
+    if (!tables || !(own || after_keyword(start, "SELECT") || after_keyword(start, "VALUES"))) {
+        text_append_string(sql, query);
+        return;
+    }
+    const char *rest = own ? after_keyword(next_word(own), "RECURSIVE") : start;
+    text_format(sql, "%.*sWITH RECURSIVE\n%s%s%s", (int)(start - query), query, tables,
+                own ? "," : "\n", rest ? rest : own);
 }
 
 void sql_quote(struct text *sql, const char *bytes, size_t length)

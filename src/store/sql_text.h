@@ -13,6 +13,10 @@ struct sql_value {
 // Appends `pattern` with each {name} replaced. Other braces stay, and values are not searched.
 void sql_expand(struct text *sql, const char *pattern, const struct sql_value *values);
 
+// Appends `query` with `tables`, which may be NULL, at the head of its WITH clause. A statement
+// that is no query stays as it is.
+void sql_add_tables(struct text *sql, const char *tables, const char *query);
+
 // Appends a string literal.
 void sql_quote(struct text *sql, const char *bytes, size_t length);
 

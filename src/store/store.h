@@ -1,35 +1,42 @@
-// A cpexport database, open for reading. The file may be a stranger's, so nothing in its schema
-// runs: its views are switched off, and the reports read its tables only.
+// A cpexport database of any released format, open for reading. Every query that starts with SELECT
+// or WITH sees today's tables, as in formats.h, and `symbol_facts`.
 #pragma once
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <sqlite3.h>
 
 struct store {
     sqlite3 *db;
-    const char *path; // borrowed
-    int64_t format;   // its version
+    const char *path; // borrowed; for messages
+    // The answers of contents.h that cost nothing.
+    struct store_has {
+        bool samples, times, threads, waits;
+    } has;
+
+    // Only for this folder.
+    int64_t format;
+    char *tables; // that go before each query
 };
 
-// Says what the file is instead, if it is no cpexport database of a format that we know. Needs a
-// close even after a failure.
+// Says what the file is instead, if it is no cpexport database of a format that we know. The file
+// may be a stranger's, so nothing in its schema runs: its views are switched off. Needs a close
+// even after a failure.
 bool store_open(struct store *store, const char *path, struct error *err);
 void store_close(struct store *store);
 
-// Checks that call_paths is one tree, which takes a scan of it.
-bool store_check_tree(const struct store *store, struct error *err);
+// The same for the main database of another's connection, in which nothing is set or created.
+// Needs a release even after a failure.
+bool store_borrow(struct store *store, sqlite3 *db, const char *name, struct error *err);
+void store_release(struct store *store);
 
-// Whether it has roll-ups but no samples, as one that cpfleet pulled has. There, the time that
-// threads waited is an event of this name.
-#define OFF_CPU_EVENT "off-cpu"
-bool store_has_only_sums(const struct store *store, bool *is_so, struct error *err);
+// Appends the query as it is run, and as any SQLite can run it.
+void store_append_query(const struct store *store, const char *query, struct text *sql);
 
-// A number above all ids of a table whose ids are dense, for sizing an array.
-bool store_id_bound(const struct store *store, const char *table, size_t *bound, struct error *err);
-
-// Always false.
+// Always false. The second words the connection's last error.
 bool store_fail_damaged(const struct store *store, const char *cause, struct error *err);
+bool store_fail_in_sqlite(const struct store *store, struct error *err);
 
 // Reads a query's result. A failure ends the loop and is reported by the finish:
 //
@@ -46,7 +53,7 @@ struct rows {
 };
 
 // NULL `sql` stands for a query that could not be put together for lack of memory. All statements
-// but the last, such as an ATTACH, are run at once.
+// but the last are run at once.
 struct rows rows_start(const struct store *store, const char *sql, struct error *err);
 bool rows_next(struct rows *rows);
 bool rows_finish(struct rows *rows);

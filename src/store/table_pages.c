@@ -6,6 +6,7 @@
 #include "sqlite/btree/encoding.h"
 #include "store/sql_text.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -137,13 +138,13 @@ static struct rows start_layout(const struct store *store, const char *table,
                                 const char *const *columns, struct error *err)
 {
     struct text sql = {0};
-    text_append_string(&sql,
-                       "WITH fields AS (SELECT * FROM pragma_table_xinfo(?1)) SELECT rootpage");
+    text_append_string(
+        &sql, "WITH fields AS (SELECT * FROM pragma_table_xinfo(?1, 'main')) SELECT rootpage");
     for (; *columns; columns++)
         text_format(&sql, ", coalesce((SELECT cid FROM fields WHERE name = '%s'), -1)", *columns);
     text_append_string(
-        &sql, " FROM sqlite_schema WHERE type = 'table' AND name = ?1 AND NOT EXISTS "
-              "(SELECT 1 FROM pragma_index_list(?1) WHERE origin = 'pk') AND "
+        &sql, " FROM main.sqlite_schema WHERE type = 'table' AND name = ?1 AND NOT EXISTS "
+              "(SELECT 1 FROM pragma_index_list(?1, 'main') WHERE origin = 'pk') AND "
               "(SELECT sum(pk) = 1 AND max(pk AND name = 'id') AND NOT max(hidden) FROM fields)");
     struct rows rows = rows_start(store, sql_string(&sql), err);
     text_deinit(&sql);
@@ -164,9 +165,10 @@ static void read_tree(struct page_reader *reader, const struct rows *layout)
             return;
         reader->field_count = max_u64(reader->field_count, reader->positions[i] + 1);
     }
-    if (sqlite3_file_control(layout->store->db, "main", SQLITE_FCNTL_FILE_POINTER,
-                             (void *)&reader->file) ||
-        !(reader->page_size = plain_page_size(reader->file)))
+    sqlite3 *db = layout->store->db;
+    if (sqlite3_txn_state(db, "main") != SQLITE_TXN_READ ||
+        sqlite3_file_control(db, "main", SQLITE_FCNTL_FILE_POINTER, (void *)&reader->file) ||
+        !reader->file->pMethods || !(reader->page_size = plain_page_size(reader->file)))
         return;
     if ((reader->pages = calloc(1, MOST_LEVELS * reader->page_size + sizeof(uint64_t))))
         read_page(reader, (uint32_t)rows_integer(layout, 0), 0);
@@ -186,4 +188,26 @@ bool table_pages_read(const struct store *store, const char *table, const char *
     layout.failed |= reader.failed;
     *last_id = reader.last_id;
     return rows_finish(&layout);
+}
+
+bool table_read(const struct store *store, const char *table, const char *const *columns,
+                page_row_visitor *visit, void *context, struct error *err)
+{
+    int64_t last_id, cells[MOST_PAGE_COLUMNS];
+    if (!table_pages_read(store, table, columns, visit, context, &last_id, err))
+        return false;
+    struct text sql = {0};
+    text_append_string(&sql, "SELECT id");
+    int count = 0;
+    for (; columns[count]; count++)
+        text_format(&sql, ", %s", columns[count]);
+    text_format(&sql, " FROM %s WHERE id > %" PRId64, table, last_id);
+    struct rows rows = rows_start(store, sql_string(&sql), err);
+    text_deinit(&sql);
+    while (rows_next(&rows)) {
+        for (int i = 0; i < count; i++)
+            cells[i] = rows_integer(&rows, i + 1);
+        rows.failed = !visit(context, rows_integer(&rows, 0), cells, err);
+    }
+    return rows_finish(&rows);
 }

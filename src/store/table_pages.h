@@ -2,7 +2,8 @@
 // several times faster than stepping through a query, which costs a call for every cell.
 //
 // It is only a short cut. It stops at the first thing that an export would not have written, be
-// that text, damage or a write-ahead log, and leaves the rest to SQL, which reads or refuses it.
+// that text, damage, a write-ahead log or an open edit, and leaves the rest to SQL, which reads or
+// refuses it.
 #pragma once
 
 #include "store/store.h"
@@ -18,3 +19,6 @@ typedef bool page_row_visitor(void *context, int64_t id, const int64_t *cells, s
 // on with `WHERE id > *last_id`. Row 0 is left out.
 bool table_pages_read(const struct store *store, const char *table, const char *const *columns,
                       page_row_visitor *visit, void *context, int64_t *last_id, struct error *err);
+// The same, and then the rest by SQL.
+bool table_read(const struct store *store, const char *table, const char *const *columns,
+                page_row_visitor *visit, void *context, struct error *err);

@@ -102,7 +102,7 @@ static bool append_missing(struct text *json, const struct views *views, struct 
     vector_each (explanation, &views->explanations)
         append_string(json, explanation == views->explanations.items ? "" : ",", *explanation);
     text_append_string(json, "],\n\"diagnostics\":[");
-    struct rows rows = selection_rows(selection, selection->facts, page_missing_sql, err);
+    struct rows rows = rows_start(&selection->store, page_missing_sql, err);
     while (rows_next(&rows)) {
         if (rows.count > MOST_DIAGNOSTICS)
             continue;

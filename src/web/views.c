@@ -46,11 +46,11 @@ static bool add_recording_keys(struct collector *collector, struct key_list *key
     const struct selection *selection = collector->selection;
     if (!keys_add(keys, "host,recording", selection, collector->err))
         return false;
-    struct rows rows = selection_rows(selection, selection->facts,
-                                      "SELECT 'label:' || key FROM label_facts "
-                                      "WHERE NOT instr(key, ',') AND key = rtrim(key, ' \t') "
-                                      "GROUP BY key ORDER BY count(DISTINCT value) DESC, key",
-                                      collector->err);
+    struct rows rows = rows_start(&selection->store,
+                                  "SELECT 'label:' || key FROM recording_labels "
+                                  "WHERE NOT instr(key, ',') AND key = rtrim(key, ' \t') "
+                                  "GROUP BY key ORDER BY count(DISTINCT value) DESC, key",
+                                  collector->err);
     size_t room = COUNT_OF(collector->views->stacks.series.keys) - selection->keys.count -
                   collector->views->keys[0].count;
     while (keys->count < min_u64(room, MOST_KEYS) && rows_next(&rows))
@@ -66,8 +66,8 @@ static bool choose_keys(struct collector *collector, bool for_comparison)
     if (!store_number(&selection->store, "SELECT count(*) FROM recordings", &recordings,
                       collector->err))
         return false;
-    collector->wants_times = !selection->has_only_sums && !for_comparison;
-    if (selection->has_only_sums)
+    collector->wants_times = selection->store.has.samples && !for_comparison;
+    if (!selection->store.has.samples)
         return explain(collector, "The database has no single samples, only their sums, so the "
                                   "page has no processes, threads or times.");
     return keys_add(keys, for_comparison ? "process,thread,state" : "process,pid,thread,tid,state",
@@ -85,7 +85,7 @@ static bool add_view(struct collector *collector, enum weighing weighing, int64_
     if (!view.unit || !vector_push(&views->list, view))
         return fail_no_memory(collector->err);
     const struct selection *own = collector->selection;
-    bool is_of_event = !weighs_time(own) || own->has_only_sums; // whose waits are an event
+    bool is_of_event = !weighs_time(own) || !own->store.has.samples; // whose waits are an event
     if (is_of_event ? weighing == WEIGH_EVENT && event_id == own->event_id
                     : weighing == own->options.weighing)
         views->list.items[0] = views->list.items[--views->list.count];
@@ -100,27 +100,19 @@ static bool list_views(struct collector *collector)
         return fail_no_memory(collector->err);
     struct text sql = {0};
     text_format(&sql,
-                "SELECT id, unit, name GLOB 'offcpu-time*' "
+                "SELECT id, unit "
                 "FROM selected_events JOIN event_info USING (id) "
                 "WHERE samples > 0 OR id = %" PRId64 " ORDER BY position",
                 selection->event_id);
     struct rows rows = rows_start(&selection->store, sql_string(&sql), collector->err);
     text_deinit(&sql);
-    int64_t has_waits = 0;
     while (rows_next(&rows)) {
-        has_waits |= rows_integer(&rows, 2);
         rows.failed =
             !add_view(collector, WEIGH_EVENT, rows_integer(&rows, 0), rows_text(&rows, 1));
     }
     if (!rows_finish(&rows))
         return false;
-    if (selection->store.format == 1)
-        return explain(collector, "A database of format 1 has no waits, so the page has no off-CPU "
-                                  "or wall time. Export the recording again.");
-    if (!has_waits &&
-        !store_number(&selection->store, "SELECT 1 FROM waits", &has_waits, collector->err))
-        return false;
-    return !has_waits || selection->has_only_sums ||
+    return !selection->store.has.waits || !selection->store.has.samples ||
            (add_view(collector, WEIGH_OFF_CPU, 0, "nanoseconds") &&
             add_view(collector, WEIGH_WALL, 0, "nanoseconds"));
 }
@@ -131,7 +123,7 @@ static bool set_axis(struct collector *collector, const struct selection *select
     const char *windows = selection_filter(selection, FILTER_TIME)
                               ? "windows"
                               : "(SELECT id AS machine_id, 0 AS first, 9e999 AS last "
-                                "FROM machine_facts)";
+                                "FROM machine_info)";
     struct text sql = {0};
     sql_expand(
         &sql, page_axis_sql,

@@ -176,7 +176,7 @@ static void reports_work_on_a_pull_or_say_why_not(void **state)
         assert_contains(scratch_expect(scratch, 1, "cpquery all.db %s", refused[i]).err,
                         "needs single samples");
     assert_contains(scratch_expect(scratch, 1, "cpquery p.db top --off-cpu").err, "no waits");
-    assert_contains(scratch_expect(scratch, 1, "cpfleet push p.db").err, "was pulled");
+    assert_contains(scratch_expect(scratch, 1, "cpfleet push p.db").err, "pulled database");
     assert_contains(scratch_expect(scratch, 1, "cpfleet pull -o p.db").err, "--force");
 }
 

@@ -10,8 +10,8 @@ LEFT JOIN (SELECT c_thread_id, comm, max(id) FROM comms GROUP BY 1) AS own
     ON own.c_thread_id = threads.id
 LEFT JOIN (SELECT c_thread_id, comm, max(id) FROM comms GROUP BY 1) AS main
     ON main.c_thread_id = process_id
-LEFT JOIN machine_facts ON machine_facts.id = machine_id
+LEFT JOIN machine_info ON machine_info.id = machine_id
 LEFT JOIN {spans} AS spans ON spans.id = recording_id
 LEFT JOIN (SELECT id, ' (' || coalesce(hostname || ', ', '') || {title} || ')' AS place
-           FROM recording_facts WHERE (SELECT count(*) FROM recordings) > 1) AS places
+           FROM recordings WHERE (SELECT count(*) FROM recordings) > 1) AS places
     ON places.id = recording_id

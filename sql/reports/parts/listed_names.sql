@@ -1,5 +1,5 @@
 -- The known names that those typed stand for. A blank beside a comma may or may not be meant.
-WITH {facts},
+WITH
 all_known (name) AS ({known}),
 known AS MATERIALIZED (SELECT DISTINCT name FROM all_known WHERE name NOT NULL),
 as_typed (name) AS (VALUES {typed}),

@@ -7,7 +7,10 @@ rates (thread_id, nanoseconds) AS MATERIALIZED (
           WHERE NOT counts_time AND time >= 0 GROUP BY 1
           UNION ALL
           SELECT thread_id, min(start_time), max(end_time), sum(end_time - start_time), 0
-          FROM waits GROUP BY 1{first_runs})
+          FROM waits GROUP BY 1
+          UNION ALL
+          SELECT thread_in_id, min(time), min(time), 0, 0
+          FROM context_switches WHERE time >= 0 GROUP BY 1)
     JOIN threads ON threads.id = thread_id
     WHERE tid <> 0
       AND machine_id IN (SELECT machine_id FROM threads WHERE id IN (SELECT thread_id FROM waits))

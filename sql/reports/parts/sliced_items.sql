@@ -3,7 +3,7 @@ timed AS (
     SELECT *, max(time, origin) - origin AS first, min(time + duration, finish) - origin AS last
     FROM (SELECT 1 AS counts, * FROM (WITH RECURSIVE {items}
               SELECT * FROM selected){waits})
-    CROSS JOIN spans USING (machine_id)
+    CROSS JOIN extents USING (machine_id)
     WHERE time BETWEEN 0 AND finish AND time + duration >= origin + (duration > 0)),
 -- A wait has a piece in each slice that it spans.
 pieces AS (

@@ -1,8 +1,8 @@
 -- Where perf record --off-cpu has made samples of a recording's waits, they stand for them. Such a
 -- sample is taken as its wait ends, or is a sum and has no time.
 off_cpu_events AS MATERIALIZED (
-    SELECT machine_facts.id AS machine_id, evsel_id
-    FROM machine_facts JOIN event_facts USING (recording_id)
+    SELECT machine_info.id AS machine_id, evsel_id
+    FROM machine_info JOIN recording_events USING (recording_id)
     WHERE samples > 0
       AND evsel_id IN (SELECT id FROM selected_events WHERE name GLOB 'offcpu-time*')),
 whole_waits AS NOT MATERIALIZED (

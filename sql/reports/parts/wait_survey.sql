@@ -4,18 +4,18 @@
 with_rows AS MATERIALIZED (
     SELECT machine_id FROM threads WHERE id IN (SELECT thread_id FROM waits)
     EXCEPT
-    SELECT machine_facts.id FROM diagnostic_facts JOIN machine_facts USING (recording_id)
+    SELECT machine_info.id FROM diagnostics JOIN machine_info USING (recording_id)
     WHERE kind = 'waits' AND subject = '--switch-events'),
 of_recordings AS (
-    SELECT max(machine_facts.id IN with_rows) AS has_rows,
+    SELECT max(machine_info.id IN with_rows) AS has_rows,
            command_line GLOB '* --switch-events*' AS asked_for_rows,
-           max(machine_facts.id IN (SELECT machine_id FROM off_cpu_events)) AS has_sums,
+           max(machine_info.id IN (SELECT machine_id FROM off_cpu_events)) AS has_sums,
            -- A recording without a machine has no thread that ran, and needs no clock.
-           max(machine_facts.id IS NULL OR machine_facts.id IN (SELECT machine_id FROM clocks))
+           max(machine_info.id IS NULL OR machine_info.id IN (SELECT machine_id FROM clocks))
                AS has_clock,
-           max(machine_facts.id IN (SELECT machine_id FROM clocks WHERE NOT counts_time)) AS has_cycles
-    FROM recording_facts LEFT JOIN machine_facts ON recording_id = recording_facts.id
-    GROUP BY recording_facts.id)
+           max(machine_info.id IN (SELECT machine_id FROM clocks WHERE NOT counts_time)) AS has_cycles
+    FROM recordings LEFT JOIN machine_info ON recording_id = recordings.id
+    GROUP BY recordings.id)
 SELECT *
 FROM (SELECT count(*), sum(has_rows OR has_sums OR asked_for_rows), sum(has_clock), sum(has_cycles),
              sum(has_cycles AND NOT has_rows) FROM of_recordings),
@@ -24,5 +24,4 @@ FROM (SELECT count(*), sum(has_rows OR has_sums OR asked_for_rows), sum(has_cloc
       FROM whole_waits),
      (SELECT (SELECT cpu < 0 FROM samples
               WHERE id BETWEEN 1 AND (SELECT iif(count(*), 9e999, 0) FROM clocks)
-                AND evsel_id IN (SELECT evsel_id FROM clocks)),
-             EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'context_switches'))
+                AND evsel_id IN (SELECT evsel_id FROM clocks)))

@@ -1,7 +1,6 @@
 -- Why some of the wanted functions have cost of their own, but no instructions: a sentence for each
 -- DSO.
 WITH
-{facts},
 bare AS MATERIALIZED (
     SELECT symbol_id, name, kind, dso_id, dso FROM symbol_facts
     WHERE symbol_id IN {wanted}

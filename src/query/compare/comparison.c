@@ -63,11 +63,12 @@ bool comparison_add_side(struct comparison *comparison, enum side side,
     struct runs *runs = &comparison->runs[side];
     if (!count_selected_recordings(selection, &runs->count, err))
         return false;
-    runs->are_apart = comparison->keeps_runs_apart && runs->count > 1 && !selection->has_only_sums;
+    runs->are_apart =
+        comparison->keeps_runs_apart && runs->count > 1 && selection->store.has.samples;
     struct key_list keys = comparison_keys(comparison->ignores_dso);
     if (runs->are_apart)
         keys.items[keys.count++] = (struct key){
-            "run", "(SELECT recording_id FROM machine_facts WHERE id = item.machine_id)",
+            "run", "(SELECT recording_id FROM machine_info WHERE id = item.machine_id)",
             1U << ITEM_MACHINE, true};
 
     struct key_costs costs = {0};

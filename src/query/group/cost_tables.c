@@ -149,7 +149,6 @@ static void define_tables(const struct stack_tree *stacks, struct text *sql)
     char samples[24], period[24];
     snprintf(samples, sizeof samples, "%" PRId64, (int64_t)stacks->whole.samples);
     snprintf(period, sizeof period, "%" PRId64, (int64_t)stacks->whole.period);
-    text_format(sql, "%s,\n", stacks->selection->facts);
     sql_expand(sql, counted_costs_sql,
                (struct sql_value[]){{"samples", samples}, {"period", period}, {0}});
     spell_shown_symbols(sql);

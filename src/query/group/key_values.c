@@ -10,7 +10,7 @@ static bool evaluate(struct key_values *values, const char *source, const uint64
     if (!query->statement) {
         struct text sql = {0};
         text_format(&sql, "SELECT %s FROM %s", values->key->sql, source);
-        *query = selection_rows(values->selection, values->selection->facts, sql_string(&sql), err);
+        *query = rows_start(&values->selection->store, sql_string(&sql), err);
         text_deinit(&sql);
     }
     int last = (int)width - 1;

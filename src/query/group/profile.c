@@ -230,8 +230,7 @@ static bool add_nodes(struct loader *loader)
 
 static bool prepare_symbols(struct loader *loader)
 {
-    loader->symbol = selection_rows(loader->selection, loader->selection->facts,
-                                    describe_symbol_sql, loader->err);
+    loader->symbol = rows_start(&loader->selection->store, describe_symbol_sql, loader->err);
     return !loader->symbol.failed;
 }
 
@@ -255,7 +254,7 @@ bool profile_load(struct profile *profile, const struct selection *selection, st
 {
     struct stack_tree stacks = {0};
     struct key_list apart = {0};
-    bool has_items = profile->wants_parts && !selection->has_only_sums;
+    bool has_items = profile->wants_parts && selection->store.has.samples;
     stacks.series.with_places = has_items;
     bool ok =
         (!has_items || keys_add(&apart, "process,thread,pid", selection, err)) &&

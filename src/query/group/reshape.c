@@ -36,9 +36,8 @@ static bool read_roles(struct reshaper *reshaper, const char *query, bool of_cop
 {
     size_t count = reshaper->stacks->stored_symbols;
     struct text sql = {0};
-    text_format(&sql, ", %s %s", jit_copies_sql, query);
-    struct rows rows = selection_rows(reshaper->selection, reshaper->selection->facts,
-                                      sql_string(&sql), reshaper->err);
+    text_format(&sql, "WITH %s %s", jit_copies_sql, query);
+    struct rows rows = rows_start(&reshaper->selection->store, sql_string(&sql), reshaper->err);
     text_deinit(&sql);
     while (rows_next(&rows)) {
         uint64_t id = rows_integer(&rows, 0);

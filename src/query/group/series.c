@@ -288,9 +288,9 @@ bool series_scan(struct series *series, const struct selection *selection, bool 
         scan.reads |= series->keys[i]->reads;
     }
     bool needs_items = scan.reads || with_times || series->with_places;
-    bool ok = (!needs_items || selection_check_items(selection, "", "this report", err)) &&
-              (!(scan.reads >> ITEM_TIME & 1) || prepare_spans(&scan)) &&
-              visit_items(&scan, with_times);
+    bool ok =
+        (!needs_items || store_require(&selection->store, STORE_SAMPLES, "", "this report", err)) &&
+        (!(scan.reads >> ITEM_TIME & 1) || prepare_spans(&scan)) && visit_items(&scan, with_times);
     for (size_t i = 0; i < series->values.width; i++)
         key_values_deinit(&scan.values[i]);
     tuple_table_deinit(&scan.inputs);

@@ -259,8 +259,8 @@ static void give_cell(void *source, size_t index, int column, sqlite3_context *r
 
 static void spell_slices(const struct slice_costs *costs, struct text *sql)
 {
-    text_format(sql, "%s%s,\n%s,\n", costs->selection->facts,
-                text_string(&costs->selection->tables), text_string(&costs->slices->tables));
+    text_format(sql, "%s%s,\n", text_string(&costs->selection->tables),
+                text_string(&costs->slices->tables));
 }
 
 bool slice_costs_count(struct slice_costs *costs, struct text *sql, struct error *err)

@@ -104,7 +104,8 @@ void spell_costs(const struct selection *selection, struct text *sql)
         return;
     }
     bool is_stored = selection_is_stored(selection);
-    text_format(sql, "%s,\n", is_stored ? selection->facts : text_string(&selection->summed_items));
+    if (!is_stored)
+        text_format(sql, "%s,\n", text_string(&selection->summed_items));
     selection_expand(selection, is_stored ? stored_costs_sql : recounted_costs_sql, sql);
     text_append_string(sql, ",\nshown_symbols AS NOT MATERIALIZED (SELECT * FROM symbol_facts)");
 }

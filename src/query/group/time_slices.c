@@ -22,9 +22,9 @@ static struct rows read_table(const struct time_slices *slices, const struct sel
                               const char *query, struct error *err)
 {
     struct text sql = {.failed = slices->tables.failed};
-    text_format(&sql, "%s, %s %s", text_string(&selection->tables), text_string(&slices->tables),
+    text_format(&sql, "WITH %s%s %s", text_string(&selection->tables), text_string(&slices->tables),
                 query);
-    struct rows rows = selection_rows(selection, selection->facts, sql_string(&sql), err);
+    struct rows rows = rows_start(&selection->store, sql_string(&sql), err);
     text_deinit(&sql);
     return rows;
 }
@@ -40,18 +40,14 @@ static bool read_spans(struct time_slices *slices, const struct selection *selec
     for (size_t i = 0; i < slices->machine_count; i++)
         slices->spans[i] = (struct span){0, -1};
     struct rows rows =
-        read_table(slices, selection, "SELECT machine_id, origin, finish FROM spans", err);
+        read_table(slices, selection, "SELECT machine_id, origin, finish FROM extents", err);
     while (rows_next(&rows)) {
         uint64_t id = rows_integer(&rows, 0);
         if (id < slices->machine_count)
             slices->spans[id] = (struct span){rows_integer(&rows, 1), rows_integer(&rows, 2)};
     }
-    int64_t has_samples;
     return rows_finish(&rows) &&
-           store_number(store, "SELECT 1 FROM samples WHERE id > 0", &has_samples, err) &&
-           (rows.count || !has_samples ||
-            FAIL(err, ERROR_INPUT, "%s: the samples have no times; record with --timestamp",
-                 store->path));
+           (rows.count || store_require(store, STORE_TIMES, "", "timeline", err));
 }
 
 static uint64_t count_slices(const struct shown_spans *shown, int64_t step)
@@ -106,7 +102,7 @@ bool time_slices_init(struct time_slices *slices, const struct selection *select
                     "--step needs a length of time, as in 100ms, 2s or 1min; not '%s'", typed_step);
     const char *windows = selection_filter(selection, FILTER_TIME)
                               ? "windows"
-                              : "(SELECT machine_id, origin AS first, 9e999 AS last FROM spans)";
+                              : "(SELECT machine_id, origin AS first, 9e999 AS last FROM extents)";
     sql_expand(&slices->tables, slice_spans_sql,
                (struct sql_value[]){{"starts", weighing_spans(selection)},
                                     {"ends", weighing_spans(waits ? waits : selection)},

@@ -9,9 +9,10 @@ enum {
 
 // All zeros is an empty one.
 struct time_slices {
-    int64_t step;       // in nanoseconds
-    uint64_t count;     // of those that are shown; at least 1
-    struct text tables; // `spans` and `shown_spans`, for a WITH clause after the selection's tables
+    int64_t step;   // in nanoseconds
+    uint64_t count; // of those that are shown; at least 1
+    struct text
+        tables; // `extents` and `shown_spans`, for a WITH clause after the selection's tables
     struct span {
         int64_t first, last;
     } * spans; // by machine: its recording's

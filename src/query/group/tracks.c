@@ -42,7 +42,7 @@ static bool load_threads(struct loader *loader, const struct selection *timed)
     sql_expand(
         &sql, describe_threads_sql,
         (struct sql_value[]){{"spans", weighing_spans(timed)}, {"title", RECORDING_TITLE}, {0}});
-    struct rows rows = selection_rows(timed, timed->facts, sql_string(&sql), loader->err);
+    struct rows rows = rows_start(&timed->store, sql_string(&sql), loader->err);
     text_deinit(&sql);
     while (rows_next(&rows)) {
         uint64_t id = rows_integer(&rows, 0);
@@ -101,8 +101,8 @@ static bool load_tracepoints(struct loader *loader)
 {
     const struct selection *selection = loader->selection;
     struct text tables = {0};
-    text_format(&tables, "%s%s,\n%s,\nselected AS NOT MATERIALIZED (SELECT * FROM items%s)",
-                selection->facts, text_string(&selection->tables), tracepoint_items_sql,
+    text_format(&tables, "%s%s,\nselected AS NOT MATERIALIZED (SELECT * FROM items%s)",
+                text_string(&selection->tables), tracepoint_items_sql,
                 text_string(&selection->condition));
     bool ok = load_entries(loader, &loader->tracks->tracepoints, &tables,
                            SELECT_ENTRIES "id, (SELECT name FROM selected_events "
@@ -116,10 +116,8 @@ static bool load_all_entries(struct loader *loader)
     static const char query[] = SELECT_ENTRIES "period, state FROM selected";
     const struct selection *selection = loader->selection;
     struct selection waits = {0};
-    int64_t has_waits = weighs_time(selection);
-    bool ok = (has_waits || selection->store.format == 1 ||
-               store_number(&selection->store, "SELECT 1 FROM waits", &has_waits, loader->err)) &&
-              (!has_waits || selection_borrow_for_waits(&waits, selection, loader->err)) &&
+    bool has_waits = weighs_time(selection) || selection->store.has.waits;
+    bool ok = (!has_waits || selection_borrow_for_waits(&waits, selection, loader->err)) &&
               load_threads(loader, has_waits ? &waits : selection) &&
               load_entries(loader, &loader->tracks->items, &selection->items, query) &&
               (!has_waits || load_entries(loader, &loader->tracks->waits, &waits.items, query)) &&
@@ -156,10 +154,10 @@ static bool load_codes(struct loader *loader)
         free(by_symbol);
         return fail_no_memory(loader->err);
     }
-    struct rows rows = selection_rows(loader->selection, loader->selection->facts,
-                                      "SELECT symbol_id, code FROM symbol_facts "
-                                      "WHERE code NOT NULL AND symbol_id > 0",
-                                      loader->err);
+    struct rows rows = rows_start(&loader->selection->store,
+                                  "SELECT symbol_id, code FROM symbol_facts "
+                                  "WHERE code NOT NULL AND symbol_id > 0",
+                                  loader->err);
     while (rows_next(&rows)) {
         uint64_t symbol = rows_integer(&rows, 0);
         const char *code = rows_text(&rows, 1);

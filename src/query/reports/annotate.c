@@ -11,18 +11,11 @@ EMBED_FILE(without_code_sql, "sql/reports/parts/without_code.sql");
 
 static bool check_has_instructions(struct query *query, struct error *err)
 {
-    int64_t has_any;
     if (weighs_time(query->selection))
         return FAIL(err, ERROR_USAGE,
                     "annotate does not take --off-cpu, --wall or --state: a wait has a stack, but "
                     "no instruction");
-    return store_number(query->store,
-                        query_expand(query, "WITH {facts} SELECT max(has_instructions) "
-                                            "FROM recording_facts"),
-                        &has_any, err) &&
-           (has_any || FAIL(err, ERROR_INPUT,
-                            "%s: has no instructions; export the recording again with --annotate",
-                            query->store->path));
+    return store_require(query->store, STORE_INSTRUCTIONS, "", "annotate", err);
 }
 
 // It is a failure only if nothing else could be shown.

@@ -4,7 +4,7 @@
 #include "query/group/spelled_costs.h"
 #include "query/reports/query.h"
 #include "query/select/weighing.h"
-#include "tables/tables.h"
+#include "store/formats.h"
 
 EMBED_FILE(diff_sql, "sql/reports/diff.sql");
 EMBED_FILE(pairs_sql, "sql/reports/parts/pairs.sql");
@@ -35,12 +35,16 @@ static const struct text_column absolute_columns[] = {
     {0},
 };
 
-static const char *spell_side(struct query *query, const struct selection *selection)
+static bool spell_side(struct query *query, const char *name, const struct selection *selection,
+                       const char *schema, struct error *err)
 {
     struct key_list keys = comparison_keys(query->request->ignores_dso);
     struct text sql = {0};
+    bool ok = store_present(&selection->store, schema, &sql, err);
+    text_append_string(&sql, ",\n");
     spell_key_costs(selection, &keys, &sql);
-    return query_keep(query, &sql);
+    query_define(query, name, query_keep(query, &sql));
+    return ok;
 }
 
 // The second side's query is like the first's, after tables that hide the first database's.
@@ -51,18 +55,10 @@ static bool print_query(struct query *query, struct error *err)
         return FAIL(err, ERROR_USAGE,
                     "--sql cannot say --absolute or --fail-above: SQLite has no t-distribution; "
                     "--format csv gives their rows");
-    const char *path = sqlite3_db_filename(after->store.db, "main"),
-               *tables = spell_side(query, after);
-    struct text second = {0};
-    for (enum table table = 0; table < TABLE_COUNT; table++) {
-        const char *name = table_describe(table)->name;
-        if (strstr(tables, query_format(query, "FROM %s", name)) ||
-            strstr(tables, query_format(query, "JOIN %s", name)))
-            text_format(&second, "%s AS NOT MATERIALIZED (SELECT * FROM second.%s),\n", name, name);
-    }
-    text_append_string(&second, tables);
-    query_define(query, "after", query_keep(query, &second));
-    query_define(query, "before", spell_side(query, query->selection));
+    if (!spell_side(query, "before", query->selection, NULL, err) ||
+        !spell_side(query, "after", after, "second", err))
+        return false;
+    const char *path = sqlite3_db_filename(after->store.db, "main");
     query_define(query, "after_path", query_quote(query, path, strlen(path)));
     query_define(query, "shares",
                  query_expand(query, "SELECT key_0 AS function, key_1 AS dso, 100.0 * "

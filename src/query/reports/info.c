@@ -91,8 +91,6 @@ static bool run(struct query *query, struct error *err)
 {
     // Text is for a person, who will not read of a thousand recordings.
     query_define(query, "most", format_is_for_people(query->request->format) ? "20" : "9e999");
-    query_define(query, "waits",
-                 query->store->format == 1 ? "(SELECT 0 AS open WHERE FALSE)" : "waits");
     return query_print(query, info_sql, write_text, NULL, err);
 }
 

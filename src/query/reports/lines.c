@@ -16,18 +16,6 @@ static const struct text_column columns[] = {
 static const struct text_layout layout = {
     .columns = columns, .group_title = "Lines of", .group_prefix = ""};
 
-static bool check_has_lines(struct query *query, struct error *err)
-{
-    int64_t has_lines;
-    return store_number(
-               query->store,
-               query_expand(query, "WITH {facts} SELECT max(has_lines) FROM recording_facts"),
-               &has_lines, err) &&
-           (has_lines || FAIL(err, ERROR_INPUT,
-                              "%s: has no source lines; export the recording again with --lines",
-                              query->store->path));
-}
-
 static bool run(struct query *query, struct error *err)
 {
     const char *name = query->request->name;
@@ -38,7 +26,8 @@ static bool run(struct query *query, struct error *err)
     sources_offer_to_sql(&sources);
     query_define(query, "source",
                  format_is_for_people(query->request->format) ? SOURCE_COLUMN : "");
-    bool ok = sources_check(&sources, err) && check_has_lines(query, err) &&
+    bool ok = sources_check(&sources, err) &&
+              store_require(query->store, STORE_LINES, "", "lines", err) &&
               query_find_functions(query, name, err) &&
               query_define_costs(query, COSTS_OF_PATHS, err) &&
               query_print_table(query, lines_sql, &layout, err);

@@ -20,20 +20,14 @@ static const struct text_column columns[] = {
 static bool run(struct query *query, struct error *err)
 {
     const struct store *store = query->store;
-    int64_t recordings, lacking = 1;
+    int64_t recordings, lacking;
     if (!store_number(store, "SELECT count(*) FROM recordings", &recordings, err) ||
-        (store->format > 1 &&
-         !store_number(
-             store,
-             "SELECT count(DISTINCT recording_id) FROM recording_events WHERE samples > 0 "
-             "AND recording_id NOT IN (SELECT recording_id FROM processes)",
-             &lacking, err)))
+        !store_require(store, STORE_PROCESSES, "", "processes", err) ||
+        !store_number(store,
+                      "SELECT count(DISTINCT recording_id) FROM recording_events WHERE samples > 0 "
+                      "AND recording_id NOT IN (SELECT recording_id FROM processes)",
+                      &lacking, err))
         return false;
-    if (store->format == 1)
-        return FAIL(err, ERROR_INPUT,
-                    "%s: a database of format 1 has no table of processes; export the recording "
-                    "again, or use top --by process,pid",
-                    store->path);
     if (lacking)
         query->output->note("%s: some recordings list no processes, as in a database of format 1; "
                             "their cost is under [unknown]",

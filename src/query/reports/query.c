@@ -140,7 +140,7 @@ bool query_print(struct query *query, const char *pattern, text_writer *write_te
     enum report_format format = query->request->format;
     const char *sql = query_expand(query, pattern);
     if (sql && format == FORMAT_SQL) {
-        text_append_string(&output->pending, sql);
+        store_append_query(query->store, sql, &output->pending);
         return output_flush(output, err);
     }
     struct rows rows = rows_start(query->store, sql, err);

@@ -2,7 +2,7 @@
 // tables of costs group them, the report's query ranks those, and the request's format prints it.
 //
 // A report's query is a file of sql/reports in which each {name} is filled in. Every query has
-// {facts}, {items}, {names}, {weight}, {sort}, {limit}, {min_percent} and {max_depth}.
+// {items}, {names}, {weight}, {sort}, {limit}, {min_percent} and {max_depth}.
 #pragma once
 
 #include "base/containers/arena.h"

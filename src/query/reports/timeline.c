@@ -107,10 +107,8 @@ static bool run(struct query *query, struct error *err)
     struct selection waits = {0};
     struct time_slices slices = {0};
     struct slice_costs costs = {.selection = selection, .slices = &slices};
-    int64_t has_waits = false;
-    bool ok = weighs_time(selection) || selection->store.format == 1 ||
-              (store_number(query->store, "SELECT 1 FROM waits", &has_waits, err) &&
-               (!has_waits || selection_borrow_for_waits(&waits, selection, err)));
+    bool has_waits = !weighs_time(selection) && selection->store.has.waits;
+    bool ok = !has_waits || selection_borrow_for_waits(&waits, selection, err);
     costs.waits = has_waits ? &waits : NULL;
     ok = ok && time_slices_init(&slices, selection, costs.waits, query->request->step, err) &&
          print_costs(query, &costs, err);

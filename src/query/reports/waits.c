@@ -23,21 +23,6 @@ static const char text_columns[] =
     "coalesce(thread, '') || '/' || tid) AS waiters, "
     "'woken by ' || coalesce(waker_thread || ' in ', '') || waker_place AS waker";
 
-static bool check_has_wakers(const struct store *store, struct error *err)
-{
-    int64_t has_wakers;
-    return store_number(
-               store,
-               "SELECT 1 FROM selected_events WHERE name GLOB 'sched:sched_wak[ie][nu][gp]*' "
-               "AND name NOT GLOB 'sched:sched_wakeup_new*' "
-               "UNION ALL SELECT 1 FROM waits WHERE ready_time NOT NULL",
-               &has_wakers, err) &&
-           (has_wakers || FAIL(err, ERROR_INPUT,
-                               "%s: the recording has no wake-ups; record with perf record -g "
-                               "-e sched:sched_switch -e sched:sched_waking --switch-events",
-                               store->path));
-}
-
 // The report's whole point is the caller of libc, which is the frame that such a chain skips.
 static bool note_frame_pointers(const struct query *query, struct error *err)
 {
@@ -85,7 +70,7 @@ static bool run(struct query *query, struct error *err)
                  is_text  ? text_columns
                  : wakers ? ", waker_thread, waker_function, waker_stack"
                           : "");
-    return (!wakers || check_has_wakers(query->store, err)) &&
+    return (!wakers || store_require(query->store, STORE_WAKERS, "--", "wakers", err)) &&
            (!is_text || (note_frame_pointers(query, err) && note_open_waits(query, err))) &&
            query_print_table(query, waits_sql,
                              &(struct text_layout){.columns = columns, .footnote = "waker"}, err);

@@ -81,7 +81,8 @@ static bool add_tid_filter(struct selection *selection, const char *list, struct
 static bool add_cpu_filter(struct selection *selection, const char *list, struct text *condition,
                            struct error *err)
 {
-    return add_numbers(condition, "cpu", list, err) && selection_check_cpus(selection, err);
+    return add_numbers(condition, "cpu", list, err) &&
+           store_require(&selection->store, STORE_CPUS, "--", "cpu", err);
 }
 
 static const struct {
@@ -112,7 +113,7 @@ bool apply_filters(struct selection *selection, struct error *err)
         if (!kinds[filter->kind].add)
             continue;
         if (!kinds[filter->kind].is_on_stacks &&
-            !selection_check_items(selection, "--", kinds[filter->kind].option, err))
+            !store_require(&selection->store, STORE_SAMPLES, "--", kinds[filter->kind].option, err))
             return false;
         selection->needs_single_items |= !kinds[filter->kind].is_on_stacks;
         text_append_string(condition, condition->length ? "\n      AND " : "\n    WHERE ");

@@ -31,11 +31,11 @@ static bool match_as_typed(const struct selection *selection, const char *name,
 {
     struct matcher matcher = {found, found->ids.count, MATCH_NONE};
     struct name_scratch scratch = {0};
-    struct rows rows = selection_rows(selection, selection->facts,
-                                      "SELECT symbol_id, name, linkage_name, sym_start, kind = "
-                                      "'inlined', code = 'jit' AND kind = 'function' "
-                                      "FROM symbol_facts LEFT JOIN symbol_info ON id = symbol_id",
-                                      err);
+    struct rows rows = rows_start(&selection->store,
+                                  "SELECT symbol_id, name, linkage_name, sym_start, kind = "
+                                  "'inlined', code = 'jit' AND kind = 'function' "
+                                  "FROM symbol_facts LEFT JOIN symbol_info ON id = symbol_id",
+                                  err);
     while (rows_next(&rows)) {
         struct function_name function = {rows_text(&rows, 1), rows_text(&rows, 2),
                                          rows_integer(&rows, 3), rows_integer(&rows, 4),
@@ -110,10 +110,10 @@ bool match_dso_pattern(struct selection *selection, const char *pattern, struct 
                        struct error *err)
 {
     struct matcher matcher = {found, found->ids.count, MATCH_NONE};
-    struct rows rows = selection_rows(selection, selection->facts,
-                                      "SELECT symbol_id, dso, stable_dso, long_name FROM "
-                                      "symbol_facts CROSS JOIN dsos ON id = dso_id",
-                                      err);
+    struct rows rows = rows_start(&selection->store,
+                                  "SELECT symbol_id, dso, stable_dso, long_name FROM "
+                                  "symbol_facts CROSS JOIN dsos ON id = dso_id",
+                                  err);
     while (*pattern && rows_next(&rows)) {
         enum name_match best = MATCH_NONE;
         for (int column = 1; column <= 3; column++)

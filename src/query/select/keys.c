@@ -7,7 +7,7 @@
 #define LABEL_PREFIX "label:"
 #define READS(field) (1U << (field))
 #define PROCESS "(SELECT comm FROM comms WHERE id = item.comm_id)"
-#define RECORDING_ID "(SELECT recording_id FROM machine_facts WHERE id = item.machine_id)"
+#define RECORDING_ID "(SELECT recording_id FROM machine_info WHERE id = item.machine_id)"
 
 static const struct key known[] = {
     {"function", OF_SYMBOL("name", MADE_NAME), 0, false},
@@ -23,9 +23,9 @@ static const struct key known[] = {
     {"tid", "(SELECT tid FROM threads WHERE id = item.thread_id)", READS(ITEM_THREAD), true},
     {"cpu", "nullif(item.cpu, -1)", READS(ITEM_CPU), true},
     {"state", "coalesce(item.state, 'running')", READS(ITEM_STATE), false},
-    {"host", "(SELECT hostname FROM recording_facts WHERE id = " RECORDING_ID ")",
-     READS(ITEM_MACHINE), false},
-    {"recording", "(SELECT " RECORDING_TITLE " FROM recording_facts WHERE id = " RECORDING_ID ")",
+    {"host", "(SELECT hostname FROM recordings WHERE id = " RECORDING_ID ")", READS(ITEM_MACHINE),
+     false},
+    {"recording", "(SELECT " RECORDING_TITLE " FROM recordings WHERE id = " RECORDING_ID ")",
      READS(ITEM_MACHINE), false},
 };
 
@@ -78,31 +78,19 @@ static bool make_label_key(struct key_list *keys, const char *word, size_t lengt
     *key = (struct key){
         arena_format(&keys->strings, LABEL_PREFIX "%s", label),
         arena_format(&keys->strings,
-                     "(SELECT value FROM label_facts WHERE recording_id = " RECORDING_ID
+                     "(SELECT value FROM recording_labels WHERE recording_id = " RECORDING_ID
                      " AND key = %s)",
                      text_string(&literal)),
         READS(ITEM_MACHINE), false};
-    const char *labels = arena_format(
-        &keys->strings, "WITH %s SELECT DISTINCT key FROM label_facts", selection->facts);
+    const char *labels = "SELECT DISTINCT key FROM recording_labels";
     const char *find =
-        labels && !literal.failed && key->name && key->sql
+        !literal.failed && key->name && key->sql
             ? arena_format(&keys->strings, "SELECT %s IN (%s)", text_string(&literal), labels)
             : NULL;
     text_deinit(&literal);
     int64_t exists;
     return store_number(&selection->store, find, &exists, err) &&
            (exists || fail_with_nearest(&selection->store, "label", label, labels, err));
-}
-
-static bool check_has_files(const struct store *store, struct error *err)
-{
-    int64_t has_files;
-    return store_number(store, "SELECT 1 FROM call_path_lines WHERE file NOT NULL", &has_files,
-                        err) &&
-           (has_files || FAIL(err, ERROR_INPUT,
-                              "%s: has no source files; export the recording with --lines, from "
-                              "programs with debug information",
-                              store->path));
 }
 
 static bool find_key(struct key_list *keys, const char *word, size_t length,
@@ -118,8 +106,10 @@ static bool find_key(struct key_list *keys, const char *word, size_t length,
             "file, process, thread, pid, tid, cpu, state, host, recording and label:KEY",
             (int)min_u64(length, 200), word);
     *key = *key_named(name);
-    return (strcmp(name, "cpu") != 0 || selection_check_cpus(selection, err)) &&
-           (strcmp(name, "file") != 0 || check_has_files(&selection->store, err));
+    return (strcmp(name, "cpu") != 0 ||
+            store_require(&selection->store, STORE_CPUS, "--by ", name, err)) &&
+           (strcmp(name, "file") != 0 ||
+            store_require(&selection->store, STORE_FILES, "--by ", name, err));
 }
 
 bool keys_add(struct key_list *keys, const char *list, const struct selection *selection,

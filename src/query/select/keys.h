@@ -18,10 +18,10 @@ enum {
     ")"
 #define MADE_NAME "iif(frame.symbol_id = -1, '[hidden]', '" NO_STACK_NAME "')"
 
-// On a row of recording_facts: its name, with its id where that is needed to tell it from others.
-#define RECORDING_TITLE                                                                           \
-    "iif(name IS NULL OR name IN (SELECT name FROM recording_facts GROUP BY 1 HAVING count(*) > " \
-    "1), "                                                                                        \
+// On a row of recordings: its name, with its id where that is needed to tell it from others.
+#define RECORDING_TITLE                                                                      \
+    "iif(name IS NULL OR name IN (SELECT name FROM recordings GROUP BY 1 HAVING count(*) > " \
+    "1), "                                                                                   \
     "coalesce(name, '') || '#' || id, name)"
 
 enum {

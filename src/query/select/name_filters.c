@@ -26,10 +26,8 @@ static bool find_names(const struct selection *selection, const char *list, cons
     text_append_string(&typed, "(");
     sql_quote(&typed, list, strlen(list)); // the comma may be part of a name
     text_append_string(&typed, ")");
-    sql_expand(
-        &sql, listed_names_sql,
-        (struct sql_value[]){
-            {"facts", selection->facts}, {"known", known}, {"typed", text_string(&typed)}, {0}});
+    sql_expand(&sql, listed_names_sql,
+               (struct sql_value[]){{"known", known}, {"typed", text_string(&typed)}, {0}});
     sql.failed |= typed.failed;
 
     struct rows rows = rows_start(&selection->store, sql_string(&sql), err);
@@ -39,8 +37,8 @@ static bool find_names(const struct selection *selection, const char *list, cons
     }
     text_clear(&sql);
     text_format(&sql,
-                "WITH %s, known (name) AS (%s) SELECT DISTINCT name FROM known WHERE name NOT NULL",
-                selection->facts, known);
+                "WITH known (name) AS (%s) SELECT DISTINCT name FROM known WHERE name NOT NULL",
+                known);
     bool ok = rows_finish(&rows) && (rows.count || fail_with_nearest(&selection->store, what, list,
                                                                      sql_string(&sql), err));
     text_deinit(&typed);
@@ -61,14 +59,14 @@ static bool add_names(const struct selection *selection, const char *list, const
 }
 
 #define OF_RECORDINGS(which) \
-    "machine_id IN (SELECT id FROM machine_facts WHERE recording_id IN (" which "))"
+    "machine_id IN (SELECT id FROM machine_info WHERE recording_id IN (" which "))"
 
 // All that a recording may be called. The rtrim leaves a path's folder.
 #define RECORDING_NAMES                                                               \
-    "(SELECT id, name FROM recording_facts UNION SELECT id, CAST(id AS TEXT) FROM "   \
-    "recording_facts "                                                                \
+    "(SELECT id, name FROM recordings UNION SELECT id, CAST(id AS TEXT) FROM "        \
+    "recordings "                                                                     \
     "UNION SELECT id, substr(name, length(rtrim(name, replace(name, '/', ''))) + 1) " \
-    "FROM recording_facts UNION SELECT id, " RECORDING_TITLE " FROM recording_facts)"
+    "FROM recordings UNION SELECT id, " RECORDING_TITLE " FROM recordings)"
 
 bool add_comm_filter(struct selection *selection, const char *list, struct text *condition,
                      struct error *err)
@@ -80,8 +78,8 @@ bool add_comm_filter(struct selection *selection, const char *list, struct text 
 bool add_host_filter(struct selection *selection, const char *list, struct text *condition,
                      struct error *err)
 {
-    return add_names(selection, list, "host", "SELECT hostname FROM recording_facts",
-                     OF_RECORDINGS("SELECT id FROM recording_facts WHERE hostname IN ({names})"),
+    return add_names(selection, list, "host", "SELECT hostname FROM recordings",
+                     OF_RECORDINGS("SELECT id FROM recordings WHERE hostname IN ({names})"),
                      condition, err);
 }
 
@@ -100,9 +98,9 @@ bool add_label_filter(struct selection *selection, const char *label, struct tex
     if (!equals || equals == label)
         return FAIL(err, ERROR_USAGE, "--label needs KEY=VALUE, as in release=41, not '%s'", label);
     return add_names(
-        selection, label, "label", "SELECT key || '=' || value FROM label_facts",
+        selection, label, "label", "SELECT key || '=' || value FROM recording_labels",
         OF_RECORDINGS(
-            "SELECT recording_id FROM label_facts WHERE key || '=' || value IN ({names})"),
+            "SELECT recording_id FROM recording_labels WHERE key || '=' || value IN ({names})"),
         condition, err);
 }
 

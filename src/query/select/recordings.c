@@ -10,10 +10,11 @@ bool count_selected_recordings(const struct selection *selection, size_t *count,
     struct text sql = {0};
     text_format(&sql,
                 "SELECT count(DISTINCT recording_id) "
-                "FROM (SELECT machine_facts.id AS machine_id, recording_id, first_time, last_time "
-                "      FROM machine_facts JOIN %s AS span ON span.id = recording_id) AS own "
+                "FROM (SELECT machine_info.id AS machine_id, recording_id, first_time, last_time "
+                "      FROM machine_info JOIN %s AS span ON span.id = recording_id) AS own "
                 "WHERE (%" PRId64 " = 0 OR recording_id IN "
-                "       (SELECT recording_id FROM event_facts WHERE evsel_id = %" PRId64 "))%s",
+                "       (SELECT recording_id FROM recording_events WHERE evsel_id = %" PRId64
+                "))%s",
                 weighing_spans(selection), selection->event_id, selection->event_id,
                 text_string(&selection->recording_condition));
     if (selection_filter(selection, FILTER_TIME))

@@ -12,8 +12,6 @@
 #include <string.h>
 
 EMBED_FILE(choose_event_sql, "sql/reports/parts/choose_event.sql");
-EMBED_FILE(facts_sql, "sql/reports/parts/facts.sql");
-EMBED_FILE(facts_of_format_1_sql, "sql/reports/parts/facts_of_format_1.sql");
 EMBED_FILE(summed_items_sql, "sql/reports/parts/summed_items.sql");
 
 enum {
@@ -70,7 +68,7 @@ void selection_expand(const struct selection *selection, const char *pattern, st
 static bool define_items(struct selection *selection, bool summed, struct text *sql,
                          struct error *err)
 {
-    text_format(sql, "%s%s,\n", selection->facts, text_string(&selection->tables));
+    text_append_string(sql, text_string(&selection->tables));
     if (summed)
         selection_expand(selection, summed_items_sql, sql);
     else
@@ -92,7 +90,7 @@ static bool choose_keys(struct selection *selection, struct error *err)
         !store_number(&selection->store, "SELECT count(*) FROM recordings", &recordings, err))
         return false;
     for (const struct key *key = keys->items; key < keys->items + keys->count; key++)
-        if (key->reads && !selection_check_items(selection, "--by ", key->name, err))
+        if (key->reads && !store_require(&selection->store, STORE_SAMPLES, "--by ", key->name, err))
             return false;
     selection->needs_single_items |= keys_reads(keys) != 0;
     bool has_ids = keys_find(keys, "pid") >= 0 || keys_find(keys, "tid") >= 0;
@@ -111,20 +109,18 @@ static bool choose_shape(struct selection *selection, struct error *err)
         !(match_functions(selection, options->start, &selection->start, err) &&
           (selection->start.ids.count || fail_as_no_function(selection, options->start, err))))
         return false;
-    struct rows rows = selection_rows(selection, selection->facts,
-                                      "SELECT 1 FROM symbol_facts WHERE code = 'jit' AND kind = "
-                                      "'function' GROUP BY name HAVING count(*) > 1",
-                                      err);
+    struct rows rows = rows_start(&selection->store,
+                                  "SELECT 1 FROM symbol_facts WHERE code = 'jit' AND kind = "
+                                  "'function' GROUP BY name HAVING count(*) > 1",
+                                  err);
     selection->has_copies = rows_next(&rows);
     return rows_finish(&rows);
 }
 
 static bool apply_options(struct selection *selection, struct error *err)
 {
-    selection->facts = selection->store.format == 1 ? facts_of_format_1_sql : facts_sql;
     const char *report = selection->options.items_for;
-    return store_has_only_sums(&selection->store, &selection->has_only_sums, err) &&
-           (!report || selection_check_items(selection, "", report, err)) &&
+    return (!report || store_require(&selection->store, STORE_SAMPLES, "", report, err)) &&
            choose_event(selection, err) && weighing_prepare(selection, err) &&
            apply_filters(selection, err) && choose_keys(selection, err) &&
            choose_shape(selection, err) && define_items(selection, false, &selection->items, err) &&
@@ -135,9 +131,7 @@ bool selection_open(struct selection *selection, const char *path,
                     const struct selection_options *options, struct error *err)
 {
     *selection = (struct selection){.options = *options};
-    // Outside a transaction, each of many small queries would lock the file and look at it again.
-    return store_open(&selection->store, path, err) &&
-           store_execute(&selection->store, "BEGIN", err) && apply_options(selection, err);
+    return store_open(&selection->store, path, err) && apply_options(selection, err);
 }
 
 bool selection_reweigh(struct selection *other, const struct selection *selection,
@@ -202,26 +196,4 @@ void selection_remark(struct selection *selection, const char *format, ...)
     text_format_list(&selection->remarks, format, arguments);
     text_append(&selection->remarks, "", 1);
     va_end(arguments);
-}
-
-bool selection_check_items(const struct selection *selection, const char *dashes, const char *who,
-                           struct error *err)
-{
-    return !selection->has_only_sums ||
-           FAIL(err, ERROR_INPUT,
-                "%s: %s%s needs single samples, and a pulled database has only their sums; select "
-                "with the options of cpfleet pull, or use a recording's own database",
-                selection->store.path, dashes, who);
-}
-
-bool selection_check_cpus(const struct selection *selection, struct error *err)
-{
-    int64_t unrecorded;
-    return store_number(&selection->store,
-                        "SELECT max(id) > 0 AND NOT EXISTS "
-                        "(SELECT 1 FROM samples WHERE id > 0 AND cpu >= 0) FROM samples",
-                        &unrecorded, err) &&
-           (!unrecorded ||
-            FAIL(err, ERROR_INPUT, "%s: the samples do not say their CPU; record with --sample-cpu",
-                 selection->store.path));
 }

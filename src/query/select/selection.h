@@ -9,7 +9,7 @@
 #include "base/containers/vector.h"
 #include "base/text.h"
 #include "query/select/keys.h"
-#include "store/store.h"
+#include "store/contents.h"
 
 enum filter_kind {
     FILTER_PID, // 1,4-6, as are the thread's and the CPU's
@@ -73,21 +73,19 @@ struct selection {
     struct text remarks;      // for the user, each ending in a NUL
 
     // The parts of a WITH clause.
-    const char *facts;               // the tables of facts.sql, whatever the database's format
-    struct text tables;              // that the filters need, each after a comma
+    struct text tables;              // that the filters need, each before a comma
     struct text condition;           // empty, or a WHERE clause on `items`
     struct text recording_condition; // its parts that read only machine_id, each after an AND
-    struct text items;               // the facts, `items`, and those of them that are `selected`
+    struct text items;               // those tables, `items`, and those of them that are `selected`
     // The same, but where the roll-ups serve, `selected` has only the sums by stack: call_path_id,
     // symbol_id, samples and period.
     struct text summed_items;
 
-    bool has_only_sums;         // the database has no single items
     bool needs_single_items;    // the roll-ups do not serve
     bool times_miss_recordings; // --time lies wholly outside them
 
     // What weighing_prepare found.
-    bool has_stackless_waits, has_switches;
+    bool has_stackless_waits;
     bool needs_rates; // the periods of some running samples are not time
 
     struct key_list keys;
@@ -125,18 +123,12 @@ static inline bool selection_is_reshaped(const struct selection *selection)
            (options->keys_are_frames && selection->keys.count);
 }
 
-// Starts a query after the WITH clause `tables`, which is the facts or either form of the items.
+// Starts a query after the WITH clause `tables`, which is either form of the items.
 struct rows selection_rows(const struct selection *selection, const char *tables, const char *query,
                            struct error *err);
 
 // Appends a part of a query, with its {event} filled in.
 void selection_expand(const struct selection *selection, const char *pattern, struct text *sql);
 
-// Whoever reads `items` asks this first, since a pulled database would give none. `who` is the
-// report or, after `dashes`, the option.
-bool selection_check_items(const struct selection *selection, const char *dashes, const char *who,
-                           struct error *err);
-
 // For the filters and the keys.
 PRINTF_LIKE(2, 3) void selection_remark(struct selection *selection, const char *format, ...);
-bool selection_check_cpus(const struct selection *selection, struct error *err);

@@ -83,13 +83,9 @@ static bool add_recordings(struct windows *windows, struct error *err)
     text_deinit(&sql);
     while (rows_next(&rows))
         rows.failed = !add_recording(windows, &rows) && !fail_no_memory(err);
-    int64_t has_samples;
     if (!rows_finish(&rows) ||
-        !store_number(store, "SELECT 1 FROM samples WHERE id > 0", &has_samples, err))
+        (!windows->timed && !store_require(store, STORE_TIMES, "--", "time", err)))
         return false;
-    if (!windows->timed && has_samples)
-        return FAIL(err, ERROR_INPUT, "%s: the samples have no times; record with --timestamp",
-                    store->path);
     if (windows->unclocked && windows->unclocked == windows->timed)
         return FAIL(err, ERROR_INPUT,
                     "%s: the recording does not tell the wall clock; record with perf record -k "
@@ -110,9 +106,9 @@ bool add_time_filter(struct selection *selection, const char *value, struct text
     selection->times_miss_recordings = true;
     bool ok = time_ranges_parse(&windows.ranges, value, err) && add_recordings(&windows, err);
     text_format(&selection->tables,
-                ",\nwindows (machine_id, first, last) AS MATERIALIZED (\n"
+                "windows (machine_id, first, last) AS MATERIALIZED (\n"
                 "    SELECT id, column2, column3 FROM (VALUES (NULL, 0, 0)%s)\n"
-                "    JOIN machine_facts ON recording_id = column1)",
+                "    JOIN machine_info ON recording_id = column1),\n",
                 text_string(&windows.rows));
     selection->tables.failed |= windows.rows.failed;
     if (windows.differ)

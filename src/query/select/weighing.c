@@ -14,8 +14,6 @@ EMBED_FILE(wall_items_sql, "sql/reports/parts/wall_items.sql");
 EMBED_FILE(wait_spans_sql, "sql/reports/parts/wait_spans.sql");
 EMBED_FILE(wait_survey_sql, "sql/reports/parts/wait_survey.sql");
 
-#define RECORD_WAITS "perf record -g -e cpu-clock -e sched:sched_switch --switch-events"
-
 // The columns of wait_survey.sql.
 enum {
     RECORDINGS,
@@ -29,7 +27,6 @@ enum {
     HAS_UNTIMED,
     LACKS_CPUS_OF_WAITS,
     LACKS_CPUS_OF_SAMPLES,
-    HAS_SWITCHES,
     SURVEY_COLUMNS,
 };
 
@@ -42,11 +39,11 @@ static void append_waits(const char *waits, struct text *sql)
 static bool survey_database(const struct selection *selection, int64_t *survey, struct error *err)
 {
     struct text sql = {0};
-    text_append_string(&sql, ",\n");
+    text_append_string(&sql, "WITH ");
     append_waits("whole_waits", &sql);
     selection_expand(selection, clocks_sql, &sql);
     text_append_string(&sql, wait_survey_sql);
-    struct rows rows = selection_rows(selection, selection->facts, sql_string(&sql), err);
+    struct rows rows = rows_start(&selection->store, sql_string(&sql), err);
     text_deinit(&sql);
     if (rows_next(&rows))
         for (int column = 0; column < SURVEY_COLUMNS; column++)
@@ -60,10 +57,7 @@ static bool check_survey(const struct selection *selection, const int64_t *surve
     const char *path = selection->store.path;
     bool is_wall = selection->options.weighing == WEIGH_WALL;
     if (!survey[WITH_WAITS] || (is_wall && survey[LACKING_RATES] == survey[RECORDINGS]))
-        return FAIL(err, ERROR_INPUT,
-                    "%s: the recording does not tell when threads left a CPU and came back; record "
-                    "with " RECORD_WAITS,
-                    path);
+        return store_refuse(&selection->store, STORE_WAITS, "", "waiting", err);
     if (is_wall && !survey[WITH_CLOCKS])
         return FAIL(err, ERROR_INPUT,
                     "%s: --wall needs samples of cpu-clock or cycles; record with " RECORD_WAITS,
@@ -118,8 +112,10 @@ static bool repeat_diagnostics(struct selection *selection, struct error *err)
 // A pulled database has the waits as an event, whose roll-ups serve.
 static bool choose_summed_waits(struct selection *selection, struct error *err)
 {
-    if (selection->options.weighing == WEIGH_WALL)
-        return selection_check_items(selection, "--", "wall", err);
+    bool is_wall = selection->options.weighing == WEIGH_WALL;
+    if (is_wall || selection->store.has.threads)
+        return store_refuse(&selection->store, STORE_SAMPLES, "--", is_wall ? "wall" : "off-cpu",
+                            err);
     return store_number(&selection->store,
                         "SELECT id FROM selected_events WHERE name = '" OFF_CPU_EVENT "'",
                         &selection->event_id, err) &&
@@ -132,34 +128,16 @@ bool weighing_prepare(struct selection *selection, struct error *err)
 {
     if (!weighs_time(selection))
         return true;
-    if (selection->has_only_sums)
+    if (!selection->store.has.samples)
         return choose_summed_waits(selection, err);
-    if (selection->store.format == 1)
-        return FAIL(err, ERROR_INPUT,
-                    "%s: a database of format 1 has no waits; export the recording again",
-                    selection->store.path);
     int64_t survey[SURVEY_COLUMNS] = {0};
     if (!survey_database(selection, survey, err) || !check_survey(selection, survey, err))
         return false;
     selection->needs_single_items = true;
     selection->has_stackless_waits = survey[HAS_STACKLESS];
     selection->needs_rates = survey[NEEDING_RATES];
-    selection->has_switches = survey[HAS_SWITCHES];
     remark_on_survey(selection, survey);
     return repeat_diagnostics(selection, err);
-}
-
-static void append_rates(const struct selection *selection, struct text *sql)
-{
-    const char *first_runs = "\n          UNION ALL\n"
-                             "          SELECT thread_in_id, min(time), min(time), 0, 0\n"
-                             "          FROM context_switches WHERE time >= 0 GROUP BY 1";
-    if (selection->needs_rates)
-        sql_expand(
-            sql, running_rates_sql,
-            (struct sql_value[]){{"first_runs", selection->has_switches ? first_runs : ""}, {0}});
-    else
-        text_append_string(sql, "rates (thread_id, nanoseconds) AS (VALUES (NULL, NULL))");
 }
 
 void weigh_items(const struct selection *selection, struct text *sql)
@@ -175,7 +153,9 @@ void weigh_items(const struct selection *selection, struct text *sql)
     }
     selection_expand(selection, clocks_sql, sql);
     text_append_string(sql, ",\n");
-    append_rates(selection, sql);
+    text_append_string(sql, selection->needs_rates
+                                ? running_rates_sql
+                                : "rates (thread_id, nanoseconds) AS (VALUES (NULL, NULL))");
     text_format(sql, ",\n%s", wall_items_sql);
 }
 
@@ -188,5 +168,5 @@ const char *weight_name(const struct selection *selection)
 
 const char *weighing_spans(const struct selection *selection)
 {
-    return weighs_time(selection) && !selection->has_only_sums ? wait_spans_sql : "recordings";
+    return weighs_time(selection) && selection->store.has.samples ? wait_spans_sql : "recordings";
 }

@@ -45,11 +45,11 @@ static bool read_file(struct sources *sources, struct known_file *known)
 {
     struct rows *row = &sources->evidence;
     if (!row->statement)
-        *row = selection_rows(sources->selection, sources->selection->facts,
-                              "SELECT md5, size, modified, coalesce(built_by, latest) "
-                              "FROM (SELECT max(recorded_at) AS latest FROM recording_facts) "
-                              "LEFT JOIN source_facts ON dso_id = ?1 AND path = ?2",
-                              &sources->error);
+        *row = rows_start(&sources->selection->store,
+                          "SELECT md5, size, modified, coalesce(built_by, latest) "
+                          "FROM (SELECT max(recorded_at) AS latest FROM recordings) "
+                          "LEFT JOIN source_files ON dso_id = ?1 AND path = ?2",
+                          &sources->error);
     if (row->failed)
         return false;
     sqlite3_reset(row->statement);
