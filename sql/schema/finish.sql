@@ -12,3 +12,8 @@ CREATE INDEX instructions_by_place ON instructions (symbol_id, sym_offset);
 -- Nor one with NULLs in it.
 CREATE INDEX processes_by_parent ON processes (parent_id);
 CREATE INDEX processes_by_thread ON processes (thread_id);
+
+-- A recording has each key once: the last that was written.
+DELETE FROM recording_labels
+WHERE id NOT IN (SELECT max(id) FROM recording_labels GROUP BY recording_id, key);
+CREATE UNIQUE INDEX recording_labels_by_key ON recording_labels (recording_id, key);

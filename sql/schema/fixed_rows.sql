@@ -7,8 +7,9 @@ INSERT INTO threads VALUES (0, 0, 0, -1, -1);
 INSERT INTO comms VALUES (0, 'unknown', 0, 0, 0, 1);
 INSERT INTO dsos VALUES (0, 0, 'unknown', 'unknown', '');
 INSERT INTO symbols VALUES (0, 0, 0, 0, 0, 'unknown');
+-- It has no time, which would else be the least, and stretch every span back to the boot.
 INSERT INTO samples
-VALUES (0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+VALUES (0, 0, 0, 0, 0, 0, 0, 0, 0, NULL, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
 INSERT INTO call_paths VALUES (0, 0, 0, 0);
 INSERT INTO calls VALUES (0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
 

@@ -19,7 +19,9 @@ CREATE TABLE threads (
     machine_id bigint,
     process_id bigint, -- threads.id of the process's main thread
     pid        integer,
-    tid        integer
+    tid        integer,
+    FOREIGN KEY (machine_id) REFERENCES machines (id),
+    FOREIGN KEY (process_id) REFERENCES threads (id)
 );
 
 -- A name that a thread had from c_time on.
@@ -29,14 +31,17 @@ CREATE TABLE comms (
     c_thread_id bigint,
     c_time      bigint,  -- 0 if it had the name before the recording began
     exec_flag   boolean, -- exec gave the name
-    has_calls   boolean  -- 1 if rows of calls refer to it, else NULL
+    has_calls   boolean, -- 1 if rows of calls refer to it, else NULL
+    FOREIGN KEY (c_thread_id) REFERENCES threads (id)
 );
 
 -- Which threads ran under a process's name.
 CREATE TABLE comm_threads (
     id        integer NOT NULL PRIMARY KEY,
     comm_id   bigint,
-    thread_id bigint
+    thread_id bigint,
+    FOREIGN KEY (comm_id) REFERENCES comms (id),
+    FOREIGN KEY (thread_id) REFERENCES threads (id)
 );
 
 -- Programs, libraries, JITs, the kernel, its modules and BPF programs.
@@ -45,7 +50,8 @@ CREATE TABLE dsos (
     machine_id bigint,
     short_name varchar(256),
     long_name  varchar(4096),
-    build_id   varchar(64) -- lowercase hex, or empty
+    build_id   varchar(64), -- lowercase hex, or empty
+    FOREIGN KEY (machine_id) REFERENCES machines (id)
 );
 
 -- A place in a DSO that has no name is a symbol too, called 'unknown'.
@@ -55,7 +61,8 @@ CREATE TABLE symbols (
     sym_start bigint,  -- a file offset in ELF files, an address in kallsyms and JITs
     sym_end   bigint,  -- exclusive
     binding   integer, -- 0 local, 1 global, 2 weak
-    name      varchar(2048)
+    name      varchar(2048),
+    FOREIGN KEY (dso_id) REFERENCES dsos (id)
 );
 
 CREATE TABLE branch_types (
@@ -89,7 +96,17 @@ CREATE TABLE samples (
     call_path_id  bigint,  -- the leaf of its stack; 0 if it has no chain
     insn_count    bigint,
     cyc_count     bigint,
-    flags         integer
+    flags         integer,
+    FOREIGN KEY (evsel_id) REFERENCES selected_events (id),
+    FOREIGN KEY (machine_id) REFERENCES machines (id),
+    FOREIGN KEY (thread_id) REFERENCES threads (id),
+    FOREIGN KEY (comm_id) REFERENCES comms (id),
+    FOREIGN KEY (dso_id) REFERENCES dsos (id),
+    FOREIGN KEY (symbol_id) REFERENCES symbols (id),
+    FOREIGN KEY (to_dso_id) REFERENCES dsos (id),
+    FOREIGN KEY (to_symbol_id) REFERENCES symbols (id),
+    FOREIGN KEY (branch_type) REFERENCES branch_types (id),
+    FOREIGN KEY (call_path_id) REFERENCES call_paths (id)
 );
 
 -- One tree of all stacks. Row 1 is the root, and a parent's id is less than its children's.
@@ -97,7 +114,9 @@ CREATE TABLE call_paths (
     id        integer NOT NULL PRIMARY KEY,
     parent_id bigint,
     symbol_id bigint,
-    ip        bigint -- only for an address at which nothing was mapped
+    ip        bigint, -- only for an address at which nothing was mapped
+    FOREIGN KEY (parent_id) REFERENCES call_paths (id),
+    FOREIGN KEY (symbol_id) REFERENCES symbols (id)
 );
 
 -- Filled by --calls, with calls estimated from consecutive samples.
@@ -115,7 +134,14 @@ CREATE TABLE calls (
     flags               integer, -- 1 no call seen, 2 no return seen
     parent_id           bigint,  -- the caller's row; 0 at the top
     insn_count          bigint,
-    cyc_count           bigint
+    cyc_count           bigint,
+    FOREIGN KEY (thread_id) REFERENCES threads (id),
+    FOREIGN KEY (comm_id) REFERENCES comms (id),
+    FOREIGN KEY (call_path_id) REFERENCES call_paths (id),
+    FOREIGN KEY (call_id) REFERENCES samples (id),
+    FOREIGN KEY (return_id) REFERENCES samples (id),
+    FOREIGN KEY (parent_call_path_id) REFERENCES call_paths (id),
+    FOREIGN KEY (parent_id) REFERENCES calls (id)
 );
 
 -- Dropped, with its view, when the recording has no switches.
@@ -128,5 +154,10 @@ CREATE TABLE context_switches (
     comm_out_id   bigint,
     thread_in_id  bigint,
     comm_in_id    bigint,
-    flags         integer -- 0 in, 1 out, 3 out by preemption
+    flags         integer, -- 0 in, 1 out, 3 out by preemption
+    FOREIGN KEY (machine_id) REFERENCES machines (id),
+    FOREIGN KEY (thread_out_id) REFERENCES threads (id),
+    FOREIGN KEY (comm_out_id) REFERENCES comms (id),
+    FOREIGN KEY (thread_in_id) REFERENCES threads (id),
+    FOREIGN KEY (comm_in_id) REFERENCES comms (id)
 );

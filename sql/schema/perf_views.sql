@@ -67,9 +67,12 @@ LEFT JOIN call_paths AS node ON node.id = c.call_path_id
 LEFT JOIN symbols AS callee ON callee.id = node.symbol_id;
 
 -- `command` is the process's name. The last two columns are cpexport's: `thread_name` is the name
--- that the thread itself had at the sample's time (its last, if samples have no time).
+-- that the thread itself had at the sample's time (its last, if samples have no time). `event` is
+-- perf's, but a name with terms, such as cpu-clock/freq=999/, is bare.
 CREATE VIEW samples_view AS
-SELECT s.id, s.time, s.cpu, t.pid, t.tid, process.comm AS command, e.name AS event,
+SELECT s.id, s.time, s.cpu, t.pid, t.tid, process.comm AS command,
+       coalesce((SELECT bare_name FROM event_info
+                 WHERE id = e.id AND instr(e.name, bare_name || '/') = 1), e.name) AS event,
        printf('%x', s.ip) AS ip_hex, sampled.name AS symbol, s.sym_offset,
        sampled_dso.short_name AS dso_short_name,
        printf('%x', s.to_ip) AS to_ip_hex, target.name AS to_symbol, s.to_sym_offset,

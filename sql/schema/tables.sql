@@ -22,14 +22,19 @@ CREATE TABLE recordings (
     name              TEXT,    -- the recording's path, as it was given
     recorded_at       INTEGER, -- seconds since 1970: of the first sample, else of the file, or NULL
     fingerprint       TEXT,    -- of its content: equal if it is the same recording
-    has_instructions  INTEGER  -- 1 if exported with --annotate
+    has_instructions  INTEGER, -- 1 if exported with --annotate
+    as_recorded       INTEGER, -- 1 if no chain of frame pointers was mended; NULL if unknown
+    start_time        INTEGER, -- of the recording: its samples, waits and spans lie within
+    end_time          INTEGER,
+    input_format      TEXT     -- perf.data, or what else it was read from; NULL if unknown
 );
 
 CREATE TABLE recording_labels (
     id           INTEGER PRIMARY KEY,
     recording_id INTEGER,
     key          TEXT, -- once for each recording
-    value        TEXT
+    value        TEXT,
+    FOREIGN KEY (recording_id) REFERENCES recordings (id)
 );
 
 -- Each recording's part in each of its events. The columns are those of event_info.
@@ -41,12 +46,16 @@ CREATE TABLE recording_events (
     sample_period INTEGER,
     samples       INTEGER,
     period        INTEGER,
-    position      INTEGER
+    position      INTEGER,
+    FOREIGN KEY (recording_id) REFERENCES recordings (id),
+    FOREIGN KEY (evsel_id) REFERENCES selected_events (id)
 );
 
 CREATE TABLE machine_info (
     id           INTEGER PRIMARY KEY, -- of machines
-    recording_id INTEGER
+    recording_id INTEGER,
+    FOREIGN KEY (id) REFERENCES machines (id),
+    FOREIGN KEY (recording_id) REFERENCES recordings (id)
 );
 
 CREATE TABLE event_info (
@@ -58,7 +67,10 @@ CREATE TABLE event_info (
     samples       INTEGER,
     period        INTEGER,             -- the sum of the samples' periods
     position      INTEGER,             -- among the recording's events, from 0; ids go by first use
-    precise       INTEGER              -- 1 if the CPU notes the very instruction, as with :p
+    precise       INTEGER,             -- 1 if the CPU notes the very instruction, as with :p
+    bare_name     TEXT,                -- without PMU, terms or modifiers: the views' `event`
+    FOREIGN KEY (id) REFERENCES selected_events (id),
+    FOREIGN KEY (recording_id) REFERENCES recordings (id)
 );
 
 -- All that was lost, skipped, cut or left unnamed.
@@ -68,7 +80,8 @@ CREATE TABLE diagnostics (
     subject      TEXT,
     count        INTEGER,
     message      TEXT, -- the cause, then the remedy
-    recording_id INTEGER
+    recording_id INTEGER,
+    FOREIGN KEY (recording_id) REFERENCES recordings (id)
 );
 
 CREATE TABLE dso_info (
@@ -80,19 +93,22 @@ CREATE TABLE dso_info (
     code          TEXT,                -- whose code it is: user, kernel or jit
     text_offset   INTEGER,             -- where its ELF file's executable segments start, or NULL
     text_address  INTEGER,             -- the same place as a link-time address
-    text_size     INTEGER
+    text_size     INTEGER,
+    FOREIGN KEY (id) REFERENCES dsos (id)
 );
 
 CREATE TABLE symbol_kinds (
     id           INTEGER PRIMARY KEY, -- of symbols
     kind         TEXT,                -- function, inlined, unnamed or truncated
-    entry_offset INTEGER              -- from sym_start to ppc64's local entry; else 0
+    entry_offset INTEGER,             -- from sym_start to ppc64's local entry; else 0
+    FOREIGN KEY (id) REFERENCES symbols (id)
 );
 
 -- Only for names that were demangled.
 CREATE TABLE symbol_info (
     id           INTEGER PRIMARY KEY, -- of symbols
-    linkage_name TEXT
+    linkage_name TEXT,
+    FOREIGN KEY (id) REFERENCES symbols (id)
 );
 
 CREATE TABLE call_path_info (
@@ -102,7 +118,8 @@ CREATE TABLE call_path_info (
     recursive    INTEGER,             -- 1 if an ancestor has the same symbol
     hash         INTEGER,             -- of the names from the root; equal across databases
     preorder     INTEGER,             -- the subtree is the nodes from preorder to preorder_end
-    preorder_end INTEGER
+    preorder_end INTEGER,
+    FOREIGN KEY (id) REFERENCES call_paths (id)
 );
 
 -- Filled by --inline and --lines, for the nodes that debug information covers.
@@ -110,7 +127,8 @@ CREATE TABLE call_path_lines (
     id      INTEGER PRIMARY KEY, -- of call_paths
     file    TEXT,
     line    INTEGER,             -- with --lines the call's or the sample's; else the definition's
-    inlined INTEGER
+    inlined INTEGER,
+    FOREIGN KEY (id) REFERENCES call_paths (id)
 );
 
 -- A row for each event and each node that the event's samples pass through, the root included.
@@ -121,7 +139,9 @@ CREATE TABLE call_path_totals (
     self_samples  INTEGER, -- samples whose leaf it is
     self_period   INTEGER,
     total_samples INTEGER, -- samples in its subtree
-    total_period  INTEGER
+    total_period  INTEGER,
+    FOREIGN KEY (evsel_id) REFERENCES selected_events (id),
+    FOREIGN KEY (call_path_id) REFERENCES call_paths (id)
 );
 
 -- The `functions` view without the names. A recursive function counts once a sample.
@@ -134,7 +154,9 @@ CREATE TABLE function_totals (
     total_samples     INTEGER,
     total_period      INTEGER,
     chainless_samples INTEGER, -- the part of self and total from samples that have no call path
-    chainless_period  INTEGER
+    chainless_period  INTEGER,
+    FOREIGN KEY (evsel_id) REFERENCES selected_events (id),
+    FOREIGN KEY (symbol_id) REFERENCES symbols (id)
 );
 
 -- The `call_edges` view without the names. An edge counts once a sample.
@@ -144,7 +166,10 @@ CREATE TABLE edge_totals (
     caller_symbol_id INTEGER,
     callee_symbol_id INTEGER,
     samples          INTEGER,
-    period           INTEGER
+    period           INTEGER,
+    FOREIGN KEY (evsel_id) REFERENCES selected_events (id),
+    FOREIGN KEY (caller_symbol_id) REFERENCES symbols (id),
+    FOREIGN KEY (callee_symbol_id) REFERENCES symbols (id)
 );
 
 -- A tracepoint's fields, and sample fields that have no column in samples.
@@ -152,7 +177,8 @@ CREATE TABLE sample_fields (
     id        INTEGER PRIMARY KEY,
     sample_id INTEGER,
     name      TEXT,
-    value              -- an integer, text, a JSON array of numbers, or a blob
+    value,             -- an integer, text, a JSON array of numbers, or a blob
+    FOREIGN KEY (sample_id) REFERENCES samples (id)
 );
 
 -- Branch stacks.
@@ -168,7 +194,10 @@ CREATE TABLE branch_entries (
     mispredicted    INTEGER,
     cycles          INTEGER,
     from_sym_offset INTEGER, -- with from_symbol_id, joins to instructions
-    to_sym_offset   INTEGER
+    to_sym_offset   INTEGER,
+    FOREIGN KEY (sample_id) REFERENCES samples (id),
+    FOREIGN KEY (from_symbol_id) REFERENCES symbols (id),
+    FOREIGN KEY (to_symbol_id) REFERENCES symbols (id)
 );
 
 -- Each time that a thread was off the CPU, in the order in which the waits ended.
@@ -185,7 +214,31 @@ CREATE TABLE waits (
     sample_id       INTEGER, -- the sample taken there, or NULL
     waker_sample_id INTEGER, -- of the thread that woke it; NULL if unknown, or an interrupt did
     comm_id         INTEGER, -- the process's name, as in samples
-    cpu             INTEGER  -- the one that it left; -1 if not recorded
+    cpu             INTEGER, -- the one that it left; -1 if not recorded
+    FOREIGN KEY (thread_id) REFERENCES threads (id),
+    FOREIGN KEY (call_path_id) REFERENCES call_paths (id),
+    FOREIGN KEY (sample_id) REFERENCES samples (id),
+    FOREIGN KEY (waker_sample_id) REFERENCES samples (id),
+    FOREIGN KEY (comm_id) REFERENCES comms (id)
+);
+
+-- The time between two events of one thread, as from a call to its return.
+CREATE TABLE spans (
+    id              INTEGER PRIMARY KEY,
+    thread_id       INTEGER,
+    kind            TEXT,    -- syscall, function, lock or custom
+    name            TEXT,
+    start_time      INTEGER,
+    end_time        INTEGER,
+    open            INTEGER, -- 1 if its end was not recorded
+    call_path_id    INTEGER, -- where it began; 0 if no stack was recorded
+    start_sample_id INTEGER,
+    end_sample_id   INTEGER, -- NULL if it is open
+    result          INTEGER, -- what the call returned; NULL if that is not recorded
+    FOREIGN KEY (thread_id) REFERENCES threads (id),
+    FOREIGN KEY (call_path_id) REFERENCES call_paths (id),
+    FOREIGN KEY (start_sample_id) REFERENCES samples (id),
+    FOREIGN KEY (end_sample_id) REFERENCES samples (id)
 );
 
 -- Every process that the recording mentions, sampled or not. A pid that is used again gets another row.
@@ -197,7 +250,10 @@ CREATE TABLE processes (
     name         TEXT,    -- the last that samples.comm_id would give it
     start_time   INTEGER, -- NULL if it began before the recording
     end_time     INTEGER, -- when its last thread exited; NULL if it outlived the recording
-    thread_id    INTEGER  -- its main thread, so its threads' process_id; NULL if they have no rows
+    thread_id    INTEGER, -- its main thread, so its threads' process_id; NULL if they have no rows
+    FOREIGN KEY (recording_id) REFERENCES recordings (id),
+    FOREIGN KEY (parent_id) REFERENCES processes (id),
+    FOREIGN KEY (thread_id) REFERENCES threads (id)
 );
 
 -- With --annotate: all the code of each function in which a sample fell. A sample joins to its
@@ -215,7 +271,8 @@ CREATE TABLE instructions (
     target_offset    INTEGER, -- the sym_offset that it leads to, if that is in the same function
     inlined_function TEXT,    -- the innermost that it belongs to, or NULL
     call_file        TEXT,    -- for inlined code, the place in the function itself that led to it
-    call_line        INTEGER
+    call_line        INTEGER,
+    FOREIGN KEY (symbol_id) REFERENCES symbols (id)
 );
 
 -- With --lines or --annotate: what tells whether a source file has changed since the build.
@@ -226,5 +283,6 @@ CREATE TABLE source_files (
     md5      TEXT,    -- NULL, like the next two, unless the debug information has it
     size     INTEGER,
     modified INTEGER, -- seconds since 1970
-    built_by INTEGER  -- the same; the time of the binary or the recording, whichever is earlier
+    built_by INTEGER, -- the same; the time of the binary or the recording, whichever is earlier
+    FOREIGN KEY (dso_id) REFERENCES dsos (id)
 );

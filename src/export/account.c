@@ -77,6 +77,8 @@ bool write_recording(struct catalog *catalog, const struct recording *recording,
         .recorded_at = recorded_at(recording, span),
         .fingerprint = string_cell(fingerprint),
         .has_instructions = integer_cell(settings->annotate),
+        .as_recorded = integer_cell(true),
+        .input_format = string_cell("perf.data"),
     };
     struct recording_rows rows = {.sink = catalog->sink};
     bool ok = write_recording_row(&rows, row, err) && write_events(&rows, catalog, recording, err);

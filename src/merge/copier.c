@@ -129,36 +129,6 @@ static void take_nothing(sqlite3_context *context)
     (void)context;
 }
 
-// Lists the input's columns, and finds those that the description names.
-static bool list_columns(struct copy *copy, const char *from, struct text *list)
-{
-    const struct copied_table *described = copy->copier->described;
-    struct rows rows = source_rows(copy->source, copy->err, "SELECT * FROM %s", from);
-    int count = (int)min_u64(table_describe(described->table)->column_count, MOST_COLUMNS);
-    for (int i = 0; !rows.failed && i < count; i++) {
-        const char *name = sqlite3_column_name(rows.statement, i);
-        char *column = i < sqlite3_column_count(rows.statement)
-                           ? (name ? sqlite3_mprintf("\"%w\"", name) : NULL)
-                           : sqlite3_mprintf("NULL");
-        list->failed |= !column;
-        text_format(list, "%s%s", i ? ", " : "", column ? column : "");
-        sqlite3_free(column);
-    }
-    const struct reference *reference = described->references;
-    for (; !rows.failed && reference->column; reference++) {
-        int column = rows_column(&rows, reference->column);
-        if (column < 0 || column >= count)
-            source_fail_damaged(&rows, "a table lacks a column");
-        copy->references[copy->reference_count].column = column;
-        copy->references[copy->reference_count++].table = reference->table;
-    }
-    int shared_by = described->shared_by ? rows_column(&rows, described->shared_by) : 0;
-    if (!rows.failed && (shared_by < 0 || shared_by >= count))
-        source_fail_damaged(&rows, "a table lacks a column");
-    copy->shared_by = shared_by;
-    return rows_finish(&rows) && (!list->failed || fail_no_memory(copy->err));
-}
-
 static bool copy_rows(struct copy *copy, const char *from, const char *columns)
 {
     if (sqlite3_create_function(copy->source->store->db, "take_row", -1,
@@ -179,10 +149,20 @@ static bool copy_rows(struct copy *copy, const char *from, const char *columns)
 
 bool copier_copy(struct copier *copier, struct source *source, struct error *err)
 {
-    const char *from = table_describe(copier->described->table)->name;
+    const struct copied_table *described = copier->described;
+    const struct table_description *table = table_describe(described->table);
     struct copy copy = {.copier = copier, .source = source, .err = err};
+    for (const struct reference *each = described->references; each->column; each++) {
+        copy.references[copy.reference_count].column =
+            table_find_column(described->table, each->column);
+        copy.references[copy.reference_count++].table = each->table;
+    }
+    if (described->shared_by)
+        copy.shared_by = table_find_column(described->table, described->shared_by);
     struct text columns = {0};
-    bool ok = list_columns(&copy, from, &columns) && copy_rows(&copy, from, text_string(&columns));
+    for (size_t i = 0; i < table->column_count; i++)
+        text_format(&columns, "%s%s", i ? ", " : "", table->columns[i]);
+    bool ok = columns.failed ? fail_no_memory(err) : copy_rows(&copy, table->name, columns.bytes);
     text_deinit(&columns);
     return ok;
 }

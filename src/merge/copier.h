@@ -15,6 +15,5 @@ void copier_init(struct copier *copier, const struct copied_table *described, st
                  struct workers *workers);
 void copier_deinit(struct copier *copier);
 
-// An input may lack the table, or its last columns, which become NULL.
 bool copier_copy(struct copier *copier, struct source *source, struct error *err);
 bool copier_finish(struct copier *copier, struct error *err);

@@ -3,6 +3,7 @@
 #include "merge/copier.h"
 #include "merge/events.h"
 #include "merge/source_tree.h"
+#include "store/contents.h"
 
 struct merger {
     struct workers *workers;
@@ -58,7 +59,8 @@ static bool check_samples(struct merger *merger, const struct source *source, st
 {
     int64_t has_samples;
     const struct store *store = source->store;
-    if (!store_number(store, "SELECT 1 FROM samples WHERE id > 0", &has_samples, err))
+    if (!store_number(store, "SELECT 1 FROM samples WHERE id > 0", &has_samples, err) ||
+        (has_samples && !store_check_samples(store, err)))
         return false;
     if (!store->has.samples && source->left_out)
         return FAIL(err, ERROR_INPUT,

@@ -96,6 +96,11 @@ static bool check_options(struct merged_recordings *recordings, const recording_
         remark_on_option(recordings, "--calls", "calls");
     if (own->has_instructions.integer != (first->has_instructions.integer || given->annotate))
         remark_on_option(recordings, "--annotate", "instructions");
+    if (own->as_recorded.integer != first->as_recorded.integer)
+        diagnostics_add(recordings->remarks, DIAGNOSTIC_MERGE, "--as-recorded", 1,
+                        "Only some inputs have their chains as recorded, as those of earlier "
+                        "releases do. Where the others' were mended, one stack makes two paths. "
+                        "Export all again to have them alike.");
     return true;
 }
 
@@ -166,24 +171,21 @@ static void remark_on_duplicates(struct merged_recordings *recordings, const str
                          : "");
 }
 
-// A label that is given takes the place of the input's own of that key.
+// A label that is given comes last, and so takes the place of the input's own of that key.
 static bool write_labels(struct merged_recordings *recordings, const struct source *source,
                          struct error *err)
 {
-    const struct label *given = recordings->given->labels;
-    size_t count = source->keeps_labels ? 0 : recordings->given->label_count;
     struct rows rows = source_rows(
         source, err, "SELECT recording_id, key, value FROM recording_labels ORDER BY id");
     while (rows_next(&rows)) {
         int64_t id = source_refer(source, &rows, 0, TABLE_RECORDINGS);
-        struct label own = {rows_text(&rows, 1), rows_text(&rows, 2)};
-        bool stays = id > 0;
-        for (size_t i = 0; i < count; i++)
-            stays &= strcmp(given[i].key, own.key) != 0;
-        if (stays)
-            rows.failed = !write_label_row(recordings->rows, id, own.key, own.value, err);
+        if (id > 0)
+            rows.failed = !write_label_row(recordings->rows, id, rows_text(&rows, 1),
+                                           rows_text(&rows, 2), err);
     }
     bool ok = rows_finish(&rows);
+    const struct label *given = recordings->given->labels;
+    size_t count = source->keeps_labels ? 0 : recordings->given->label_count;
     for (size_t at = recordings->list.count - source->kept; at < recordings->list.count; at++)
         for (size_t i = 0; ok && i < count; i++)
             ok = write_label_row(recordings->rows, (int64_t)at + 1, given[i].key, given[i].value,

@@ -27,7 +27,7 @@ bool connection_open(struct connection *connection, struct output_file *output, 
                                  "PRAGMA page_size = %u; PRAGMA journal_mode = OFF;"
                                  "PRAGMA auto_vacuum = NONE; PRAGMA locking_mode = NORMAL;"
                                  "PRAGMA cache_size = -%d; PRAGMA temp_store = FILE;"
-                                 "PRAGMA temp.journal_mode = OFF",
+                                 "PRAGMA temp.journal_mode = OFF; PRAGMA foreign_keys = OFF",
                                  page_size, CACHE_KIB);
 }
 

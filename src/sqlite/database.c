@@ -182,6 +182,38 @@ static bool finish_loading(struct database *database, struct error *err)
            page_file_finish(&database->pages, err);
 }
 
+// An edit of what the roll-ups are made from, or of one of them, would give the file two answers.
+// Names stay open to edits, as do labels.
+static bool refuse_edits(struct connection *connection, struct error *err)
+{
+    static const struct {
+        enum table table;
+        const char *columns; // that may not change; NULL for all, and then no row may be added
+    } kept[] = {
+        {TABLE_SAMPLES, NULL},          {TABLE_CALL_PATHS, NULL},
+        {TABLE_CALL_PATH_INFO, NULL},   {TABLE_CALL_PATH_TOTALS, NULL},
+        {TABLE_FUNCTION_TOTALS, NULL},  {TABLE_EDGE_TOTALS, NULL},
+        {TABLE_RECORDING_EVENTS, NULL}, {TABLE_EVENT_INFO, "id, samples, period"},
+        {TABLE_SELECTED_EVENTS, "id"},  {TABLE_RECORDINGS, "id"},
+        {TABLE_THREADS, "id"},          {TABLE_DSOS, "id"},
+        {TABLE_SYMBOLS, "id"},
+    };
+    static const char *const edits[] = {"update", "delete", "insert"};
+    bool ok = true;
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        const char *table = table_describe(kept[i].table)->name, *columns = kept[i].columns;
+        for (size_t edit = 0; ok && edit < COUNT_OF(edits) - (columns != NULL); edit++)
+            ok = connection_run_format(
+                connection, err,
+                "CREATE TRIGGER no_%s_in_%s BEFORE %s%s%s ON %s BEGIN SELECT RAISE(ABORT, "
+                "'The stored sums would no longer agree with %s. Select or weigh with cpquery "
+                "--where or --weight, or edit a copy: CREATE TABLE mine AS SELECT * FROM %s'); END",
+                edits[edit], table, edits[edit], !edit && columns ? " OF " : "",
+                !edit && columns ? columns : "", table, table, table);
+    }
+    return ok;
+}
+
 static bool complete_contents(struct database *database, struct error *err)
 {
     struct connection *connection = &database->connection;
@@ -192,7 +224,7 @@ static bool complete_contents(struct database *database, struct error *err)
     if (ok && !bulk_table_row_count(database->bulk[TABLE_CONTEXT_SWITCHES]))
         ok = connection_run(connection,
                             "DROP VIEW context_switches_view; DROP TABLE context_switches", err);
-    return ok && connection_run(connection, schema_finish, err) &&
+    return ok && connection_run(connection, schema_finish, err) && refuse_edits(connection, err) &&
            connection_run(connection, "COMMIT", err);
 }
 

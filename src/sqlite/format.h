@@ -3,5 +3,5 @@
 
 enum {
     DATABASE_APPLICATION_ID = 0x43504558, // "CPEX"
-    DATABASE_FORMAT_VERSION = 2,          // `PRAGMA user_version`
+    DATABASE_FORMAT_VERSION = 3,          // `PRAGMA user_version`
 };

@@ -1,5 +1,7 @@
 #include "tables/recording_rows.h"
 
+#include "naming/event_names.h"
+
 void recording_rows_deinit(struct recording_rows *rows)
 {
     vector_free(&rows->events);
@@ -9,6 +11,10 @@ void recording_rows_deinit(struct recording_rows *rows)
 bool write_recording_row(struct recording_rows *rows, recording_row row, struct error *err)
 {
     row.id = integer_cell(++rows->count);
+    if (row.start_time.type == CELL_NULL) {
+        row.start_time = row.first_time;
+        row.end_time = row.last_time;
+    }
     return write_cells(rows->sink, TABLE_RECORDINGS, row.cells, COUNT_OF(row.cells), err);
 }
 
@@ -63,19 +69,25 @@ bool write_event_part(struct recording_rows *rows, event_part_row part, struct e
 
 bool write_event_rows(struct recording_rows *rows, struct error *err)
 {
+    struct text bare = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < rows->events.count; i++) {
         const struct written_event *event = &rows->events.items[i];
         const event_part_row *whole = &event->whole;
-        ok = WRITE_NAMED(rows->sink, TABLE_SELECTED_EVENTS, err, .id = integer_cell(i + 1),
+        text_clear(&bare);
+        event_bare_name(event->name, &bare);
+        ok = (!bare.failed || fail_no_memory(err)) &&
+             WRITE_NAMED(rows->sink, TABLE_SELECTED_EVENTS, err, .id = integer_cell(i + 1),
                          .name = string_cell(event->name)) &&
              WRITE_NAMED(rows->sink, TABLE_EVENT_INFO, err, .id = integer_cell(i + 1),
                          .recording_id = whole->recording_id, .unit = string_cell(event->unit),
                          .sample_freq = whole->sample_freq, .sample_period = whole->sample_period,
                          .samples = integer_cell(whole->samples.integer),
                          .period = integer_cell(whole->period.integer),
-                         .position = integer_cell(event->position), .precise = event->precise);
+                         .position = integer_cell(event->position), .precise = event->precise,
+                         .bare_name = string_cell(text_string(&bare)));
     }
+    text_deinit(&bare);
     return ok;
 }
 

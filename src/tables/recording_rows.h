@@ -29,8 +29,9 @@ struct recording_rows {
 
 void recording_rows_deinit(struct recording_rows *rows);
 
+// Where the start and the end are not set, they are those of the samples.
 bool write_recording_row(struct recording_rows *rows, recording_row row, struct error *err);
-// The caller gives a recording each key once.
+// It takes the place of an earlier one with that key.
 bool write_label_row(struct recording_rows *rows, int64_t recording_id, const char *key,
                      const char *value, struct error *err);
 bool write_diagnostic_row(struct recording_rows *rows, diagnostic_row row, struct error *err);

@@ -14,15 +14,15 @@ static void questions_on_the_example(void **state)
 {
     static const char *const answers[][3] = {
         {"top_functions", "",
-         "cpu-clock:pH|96.0|0.0|main|[JIT] tid 10\n"
-         "cpu-clock:pH|64.0|64.0|leaf|[JIT] tid 10\n"
-         "cpu-clock:pH|58.0|0.0|parse|[JIT] tid 10\n"
-         "cpu-clock:pH|32.0|0.0|walk|[JIT] tid 10\n"
-         "cpu-clock:pH|12.0|12.0|helper|[JIT] tid 10\n"
-         "cpu-clock:pH|10.0|10.0|copy|[kernel.kallsyms]\n"
-         "cpu-clock:pH|10.0|0.0|entry|[kernel.kallsyms]\n"
-         "cpu-clock:pH|8.0|8.0|helper|[JIT] tid 10\n"
-         "cpu-clock:pH|6.0|6.0|unknown|[JIT] tid 10\n"
+         "cpu-clock|96.0|0.0|main|[JIT] tid 10\n"
+         "cpu-clock|64.0|64.0|leaf|[JIT] tid 10\n"
+         "cpu-clock|58.0|0.0|parse|[JIT] tid 10\n"
+         "cpu-clock|32.0|0.0|walk|[JIT] tid 10\n"
+         "cpu-clock|12.0|12.0|helper|[JIT] tid 10\n"
+         "cpu-clock|10.0|10.0|copy|[kernel.kallsyms]\n"
+         "cpu-clock|10.0|0.0|entry|[kernel.kallsyms]\n"
+         "cpu-clock|8.0|8.0|helper|[JIT] tid 10\n"
+         "cpu-clock|6.0|6.0|unknown|[JIT] tid 10\n"
          "page-faults|100.0|0.0|main|[JIT] tid 10\n"
          "page-faults|75.0|75.0|parse|[JIT] tid 10\n"
          "page-faults|25.0|25.0|leaf|[JIT] tid 10\n"
@@ -33,16 +33,16 @@ static void questions_on_the_example(void **state)
          "cpu-clock:pH|8.0|main;parse;helper\ncpu-clock:pH|6.0|main;unknown\n"
          "page-faults|75.0|main;parse\npage-faults|25.0|main;walk;leaf\n"},
         {"callers", "",
-         "cpu-clock:pH|leaf|parse|1|62.5\ncpu-clock:pH|leaf|walk|1|31.25\n"
+         "cpu-clock|leaf|parse|1|62.5\ncpu-clock|leaf|walk|1|31.25\n"
          "page-faults|leaf|walk|1|100.0\n"},
-        {"callers", "-cmd '.param set :function copy'", "cpu-clock:pH|copy|entry|1|100.0\n"},
+        {"callers", "-cmd '.param set :function copy'", "cpu-clock|copy|entry|1|100.0\n"},
         {"time_under_function", "-cmd '.param set :function walk'",
          "cpu-clock:pH|leaf|1|62.5\ncpu-clock:pH|helper|1|37.5\npage-faults|leaf|1|100.0\n"},
         {"kernel_and_user", "",
          "cpu-clock:pH|user|7|90.0\ncpu-clock:pH|kernel|1|10.0\npage-faults|user|2|100.0\n"},
         {"kernel_entries", "", "cpu-clock:pH|parse|1|10.0\n"},
         {"by_dso", "",
-         "cpu-clock:pH|[JIT] tid 10|7|90.0\ncpu-clock:pH|[kernel.kallsyms]|1|10.0\n"
+         "cpu-clock|[JIT] tid 10|7|90.0\ncpu-clock|[kernel.kallsyms]|1|10.0\n"
          "page-faults|[JIT] tid 10|2|100.0\n"},
         {"by_thread", "",
          "cpu-clock:pH|10|10|app|2|60.0\ncpu-clock:pH|10|11|worker|3|30.0\n"
@@ -58,8 +58,8 @@ static void questions_on_the_example(void **state)
          "copy|[kernel.kallsyms]|10.0|0.0\nhelper|[JIT] tid 10|12.0|0.0\n"
          "leaf|[JIT] tid 10|64.0|25.0\n"},
         {"recursion", "", "walk|2|4\n"},
-        {"unnamed_places", "", "cpu-clock:pH|[JIT] tid 10|0x10000910|2|2\n"},
-        {"unnamed_code", "", "cpu-clock:pH|/tmp/perf-10.map||2|6.0\n"},
+        {"unnamed_places", "", "cpu-clock|[JIT] tid 10|0x10000910|2|2\n"},
+        {"unnamed_code", "", "cpu-clock|/tmp/perf-10.map||2|6.0\n"},
     };
     sketch_example(*state, "", "out.db");
     for (size_t i = 0; i < COUNT_OF(answers); i++)
@@ -90,7 +90,7 @@ static void cut_stacks(void **state)
 {
     sketch_example(*state, "--max-stack 3", "out.db");
     assert_string_equal(ask(*state, "cut_stacks", ""),
-                        "cpu-clock:pH|walk|1|20.0\ncpu-clock:pH|parse|1|10.0\n");
+                        "cpu-clock|walk|1|20.0\ncpu-clock|parse|1|10.0\n");
 }
 
 static void two_databases_join_by_hash(void **state)

@@ -108,10 +108,10 @@ static void damaged_databases(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         refused(scratch,
                 arena_format(&scratch->strings,
-                             "cp out.db bad.db && sqlite3 bad.db \"%s\" && cpquery bad.db %s",
+                             "cp out.db bad.db && forge bad.db \"%s\" && cpquery bad.db %s",
                              cases[i][0], cases[i][1]),
                 1, "bad.db: the database is damaged");
-    scratch_run(scratch, "test ! -e f; sqlite3 out.db \"%s\"", cases[0][0]);
+    scratch_run(scratch, "test ! -e f; forge out.db \"%s\"", cases[0][0]);
     assert_string_equal(scratch_query(scratch, "out.db", "SELECT stack FROM stacks WHERE id = 3"),
                         "main;parse");
 }

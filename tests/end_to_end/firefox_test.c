@@ -120,7 +120,7 @@ static void equal_pids_of_two_hosts_stay_apart(void **state)
 static void samples_without_times_are_spread_out(void **state)
 {
     sketch_example(*state, "", "out.db");
-    scratch_run(*state, "sqlite3 out.db 'UPDATE samples SET time = -1; "
+    scratch_run(*state, "forge out.db 'UPDATE samples SET time = -1; "
                         "UPDATE recordings SET first_time = NULL, last_time = NULL'");
     assert_contains(convert(*state, ""), "samples have no time");
     assert_weighs_as_folded(*state, "");

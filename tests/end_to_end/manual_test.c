@@ -60,9 +60,11 @@ static void the_schema_page_names_every_table_and_every_column_of_ours(void **st
         "cpexport -q \"$PROJECT/fixtures/demo/perf.data\" out.db && sqlite3 out.db \"\n"
         "  SELECT name FROM sqlite_schema WHERE type = 'table' UNION\n"
         "  SELECT c.name FROM sqlite_schema t, pragma_table_info(t.name) c\n"
-        "  WHERE t.name GLOB '*_info' OR t.name IN ('recordings', 'functions', 'call_edges',\n"
-        "    'stacks', 'sample_frames', 'sample_fields', 'branch_entries', 'diagnostics',\n"
-        "    'call_path_totals', 'call_path_lines')\" >names && grep -q preorder names &&\n"
+        "  WHERE t.type IN ('table', 'view')\n"
+        "    AND t.name NOT IN ('$(sed -nE 's/^CREATE \\w+ (\\w+).*/\\1/p' "
+        "\"$PROJECT\"/sql/schema/perf_* |\n"
+        "                          sed -z \"s/\\n/','/g\")')\" >names && grep -q ready_time names "
+        "&&\n"
         "for name in $(cat names); do grep -qw $name \"$PROJECT/docs/schema.md\" || echo $name; "
         "done");
     assert_string_equal(missing, "");

@@ -154,8 +154,8 @@ static void a_refusal_names_the_input_and_leaves_the_output(void **state)
     scratch_run(*state, "cp a.db all.db; echo words > text; sqlite3 other.db 'CREATE TABLE t (x)'; "
                         "head -c 20000 b.db > cut.db; cpexport -q --max-stack 3 b.data short.db; "
                         "cpexport -q --inline b.data inline.db; "
-                        "cp b.db torn.db; sqlite3 torn.db 'DELETE FROM threads WHERE id > 0'; "
-                        "cp b.db sums.db; sqlite3 sums.db 'DELETE FROM samples WHERE id > 0'");
+                        "cp b.db torn.db; forge torn.db 'DELETE FROM threads WHERE id > 0'; "
+                        "cp b.db sums.db; forge sums.db 'DELETE FROM samples WHERE id > 0'");
     static const struct {
         int status;
         const char *arguments, *message;
@@ -193,7 +193,7 @@ static void databases_without_samples_merge_by_their_sums(void **state)
 {
     record_on(*state, .name = "a");
     record_on(*state, .name = "b");
-    scratch_run(*state, "for f in a b; do sqlite3 $f.db 'DELETE FROM samples WHERE id > 0'; done; "
+    scratch_run(*state, "for f in a b; do forge $f.db 'DELETE FROM samples WHERE id > 0'; done; "
                         "cpexport -o all.db a.db b.db");
     assert_rows(*state, "SELECT samples, (SELECT sum(self_period) FROM functions) FROM event_info",
                 "8|10");

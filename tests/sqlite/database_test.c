@@ -135,7 +135,7 @@ static void an_empty_export_has_the_fixed_rows(void **state)
     assert_answer(*state, "SELECT * FROM calls_view",
                   "0|0|-1|-1|unknown|0|0|0|unknown|0|0|0|0|0|0|0.0|0|0||0|0");
     assert_answer(*state, "SELECT * FROM samples_view",
-                  "0|0|0|-1|-1|unknown|unknown|0|unknown|0|unknown|0|unknown|0|unknown|no branch|"
+                  "0||0|-1|-1|unknown|unknown|0|unknown|0|unknown|0|unknown|0|unknown|no branch|"
                   "0|0|0|0.0|0|0|unknown|0");
     assert_answer(*state, "SELECT count(*) FROM branch_types", "42");
     assert_answer(*state, "SELECT name FROM branch_types WHERE id IN (257, 259, 513, 4611)",

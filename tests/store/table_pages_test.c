@@ -68,7 +68,7 @@ static void sql_goes_on_where_it_stops(void **state)
     sketch_example(*state, "", "out.db");
     const char *command = "cpquery out.db top --by thread,function && cpquery out.db timeline";
     const char *before = scratch_run(*state, "%s", command);
-    scratch_run(*state, "sqlite3 out.db \"UPDATE samples SET ip = 'text' WHERE id = 4\"");
+    scratch_run(*state, "forge out.db \"UPDATE samples SET ip = 'text' WHERE id = 4\"");
     assert_string_equal(scratch_run(*state, "%s", command), before);
 }
 

@@ -86,12 +86,13 @@ static int run_shell(struct scratch *scratch, const char *command, struct outcom
     if (getenv("SKIP_RECORDING") && strstr(command, "perf record"))
         skip();
     // A sanitizer's own status must not pass for a clean failure.
-    int status = system(arena_format(&scratch->strings,
-                                     "export PROJECT=\"$PWD\" HOME=%s PATH='" BUILD_DIR
-                                     "':\"$PATH\" ASAN_OPTIONS=exitcode=99 "
-                                     "UBSAN_OPTIONS=exitcode=99; unset DEBUGINFOD_URLS; cd && "
-                                     "exec </dev/null >\"$HOME.out\" 2>\"$HOME.err\"\n%s",
-                                     scratch->folder, command));
+    int status = system(arena_format(
+        &scratch->strings,
+        "export PROJECT=\"$PWD\" HOME=%s PATH='" BUILD_DIR "':\"$PATH\" ASAN_OPTIONS=exitcode=99 "
+        "UBSAN_OPTIONS=exitcode=99; unset DEBUGINFOD_URLS; cd && "
+        "forge() { sqlite3 -bail -cmd '.dbconfig enable_trigger off' \"$@\" >/dev/null; } && "
+        "exec </dev/null >\"$HOME.out\" 2>\"$HOME.err\"\n%s",
+        scratch->folder, command));
     outcome->out = take_output(scratch, "out");
     outcome->err = take_output(scratch, "err");
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);

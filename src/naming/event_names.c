@@ -1,0 +1,47 @@
+#include "naming/event_names.h"
+
+// A probe's own name may consist of the modifiers' letters.
+static size_t length_without_modifiers(const char *name, size_t length)
+{
+    const char *colon = memrchr(name, ':', length);
+    if (!colon || strspn(colon + 1, "ukhIGHpPSDWebR") < (size_t)(name + length - colon - 1))
+        return length;
+    bool is_probe = has_prefix(name, "probe") && colon == strchr(name, ':');
+    return is_probe ? length : (size_t)(colon - name);
+}
+
+// Whether a term tells how to sample, and not what to count.
+static bool is_sampling_term(const char *term)
+{
+    static const char *const terms[] = {
+        "freq",         "period",  "time",        "call-graph", "stack-size",
+        "max-stack",    "nr",      "inherit",     "no-inherit", "overwrite",
+        "no-overwrite", "percore", "branch_type", "aux-output", "aux-sample-size"};
+    size_t length = strcspn(term, "=,/");
+    for (size_t i = 0; i < COUNT_OF(terms); i++)
+        if (strlen(terms[i]) == length && has_prefix(term, terms[i]))
+            return true;
+    return !length;
+}
+
+void event_bare_name(const char *name, struct text *out)
+{
+    const char *open = strchr(name, '/'), *close = open ? strchr(open + 1, '/') : NULL;
+    if (!close) {
+        text_append(out, name, length_without_modifiers(name, strlen(name)));
+        return;
+    }
+    for (const char *term = open + 1; term < close; term += strcspn(term, ",/") + 1) {
+        size_t length = strcspn(term, ",/");
+        if (!is_sampling_term(term) && !memchr(term, '=', length)) {
+            text_append(out, term, length_without_modifiers(term, length));
+            return;
+        }
+    }
+    text_append(out, name, (size_t)(open - name));
+    size_t kept = 0;
+    for (const char *term = open + 1; term < close; term += strcspn(term, ",/") + 1)
+        if (!is_sampling_term(term))
+            text_format(out, "%c%.*s", kept++ ? ',' : '/', (int)strcspn(term, ",/"), term);
+    text_append_string(out, kept ? "/" : "");
+}
