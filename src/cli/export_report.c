@@ -46,16 +46,15 @@ void progress_bar_erase(struct progress_bar *bar)
 }
 
 // A merge's own remarks all show, since the database does not keep them.
-void print_warnings(const struct cpexport *job)
+void print_warnings(const char *command, const struct cpexport *job)
 {
     size_t count = 0, most = cpexport_get_summary(job)->recordings > 1 ? MOST_WARNINGS : SIZE_MAX;
     const struct cpexport_diagnostic *entry;
     for (size_t i = 0; (entry = cpexport_get_diagnostic(job, i)); i++)
         if (entry->is_warning && (strcmp(entry->kind, "merge") == 0 || ++count <= most))
-            print_message("cpexport", "warning: %s: %s", entry->subject, entry->message);
+            print_message(command, "warning: %s: %s", entry->subject, entry->message);
     if (count > most)
-        print_message("cpexport", "warning: and %zu more, which cpquery's info shows",
-                      count - most);
+        print_message(command, "warning: and %zu more, which cpquery's info shows", count - most);
 }
 
 static const char *plural(uint64_t count)

@@ -1,4 +1,4 @@
-// What cpexport prints on stderr: a progress bar, warnings and the closing summary.
+// What an export prints on stderr: a progress bar, warnings and the closing summary.
 #pragma once
 
 #include "cpexport.h"
@@ -12,5 +12,5 @@ struct progress_bar {
 void progress_bar_draw(void *context, const struct cpexport_progress *progress);
 void progress_bar_erase(struct progress_bar *bar);
 
-void print_warnings(const struct cpexport *job);
+void print_warnings(const char *command, const struct cpexport *job);
 void print_summary(const struct cpexport *job, const char *database);

@@ -26,6 +26,10 @@ static const struct option_spec *option_at(const struct command_spec *command, s
     if (position < command->option_count)
         return &command->options[position];
     position -= command->option_count;
+    const struct option_list *shared = command->shared_options;
+    if (shared && position < shared->count)
+        return &shared->items[position];
+    position -= shared ? shared->count : 0;
     return position == 0 ? &help_option : position == 1 ? &version_option : NULL;
 }
 
@@ -82,7 +86,7 @@ static void add_abbreviations(const struct abbreviation *each, struct option *al
 static int next_code(const struct command_spec *command, int argc, char **argv)
 {
     struct option long_options[MOST_OPTIONS + 1] = {0}, *next_long = long_options;
-    char letters[2 * MOST_OPTIONS + 2] = ":", *next_letter = letters + 1;
+    char letters[2 * MOST_OPTIONS + 3] = "+:", *next_letter = letters + 2;
     const struct option_spec *option;
     for (size_t i = 0; i < MOST_OPTIONS && (option = option_at(command, i)); i++) {
         if (option->name)
@@ -96,7 +100,7 @@ static int next_code(const struct command_spec *command, int argc, char **argv)
     }
     if (command->abbreviations)
         add_abbreviations(command->abbreviations, long_options, next_long);
-    return getopt_long(argc, argv, letters, long_options, NULL);
+    return getopt_long(argc, argv, letters + !command->stops_at_operand, long_options, NULL);
 }
 
 static void print_help(const struct command_spec *command, int argc, char **argv)

@@ -21,6 +21,11 @@ struct abbreviation {
     const char *prefix, *name;
 };
 
+struct option_list {
+    const struct option_spec *items;
+    size_t count;
+};
+
 struct command_spec {
     const char *name;
     const char *usage;            // the help's text at its start
@@ -31,6 +36,8 @@ struct command_spec {
     const char *notes; // its text after the options
     const struct option_spec *options;
     size_t option_count;
+    const struct option_list *shared_options; // with another command, if any; they come next
+    bool stops_at_operand;                    // what follows the first is not its own
     const struct abbreviation *abbreviations; // optional; ends with zeros
 };
 
