@@ -56,15 +56,20 @@ static bool is_inside(uint32_t *open_until, const struct node_shape *node)
     return false;
 }
 
-bool tree_shape_init(struct tree_shape *shape, const struct call_tree *tree,
-                     const struct tree_legend *legend, struct error *err)
+static bool begin_shape(struct tree_shape *shape, const struct call_tree *tree, size_t symbol_count)
+{
+    *shape = (struct tree_shape){.nodes = allocate_array(tree->nodes.count, sizeof *shape->nodes),
+                                 .symbol_count = symbol_count};
+    return shape->nodes;
+}
+
+// The nodes have their symbols and edges.
+static bool find_repeats(struct tree_shape *shape, const struct call_tree *tree)
 {
     size_t count = tree->nodes.count;
-    *shape = (struct tree_shape){.nodes = allocate_array(count, sizeof *shape->nodes),
-                                 .symbol_count = legend->symbol_count};
     uint32_t *order = allocate_array(count, sizeof *order);
-    uint32_t *function_open_until = allocate_array(legend->symbol_count, sizeof(uint32_t));
-    bool ok = shape->nodes && order && function_open_until && find_edges(shape, tree, legend);
+    uint32_t *function_open_until = allocate_array(shape->symbol_count, sizeof(uint32_t));
+    bool ok = order && function_open_until;
     if (ok)
         number_nodes(shape, tree, order);
     for (size_t position = ROOT_PATH + 1; ok && position < count; position++) {
@@ -75,7 +80,24 @@ bool tree_shape_init(struct tree_shape *shape, const struct call_tree *tree,
     }
     free(order);
     free(function_open_until);
-    return ok || fail_no_memory(err);
+    return ok;
+}
+
+bool tree_shape_init(struct tree_shape *shape, const struct call_tree *tree,
+                     const struct tree_legend *legend, struct error *err)
+{
+    return (begin_shape(shape, tree, legend->symbol_count) && find_edges(shape, tree, legend) &&
+            find_repeats(shape, tree)) ||
+           fail_no_memory(err);
+}
+
+bool tree_shape_init_for_functions(struct tree_shape *shape, const struct call_tree *tree,
+                                   size_t symbol_count, struct error *err)
+{
+    bool ok = begin_shape(shape, tree, symbol_count);
+    for (size_t id = ROOT_PATH + 1; ok && id < tree->nodes.count; id++)
+        shape->nodes[id].symbol_id = tree->nodes.items[id].frame;
+    return (ok && find_repeats(shape, tree)) || fail_no_memory(err);
 }
 
 void tree_shape_deinit(struct tree_shape *shape)

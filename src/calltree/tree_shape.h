@@ -30,4 +30,7 @@ struct tree_shape {
 // Deinit it after a failure too.
 bool tree_shape_init(struct tree_shape *shape, const struct call_tree *tree,
                      const struct tree_legend *legend, struct error *err);
+// The same without edges, for a tree whose frames are the ids of symbols.
+bool tree_shape_init_for_functions(struct tree_shape *shape, const struct call_tree *tree,
+                                   size_t symbol_count, struct error *err);
 void tree_shape_deinit(struct tree_shape *shape);
