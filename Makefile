@@ -14,6 +14,7 @@ DATADIR ?= $(PREFIX)/share
 
 VERSION := $(shell sed -n 's/.*define CPEXPORT_VERSION "\(.*\)"/\1/p' include/cpexport.h)
 SONAME = libcpexport.so.0
+LIBRARY_FILES = libcpexport.a $(SONAME) libcpstack.so
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
 	-Wconversion -Wno-sign-conversion $(if $(WERROR),-Werror)
@@ -32,8 +33,11 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 programs = $(patsubst %.c,$(BUILD)/%,$(wildcard $(1)))
 files_under = $(sort $(shell find $(1) -type f -name '$(2)'))
 SOURCES := $(call files_under,src,*.c)
-INTERNAL_SOURCES := $(filter-out src/cli/%,$(SOURCES))
-LIBRARY_OBJECTS := $(call objects,$(filter-out src/query/% src/fleet/% src/web/%,$(INTERNAL_SOURCES)))
+INTERNAL_SOURCES := $(filter-out src/cli/% src/cpstack/extension.c,$(SOURCES))
+LIBRARY_OBJECTS := $(call objects,$(filter-out src/cpstack/% src/query/% src/fleet/% src/web/%,$(INTERNAL_SOURCES)))
+# Those that call SQLite, built again to call the host's.
+HOSTED_SOURCES := $(filter src/cpstack/% src/naming/% src/store/%,$(SOURCES))
+HOSTED_OBJECTS := $(HOSTED_SOURCES:%.c=$(BUILD)/obj/hosted/%.o)
 CLI_SOURCES := $(filter-out %_main.c,$(filter src/cli/%,$(SOURCES)))
 COMMAND_NAMES := $(patsubst src/cli/%_main.c,%,$(wildcard src/cli/*_main.c))
 COMMANDS := $(COMMAND_NAMES:%=$(BUILD)/%)
@@ -46,7 +50,7 @@ GENERATED = $(BUILD)/generated/schema_tables.h
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(COMMANDS) $(BUILD)/libcpexport.a $(BUILD)/$(SONAME) ## build the commands and the libraries
+all: $(COMMANDS) $(addprefix $(BUILD)/,$(LIBRARY_FILES)) ## build the commands and the libraries
 test-tools: $(TEST_TOOLS)
 tests: all test-tools $(TESTS) ## build the tests; scripts/test runs them
 fuzzers: $(FUZZERS)
@@ -60,12 +64,17 @@ $(BUILD)/obj/src/%.o: src/%.c | generated
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
+$(BUILD)/obj/hosted/%.o: %.c | generated
+	@mkdir -p $(@D)
+	$(COMPILE) -include src/cpstack/host_sqlite.h -c -o $@ $<
+
 $(BUILD)/obj/tests/%.o: tests/%.c | generated
 	@mkdir -p $(@D)
 	$(COMPILE) $(TEST_FLAGS) -c -o $@ $<
 
 # The compiler's dependency files leave out what the assembler includes.
-$(call objects,$(shell grep -l EMBED_FILE $(SOURCES))): $(call files_under,sql src/web/page,*)
+EMBEDDING := $(shell grep -l EMBED_FILE $(SOURCES))
+$(call objects,$(EMBEDDING) $(EMBEDDING:%=hosted/%)): $(call files_under,sql src/web/page,*)
 
 # One object in which all but the public functions are local, so that none can clash.
 $(BUILD)/obj/library.o: $(LIBRARY_OBJECTS)
@@ -74,6 +83,7 @@ $(BUILD)/obj/library.o: $(LIBRARY_OBJECTS)
 
 $(BUILD)/libcpexport.a: $(BUILD)/obj/library.o
 $(BUILD)/obj/internal.a: $(call objects,$(INTERNAL_SOURCES))
+$(BUILD)/obj/hosted.a: $(HOSTED_OBJECTS)
 $(BUILD)/obj/cli.a: $(call objects,$(CLI_SOURCES))
 $(BUILD)/obj/support.a: $(call objects,$(wildcard tests/support/*.c))
 $(BUILD)/%.a:
@@ -83,6 +93,10 @@ $(BUILD)/%.a:
 $(BUILD)/$(SONAME): $(LIBRARY_OBJECTS)
 	$(LINK) -shared -Wl,-soname,$(SONAME),--exclude-libs,ALL -o $@ $^ $(LIBRARIES)
 	ln -sf $(SONAME) $(BUILD)/libcpexport.so
+
+# Not linked to libsqlite3: the host may have another version built in.
+$(BUILD)/libcpstack.so: $(addprefix $(BUILD)/obj/,hosted/src/cpstack/extension.o hosted.a internal.a)
+	$(LINK) -shared -Wl,--exclude-libs,ALL -o $@ $^ -lm
 
 $(COMMANDS): $(BUILD)/%: $(BUILD)/obj/src/cli/%_main.o $(BUILD)/obj/cli.a $(BUILD)/libcpexport.a \
 		$(BUILD)/obj/internal.a
@@ -117,7 +131,7 @@ $(BUILD)/man/%.1: docs/%.md scripts/packaging/make-man include/cpexport.h
 
 install: all $(MAN_PAGES) ## install under PREFIX (default /usr/local), inside DESTDIR
 	install -D -t "$(DESTDIR)$(BINDIR)" $(COMMANDS)
-	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(BUILD)/libcpexport.a $(BUILD)/$(SONAME)
+	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(addprefix $(BUILD)/,$(LIBRARY_FILES))
 	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libcpexport.so"
 	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)" include/cpexport.h
 	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@INCLUDEDIR@|$(INCLUDEDIR)|' \
@@ -134,7 +148,7 @@ uninstall: ## remove what install put there
 	rm -f "$(DESTDIR)$(INCLUDEDIR)/cpexport.h" $(foreach name,$(COMMAND_NAMES), \
 		"$(DESTDIR)$(BINDIR)/$(name)" "$(DESTDIR)$(DATADIR)/man/man1/$(name).1" \
 		"$(DESTDIR)$(COMPLETIONS)/$(name)")
-	rm -f $(foreach name,libcpexport.a libcpexport.so $(SONAME) pkgconfig/cpexport.pc, \
+	rm -f $(foreach name,$(LIBRARY_FILES) libcpexport.so pkgconfig/cpexport.pc, \
 		"$(DESTDIR)$(LIBDIR)/$(name)")
 	rm -rf "$(DESTDIR)$(DATADIR)/cpexport"
 
@@ -150,4 +164,4 @@ clean: ## remove all that was built
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
--include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(call files_under,tests,*.c))
+-include $(patsubst %.c,$(BUILD)/obj/%.d,$(SOURCES) $(call files_under,tests,*.c)) $(HOSTED_OBJECTS:.o=.d)

@@ -44,6 +44,8 @@ static size_t columns_in_format(enum table table, int64_t format)
                                             : table_describe(table)->column_count;
 }
 
+#define SHADOW "%s AS NOT MATERIALIZED (SELECT "
+
 // *count is 0 if there is no such table.
 static bool count_columns(const struct store *store, const char *source, size_t *count,
                           struct error *err)
@@ -74,7 +76,7 @@ static bool append_inferred(struct text *sql, const char *table, const char *col
 static void append_shadow(struct text *sql, const struct table_description *table,
                           const char *source, size_t count)
 {
-    text_format(sql, "%s AS NOT MATERIALIZED (SELECT ", table->name);
+    text_format(sql, SHADOW, table->name);
     for (size_t i = 0; i < table->column_count; i++) {
         text_append_string(sql, i ? ", " : "");
         if (i >= count)
@@ -121,12 +123,33 @@ bool store_present(const struct store *store, const char *schema, struct text *t
     return !tables->failed || fail_no_memory(err);
 }
 
+bool store_shadows(const struct store *store, enum table table)
+{
+    char start[128];
+    snprintf(start, sizeof start, "\n" SHADOW, table_describe(table)->name);
+    return has_prefix(store->tables, start + 1) || strstr(store->tables, start);
+}
+
+bool store_check_tables(const struct store *store, struct error *err)
+{
+    struct rows rows = rows_start(
+        store, "SELECT name FROM main.sqlite_schema WHERE type <> 'trigger' AND NOT rootpage", err);
+    while (rows_next(&rows))
+        for (enum table table = 0; table < TABLE_COUNT; table++)
+            if (columns_in_format(table, store->format) &&
+                sqlite3_stricmp(rows_text(&rows, 0), table_describe(table)->name) == 0)
+                rows.failed = !store_fail_damaged(store, "a view stands in a table's place", err);
+    return rows_finish(&rows);
+}
+
 bool store_guess_format(const struct store *store, int64_t *format, struct error *err)
 {
     *format = DATABASE_FORMAT_VERSION;
     for (enum table table = 0; table < TABLE_COUNT; table++) {
         size_t found;
-        if (!count_columns(store, table_describe(table)->name, &found, err))
+        char source[128];
+        snprintf(source, sizeof source, "main.%s", table_describe(table)->name);
+        if (!count_columns(store, source, &found, err))
             return false;
         while (*format && !may_be_dropped[table] && found < columns_in_format(table, *format))
             --*format;

@@ -64,6 +64,8 @@ bool store_fail_in_sqlite(const struct store *store, struct error *err)
     switch (sqlite3_errcode(store->db)) {
     case SQLITE_NOMEM:
         return fail_no_memory(err);
+    case SQLITE_INTERRUPT:
+        return FAIL(err, ERROR_CANCELLED, "interrupted");
     case SQLITE_BUSY:
         return FAIL(err, ERROR_INPUT,
                     "%s: is locked by a program that is writing to it; commit or undo its changes",

@@ -41,13 +41,20 @@ static bool check_format(struct store *store, struct error *err)
     return true;
 }
 
+bool store_begin(struct store *store, const char *schema, struct error *err)
+{
+    struct text tables = {0};
+    bool ok = check_format(store, err) && store_check_tables(store, err) &&
+              store_present(store, schema, &tables, err);
+    store->tables = tables.bytes;
+    return ok && store_survey(store, err);
+}
+
+// Naming the schema keeps the connection's temporary and attached tables out.
 bool store_borrow(struct store *store, sqlite3 *db, const char *name, struct error *err)
 {
     *store = (struct store){.db = db, .path = name};
-    struct text tables = {0};
-    bool ok = check_format(store, err) && store_present(store, NULL, &tables, err);
-    store->tables = tables.bytes;
-    return ok && store_survey(store, err);
+    return store_begin(store, "main", err);
 }
 
 void store_release(struct store *store)

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/file_kind.h"
+#include "store/formats.h"
 
 enum {
     LOCK_PATIENCE_MS = 3000,
@@ -50,7 +51,7 @@ bool store_open(struct store *store, const char *path, struct error *err)
     return check_content(path, err) && open_untrusted(store, err) &&
            store_execute(store, "PRAGMA cell_size_check = ON; PRAGMA cache_size = -32768; BEGIN",
                          err) &&
-           store_borrow(store, store->db, path, err);
+           store_begin(store, NULL, err);
 }
 
 void store_close(struct store *store)
