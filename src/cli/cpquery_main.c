@@ -1,4 +1,5 @@
 // cpquery: reports on a database that cpexport made.
+#include "base/file.h"
 #include "cli/message.h"
 #include "cli/query_arguments.h"
 #include "cli/query_file.h"
@@ -14,11 +15,13 @@
 
 enum {
     EXIT_REGRESSION = 3,
+    LONGEST_QUERY = 16 << 20,
 };
 
 struct job {
     struct query_arguments arguments;
     struct selection selection, after;
+    struct text query; // from stdin
 };
 
 PRINTF_LIKE(1, 2) static void note(const char *format, ...)
@@ -90,6 +93,22 @@ static bool open_databases(struct job *job, struct error *err)
     return open_side(&job->after, arguments->after_database, options, arguments->after_time, err);
 }
 
+static bool read_query(struct job *job, struct error *err)
+{
+    struct report_request *request = &job->arguments.request;
+    if (request->report->operand != OPERAND_QUERY ||
+        (request->query && strcmp(request->query, "-") != 0))
+        return true;
+    if (isatty(STDIN_FILENO))
+        note("reading the query from the terminal; end it with Ctrl-D");
+    int code = file_read_all(STDIN_FILENO, LONGEST_QUERY, &job->query);
+    if (code)
+        return FAIL(err, ERROR_INPUT, "standard input: %s", file_failure(code));
+    request->query = text_string(&job->query);
+    return strlen(request->query) == job->query.length ||
+           FAIL(err, ERROR_USAGE, "the query has a NUL byte; save it as UTF-8, not as UTF-16");
+}
+
 static bool wants_colour(void)
 {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
@@ -109,11 +128,12 @@ int main(int argc, char **argv)
         .has_colour = isatty(STDOUT_FILENO) && wants_colour(),
     };
     struct error err;
-    bool ok = open_databases(&job, &err) &&
+    bool ok = open_databases(&job, &err) && read_query(&job, &err) &&
               (job.arguments.output ? write_file(&job, &output, &err)
                                     : report_run(&job.arguments.request, &output, &err)) &&
               terminal_flush(&err);
     text_deinit(&output.pending);
+    text_deinit(&job.query);
     selection_close(&job.selection);
     selection_close(&job.after);
     if (!ok && err.kind == ERROR_USAGE)

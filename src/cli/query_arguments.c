@@ -115,11 +115,12 @@ static const struct report *find_report(char **operands, int count)
     if (!report)
         REFUSE("unknown command '%s'", operands[1]);
     int expected = report->operand == OPERAND_NONE ? 2 : 3;
-    if (count < expected && report->operand != OPERAND_START)
+    if (count < expected && report->operand != OPERAND_START && report->operand != OPERAND_QUERY)
         REFUSE("%s needs %s", report->name,
                report->operand == OPERAND_DATABASE ? "a second database" : "a function's name");
     if (count > expected)
-        REFUSE("unexpected argument '%s'", operands[expected]);
+        REFUSE("unexpected argument '%s'%s", operands[expected],
+               report->operand == OPERAND_QUERY ? "; put the whole query in quotes" : "");
     return report;
 }
 
@@ -174,8 +175,20 @@ static void refuse_repeat(int id)
         REFUSE("--by is given twice; write its keys as one list, as in --by process,function");
 }
 
+// A query that starts with a comment would pass for an option. It loses the comment instead.
+static void skip_leading_comments(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        size_t name = strcspn(argv[i], "= \r\n");
+        bool has_value = name > strlen("--") && argv[i][name] == '=';
+        if (has_prefix(argv[i], "--") && !has_value && strchr(argv[i], '\n'))
+            argv[i] = strchr(argv[i], '\n');
+    }
+}
+
 struct query_arguments query_arguments_parse(int argc, char **argv)
 {
+    skip_leading_comments(argc, argv);
     struct query_arguments arguments = {0};
     const char *values[OPTION_COUNT] = {0}, *value;
     for (int id; (id = options_next(&cpquery_command, argc, argv, &value));) {
@@ -192,8 +205,11 @@ struct query_arguments query_arguments_parse(int argc, char **argv)
     bool compares = report->operand == OPERAND_DATABASE;
     arguments.database = operands[0];
     arguments.after_database = compares ? operands[2] : NULL;
-    arguments.request =
-        (struct report_request){.report = report, .name = compares ? NULL : operands[2]};
+    arguments.request = (struct report_request){.report = report};
+    if (report->operand == OPERAND_QUERY)
+        arguments.request.query = operands[2];
+    else if (!compares)
+        arguments.request.name = operands[2];
     read_values(&arguments, values);
     return arguments;
 }

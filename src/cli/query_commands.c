@@ -10,10 +10,10 @@ enum {
 };
 
 static const struct report *const reports[] = {
-    &info_report,       &top_report,   &tree_report,     &callers_report,
-    &callees_report,    &lines_report, &annotate_report, &folded_report,
-    &flamegraph_report, &pprof_report, &firefox_report,  &diff_report,
-    &probe_report,      &waits_report, &timeline_report, &processes_report,
+    &info_report,      &top_report,      &tree_report,   &callers_report,    &callees_report,
+    &lines_report,     &annotate_report, &folded_report, &flamegraph_report, &pprof_report,
+    &firefox_report,   &diff_report,     &probe_report,  &waits_report,      &timeline_report,
+    &processes_report, &sql_report,
 };
 
 // What a report must take for each option to apply. Those that are left out are of the selection.

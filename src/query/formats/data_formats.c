@@ -21,12 +21,16 @@ void json_append_string(struct text *json, const char *string)
     text_append_string(json, "\"");
 }
 
-// The text of a column as valid UTF-8, which a damaged database may not hold.
-static const char *clean_text(const struct rows *rows, int column, bool printable,
-                              struct text *buffer)
+const char *clean_text(const struct rows *rows, int column, bool printable, struct text *buffer)
 {
-    const char *text = rows_text(rows, column);
     text_clear(buffer);
+    if (sqlite3_column_type(rows->statement, column) == SQLITE_BLOB) {
+        const uint8_t *bytes = sqlite3_column_blob(rows->statement, column);
+        for (int i = 0; bytes && i < sqlite3_column_bytes(rows->statement, column); i++)
+            text_format(buffer, "%02X", bytes[i]);
+        return text_string(buffer);
+    }
+    const char *text = rows_text(rows, column);
     if (printable)
         text_append_printable(buffer, text);
     else

@@ -11,3 +11,7 @@ void write_json(struct rows *rows, struct output *output);
 
 // A JSON string that is also safe in a terminal and in an HTML script element. `string` is UTF-8.
 void json_append_string(struct text *json, const char *string);
+
+// A cell as valid UTF-8, which a damaged database may not hold, or a blob in hex. It is in
+// `buffer`.
+const char *clean_text(const struct rows *rows, int column, bool printable, struct text *buffer);

@@ -1,6 +1,7 @@
 #include "query/formats/markdown.h"
 
 #include "base/utf8.h"
+#include "query/formats/data_formats.h"
 
 void markdown_append_code(struct text *text, const char *name)
 {
@@ -54,15 +55,17 @@ static void append_headings(const struct rows *rows, struct text *text)
 
 void write_markdown(struct rows *rows, struct output *output)
 {
-    struct text *text = &output->pending;
+    struct text *text = &output->pending, buffer = {0};
     while (rows_next(rows)) {
         if (rows->count == 1)
             append_headings(rows, text);
         for (int i = 0; i < sqlite3_column_count(rows->statement); i++) {
             bool is_name = sqlite3_column_type(rows->statement, i) > SQLITE_FLOAT;
-            markdown_append_cell(text, rows_text(rows, i), is_name);
+            markdown_append_cell(text, clean_text(rows, i, false, &buffer), is_name);
         }
+        text->failed |= buffer.failed;
         markdown_end_row(text);
         rows->failed = !output_flush(output, rows->err);
     }
+    text_deinit(&buffer);
 }

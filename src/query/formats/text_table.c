@@ -7,6 +7,7 @@
 #include "base/containers/vector.h"
 #include "base/file.h"
 #include "base/utf8.h"
+#include "query/formats/data_formats.h"
 #include "query/formats/markdown.h"
 
 #include <inttypes.h>
@@ -18,20 +19,21 @@ enum {
     FOOTNOTE_INDENT = 10,
     NARROWEST_TEXT = 8,
     MOST_INDENTS = 64,
-    COLUMNS_PER_INDENT = 10, // of the terminal's width, so that a deep tree leaves room for names
+    MOST_KEPT_LINES = 100000, // of a user's query, which may give millions
+    COLUMNS_PER_INDENT = 10,  // of the terminal's width, so that a deep tree leaves room for names
 };
 
 struct line {
     const char *title;    // of the group that starts here, or NULL
     const char *footnote; // or NULL
     size_t indent;        // of the last cell, in columns
-    const char *cells[MOST_TEXT_COLUMNS];
+    const char **cells;
 };
 
 struct table {
     const struct text_layout *layout;
     size_t column_count, width;
-    size_t widths[MOST_TEXT_COLUMNS]; // 0 for a column that is left out
+    size_t *widths; // 0 for a column that is left out
     VECTOR(struct line) lines;
     int64_t group;
     struct text cell; // in the making; its `failed` serves for the whole table
@@ -148,11 +150,21 @@ static size_t indent_of(const struct table *table, const struct line *line, size
     return column + 1 == table->column_count ? line->indent : 0;
 }
 
+static const char **new_cells(struct table *table)
+{
+    const char **cells = arena_allocate(&table->strings, table->column_count * sizeof *cells);
+    table->cell.failed |= !cells;
+    return cells;
+}
+
 static void add_line(struct table *table, const struct rows *rows)
 {
-    struct line line = {.title = new_group_title(table, rows)};
-    for (size_t i = 0; i < table->column_count; i++) {
-        format_cell(table, rows, &table->layout->columns[i], &line);
+    struct line line = {.title = new_group_title(table, rows), .cells = new_cells(table)};
+    for (size_t i = 0; line.cells && i < table->column_count; i++) {
+        if (table->layout->columns[i].source)
+            format_cell(table, rows, &table->layout->columns[i], &line);
+        else
+            clean_text(rows, (int)i, true, &table->cell);
         line.cells[i] = keep_cell(table);
         size_t width = indent_of(table, &line, i) + columns_of(line.cells[i]);
         table->widths[i] = max_u64(table->widths[i], width);
@@ -298,10 +310,12 @@ static void append_plain(const struct table *table, const struct line *headings,
     }
 }
 
-static bool write_lines(const struct table *table, struct output *output, struct error *err)
+static bool write_lines(struct table *table, struct output *output, struct error *err)
 {
     struct text *text = &output->pending;
-    struct line headings = {0};
+    struct line headings = {.cells = new_cells(table)};
+    if (!headings.cells)
+        return fail_no_memory(err);
     for (size_t i = 0; i < table->column_count; i++)
         headings.cells[i] = table->layout->columns[i].heading;
     vector_each (line, &table->lines) {
@@ -312,20 +326,69 @@ static bool write_lines(const struct table *table, struct output *output, struct
     return true;
 }
 
+static void begin_table(struct table *table)
+{
+    while (table->layout->columns[table->column_count].heading)
+        table->column_count++;
+    table->widths = arena_allocate(&table->strings, table->column_count * sizeof *table->widths);
+    table->cell.failed = !table->widths;
+}
+
+static void end_table(struct table *table, struct rows *rows, struct output *output)
+{
+    if (table->cell.failed)
+        rows->failed = !fail_no_memory(rows->err);
+    if (!rows->failed && table->lines.count) {
+        fit_widths(table);
+        rows->failed = !write_lines(table, output, rows->err);
+    }
+    vector_free(&table->lines);
+    text_deinit(&table->cell);
+    arena_deinit(&table->strings);
+}
+
 void write_text_table(struct rows *rows, const struct text_layout *layout, struct output *output)
 {
     struct table table = {.layout = layout, .width = output->width};
-    while (table.column_count < MOST_TEXT_COLUMNS && layout->columns[table.column_count].heading)
-        table.column_count++;
+    begin_table(&table);
     while (!table.cell.failed && rows_next(rows))
         add_line(&table, rows);
-    if (table.cell.failed)
-        rows->failed = !fail_no_memory(rows->err);
-    if (!rows->failed && table.lines.count) {
-        fit_widths(&table);
-        rows->failed = !write_lines(&table, output, rows->err);
+    end_table(&table, rows, output);
+}
+
+// Returns whether more rows may follow. A column is of numbers until it has had a text.
+static bool write_part(struct rows *rows, struct text_column *columns, struct output *output)
+{
+    struct table table = {.layout = &(struct text_layout){.columns = columns},
+                          .width = output->width};
+    begin_table(&table);
+    while (!table.cell.failed && table.lines.count < MOST_KEPT_LINES && rows_next(rows)) {
+        for (size_t i = 0; i < table.column_count; i++) {
+            int type = sqlite3_column_type(rows->statement, (int)i);
+            if (type == SQLITE_TEXT || type == SQLITE_BLOB)
+                columns[i].style = STYLE_NAME;
+            table.widths[i] = max_u64(table.widths[i], 1); // so that it is not left out
+        }
+        add_line(&table, rows);
     }
-    vector_free(&table.lines);
-    text_deinit(&table.cell);
-    arena_deinit(&table.strings);
+    bool is_full = table.lines.count == MOST_KEPT_LINES;
+    end_table(&table, rows, output);
+    return is_full && !rows->failed;
+}
+
+void write_whole_table(struct rows *rows, struct output *output)
+{
+    int count = sqlite3_column_count(rows->statement);
+    struct table names = {0};
+    struct text_column *columns = arena_allocate(&names.strings, (count + 1) * sizeof *columns);
+    names.cell.failed = !columns;
+    for (int i = 0; columns && i < count; i++) {
+        const char *name = sqlite3_column_name(rows->statement, i);
+        names.cell.failed |= !name;
+        text_append_printable(&names.cell, name ? name : "");
+        columns[i] = (struct text_column){keep_cell(&names), NULL, STYLE_COUNT};
+    }
+    while (!names.cell.failed && write_part(rows, columns, output))
+        continue;
+    end_table(&names, rows, output);
 }

@@ -26,7 +26,7 @@ enum column_style {
 
 struct text_column {
     const char *heading;
-    const char *source; // the query's column
+    const char *source; // the query's column; NULL for that in the same position, as it is
     enum column_style style;
 };
 
@@ -41,3 +41,5 @@ struct text_layout {
 
 // Takes all the rows, and leaves a failure in them. Writes nothing if there are none.
 void write_text_table(struct rows *rows, const struct text_layout *layout, struct output *output);
+// The same for all of a query's columns. A long result comes in parts, each with its headings.
+void write_whole_table(struct rows *rows, struct output *output);

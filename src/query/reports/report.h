@@ -35,6 +35,7 @@ enum report_operand {
     OPERAND_FUNCTION,
     OPERAND_START, // a function, which may be left out
     OPERAND_DATABASE,
+    OPERAND_QUERY, // which comes from stdin if it is left out
 };
 
 enum report_format {
@@ -56,6 +57,7 @@ struct report_request {
     const struct selection *selection;
     const struct selection *after; // of the operand, if that is a database
     const char *name;              // the operand, if that is a function
+    const char *query;             // the same, if that is a query
     uint64_t limit;                // of rows; 0 for none
     bool has_default_limit;
     bool sort_by_total;
@@ -88,7 +90,7 @@ struct report {
 
 extern const struct report info_report, top_report, tree_report, callers_report, callees_report,
     lines_report, annotate_report, folded_report, pprof_report, firefox_report, probe_report,
-    waits_report, timeline_report, processes_report;
+    waits_report, timeline_report, processes_report, sql_report;
 
 bool report_run(const struct report_request *request, struct output *output, struct error *err);
 

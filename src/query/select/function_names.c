@@ -1,67 +1,31 @@
 #include "query/select/function_names.h"
 
-#include "naming/name_forms.h"
+#include "cpstack/symbol_list.h"
 #include "query/select/nearest.h"
 
 #include <inttypes.h>
 
-#define BLANKS " \t\r\n"
 #define FUNCTION_NAMES "SELECT DISTINCT name FROM symbols WHERE id > 0"
 
-// Keeps the symbols of the best match so far.
-struct matcher {
-    struct symbol_ids *found;
-    size_t first; // of those that this search added
-    enum name_match best;
-};
-
-static void offer(struct matcher *matcher, enum name_match match, struct rows *row)
+// One of the patterns is NULL.
+static bool add_matches(const struct selection *selection, const char *function, const char *dso,
+                        struct symbol_ids *found, struct error *err)
 {
-    if (match == MATCH_NONE || match < matcher->best)
-        return;
-    if (match > matcher->best)
-        matcher->found->ids.count = matcher->first;
-    matcher->best = match;
-    if (!vector_push(&matcher->found->ids, rows_integer(row, 0)))
-        row->failed = !fail_no_memory(row->err);
+    struct symbol_list symbols = {0};
+    uint8_t *marks = NULL;
+    bool ok = symbol_list_load(&symbols, &selection->store, err) &&
+              (marks = symbol_list_match(&symbols, function, dso, err));
+    for (size_t id = 0; ok && id < symbols.count; id++)
+        ok = !marks[id] || vector_push(&found->ids, (int64_t)id) || fail_no_memory(err);
+    free(marks);
+    symbol_list_deinit(&symbols);
+    return ok;
 }
 
-static bool match_as_typed(const struct selection *selection, const char *name,
-                           struct symbol_ids *found, struct error *err)
-{
-    struct matcher matcher = {found, found->ids.count, MATCH_NONE};
-    struct name_scratch scratch = {0};
-    struct rows rows = rows_start(&selection->store,
-                                  "SELECT symbol_id, name, linkage_name, sym_start, kind = "
-                                  "'inlined', code = 'jit' AND kind = 'function' "
-                                  "FROM symbol_facts LEFT JOIN symbol_info ON id = symbol_id",
-                                  err);
-    while (rows_next(&rows)) {
-        struct function_name function = {rows_text(&rows, 1), rows_text(&rows, 2),
-                                         rows_integer(&rows, 3), rows_integer(&rows, 4),
-                                         rows_integer(&rows, 5)};
-        offer(&matcher, name_matches(name, &function, matcher.best, &scratch), &rows);
-    }
-    bool had_memory = name_scratch_deinit(&scratch);
-    return rows_finish(&rows) && (had_memory || fail_no_memory(err));
-}
-
-// Blanks that were copied with a name are no part of it, unless a function has them.
 bool match_functions(const struct selection *selection, const char *name, struct symbol_ids *found,
                      struct error *err)
 {
-    size_t before = found->ids.count;
-    const char *start = name + strspn(name, BLANKS), *end = strchr(start, '\0');
-    while (end > start && strchr(BLANKS, end[-1]))
-        end--;
-    if (!match_as_typed(selection, name, found, err))
-        return false;
-    if (found->ids.count > before || (start == name && !*end))
-        return true;
-    char *trimmed = strndup(start, (size_t)(end - start));
-    bool ok = trimmed ? match_as_typed(selection, trimmed, found, err) : fail_no_memory(err);
-    free(trimmed);
-    return ok;
+    return add_matches(selection, name, NULL, found, err);
 }
 
 bool fail_as_no_function(const struct selection *selection, const char *name, struct error *err)
@@ -101,7 +65,7 @@ bool match_function_pattern(struct selection *selection, const char *option, con
                             struct symbol_ids *found, struct error *err)
 {
     size_t before = found->ids.count;
-    return (!*pattern || match_functions(selection, pattern, found, err)) &&
+    return match_functions(selection, pattern, found, err) &&
            (found->ids.count > before ||
             explain_no_match(selection, option, pattern, "function", FUNCTION_NAMES, err));
 }
@@ -109,19 +73,9 @@ bool match_function_pattern(struct selection *selection, const char *option, con
 bool match_dso_pattern(struct selection *selection, const char *pattern, struct symbol_ids *found,
                        struct error *err)
 {
-    struct matcher matcher = {found, found->ids.count, MATCH_NONE};
-    struct rows rows = rows_start(&selection->store,
-                                  "SELECT symbol_id, dso, stable_dso, long_name FROM "
-                                  "symbol_facts CROSS JOIN dsos ON id = dso_id",
-                                  err);
-    while (*pattern && rows_next(&rows)) {
-        enum name_match best = MATCH_NONE;
-        for (int column = 1; column <= 3; column++)
-            best = (enum name_match)max_u64(best, text_matches(pattern, rows_text(&rows, column)));
-        offer(&matcher, best, &rows);
-    }
-    return rows_finish(&rows) &&
-           (matcher.best != MATCH_NONE ||
+    size_t before = found->ids.count;
+    return add_matches(selection, NULL, pattern, found, err) &&
+           (found->ids.count > before ||
             explain_no_match(selection, "--dso", pattern, "DSO",
                              "SELECT DISTINCT short_name FROM dsos WHERE id > 0", err));
 }

@@ -1,0 +1,35 @@
+// The user's own query.
+#include "cpstack/user_sql.h"
+#include "query/formats/data_formats.h"
+#include "query/formats/markdown.h"
+#include "query/reports/query.h"
+
+#define WHAT "the query"
+
+static bool run(struct query *query, struct error *err)
+{
+    static void (*const writers[])(struct rows *, struct output *) = {
+        [FORMAT_TEXT] = write_whole_table,
+        [FORMAT_CSV] = write_csv,
+        [FORMAT_JSON] = write_json,
+        [FORMAT_MARKDOWN] = write_markdown,
+    };
+    if (!user_sql_enable(query->store, err))
+        return false;
+    struct rows rows = user_sql_start(query->store, WHAT, query->request->query, err);
+    if (rows.failed)
+        return false;
+    writers[query->request->format](&rows, query->output);
+    query->row_count = rows.count;
+    query->no_rows = "the query gave no rows";
+    return user_sql_finish(&rows, WHAT);
+}
+
+const struct report sql_report = {
+    .name = "sql",
+    .operand = OPERAND_QUERY,
+    .synopsis = "[QUERY]",
+    .summary = "the rows of a query, by default that on stdin",
+    .takes = TAKES_FORMAT,
+    .run = run,
+};
