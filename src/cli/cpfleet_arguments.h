@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/options.h"
-#include "fleet/choice.h"
+#include "fleet/selection.h"
 #include "query/reports/report.h"
 
 enum fleet_command {

@@ -3,32 +3,17 @@
 #pragma once
 
 #include "fleet/row_binary.h"
-#include "merge/merged_tree.h"
 #include "merge/recordings.h"
-
-struct keyed_dso {
-    struct content_key key;
-    const char *short_name, *long_name, *build_id;
-};
-
-struct keyed_symbol {
-    struct content_key key;
-    struct symbol_description description;
-};
+#include "profile/profile_writer.h"
 
 // All zeros to begin with. It must not move, and needs a deinit even after a failure.
 struct keyed_tree {
-    struct row_sink sink; // the first member; takes the rows that a merge would write
-    struct source source;
-    struct recording_rows rows;
+    struct merge_input input;
     struct merged_recordings recordings;
-    struct diagnostics remarks; // of a merge, of which there is none
-    struct merged_tree tree;
+    struct diagnostics remarks;    // of a merge, of which there is none
+    struct profile_writer profile; // never finished
 
-    VECTOR(struct keyed_dso) dsos; // these four are by the tree's ids
-    VECTOR(struct keyed_symbol) symbols;
-    VECTOR(struct content_key) frame_keys, path_keys;
-    struct arena strings;
+    VECTOR(struct content_key) dso_keys, symbol_keys, frame_keys, path_keys; // by the profile's ids
 };
 
 bool keyed_tree_read(struct keyed_tree *keyed, const struct store *store, struct error *err);

@@ -16,19 +16,20 @@ static const struct text_column columns[] = {
 };
 
 struct listing {
-    struct choice choice;
+    struct fleet_selection selection;
     struct result result;
     size_t listed_parts;
 };
 
-static bool add_row(void *context, struct chosen_recording *recording, struct error *err)
+static bool add_row(void *context, struct selected_recording *recording, struct error *err)
 {
     struct listing *listing = context;
-    const struct choice *choice = &listing->choice;
+    const struct fleet_selection *selection = &listing->selection;
     struct text events = {0}, labels = {0};
-    while (listing->listed_parts < choice->parts.count)
-        text_format(&events, "%s%s", events.length ? " " : "",
-                    choice->events.items[choice->parts.items[listing->listed_parts++].event].name);
+    while (listing->listed_parts < selection->parts.count)
+        text_format(
+            &events, "%s%s", events.length ? " " : "",
+            selection->events.items[selection->parts.items[listing->listed_parts++].event].name);
     for (uint64_t left = recording->label_count; left; left--) {
         const char *key = take_string(&recording->labels), *value = take_string(&recording->labels);
         text_format(&labels, "%s%s=%s", labels.length ? " " : "", key, value);
@@ -55,16 +56,16 @@ struct request {
 static bool try_list(void *context, struct error *err)
 {
     const struct request *request = context;
-    struct listing listing = {.choice = {.server = request->server,
-                                         .filters = request->filters,
-                                         .visit = add_row,
-                                         .context = &listing},
+    struct listing listing = {.selection = {.server = request->server,
+                                            .filters = request->filters,
+                                            .visit = add_row,
+                                            .context = &listing},
                               .result.columns = COLUMNS};
-    bool ok = choice_read(&listing.choice, err) &&
+    bool ok = fleet_selection_read(&listing.selection, err) &&
               result_print(&listing.result, QUERY, columns, request->printing, err);
-    if (ok && !listing.choice.count)
+    if (ok && !listing.selection.count)
         request->printing->output->note("no recording is selected");
-    choice_deinit(&listing.choice);
+    fleet_selection_deinit(&listing.selection);
     result_deinit(&listing.result);
     return ok;
 }

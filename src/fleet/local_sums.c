@@ -34,7 +34,7 @@ static bool count_item(void *context, const struct item *item, struct error *err
 static bool add_sums(struct local_sums *sums, const struct counting *counting,
                      const char *sole_process, struct error *err)
 {
-    const struct source *source = &counting->keyed->source;
+    const struct merge_input *input = &counting->keyed->input;
     uint32_t series = 0;
     uint64_t recording = 1;
     const char *process = sole_process;
@@ -46,8 +46,8 @@ static bool add_sums(struct local_sums *sums, const struct counting *counting,
             recording = id ? strtoull(id, NULL, 10) : 1;
             process = string_pool_intern(&sums->strings, name ? name : "");
         }
-        if (recording - 1 >= source->recordings.count)
-            return store_fail_damaged(source->store, "a machine has no recording", err);
+        if (recording - 1 >= input->recordings.count)
+            return store_fail_damaged(input->store, "a machine has no recording", err);
         struct local_sum sum = {(uint32_t)sums->events.count - 1, tally->subject, process,
                                 tally->cost};
         if (!process ||
@@ -64,7 +64,7 @@ static bool count_event(struct local_sums *sums, struct keyed_tree *keyed, struc
 {
     char id[24];
     snprintf(id, sizeof id, "%" PRId64, event.id);
-    struct selection whole = {.store = *keyed->source.store}, selection = {0};
+    struct selection whole = {.store = *keyed->input.store}, selection = {0};
     struct key_list keys = {.items = {recording_key}, .count = 1};
     struct counting counting = {.keyed = keyed};
     bool ok =
@@ -84,13 +84,13 @@ static bool count_event(struct local_sums *sums, struct keyed_tree *keyed, struc
 }
 
 // The name that all processes of a database with one recording have, or NULL.
-static bool find_sole_process(struct local_sums *sums, const struct source *source,
+static bool find_sole_process(struct local_sums *sums, const struct merge_input *input,
                               const char **name, struct error *err)
 {
-    struct rows rows =
-        source_rows(source, err,
-                    "SELECT min(comm) FROM comms WHERE id IN (SELECT comm_id FROM comm_threads) "
-                    "HAVING min(comm) = max(comm) AND (SELECT count(*) FROM recordings) = 1");
+    struct rows rows = merge_input_rows(
+        input, err,
+        "SELECT min(comm) FROM comms WHERE id IN (SELECT comm_id FROM comm_threads) "
+        "HAVING min(comm) = max(comm) AND (SELECT count(*) FROM recordings) = 1");
     if (rows_next(&rows) && !(*name = string_pool_intern(&sums->strings, rows_text(&rows, 0))))
         rows.failed = !fail_no_memory(err);
     return rows_finish(&rows);
@@ -98,13 +98,13 @@ static bool find_sole_process(struct local_sums *sums, const struct source *sour
 
 bool local_sums_count(struct local_sums *sums, struct keyed_tree *keyed, struct error *err)
 {
-    const struct source *source = &keyed->source;
+    const struct merge_input *input = &keyed->input;
     const char *sole_process = NULL;
-    if (!find_sole_process(sums, source, &sole_process, err))
+    if (!find_sole_process(sums, input, &sole_process, err))
         return false;
     // A recording may have an event twice, and those stay apart.
-    struct rows rows = source_rows(
-        source, err,
+    struct rows rows = merge_input_rows(
+        input, err,
         "SELECT id, name || coalesce(' #' || nullif(row_number() OVER (PARTITION BY name, "
         "unit ORDER BY position), 1), ''), unit FROM selected_events JOIN event_info "
         "USING (id) WHERE samples > 0 ORDER BY position, id");
@@ -115,7 +115,7 @@ bool local_sums_count(struct local_sums *sums, struct keyed_tree *keyed, struct 
         rows.failed = !count_event(sums, keyed, event, sole_process, err);
     }
     return rows_finish(&rows) &&
-           (!source->store->has.waits ||
+           (!input->store->has.waits ||
             count_event(sums, keyed, (struct local_event){OFF_CPU_EVENT, "nanoseconds", 0}, NULL,
                         err)) &&
            (sort_pairs(sums->by_recording.items, sums->by_recording.count) || fail_no_memory(err));

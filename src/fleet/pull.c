@@ -17,18 +17,17 @@ struct request {
 };
 
 struct pull {
-    struct choice choice;
-    struct recording_rows rows; // its events are in the order of the choice's
-    struct pulled_tree tree;
-    struct tallies sums; // by event id and stack number
+    struct fleet_selection selection;
+    struct pulled_tree tree; // its profile's events are in the order of the selection's
+    struct tallies sums;     // by event id and stack number
 };
 
-static bool write_lists(struct pull *pull, struct chosen_recording *recording, struct error *err)
+static bool write_lists(struct pull *pull, struct selected_recording *recording, struct error *err)
 {
     bool ok = true;
     for (uint64_t left = recording->label_count; ok && left; left--) {
         const char *key = take_string(&recording->labels), *value = take_string(&recording->labels);
-        ok = write_label_row(&pull->rows, recording->id, key, value, err);
+        ok = write_label_row(&pull->tree.profile.rows, recording->id, key, value, err);
     }
     for (uint64_t left = recording->diagnostic_count; ok && left; left--) {
         struct reply_row *reply = &recording->diagnostics;
@@ -37,39 +36,35 @@ static bool write_lists(struct pull *pull, struct chosen_recording *recording, s
         row.subject = string_cell(take_string(reply));
         row.count = integer_cell((int64_t)cursor_u64(&reply->bytes));
         row.message = string_cell(take_string(reply));
-        ok = write_diagnostic_row(&pull->rows, row, err);
+        ok = write_diagnostic_row(&pull->tree.profile.rows, row, err);
     }
     return ok;
 }
 
 // It has no calls or instructions, and only its host as a machine.
-static bool write_recording(void *context, struct chosen_recording *recording, struct error *err)
+static bool write_recording(void *context, struct selected_recording *recording, struct error *err)
 {
     struct pull *pull = context;
-    struct cell id = integer_cell(recording->id);
     recording_row row = recording->row;
     row.has_calls = row.has_instructions = integer_cell(false);
     row.recorded_at = integer_cell(recording->recorded_at);
     row.fingerprint = string_cell(recording->fingerprint);
-    return write_recording_row(&pull->rows, row, err) &&
-           WRITE_ROW(pull->rows.sink, TABLE_MACHINES, err, id, integer_cell(-1), string_cell("")) &&
-           WRITE_ROW(pull->rows.sink, TABLE_MACHINE_INFO, err, id, id) &&
-           write_lists(pull, recording, err);
+    return profile_recording(&pull->tree.profile, row, err) && write_lists(pull, recording, err);
 }
 
 static bool write_events(struct pull *pull, struct error *err)
 {
-    vector_each (chosen, &pull->choice.events) {
+    vector_each (chosen, &pull->selection.events) {
         struct written_event event = {.name = chosen->name,
                                       .unit = chosen->unit,
-                                      .position = (int64_t)pull->rows.events.count};
-        if (!add_event_row(&pull->rows, event, err))
+                                      .position = (int64_t)pull->tree.profile.rows.events.count};
+        if (!add_event_row(&pull->tree.profile.rows, event, err))
             return false;
     }
     int64_t position = 0;
-    vector_each (part, &pull->choice.parts) {
+    vector_each (part, &pull->selection.parts) {
         bool is_next =
-            part > pull->choice.parts.items && part[-1].recording_id == part->recording_id;
+            part > pull->selection.parts.items && part[-1].recording_id == part->recording_id;
         position = is_next ? position + 1 : 0;
         event_part_row row = {.recording_id = integer_cell(part->recording_id),
                               .evsel_id = integer_cell(part->event + 1),
@@ -78,10 +73,10 @@ static bool write_events(struct pull *pull, struct error *err)
                               .samples = integer_cell(part->cost.samples),
                               .period = integer_cell(part->cost.period),
                               .position = integer_cell(position)};
-        if (!write_event_part(&pull->rows, row, err))
+        if (!write_event_part(&pull->tree.profile.rows, row, err))
             return false;
     }
-    return write_event_rows(&pull->rows, err);
+    return true;
 }
 
 static bool take_sum(void *context, struct reply_row *row, struct error *err)
@@ -89,12 +84,12 @@ static bool take_sum(void *context, struct reply_row *row, struct error *err)
     struct pull *pull = context;
     uint32_t stack = tuple_number(&pull->tree.stack_keys, take_key(row).words);
     const char *name = take_string(row), *unit = take_string(row);
-    int64_t event = choice_find_event(&pull->choice, name, unit);
+    int64_t event = fleet_selection_find_event(&pull->selection, name, unit);
     struct cost cost = {.samples = cursor_u64(&row->bytes)};
     cost.period = cursor_u64(&row->bytes);
     if (event < 0)
-        return server_fail_incomplete(pull->choice.server, ALL_SUMS, err);
-    cost_add(&pull->choice.events.items[event].fetched, cost);
+        return server_fail_incomplete(pull->selection.server, ALL_SUMS, err);
+    cost_add(&pull->selection.events.items[event].fetched, cost);
     return (stack &&
             vector_push(&pull->sums.list, (struct tally){(uint32_t)event + 1, stack, cost})) ||
            fail_no_memory(err);
@@ -102,26 +97,26 @@ static bool take_sum(void *context, struct reply_row *row, struct error *err)
 
 static bool fetch_sums(struct pull *pull, struct error *err)
 {
-    struct choice *choice = &pull->choice;
-    if (!server_select(choice->server,
-                       statement_expand(&choice->sql, fleet_sums_sql, choice->values),
-                       &choice->contents, ROW_READER("kss88", take_sum, pull), err))
+    struct fleet_selection *selection = &pull->selection;
+    if (!server_select(selection->server,
+                       statement_expand(&selection->sql, fleet_sums_sql, selection->values),
+                       &selection->contents, ROW_READER("kss88", take_sum, pull), err))
         return false;
-    for (size_t i = 0; i < choice->events.count; i++) {
-        const event_part_row *whole = &pull->rows.events.items[i].whole;
-        struct cost fetched = choice->events.items[i].fetched;
+    for (size_t i = 0; i < selection->events.count; i++) {
+        const event_part_row *whole = &pull->tree.profile.rows.events.items[i].whole;
+        struct cost fetched = selection->events.items[i].fetched;
         if (fetched.samples != (uint64_t)whole->samples.integer ||
             fetched.period != (uint64_t)whole->period.integer)
-            return server_fail_incomplete(choice->server, ALL_SUMS, err);
+            return server_fail_incomplete(selection->server, ALL_SUMS, err);
     }
     return pull->sums.list.count ||
            FAIL(err, ERROR_INPUT, "%s: the selected processes have no samples of that event",
-                choice->server->url);
+                selection->server->url);
 }
 
 static bool write_tree(struct pull *pull, struct pull_outcome *outcome, struct error *err)
 {
-    *outcome = (struct pull_outcome){.recordings = pull->choice.count,
+    *outcome = (struct pull_outcome){.recordings = pull->selection.count,
                                      .stacks = tuple_count(&pull->tree.stack_keys)};
     vector_each (sum, &pull->sums.list) {
         outcome->samples += sum->cost.samples;
@@ -129,21 +124,21 @@ static bool write_tree(struct pull *pull, struct pull_outcome *outcome, struct e
             return false;
     }
     struct workers *workers = workers_create(2, err);
-    bool ok =
-        workers && merged_tree_write(&pull->tree.tree, workers, &(struct export_outcome){0}, err);
+    bool ok = workers &&
+              profile_writer_finish(&pull->tree.profile, workers, &(struct export_outcome){0}, err);
     if (workers)
         workers_destroy(workers);
     return ok;
 }
 
-static bool check_choice(const struct choice *choice, struct error *err)
+static bool check_selection(const struct fleet_selection *selection, struct error *err)
 {
-    if (choice->other_options)
+    if (selection->other_options)
         return FAIL(err, ERROR_INPUT,
                     "%s, so their stacks cannot be added; select some with --since, --host or "
                     "--label",
-                    choice->other_options);
-    return choice_has_samples(choice, err);
+                    selection->other_options);
+    return fleet_selection_has_samples(selection, err);
 }
 
 static bool try_pull(void *context, struct error *err)
@@ -152,19 +147,18 @@ static bool try_pull(void *context, struct error *err)
     struct database *database = database_create(&request->output, err);
     if (!database)
         return false;
-    struct pull pull = {.choice = {.server = request->server,
-                                   .filters = request->filters,
-                                   .visit = write_recording,
-                                   .context = &pull},
-                        .rows.sink = database_sink(database)};
-    bool ok = pulled_tree_init(&pull.tree, request->server, pull.rows.sink, err) &&
-              choice_read(&pull.choice, err) && check_choice(&pull.choice, err) &&
-              (!request->filters->processes || choice_count_parts(&pull.choice, "0", "0", err)) &&
+    struct pull pull = {.selection = {.server = request->server,
+                                      .filters = request->filters,
+                                      .visit = write_recording,
+                                      .context = &pull}};
+    bool ok = pulled_tree_init(&pull.tree, request->server, database_sink(database), err) &&
+              fleet_selection_read(&pull.selection, err) && check_selection(&pull.selection, err) &&
+              (!request->filters->processes ||
+               fleet_selection_count_parts(&pull.selection, "0", "0", err)) &&
               write_events(&pull, err) && fetch_sums(&pull, err) &&
               pulled_tree_fetch(&pull.tree, err) && write_tree(&pull, request->outcome, err) &&
               database_commit(database, err);
-    choice_deinit(&pull.choice);
-    recording_rows_deinit(&pull.rows);
+    fleet_selection_deinit(&pull.selection);
     pulled_tree_deinit(&pull.tree);
     tallies_deinit(&pull.sums);
     database_destroy(database);

@@ -1,7 +1,7 @@
 // Sums the selected recordings into a database that has roll-ups, but no samples.
 #pragma once
 
-#include "fleet/choice.h"
+#include "fleet/selection.h"
 
 struct pull_outcome {
     uint64_t recordings, samples, stacks;

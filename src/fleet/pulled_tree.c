@@ -21,12 +21,12 @@ bool pulled_tree_init(struct pulled_tree *pulled, struct server *server, struct 
 {
     *pulled = (struct pulled_tree){
         .server = server, .stack_keys.width = KEY_WORDS, .frame_keys.width = KEY_WORDS};
-    return merged_tree_init(&pulled->tree, sink, err);
+    return profile_writer_init(&pulled->profile, sink, err);
 }
 
 void pulled_tree_deinit(struct pulled_tree *pulled)
 {
-    merged_tree_deinit(&pulled->tree);
+    profile_writer_deinit(&pulled->profile);
     tuple_table_deinit(&pulled->stack_keys);
     tuple_table_deinit(&pulled->frame_keys);
     free(pulled->stacks);
@@ -58,8 +58,8 @@ static bool take_stack(void *context, struct reply_row *row, struct error *err)
     pulled->missing--;
     if (!stack->has_chain)
         return (stack->path = pulled->frames.items[0]);
-    stack->path =
-        call_tree_add(&pulled->tree.counted.tree, pulled->frames.items, pulled->frames.count, err);
+    stack->path = call_tree_add(&pulled->profile.counted.tree, pulled->frames.items,
+                                pulled->frames.count, err);
     return stack->path;
 }
 
@@ -77,7 +77,7 @@ static const char *take_optional_string(struct reply_row *row)
 
 // A push has told which DSOs and functions are one, by their keys. So these stand in for all that
 // a merge would go by.
-static bool take_dso(struct merged_names *names, struct reply_row *row, uint32_t *id,
+static bool take_dso(struct profile_names *names, struct reply_row *row, uint32_t *id,
                      struct error *err)
 {
     char scope[KEY_TEXT_SIZE];
@@ -91,10 +91,10 @@ static bool take_dso(struct merged_names *names, struct reply_row *row, uint32_t
     dso.stable_name = take_string(row);
     dso.code = take_string(row);
     dso.verified = cursor_u8(&row->bytes);
-    return key_is_zero(key) || (*id = merged_dso(names, &dso, 0, err));
+    return key_is_zero(key) || (*id = profile_dso(names, &dso, 0, err));
 }
 
-static bool take_symbol(struct merged_names *names, struct reply_row *row, uint32_t *id,
+static bool take_symbol(struct profile_names *names, struct reply_row *row, uint32_t *id,
                         struct error *err)
 {
     char file[KEY_TEXT_SIZE];
@@ -109,13 +109,13 @@ static bool take_symbol(struct merged_names *names, struct reply_row *row, uint3
     int64_t *numbers[] = {&symbol.start, &symbol.end, &symbol.binding, &symbol.entry_offset};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         *numbers[i] = (int64_t)cursor_u64(&row->bytes);
-    return key_is_zero(key) || (*id = merged_symbol(names, &symbol, 0, err));
+    return key_is_zero(key) || (*id = profile_symbol(names, &symbol, 0, err));
 }
 
 static bool take_frame(void *context, struct reply_row *row, struct error *err)
 {
     struct pulled_tree *pulled = context;
-    struct merged_names *names = &pulled->tree.names;
+    struct profile_names *names = &pulled->profile.names;
     uint32_t number = tuple_find(&pulled->frame_keys, take_key(row).words);
     if (!number)
         return server_fail_incomplete(pulled->server, ALL_FRAMES, err);
@@ -123,7 +123,7 @@ static bool take_frame(void *context, struct reply_row *row, struct error *err)
         return true;
     pulled->has_frame[number] = true;
     pulled->missing--;
-    struct frame *frame = &pulled->tree.frames.items[number];
+    struct frame *frame = &pulled->profile.frames.items[number];
     *frame = (struct frame){0};
     if (!take_symbol(names, row, &frame->symbol_id, err))
         return false;
@@ -153,9 +153,9 @@ bool pulled_tree_fetch(struct pulled_tree *pulled, struct error *err)
         return false;
     size_t count = tuple_count(&pulled->frame_keys) + 1;
     if (!(pulled->has_frame = calloc(count, sizeof(bool))) ||
-        !vector_reserve(&pulled->tree.frames, count))
+        !vector_reserve(&pulled->profile.frames, count))
         return fail_no_memory(err);
-    pulled->tree.frames.count = count;
+    pulled->profile.frames.count = count;
     return fetch_all(pulled, fleet_frames_sql, &pulled->frame_keys,
                      ROW_READER(FRAME_LAYOUT, take_frame, pulled), ALL_FRAMES, err);
 }
@@ -164,7 +164,7 @@ bool pulled_tree_count(struct pulled_tree *pulled, uint32_t event_id, uint32_t s
                        struct cost cost, struct error *err)
 {
     struct pulled_stack found = pulled->stacks[stack];
-    uint32_t symbol_id = found.has_chain ? 0 : pulled->tree.frames.items[found.path].symbol_id;
-    return merged_tree_count(&pulled->tree, event_id, found.has_chain ? found.path : 0, symbol_id,
-                             cost, err);
+    uint32_t symbol_id = found.has_chain ? 0 : pulled->profile.frames.items[found.path].symbol_id;
+    return profile_count(&pulled->profile, event_id, found.has_chain ? found.path : 0, symbol_id,
+                         cost, err);
 }

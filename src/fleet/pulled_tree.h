@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fleet/server.h"
-#include "merge/merged_tree.h"
+#include "profile/profile_writer.h"
 
 struct pulled_stack {
     uint32_t path; // 0 until it has come; for samples with no chain, their frame instead
@@ -12,7 +12,7 @@ struct pulled_stack {
 // Needs an init, and a deinit even after a failure.
 struct pulled_tree {
     struct server *server;
-    struct merged_tree tree;
+    struct profile_writer profile;
     struct tuple_table stack_keys; // the caller adds those that it wants
     struct tuple_table frame_keys; // a key's number is its frame's in the tree
     struct pulled_stack *stacks;   // by the key's number

@@ -65,7 +65,7 @@ static bool note_known(void *context, struct reply_row *row, struct error *err)
 static bool write_frames(struct push *push, struct error *err)
 {
     const struct keyed_tree *keyed = push->rows.keyed;
-    const struct call_node *nodes = keyed->tree.counted.tree.nodes.items;
+    const struct call_node *nodes = keyed->profile.counted.tree.nodes.items;
     bool *has_path = calloc(keyed->path_keys.count + keyed->frame_keys.count, sizeof(bool));
     if (!has_path)
         return fail_no_memory(err);
@@ -221,7 +221,7 @@ static bool push_recordings(struct server *server, struct side_insert *side,
     return !expired ||
            FAIL(err, ERROR_INPUT,
                 "%s: not stored, as older than --keep-days keeps: %zu of %zu recordings",
-                keyed->source.store->path, expired, count);
+                keyed->input.store->path, expired, count);
 }
 
 bool fleet_push(struct server *server, const char *path, struct push_outcome *outcome,

@@ -101,10 +101,10 @@ static bool put_events(struct push_rows *rows, struct error *err)
             cost_add(&cost, sum_at(rows, pair)->cost);
         const struct local_event *event = &rows->local->events.items[sum_at(rows, start)->event];
         struct rows rate =
-            source_rows(&rows->keyed->source, err,
-                        "SELECT max(sample_freq), max(sample_period) FROM "
-                        "recording_events WHERE recording_id = %lld AND evsel_id = %lld",
-                        (long long)rows->id, (long long)event->id);
+            merge_input_rows(&rows->keyed->input, err,
+                             "SELECT max(sample_freq), max(sample_period) FROM "
+                             "recording_events WHERE recording_id = %lld AND evsel_id = %lld",
+                             (long long)rows->id, (long long)event->id);
         bool has_rate = rows_next(&rate);
         uint64_t numbers[] = {has_rate ? rows_integer(&rate, 0) : 0,
                               has_rate ? rows_integer(&rate, 1) : 0, pair - start, cost.samples,
@@ -159,18 +159,18 @@ static void put_facts(struct push_rows *rows, const struct rows *facts)
 
 bool push_rows_make(struct push_rows *rows, struct error *err)
 {
-    const struct source *source = &rows->keyed->source;
+    const struct merge_input *input = &rows->keyed->input;
     long long id = rows->id;
     rows->fingerprint = rows->keyed->recordings.list.items[id - 1].fingerprint;
     if (strlen(rows->fingerprint) < FINGERPRINT_HALF)
-        return store_fail_damaged(source->store, "a recording has no fingerprint", err);
-    struct rows facts = source_rows(
-        source, err,
+        return store_fail_damaged(input->store, "a recording has no fingerprint", err);
+    struct rows facts = merge_input_rows(
+        input, err,
         "SELECT recorded_at, hostname, os_release, arch, perf_version, command_line, "
         "export_options, coalesce(name, %Q), first_time, last_time, wall_clock_offset, "
         "lost_samples, complete, has_lines, has_inlines, has_calls, demangled, max_stack "
         "FROM recordings WHERE id = %lld",
-        source->store->path, id);
+        input->store->path, id);
     if (rows_next(&facts)) {
         rows->recorded_at = date_of(&facts);
         rows->day = rows->recorded_at / SECONDS_A_DAY;
@@ -179,15 +179,17 @@ bool push_rows_make(struct push_rows *rows, struct error *err)
     }
     bool ok =
         rows_finish(&facts) &&
-        put_query(&rows->recording, "ss",
-                  source_rows(source, err,
-                              "SELECT key, value FROM recording_labels WHERE recording_id = %lld",
-                              id)) &&
+        put_query(
+            &rows->recording, "ss",
+            merge_input_rows(
+                input, err,
+                "SELECT key, value FROM recording_labels WHERE recording_id = %lld ORDER BY id",
+                id)) &&
         put_query(&rows->recording, "ss8s",
-                  source_rows(source, err,
-                              "SELECT kind, subject, count, message FROM diagnostics "
-                              "WHERE recording_id = %lld",
-                              id)) &&
+                  merge_input_rows(input, err,
+                                   "SELECT kind, subject, count, message FROM diagnostics "
+                                   "WHERE recording_id = %lld",
+                                   id)) &&
         put_events(rows, err);
     put_processes(rows);
     return ok && (!(rows->sums.failed || rows->recording.failed) || fail_no_memory(err));

@@ -27,7 +27,7 @@ struct group {
 
 struct trend {
     const struct trend_request *request;
-    struct choice choice;
+    struct fleet_selection selection;
     VECTOR(struct group) groups;
     struct hash_table by_value; // the pooled one
     VECTOR(uint32_t) group_of;  // by the recording's id, less one
@@ -44,7 +44,7 @@ static const char *label_of(const char *key)
     return strncasecmp(key, LABEL_PREFIX, length) == 0 && key[length] ? key + length : NULL;
 }
 
-static const char *find_label(struct chosen_recording *recording, const char *wanted)
+static const char *find_label(struct selected_recording *recording, const char *wanted)
 {
     for (uint64_t left = recording->label_count; left; left--) {
         const char *key = take_string(&recording->labels), *value = take_string(&recording->labels);
@@ -54,7 +54,7 @@ static const char *find_label(struct chosen_recording *recording, const char *wa
     return NULL;
 }
 
-static bool place_recording(void *context, struct chosen_recording *recording, struct error *err)
+static bool place_recording(void *context, struct selected_recording *recording, struct error *err)
 {
     struct trend *trend = context;
     const char *key = trend->request->key, *value = recording->row.hostname.bytes;
@@ -67,7 +67,7 @@ static bool place_recording(void *context, struct chosen_recording *recording, s
     } else if (label_of(key)) {
         value = find_label(recording, label_of(key));
     }
-    if (value && !(value = string_pool_intern(&trend->choice.strings, value)))
+    if (value && !(value = string_pool_intern(&trend->selection.strings, value)))
         return fail_no_memory(err);
     uint64_t number = hash_table_number(&trend->by_value, (uintptr_t)value);
     if (!number && vector_push(&trend->groups, (struct group){.value = value}) &&
@@ -78,14 +78,14 @@ static bool place_recording(void *context, struct chosen_recording *recording, s
 
 static bool count_function(struct trend *trend, struct error *err)
 {
-    struct choice *choice = &trend->choice;
-    struct statements *sql = &choice->sql;
+    struct fleet_selection *selection = &trend->selection;
+    struct statements *sql = &selection->sql;
     const char *name = trend->request->function;
     const char *exact =
         part_format(sql, "has([function, linkage_name], %s)", part_string(sql, name));
     const char *glob = part_glob(sql, "function", name, "");
     struct single_row found;
-    if (!select_single_row(choice->server,
+    if (!select_single_row(selection->server,
                            STATEMENT(sql, fleet_functions_sql, {"exact", exact}, {"glob", glob}),
                            "88", &found, err))
         return false;
@@ -93,19 +93,19 @@ static bool count_function(struct trend *trend, struct error *err)
         return FAIL(err, ERROR_INPUT,
                     "%s: no stored function is named '%s'; give its whole name, or a glob such as "
                     "'*%s*'",
-                    choice->server->url, name, name);
+                    selection->server->url, name, name);
     const char *function = found.numbers[0] ? exact : glob;
     const char *self =
         STATEMENT(sql, fleet_in_function_sql, {"function", function}, {"frames", "[frames[-1]]"});
     const char *total =
         STATEMENT(sql, fleet_in_function_sql, {"function", function}, {"frames", "frames"});
-    choice_keep_first_event(choice);
-    return total ? choice_count_parts(choice, self, total, err) : fail_no_memory(err);
+    fleet_selection_keep_first_event(selection);
+    return total ? fleet_selection_count_parts(selection, self, total, err) : fail_no_memory(err);
 }
 
 static bool make_result(struct trend *trend, struct result *result, struct error *err)
 {
-    vector_each (part, &trend->choice.parts) {
+    vector_each (part, &trend->selection.parts) {
         struct group *group = &trend->groups.items[trend->group_of.items[part->recording_id - 1]];
         if (part->event)
             continue;
@@ -130,16 +130,16 @@ static bool make_result(struct trend *trend, struct result *result, struct error
     return true;
 }
 
-static void remark_on_choice(struct choice *choice, const struct output *output)
+static void remark_on_choice(struct fleet_selection *selection, const struct output *output)
 {
     struct text others = {0};
-    for (size_t i = 1; i < choice->events.count; i++)
-        text_format(&others, "%s%s", i > 1 ? ", " : "", choice->events.items[i].name);
+    for (size_t i = 1; i < selection->events.count; i++)
+        text_format(&others, "%s%s", i > 1 ? ", " : "", selection->events.items[i].name);
     if (others.length)
-        output->note("showing %s; --event chooses another: %s", choice->events.items[0].name,
+        output->note("showing %s; --event chooses another: %s", selection->events.items[0].name,
                      text_string(&others));
-    if (choice->other_options)
-        output->note("%s, which may change a function's cost", choice->other_options);
+    if (selection->other_options)
+        output->note("%s, which may change a function's cost", selection->other_options);
     text_deinit(&others);
 }
 
@@ -157,7 +157,7 @@ static bool print_trend(struct trend *trend, struct error *err)
     };
     struct result result = {.columns = COLUMNS};
     char *query = sqlite3_mprintf(QUERY, request->key);
-    remark_on_choice(&trend->choice, request->printing->output);
+    remark_on_choice(&trend->selection, request->printing->output);
     bool ok = make_result(trend, &result, err) &&
               result_print(&result, query, columns, request->printing, err);
     sqlite3_free(query);
@@ -169,13 +169,14 @@ static bool try_trend(void *context, struct error *err)
 {
     const struct trend_request *request = context;
     struct trend trend = {.request = request,
-                          .choice = {.server = request->server,
-                                     .filters = request->filters,
-                                     .visit = place_recording,
-                                     .context = &trend}};
-    bool ok = choice_read(&trend.choice, err) && choice_has_samples(&trend.choice, err) &&
-              count_function(&trend, err) && print_trend(&trend, err);
-    choice_deinit(&trend.choice);
+                          .selection = {.server = request->server,
+                                        .filters = request->filters,
+                                        .visit = place_recording,
+                                        .context = &trend}};
+    bool ok = fleet_selection_read(&trend.selection, err) &&
+              fleet_selection_has_samples(&trend.selection, err) && count_function(&trend, err) &&
+              print_trend(&trend, err);
+    fleet_selection_deinit(&trend.selection);
     vector_free(&trend.groups);
     hash_table_deinit(&trend.by_value);
     vector_free(&trend.group_of);

@@ -1,8 +1,8 @@
 // Prints a function's cost for each hour, day, host or value of a label.
 #pragma once
 
-#include "fleet/choice.h"
 #include "fleet/result.h"
+#include "fleet/selection.h"
 
 struct trend_request {
     struct server *server;

@@ -1,7 +1,7 @@
 // The tables whose rows a merge copies, with new ids. One entry in copied_tables.c describes each.
 #pragma once
 
-#include "merge/source.h"
+#include "merge/input.h"
 
 enum {
     MOST_REFERENCES = 10,

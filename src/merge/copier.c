@@ -10,7 +10,7 @@ enum {
 
 struct copy {
     struct copier *copier;
-    struct source *source;
+    struct merge_input *input;
     struct error *err;
     bool failed;
     struct {
@@ -52,7 +52,7 @@ static int64_t renumber(const struct copy *copy, int64_t *row)
         // The other row may be yet to come. It is of the same recording, and so moves as far.
         if (table == copy->copier->described->table)
             *value = *value ? (int64_t)(*value + shift) : 0;
-        else if ((*value = id_mapping_find(&copy->source->ids[table], *value)) < 0)
+        else if ((*value = id_mapping_find(&copy->input->ids[table], *value)) < 0)
             return *value;
     }
     return row[0] = id;
@@ -68,7 +68,7 @@ static bool find_giver(struct copy *copy, const int64_t *row, sqlite3_value **va
         struct cell text = cell_of(values[copy->shared_by]);
         key = hash_bytes(text.bytes, text.length, key);
     }
-    uint64_t own = pack_u32(copy->source->number, (uint32_t)sqlite3_value_int64(values[column]));
+    uint64_t own = pack_u32(copy->input->number, (uint32_t)sqlite3_value_int64(values[column]));
     uint64_t giver = hash_table_number(&copy->copier->givers, key);
     *is_other = giver && giver != own;
     return giver || hash_table_add_number(&copy->copier->givers, key, own) ||
@@ -89,7 +89,7 @@ static bool write_row(struct copy *copy, const int64_t *row, sqlite3_value **val
     }
     for (size_t i = 0; i < copy->reference_count; i++)
         if (cells[copy->references[i].column].type > CELL_INTEGER)
-            return store_fail_damaged(copy->source->store, "an id is no number", copy->err);
+            return store_fail_damaged(copy->input->store, "an id is no number", copy->err);
     return write_cells(copier->batch.sink, copier->batch.table, cells, count, copy->err);
 }
 
@@ -100,17 +100,17 @@ static bool copy_row(struct copy *copy, sqlite3_value **values, size_t count)
         row[i] = sqlite3_value_int64(values[i]);
     int64_t id = row[0], new_id = renumber(copy, row);
     if (id <= copy->previous_id)
-        return store_fail_damaged(copy->source->store, "its rows are out of order", copy->err);
+        return store_fail_damaged(copy->input->store, "its rows are out of order", copy->err);
     copy->previous_id = id;
     if (new_id == ID_UNKNOWN)
-        return store_fail_damaged(copy->source->store, "a row refers to one that is missing",
+        return store_fail_damaged(copy->input->store, "a row refers to one that is missing",
                                   copy->err);
     const struct copied_table *described = copy->copier->described;
     bool is_left_out = new_id == ID_LEFT_OUT;
     if (described->is_shared) {
         if (!is_left_out && !find_giver(copy, row, values, &is_left_out))
             return false;
-    } else if (!id_mapping_add(&copy->source->ids[described->table], id, new_id)) {
+    } else if (!id_mapping_add(&copy->input->ids[described->table], id, new_id)) {
         return fail_no_memory(copy->err);
     }
     return is_left_out || write_row(copy, row, values, count);
@@ -131,14 +131,14 @@ static void take_nothing(sqlite3_context *context)
 
 static bool copy_rows(struct copy *copy, const char *from, const char *columns)
 {
-    if (sqlite3_create_function(copy->source->store->db, "take_row", -1,
+    if (sqlite3_create_function(copy->input->store->db, "take_row", -1,
                                 SQLITE_UTF8 | SQLITE_DIRECTONLY, copy, NULL, take_row,
                                 take_nothing) != SQLITE_OK)
         return fail_no_memory(copy->err);
     // A failure of ours is told in `copy`, and SQLite's word for it is of no use.
     struct error of_sqlite;
-    struct rows rows = source_rows(copy->source, &of_sqlite,
-                                   "SELECT take_row(%s) FROM %s WHERE id > 0", columns, from);
+    struct rows rows = merge_input_rows(copy->input, &of_sqlite,
+                                        "SELECT take_row(%s) FROM %s WHERE id > 0", columns, from);
     rows_next(&rows);
     if (rows_finish(&rows))
         return true;
@@ -147,11 +147,11 @@ static bool copy_rows(struct copy *copy, const char *from, const char *columns)
     return false;
 }
 
-bool copier_copy(struct copier *copier, struct source *source, struct error *err)
+bool copier_copy(struct copier *copier, struct merge_input *input, struct error *err)
 {
     const struct copied_table *described = copier->described;
     const struct table_description *table = table_describe(described->table);
-    struct copy copy = {.copier = copier, .source = source, .err = err};
+    struct copy copy = {.copier = copier, .input = input, .err = err};
     for (const struct reference *each = described->references; each->column; each++) {
         copy.references[copy.reference_count].column =
             table_find_column(described->table, each->column);

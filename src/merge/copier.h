@@ -15,5 +15,5 @@ void copier_init(struct copier *copier, const struct copied_table *described, st
                  struct workers *workers);
 void copier_deinit(struct copier *copier);
 
-bool copier_copy(struct copier *copier, struct source *source, struct error *err);
+bool copier_copy(struct copier *copier, struct merge_input *input, struct error *err);
 bool copier_finish(struct copier *copier, struct error *err);

@@ -11,12 +11,12 @@ enum {
 
 void merged_events_deinit(struct merged_events *events)
 {
-    vector_free(&events->last_sources);
+    vector_free(&events->last_inputs);
     hash_table_deinit(&events->by_name);
 }
 
-// The first that the source does not have yet, or 0.
-static uint32_t find(const struct merged_events *events, const struct source *source,
+// The first that the input does not have yet, or 0.
+static uint32_t find(const struct merged_events *events, const struct merge_input *input,
                      const char *name, const char *unit)
 {
     uint32_t found = 0;
@@ -25,7 +25,7 @@ static uint32_t find(const struct merged_events *events, const struct source *so
     for (struct hash_slot *slot; (slot = hash_table_next(&events->by_name, &search));) {
         const struct written_event *known = &events->rows->events.items[slot->number - 1];
         if (strcmp(known->name, name) != 0 ||
-            events->last_sources.items[slot->number - 1] == source->number)
+            events->last_inputs.items[slot->number - 1] == input->number)
             continue;
         if (strcmp(known->unit, unit) != 0)
             other_unit = known->unit;
@@ -36,7 +36,7 @@ static uint32_t find(const struct merged_events *events, const struct source *so
         diagnostics_add(events->remarks, DIAGNOSTIC_MERGE, name, 1,
                         "Its unit is '%s' in %s, and '%s' in an earlier input. Those cannot be "
                         "added, and stay two events, which cpquery's --event takes by their ids.",
-                        unit, source->store->path, other_unit);
+                        unit, input->store->path, other_unit);
     return found;
 }
 
@@ -48,16 +48,16 @@ static uint32_t add(struct merged_events *events, const struct rows *row, size_t
         .position = (int64_t)earlier_count + rows_integer(row, EVENT_RANK),
     };
     uint32_t id = add_event_row(events->rows, added, row->err);
-    bool ok = !id || (vector_push(&events->last_sources, 0) &&
+    bool ok = !id || (vector_push(&events->last_inputs, 0) &&
                       hash_table_add_number(&events->by_name, hash_string(added.name, 0), id));
     return ok ? id : fail_no_memory(row->err);
 }
 
-static void note_source(struct merged_events *events, uint32_t id, const struct source *source,
-                        const struct rows *row)
+static void note_input(struct merged_events *events, uint32_t id, const struct merge_input *input,
+                       const struct rows *row)
 {
     struct written_event *event = &events->rows->events.items[id - 1];
-    events->last_sources.items[id - 1] = source->number;
+    events->last_inputs.items[id - 1] = input->number;
     // Format 1 does not tell. An event is precise only if it is so in every input that does.
     int column = rows_column(row, "precise");
     if (column >= 0 && rows_optional_text(row, column) &&
@@ -65,45 +65,45 @@ static void note_source(struct merged_events *events, uint32_t id, const struct 
         event->precise = integer_cell(rows_integer(row, column));
 }
 
-static bool match_events(struct merged_events *events, struct source *source, struct error *err)
+static bool match_events(struct merged_events *events, struct merge_input *input, struct error *err)
 {
     size_t earlier_count = events->rows->events.count, shared = 0;
-    struct rows rows =
-        source_rows(source, err,
-                    "SELECT id, name, unit, rank() OVER (ORDER BY position, id) - 1, event_info.* "
-                    "FROM selected_events JOIN event_info USING (id) ORDER BY 1");
+    struct rows rows = merge_input_rows(
+        input, err,
+        "SELECT id, name, unit, rank() OVER (ORDER BY position, id) - 1, event_info.* "
+        "FROM selected_events JOIN event_info USING (id) ORDER BY 1");
     while (rows_next(&rows)) {
         uint32_t id =
-            find(events, source, rows_text(&rows, EVENT_NAME), rows_text(&rows, EVENT_UNIT));
+            find(events, input, rows_text(&rows, EVENT_NAME), rows_text(&rows, EVENT_UNIT));
         shared += id != 0;
         if (id || (id = add(events, &rows, earlier_count)))
-            note_source(events, id, source, &rows);
-        source_share(source, &rows, TABLE_SELECTED_EVENTS, id);
+            note_input(events, id, input, &rows);
+        merge_input_share(input, &rows, TABLE_SELECTED_EVENTS, id);
     }
     if (!shared && earlier_count && events->rows->events.count > earlier_count)
         diagnostics_add(events->remarks, DIAGNOSTIC_MERGE,
                         events->rows->events.items[earlier_count].name, 1,
                         "This event of %s cannot be added to those of the earlier inputs, such as "
                         "%s. A report shows one event: choose it with --event.",
-                        source->store->path, events->rows->events.items[0].name);
+                        input->store->path, events->rows->events.items[0].name);
     return rows_finish(&rows);
 }
 
-bool merged_events_add(struct merged_events *events, struct source *source, struct error *err)
+bool merged_events_add(struct merged_events *events, struct merge_input *input, struct error *err)
 {
-    if (!match_events(events, source, err))
+    if (!match_events(events, input, err))
         return false;
-    struct rows rows = source_rows(source, err, "SELECT * FROM recording_events ORDER BY id");
+    struct rows rows = merge_input_rows(input, err, "SELECT * FROM recording_events ORDER BY id");
     while (rows_next(&rows)) {
         event_part_row part = {0};
         read_stored_row(&rows, TABLE_RECORDING_EVENTS, part.cells);
         int64_t recording_id =
-            id_mapping_find(&source->ids[TABLE_RECORDINGS], part.recording_id.integer);
-        int64_t id = id_mapping_find(&source->ids[TABLE_SELECTED_EVENTS], part.evsel_id.integer);
+            id_mapping_find(&input->ids[TABLE_RECORDINGS], part.recording_id.integer);
+        int64_t id = id_mapping_find(&input->ids[TABLE_SELECTED_EVENTS], part.evsel_id.integer);
         part.recording_id = integer_cell(recording_id);
         part.evsel_id = integer_cell(id);
         if (recording_id == ID_UNKNOWN || id <= 0)
-            source_fail_damaged(&rows, "a row refers to one that is missing");
+            merge_input_fail_damaged(&rows, "a row refers to one that is missing");
         else if (recording_id > 0)
             rows.failed = !write_event_part(events->rows, part, err);
     }

@@ -3,7 +3,7 @@
 
 #include "base/containers/hash_table.h"
 #include "base/diagnostics.h"
-#include "merge/source.h"
+#include "merge/input.h"
 #include "tables/recording_rows.h"
 
 // Set the first two fields, and leave the rest zero.
@@ -11,11 +11,11 @@ struct merged_events {
     struct recording_rows *rows;
     struct diagnostics *remarks;
 
-    VECTOR(uint32_t) last_sources; // by id, less one: a recording's twin events stay apart
+    VECTOR(uint32_t) last_inputs; // by id, less one: a recording's twin events stay apart
     struct hash_table by_name;
 };
 
 void merged_events_deinit(struct merged_events *events);
 
 // Adds the input's events, and writes the parts of the recordings that are kept.
-bool merged_events_add(struct merged_events *events, struct source *source, struct error *err);
+bool merged_events_add(struct merged_events *events, struct merge_input *input, struct error *err);

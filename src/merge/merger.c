@@ -2,7 +2,7 @@
 
 #include "merge/copier.h"
 #include "merge/events.h"
-#include "merge/source_tree.h"
+#include "merge/input_tree.h"
 #include "store/contents.h"
 
 struct merger {
@@ -10,10 +10,9 @@ struct merger {
     struct export_outcome *outcome;
     uint32_t input_count;
     bool has_samples, has_sums_alone; // of any input so far
-    struct recording_rows rows;
     struct merged_recordings recordings;
     struct merged_events events;
-    struct merged_tree tree;
+    struct profile_writer profile;
     struct copier copiers[TABLE_COUNT];
 };
 
@@ -29,13 +28,14 @@ struct merger *merger_create(struct row_sink *sink, const struct export_settings
     *merger = (struct merger){
         .workers = workers,
         .outcome = outcome,
-        .rows.sink = sink,
-        .recordings = {.rows = &merger->rows, .given = given, .remarks = &outcome->diagnostics},
-        .events = {.rows = &merger->rows, .remarks = &outcome->diagnostics},
+        .recordings = {.rows = &merger->profile.rows,
+                       .given = given,
+                       .remarks = &outcome->diagnostics},
+        .events = {.rows = &merger->profile.rows, .remarks = &outcome->diagnostics},
     };
     for (size_t i = 0; i < copied_table_count; i++)
         copier_init(&merger->copiers[i], &copied_tables[i], sink, workers);
-    if (merged_tree_init(&merger->tree, sink, err))
+    if (profile_writer_init(&merger->profile, sink, err))
         return merger;
     merger_destroy(merger);
     return NULL;
@@ -47,22 +47,21 @@ void merger_destroy(struct merger *merger)
         return;
     for (size_t i = 0; i < copied_table_count; i++)
         copier_deinit(&merger->copiers[i]);
-    merged_tree_deinit(&merger->tree);
+    profile_writer_deinit(&merger->profile);
     merged_events_deinit(&merger->events);
     merged_recordings_deinit(&merger->recordings);
-    recording_rows_deinit(&merger->rows);
     free(merger);
 }
 
 // A report with a filter counts the samples anew, and would miss costs that have none.
-static bool check_samples(struct merger *merger, const struct source *source, struct error *err)
+static bool check_samples(struct merger *merger, const struct merge_input *input, struct error *err)
 {
     int64_t has_samples;
-    const struct store *store = source->store;
+    const struct store *store = input->store;
     if (!store_number(store, "SELECT 1 FROM samples WHERE id > 0", &has_samples, err) ||
         (has_samples && !store_check_samples(store, err)))
         return false;
-    if (!store->has.samples && source->left_out)
+    if (!store->has.samples && input->left_out)
         return FAIL(err, ERROR_INPUT,
                     "%s: shares some recordings with an earlier input, and has sums but no "
                     "samples, so those cannot be taken out",
@@ -76,54 +75,56 @@ static bool check_samples(struct merger *merger, const struct source *source, st
                 store->path, has_samples ? "samples" : "sums but no samples");
 }
 
-static bool copy_tables(struct merger *merger, struct source *source, bool of_machines,
+static bool copy_tables(struct merger *merger, struct merge_input *input, bool of_machines,
                         struct error *err)
 {
     for (size_t i = 0; i < copied_table_count; i++)
         if (copied_tables[i].names_machines == of_machines &&
-            !copier_copy(&merger->copiers[i], source, err))
+            !copier_copy(&merger->copiers[i], input, err))
             return false;
     return true;
 }
 
 // A warning names its recording. The notes of all recordings are summed.
-static bool sum_diagnostics(struct merger *merger, const struct source *source, struct error *err)
+static bool sum_diagnostics(struct merger *merger, const struct merge_input *input,
+                            struct error *err)
 {
     struct rows rows =
-        source_rows(source, err,
-                    "SELECT recording_id, kind, subject, count, message, "
-                    "iif(subject = name, name, coalesce(name, %Q) || ': ' || subject) "
-                    "FROM diagnostics JOIN recordings ON recordings.id = recording_id",
-                    source->store->path);
+        merge_input_rows(input, err,
+                         "SELECT recording_id, kind, subject, count, message, "
+                         "iif(subject = name, name, coalesce(name, %Q) || ': ' || subject) "
+                         "FROM diagnostics JOIN recordings ON recordings.id = recording_id",
+                         input->store->path);
     while (rows_next(&rows)) {
         enum diagnostic_kind kind = diagnostic_kind_named(rows_text(&rows, 1));
         const char *subject = rows_text(&rows, diagnostic_kind_is_warning(kind) ? 5 : 2);
-        if (source_refer(source, &rows, 0, TABLE_RECORDINGS) != ID_LEFT_OUT)
+        if (merge_input_refer(input, &rows, 0, TABLE_RECORDINGS) != ID_LEFT_OUT)
             diagnostics_add(&merger->outcome->diagnostics, kind, subject, rows_integer(&rows, 3),
                             "%s", rows_text(&rows, 4));
     }
     return rows_finish(&rows);
 }
 
-static bool add_rows(struct merger *merger, struct source *source, struct error *err)
+static bool add_rows(struct merger *merger, struct merge_input *input, struct error *err)
 {
-    return check_samples(merger, source, err) && merged_events_add(&merger->events, source, err) &&
-           copy_tables(merger, source, true, err) &&
-           source_add_tree(source, &merger->recordings, &merger->tree, err) &&
-           copy_tables(merger, source, false, err) &&
-           source_add_costs(source, &merger->tree, err) && sum_diagnostics(merger, source, err);
+    return check_samples(merger, input, err) && merged_events_add(&merger->events, input, err) &&
+           copy_tables(merger, input, true, err) &&
+           merge_input_add_tree(input, &merger->recordings, &merger->profile, err) &&
+           copy_tables(merger, input, false, err) &&
+           merge_input_add_costs(input, &merger->profile, err) &&
+           sum_diagnostics(merger, input, err);
 }
 
-bool merger_add(struct merger *merger, const struct store *input, bool keeps_labels,
+bool merger_add(struct merger *merger, const struct store *store, bool keeps_labels,
                 struct error *err)
 {
-    struct source source = {
-        .store = input, .number = ++merger->input_count, .keeps_labels = keeps_labels};
-    bool ok = merged_recordings_add(&merger->recordings, &source, err) &&
-              (!source.kept || add_rows(merger, &source, err));
-    source_deinit(&source);
+    struct merge_input input = {
+        .store = store, .number = ++merger->input_count, .keeps_labels = keeps_labels};
+    bool ok = merged_recordings_add(&merger->recordings, &input, err) &&
+              (!input.kept || add_rows(merger, &input, err));
+    merge_input_deinit(&input);
     merger->outcome->samples = 0;
-    vector_each (event, &merger->rows.events)
+    vector_each (event, &merger->profile.rows.events)
         merger->outcome->samples += event->whole.samples.integer;
     return ok;
 }
@@ -136,7 +137,6 @@ bool merger_finish(struct merger *merger, uint64_t *recording_count, bool *compl
             return false;
     *recording_count = merger->recordings.list.count;
     *complete = !merger->recordings.has_incomplete;
-    return write_event_rows(&merger->rows, err) &&
-           merged_tree_write(&merger->tree, merger->workers, merger->outcome, err) &&
+    return profile_writer_finish(&merger->profile, merger->workers, merger->outcome, err) &&
            (!merger->outcome->diagnostics.failed || fail_no_memory(err));
 }

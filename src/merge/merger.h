@@ -15,7 +15,7 @@ struct merger *merger_create(struct row_sink *sink, const struct export_settings
 void merger_destroy(struct merger *merger);
 
 // With `keeps_labels`, the input does not get the given ones. After a failure, only destroy.
-bool merger_add(struct merger *merger, const struct store *input, bool keeps_labels,
+bool merger_add(struct merger *merger, const struct store *store, bool keeps_labels,
                 struct error *err);
 
 // *complete: no recording was cut short.

@@ -3,19 +3,19 @@
 
 #include "base/diagnostics.h"
 #include "export/fingerprint.h"
-#include "merge/source.h"
+#include "merge/input.h"
 #include "stacks/settings.h"
 #include "tables/recording_rows.h"
 
 struct merged_recording {
     char fingerprint[FINGERPRINT_SIZE];
-    const char *input;
+    const char *path;
     const char *kernel; // its release and architecture
 };
 
 // Set the first three fields, and leave the rest zero.
 struct merged_recordings {
-    struct recording_rows *rows;
+    struct recording_rows *rows;         // NULL to write nothing
     const struct export_settings *given; // the labels, and the options for inputs yet to export
     struct diagnostics *remarks;
 
@@ -29,5 +29,5 @@ struct merged_recordings {
 void merged_recordings_deinit(struct merged_recordings *recordings);
 
 // Refuses an input that was exported with other options than the rest.
-bool merged_recordings_add(struct merged_recordings *recordings, struct source *source,
+bool merged_recordings_add(struct merged_recordings *recordings, struct merge_input *input,
                            struct error *err);

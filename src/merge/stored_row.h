@@ -1,7 +1,7 @@
 // An input's row as the cells of today's table, matched by the columns' names.
 #pragma once
 
-#include "merge/source.h"
+#include "merge/input.h"
 
 // Leaves the cells alone that the query has no column for. Text ends in a NUL, and is valid until
 // the next row.

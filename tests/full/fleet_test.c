@@ -75,6 +75,23 @@ static void a_stack_is_stored_once(void **state)
     assert_string_equal(fleet_rig_ask(scratch, "SELECT count() FROM cpfleet.stacks"), count);
 }
 
+// A fleet outlives a release, and its rows are shared only by equal keys.
+static void keys_are_those_of_the_first_release(void **state)
+{
+    struct scratch *scratch = *state;
+    fleet_rig_reset(scratch, "");
+    scratch_run(scratch, "xzcat \"$PROJECT\"/fixtures/formats/version-2.db.xz >old.db && "
+                         "cpfleet push old.db");
+    assert_string_equal(
+        fleet_rig_ask(scratch, "SELECT count(), sum(sipHash64(key)) FROM cpfleet.stacks"),
+        "50\t6417826924480866574\n");
+    assert_string_equal(
+        fleet_rig_ask(scratch,
+                      "SELECT sum(sipHash64(concat(key, dso_key, function_key, dso, dso_path, "
+                      "symbol_source, kind, file))) FROM cpfleet.frames"),
+        "7228567155889735964\n");
+}
+
 static const char *hosts(struct scratch *scratch, const char *options)
 {
     return scratch_run(
@@ -319,6 +336,7 @@ int main(void)
         scratch_test(a_pull_equals_a_merge),
         scratch_test(lines_and_format_1_survive),
         scratch_test(a_stack_is_stored_once),
+        scratch_test(keys_are_those_of_the_first_release),
         scratch_test(list_and_trend_select_and_group),
         scratch_test(reports_work_on_a_pull_or_say_why_not),
         scratch_test(text_stays_text),

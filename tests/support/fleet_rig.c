@@ -70,7 +70,7 @@ void export_mixed(struct scratch *scratch)
 {
     sketch_example(scratch, "--label service=jit", "sketch.db");
     scratch_run(scratch, // as if its second process had done an exec
-                "sqlite3 sketch.db \"UPDATE samples SET comm_id = (SELECT id FROM comms WHERE comm "
+                "forge sketch.db \"UPDATE samples SET comm_id = (SELECT id FROM comms WHERE comm "
                 "= 'child') WHERE thread_id IN (SELECT id FROM threads WHERE pid = 20); "
                 "INSERT OR REPLACE INTO comm_threads SELECT 99, comm_id, thread_id FROM samples "
                 "ORDER BY comm_id DESC LIMIT 1\"");

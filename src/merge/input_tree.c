@@ -1,4 +1,4 @@
-#include "merge/source_tree.h"
+#include "merge/input_tree.h"
 
 #include "base/file.h"
 
@@ -12,18 +12,18 @@ static const char *scope_of(const struct dso_description *dso,
     return strcmp(dso->code, "kernel") == 0 ? recording->kernel : "";
 }
 
-static bool add_dsos(struct source *source, const struct merged_recordings *recordings,
-                     struct merged_names *names, struct error *err)
+static bool add_dsos(struct merge_input *input, const struct merged_recordings *recordings,
+                     struct profile_names *names, struct error *err)
 {
-    struct rows rows = source_rows(
-        source, err,
+    struct rows rows = merge_input_rows(
+        input, err,
         "SELECT dsos.id, machine_id, short_name, long_name, build_id, symbol_source, kind, "
         "stable_name, code, verified, coalesce(recording_id, 1), text_offset, text_address, "
         "text_size FROM dsos LEFT JOIN dso_info USING (id) "
         "LEFT JOIN machine_info ON machine_info.id = machine_id WHERE dsos.id > 0 ORDER BY "
         "1");
     while (rows_next(&rows)) {
-        int64_t machine_id = source_refer(source, &rows, 1, TABLE_MACHINES);
+        int64_t machine_id = merge_input_refer(input, &rows, 1, TABLE_MACHINES);
         struct dso_description dso = {
             .machine_id = machine_id == ID_LEFT_OUT ? 0 : machine_id,
             .short_name = rows_text(&rows, 2),
@@ -37,20 +37,20 @@ static bool add_dsos(struct source *source, const struct merged_recordings *reco
             .text = {rows_integer(&rows, 11), rows_integer(&rows, 12), rows_integer(&rows, 13)},
         };
         uint64_t at = (uint64_t)rows_integer(&rows, 10) - 1;
-        if (at >= source->recordings.count) {
-            source_fail_damaged(&rows, "a machine has no recording");
+        if (at >= input->recordings.count) {
+            merge_input_fail_damaged(&rows, "a machine has no recording");
             break;
         }
-        dso.scope = scope_of(&dso, &recordings->list.items[source->recordings.items[at] - 1]);
-        source_share(source, &rows, TABLE_DSOS, merged_dso(names, &dso, source->number, err));
+        dso.scope = scope_of(&dso, &recordings->list.items[input->recordings.items[at] - 1]);
+        merge_input_share(input, &rows, TABLE_DSOS, profile_dso(names, &dso, input->number, err));
     }
     return rows_finish(&rows);
 }
 
-static bool add_symbols(struct source *source, struct merged_names *names, struct error *err)
+static bool add_symbols(struct merge_input *input, struct profile_names *names, struct error *err)
 {
-    struct rows rows = source_rows(
-        source, err,
+    struct rows rows = merge_input_rows(
+        input, err,
         "SELECT symbol_id, facts.dso_id, facts.sym_start, facts.sym_end, binding, facts.name, "
         "kind, "
         "linkage_name, CASE WHEN kind = 'inlined' AND linkage_name IS NULL THEN ("
@@ -60,7 +60,7 @@ static bool add_symbols(struct source *source, struct merged_names *names, struc
         "LEFT JOIN symbol_info ON symbol_info.id = symbol_id WHERE symbol_id > 0 ORDER BY 1");
     while (rows_next(&rows)) {
         struct symbol_description symbol = {
-            .dso_id = (uint32_t)source_refer(source, &rows, 1, TABLE_DSOS),
+            .dso_id = (uint32_t)merge_input_refer(input, &rows, 1, TABLE_DSOS),
             .start = rows_integer(&rows, 2),
             .end = rows_integer(&rows, 3),
             .binding = rows_integer(&rows, 4),
@@ -70,25 +70,25 @@ static bool add_symbols(struct source *source, struct merged_names *names, struc
             .file = path_base_name(rows_text(&rows, 8)),
             .entry_offset = rows_integer(&rows, 9),
         };
-        uint64_t origin = pack_u32(source->number, (uint32_t)rows_integer(&rows, 1));
-        source_share(source, &rows, TABLE_SYMBOLS, merged_symbol(names, &symbol, origin, err));
+        uint64_t origin = pack_u32(input->number, (uint32_t)rows_integer(&rows, 1));
+        merge_input_share(input, &rows, TABLE_SYMBOLS, profile_symbol(names, &symbol, origin, err));
     }
     return rows_finish(&rows);
 }
 
-static bool add_paths(struct source *source, struct merged_tree *tree, struct error *err)
+static bool add_paths(struct merge_input *input, struct profile_writer *profile, struct error *err)
 {
-    struct rows rows = source_rows(
-        source, err,
+    struct rows rows = merge_input_rows(
+        input, err,
         "SELECT id, parent_id, symbol_id, ip, in_kernel, file, line, inlined FROM call_paths "
         "LEFT JOIN call_path_info USING (id) LEFT JOIN call_path_lines USING (id) "
         "WHERE id > 0 ORDER BY id");
     if (rows_next(&rows))
-        source_share(source, &rows, TABLE_CALL_PATHS, ROOT_PATH);
+        merge_input_share(input, &rows, TABLE_CALL_PATHS, ROOT_PATH);
     while (rows_next(&rows)) {
-        uint32_t parent = (uint32_t)source_refer(source, &rows, 1, TABLE_CALL_PATHS);
+        uint32_t parent = (uint32_t)merge_input_refer(input, &rows, 1, TABLE_CALL_PATHS);
         struct frame frame = {
-            .symbol_id = (uint32_t)source_refer(source, &rows, 2, TABLE_SYMBOLS),
+            .symbol_id = (uint32_t)merge_input_refer(input, &rows, 2, TABLE_SYMBOLS),
             .ip = rows_integer(&rows, 3),
             .in_kernel = rows_integer(&rows, 4),
             .file = rows_optional_text(&rows, 5),
@@ -96,40 +96,42 @@ static bool add_paths(struct source *source, struct merged_tree *tree, struct er
             .inlined_into = rows_integer(&rows, 7) != 0,
         };
         if (parent)
-            source_share(source, &rows, TABLE_CALL_PATHS, merged_path(tree, parent, frame, err));
+            merge_input_share(input, &rows, TABLE_CALL_PATHS,
+                              profile_path(profile, parent, frame, err));
         else
-            source_fail_damaged(&rows, "its call paths do not form a tree");
+            merge_input_fail_damaged(&rows, "its call paths do not form a tree");
     }
     return rows_finish(&rows);
 }
 
-bool source_add_tree(struct source *source, const struct merged_recordings *recordings,
-                     struct merged_tree *tree, struct error *err)
+bool merge_input_add_tree(struct merge_input *input, const struct merged_recordings *recordings,
+                          struct profile_writer *profile, struct error *err)
 {
-    return add_dsos(source, recordings, &tree->names, err) &&
-           add_symbols(source, &tree->names, err) && add_paths(source, tree, err);
+    return add_dsos(input, recordings, &profile->names, err) &&
+           add_symbols(input, &profile->names, err) && add_paths(input, profile, err);
 }
 
-bool source_add_costs(const struct source *source, struct merged_tree *tree, struct error *err)
+bool merge_input_add_costs(const struct merge_input *input, struct profile_writer *profile,
+                           struct error *err)
 {
-    struct rows rows = source_rows(
-        source, err,
-        source->left_out
+    struct rows rows = merge_input_rows(
+        input, err,
+        input->left_out
             ? "SELECT id, evsel_id, call_path_id, symbol_id, 1, period FROM samples WHERE id > 0"
             : "SELECT 0, evsel_id, call_path_id, 0, self_samples, self_period "
               "FROM call_path_totals WHERE self_samples > 0 UNION ALL "
               "SELECT 0, evsel_id, 0, symbol_id, chainless_samples, chainless_period "
               "FROM function_totals WHERE chainless_samples > 0");
     while (rows_next(&rows)) {
-        if (source_refer(source, &rows, 0, TABLE_SAMPLES) == ID_LEFT_OUT)
+        if (merge_input_refer(input, &rows, 0, TABLE_SAMPLES) == ID_LEFT_OUT)
             continue;
-        uint32_t event_id = (uint32_t)source_refer(source, &rows, 1, TABLE_SELECTED_EVENTS);
-        uint32_t path = (uint32_t)source_refer(source, &rows, 2, TABLE_CALL_PATHS);
-        uint32_t symbol_id = (uint32_t)source_refer(source, &rows, 3, TABLE_SYMBOLS);
+        uint32_t event_id = (uint32_t)merge_input_refer(input, &rows, 1, TABLE_SELECTED_EVENTS);
+        uint32_t path = (uint32_t)merge_input_refer(input, &rows, 2, TABLE_CALL_PATHS);
+        uint32_t symbol_id = (uint32_t)merge_input_refer(input, &rows, 3, TABLE_SYMBOLS);
         struct cost cost = {rows_integer(&rows, 4), rows_integer(&rows, 5)};
         if (!event_id)
-            source_fail_damaged(&rows, "a cost has no event");
-        else if (!merged_tree_count(tree, event_id, path, symbol_id, cost, err))
+            merge_input_fail_damaged(&rows, "a cost has no event");
+        else if (!profile_count(profile, event_id, path, symbol_id, cost, err))
             rows.failed = true;
     }
     return rows_finish(&rows);

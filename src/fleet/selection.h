@@ -21,7 +21,7 @@ struct fleet_filters {
 };
 
 // Valid during its visit.
-struct chosen_recording {
+struct selected_recording {
     uint32_t id; // from 1, oldest first
     const char *fingerprint;
     uint32_t recorded_at;
@@ -31,7 +31,7 @@ struct chosen_recording {
     uint64_t samples;                     // of the chosen events
 };
 
-struct chosen_event {
+struct selected_event {
     const char *name, *unit; // pooled
     struct cost fetched;     // by a pull, so far
 };
@@ -45,20 +45,20 @@ struct event_part {
     bool is_counted;
 };
 
-typedef bool recording_visitor(void *context, struct chosen_recording *recording,
+typedef bool recording_visitor(void *context, struct selected_recording *recording,
                                struct error *err);
 
 // Set the first four fields, and leave the rest zero.
-struct choice {
+struct fleet_selection {
     struct server *server;
     const struct fleet_filters *filters;
     recording_visitor *visit;
     void *context;
 
     uint32_t count;
-    VECTOR(struct chosen_event) events; // as they first come
-    VECTOR(struct event_part) parts;    // by recording
-    const char *other_options;          // says which recordings' stacks cannot be added, or NULL
+    VECTOR(struct selected_event) events; // as they first come
+    VECTOR(struct event_part) parts;      // by recording
+    const char *other_options;            // says which recordings' stacks cannot be added, or NULL
 
     struct statements sql;
     struct sql_value values[6];   // {days}, {process} and {events}, then {self} and {total}
@@ -70,19 +70,20 @@ struct choice {
     const char *first_description;
 };
 
-bool choice_read(struct choice *choice, struct error *err);
-void choice_deinit(struct choice *choice);
+bool fleet_selection_read(struct fleet_selection *selection, struct error *err);
+void fleet_selection_deinit(struct fleet_selection *selection);
 
 // An error if there are none.
-bool choice_has_samples(const struct choice *choice, struct error *err);
+bool fleet_selection_has_samples(const struct fleet_selection *selection, struct error *err);
 
 // Keeps only the first event's parts for the queries that follow.
-void choice_keep_first_event(struct choice *choice);
+void fleet_selection_keep_first_event(struct fleet_selection *selection);
 
 // Has the server count each part: its cost in the chosen processes, and in the rows of `sums` that
 // meet the two conditions. Fails unless every row that was pushed is there.
-bool choice_count_parts(struct choice *choice, const char *self, const char *total,
-                        struct error *err);
+bool fleet_selection_count_parts(struct fleet_selection *selection, const char *self,
+                                 const char *total, struct error *err);
 
 // -1 if no chosen recording has it.
-int64_t choice_find_event(const struct choice *choice, const char *name, const char *unit);
+int64_t fleet_selection_find_event(const struct fleet_selection *selection, const char *name,
+                                   const char *unit);

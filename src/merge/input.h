@@ -7,7 +7,7 @@
 #include "tables/row_writing.h"
 
 // Set the first three fields, and leave the rest zero.
-struct source {
+struct merge_input {
     const struct store *store;
     uint32_t number;   // among the inputs, from 1
     bool keeps_labels; // it is the database that the others are appended to
@@ -18,20 +18,23 @@ struct source {
     VECTOR(uint32_t) recordings; // by id, less one: the merged one, even for one that is left out
 };
 
-void source_deinit(struct source *source);
+void merge_input_deinit(struct merge_input *input);
 
 // Starts a query. The format is that of sqlite3_mprintf.
-struct rows source_rows(const struct source *source, struct error *err, const char *format, ...);
+struct rows merge_input_rows(const struct merge_input *input, struct error *err, const char *format,
+                             ...);
 
 // Fails the rows, as those of a damaged database.
-bool source_fail_damaged(struct rows *rows, const char *cause);
+bool merge_input_fail_damaged(struct rows *rows, const char *cause);
 
 // The new id for a column's value, which refers to `table`. If there is none, the rows fail.
-int64_t source_refer(const struct source *source, struct rows *rows, int column, enum table table);
+int64_t merge_input_refer(const struct merge_input *input, struct rows *rows, int column,
+                          enum table table);
 
 // Notes the new id of a shared table's row, whose own id is in column 0. A `new_id` of 0 is a
 // failure that has been reported.
-void source_share(struct source *source, struct rows *rows, enum table table, uint32_t new_id);
+void merge_input_share(struct merge_input *input, struct rows *rows, enum table table,
+                       uint32_t new_id);
 
 // NULL for SQL's NULL.
 static inline const char *rows_optional_text(const struct rows *rows, int column)
