@@ -8,7 +8,7 @@ shown_series AS MATERIALIZED (
     FROM (SELECT series{more_key_names}, {weight}, waiting_ns FROM numbered{only_series})
     GROUP BY series ORDER BY cost DESC, waited DESC, series LIMIT {limit}),
 counted (slice, last) AS (
-    SELECT first / {step}, max(last) / {step} FROM shown_spans GROUP BY 1
+    SELECT first / {step}, max(last) / {step} FROM shown_extents GROUP BY 1
     UNION
     SELECT slice + 1, last FROM counted WHERE slice < last),
 slices AS MATERIALIZED (SELECT slice FROM counted UNION SELECT slice FROM numbered),

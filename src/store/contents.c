@@ -9,6 +9,9 @@
 
 #define ANY(source) "EXISTS (SELECT 1 FROM " source ")"
 #define NO_SAMPLES "NOT " ANY("samples WHERE id > 0")
+#define WAITS_AS_SAMPLES           \
+    "NOT " NO_SAMPLES " AND " ANY( \
+        "selected_events JOIN event_info USING (id) WHERE samples > 0 AND " IS_PERFS_OFF_CPU)
 
 static const struct {
     const char *condition, *lack;
@@ -20,10 +23,7 @@ static const struct {
                        "the samples do not say their thread; record with perf record"},
     [STORE_CPUS] = {NO_SAMPLES " OR " ANY("samples WHERE id > 0 AND cpu >= 0"),
                     "the samples do not say their CPU; record with --sample-cpu"},
-    [STORE_WAITS] = {"NOT " NO_SAMPLES " AND " ANY(
-
-                         "selected_events JOIN event_info USING (id) "
-                         "WHERE samples > 0 AND " IS_PERFS_OFF_CPU) " OR " ANY("waits"),
+    [STORE_WAITS] = {ANY("waits") " OR " WAITS_AS_SAMPLES,
                      "the recording does not tell when threads left a CPU and came back; record "
                      "with " RECORD_WAITS},
     [STORE_WAKERS] = {ANY("selected_events WHERE name GLOB 'sched:sched_wak[ie][nu][gp]*' "
@@ -46,14 +46,15 @@ static const struct {
 bool store_survey(struct store *store, struct error *err)
 {
     struct text sql = {0};
-    text_format(&sql, "SELECT %s, %s, %s, %s", contents[STORE_SAMPLES].condition,
+    text_format(&sql, "SELECT %s, %s, %s, %s, " WAITS_AS_SAMPLES, contents[STORE_SAMPLES].condition,
                 contents[STORE_TIMES].condition, contents[STORE_THREADS].condition,
                 contents[STORE_WAITS].condition);
     struct rows rows = rows_start(store, sql_string(&sql), err);
     text_deinit(&sql);
     if (rows_next(&rows))
         store->has = (struct store_has){rows_integer(&rows, 0), rows_integer(&rows, 1),
-                                        rows_integer(&rows, 2), rows_integer(&rows, 3)};
+                                        rows_integer(&rows, 2), rows_integer(&rows, 3),
+                                        rows_integer(&rows, 4)};
     return rows_finish(&rows);
 }
 

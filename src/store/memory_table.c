@@ -125,3 +125,55 @@ bool memory_table_create(const struct store *store, struct memory_table *table, 
     text_deinit(&sql);
     return ok;
 }
+
+bool word_table_add(struct word_table *table, const uint64_t *row, size_t width, struct error *err)
+{
+    if (!vector_reserve(&table->words, table->words.count + width))
+        return fail_no_memory(err);
+    memcpy(table->words.items + table->words.count, row, width * sizeof *row);
+    table->words.count += width;
+    return true;
+}
+
+static bool has_words(void *source, size_t row)
+{
+    const struct word_table *table = source;
+    return row * table->types.count < table->words.count;
+}
+
+static void give_word(void *source, size_t row, int column, sqlite3_context *result)
+{
+    const struct word_table *table = source;
+    uint64_t word = table->words.items[row * table->types.count + column];
+    char type = table->types.items[column];
+    if (type == 'I')
+        sqlite3_result_int64(result, (int64_t)word);
+    else if (type == 'D' && word)
+        sqlite3_result_int64(result, strtoll(text_of_word(word), NULL, 10));
+    else
+        sqlite3_result_text(result, text_of_word(word), -1, SQLITE_STATIC);
+}
+
+bool word_table_create(const struct store *store, struct word_table *table, const char *name,
+                       const char *columns, struct error *err)
+{
+    if (!columns)
+        return fail_no_memory(err);
+    text_append_string(&table->columns, columns);
+    for (const char *at = columns; *at; at += strspn(at, ", ")) {
+        at += strcspn(at, ", ");
+        table->columns.failed |= !vector_push(&table->types, *at == ' ' ? at[1] : 'I');
+        at += strcspn(at, ",");
+    }
+    table->table =
+        (struct memory_table){name, text_string(&table->columns), table, has_words, give_word};
+    return (!table->columns.failed || fail_no_memory(err)) &&
+           memory_table_create(store, &table->table, err);
+}
+
+void word_table_deinit(struct word_table *table)
+{
+    vector_free(&table->words);
+    vector_free(&table->types);
+    text_deinit(&table->columns);
+}

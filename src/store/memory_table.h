@@ -2,6 +2,7 @@
 // index: a query should scan it once, or materialise it.
 #pragma once
 
+#include "base/containers/vector.h"
 #include "store/store.h"
 
 struct memory_table {
@@ -15,3 +16,33 @@ struct memory_table {
 
 // `table` must stay in place for as long as queries read it.
 bool memory_table_create(const struct store *store, struct memory_table *table, struct error *err);
+
+// The usual kind, which keeps its rows: a word for each column. That is an integer, unless the
+// column is declared TEXT, or DIGITS for an integer in text. Then it is a string, or NULL.
+// All zeros is an empty one.
+struct word_table {
+    VECTOR(uint64_t) words; // row after row
+    VECTOR(char) types;     // by column: the first letter of TEXT or DIGITS, or else I
+    struct text columns;
+    struct memory_table table;
+};
+
+bool word_table_add(struct word_table *table, const uint64_t *row, size_t width, struct error *err);
+#define WORD_TABLE_ADD(table, err, ...) \
+    word_table_add(table, (uint64_t[]){__VA_ARGS__}, COUNT_OF(((uint64_t[]){__VA_ARGS__})), err)
+// `columns` has ", " between them, and is copied; NULL is a failure. The table and its strings must
+// stay in place for as long as queries read them.
+bool word_table_create(const struct store *store, struct word_table *table, const char *name,
+                       const char *columns, struct error *err);
+void word_table_deinit(struct word_table *table);
+
+// A string as a word of a row or a tuple, and back.
+static inline uint64_t word_of_text(const char *text)
+{
+    return (uintptr_t)text;
+}
+
+static inline const char *text_of_word(uint64_t word)
+{
+    return (const char *)(uintptr_t)word; // NOLINT(performance-no-int-to-ptr)
+}

@@ -13,6 +13,7 @@ struct store {
     // The answers of contents.h that cost nothing.
     struct store_has {
         bool samples, times, threads, waits;
+        bool waits_as_samples; // by perf record --off-cpu
     } has;
 
     // Only for this folder.

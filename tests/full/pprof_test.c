@@ -1,5 +1,5 @@
 // Has Go's pprof read the files that we write.
-#include "query/formats/pprof.h"
+#include "query/viewers/pprof.h"
 #include "support/profile_builder.h"
 #include "support/scratch.h"
 

@@ -1,5 +1,5 @@
 // Reads pprof files back with a decoder of its own. tests/full has them read by pprof itself.
-#include "query/formats/pprof.h"
+#include "query/viewers/pprof.h"
 
 #include "base/cursor.h"
 #include "support/profile_builder.h"

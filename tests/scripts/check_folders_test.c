@@ -45,11 +45,22 @@ static void a_crowded_folder_fails(void **state)
     assert_contains(check(*state, 1), "src/low/inner: has 23 modules");
 }
 
+static void a_circle_of_modules_fails(void **state)
+{
+    write_sound_project(*state);
+    scratch_write_text(*state, "src/low/1.c", "#include \"low/1.h\"\n#include \"low/inner/2.h\"\n");
+    scratch_write_text(*state, "src/low/inner/2.c", "#include \"low/3.h\"\n");
+    assert_string_equal(check(*state, 0), "");
+    scratch_write_text(*state, "src/low/3.h", "#include \"low/1.h\"\n");
+    assert_contains(check(*state, 1), "  low/inner/2\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(an_include_of_a_later_folder_fails),
         scratch_test(a_folder_outside_the_order_fails),
+        scratch_test(a_circle_of_modules_fails),
         scratch_test(a_crowded_folder_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,7 +6,7 @@ extents AS MATERIALIZED (
     JOIN {ends} AS ends ON ends.id = recording_id
     WHERE starts.first_time >= 0),
 -- What is shown of them, in nanoseconds from their start. A window's last instant starts no slice.
-shown_spans AS MATERIALIZED (
+shown_extents AS MATERIALIZED (
     SELECT DISTINCT max(first, origin) - origin AS first,
            min(max(first, origin, last - 1), finish) - origin AS last
     FROM extents JOIN {windows} USING (machine_id)

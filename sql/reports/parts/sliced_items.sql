@@ -7,15 +7,12 @@ timed AS (
     WHERE time BETWEEN 0 AND finish AND time + duration >= origin + (duration > 0)),
 -- A wait has a piece in each slice that it spans.
 pieces AS (
-    SELECT first / {step} AS slice, * FROM timed
+    SELECT first / {step} AS slice, counts, first, last, period, {fields} FROM timed
     UNION ALL
-    SELECT slice + 1, counts, id, machine_id, thread_id, comm_id, cpu, time, duration, state,
-           call_path_id, symbol_id, sym_offset, samples, period, recording_id, wall_clock_offset,
-           origin, finish, first, last
+    SELECT slice + 1, counts, first, last, period, {fields}
     FROM pieces WHERE (slice + 1) * {step} < last),
 selected AS (
-    SELECT slice, counts, state NOT NULL AS is_wait, machine_id, thread_id, comm_id, cpu, time,
-           state, call_path_id, symbol_id, samples,
+    SELECT slice, counts, state NOT NULL AS is_wait, {fields},
            iif(state IS NULL, period,
                min(last, (slice + 1) * {step}) - max(first, slice * {step})) AS period
     FROM pieces)

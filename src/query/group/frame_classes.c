@@ -1,5 +1,7 @@
 #include "query/group/frame_classes.h"
 
+#include "store/sql_text.h"
+
 uint32_t *classify_frames(struct stack_tree *stacks, const struct key_list *keys,
                           struct tuple_table *classes, struct error *err)
 {
@@ -36,4 +38,28 @@ const char *classified_value(const struct stack_tree *stacks, const struct key_l
     const struct key *key = &keys->items[position];
     return key->reads ? series_value(&stacks->series, series, key->name)
                       : text_of_word(class[position]);
+}
+
+bool add_key_words(struct word_table *table, const struct stack_tree *stacks,
+                   const struct key_list *keys, uint32_t series, const uint64_t *class,
+                   struct error *err)
+{
+    for (size_t i = 0; i < keys->count; i++)
+        if (!WORD_TABLE_ADD(table, err,
+                            word_of_text(classified_value(stacks, keys, series, class, i))))
+            return false;
+    return true;
+}
+
+bool create_keyed_table(struct word_table *table, const struct stack_tree *stacks,
+                        const struct key_list *keys, const char *name, const char *columns,
+                        struct error *err)
+{
+    struct text all = {0};
+    text_append_string(&all, columns);
+    for (size_t i = 0; i < keys->count; i++)
+        text_format(&all, ", key_%zu %s", i, keys->items[i].is_number ? "DIGITS" : "TEXT");
+    bool ok = word_table_create(&stacks->selection->store, table, name, sql_string(&all), err);
+    text_deinit(&all);
+    return ok;
 }

@@ -11,3 +11,11 @@ uint32_t *classify_frames(struct stack_tree *stacks, const struct key_list *keys
 // The value of the key at `position`, which is the series' or the class's; NULL if there is none.
 const char *classified_value(const struct stack_tree *stacks, const struct key_list *keys,
                              uint32_t series, const uint64_t *class, size_t position);
+
+// For a table whose own `columns` are followed by key_0, key_1 and so on. The first ends a row.
+bool add_key_words(struct word_table *table, const struct stack_tree *stacks,
+                   const struct key_list *keys, uint32_t series, const uint64_t *class,
+                   struct error *err);
+bool create_keyed_table(struct word_table *table, const struct stack_tree *stacks,
+                        const struct key_list *keys, const char *name, const char *columns,
+                        struct error *err);

@@ -1,13 +1,9 @@
 #include "query/group/key_costs.h"
 
+#include "query/group/cost_tables.h"
 #include "query/group/frame_classes.h"
-#include "query/group/spelled_costs.h"
 
 #include <inttypes.h>
-
-enum {
-    COST_COLUMNS = 4,
-};
 
 // Puts its class in the place of each frame's symbol.
 static bool replace_symbols(struct key_costs *costs, struct error *err)
@@ -38,25 +34,6 @@ const char *key_costs_value(const struct key_costs *costs, const struct keyed_ro
                             tuple_at(&costs->classes, row->class), position);
 }
 
-static bool has_row(void *source, size_t row)
-{
-    return row < ((struct key_costs *)source)->rows.count;
-}
-
-static void give_cell(void *source, size_t index, int column, sqlite3_context *result)
-{
-    const struct key_costs *costs = source;
-    const struct keyed_row *row = &costs->rows.items[index];
-    if (column < COST_COLUMNS) {
-        uint64_t cells[COST_COLUMNS] = {row->costs.self.samples, row->costs.self.period,
-                                        row->costs.total.samples, row->costs.total.period};
-        sqlite3_result_int64(result, (int64_t)cells[column]);
-        return;
-    }
-    size_t position = column - COST_COLUMNS;
-    give_key_value(&costs->keys->items[position], key_costs_value(costs, row, position), result);
-}
-
 bool key_costs_count(struct key_costs *costs, const struct selection *selection,
                      const struct key_list *keys, struct error *err)
 {
@@ -81,12 +58,13 @@ bool key_costs_define(struct key_costs *costs, struct text *sql, struct error *e
                 "whole (samples, period) AS (VALUES (%" PRId64 ", %" PRId64
                 ")), keyed_costs AS (SELECT * FROM temp.counted_keys)",
                 (int64_t)whole.samples, (int64_t)whole.period);
-    text_append_string(&costs->columns, "self_samples, self_period, total_samples, total_period, ");
-    spell_key_names(costs->keys, &costs->columns);
-    costs->table = (struct memory_table){"counted_keys", text_string(&costs->columns), costs,
-                                         has_row, give_cell};
-    return (!costs->columns.failed || fail_no_memory(err)) &&
-           memory_table_create(&costs->stacks.selection->store, &costs->table, err);
+    vector_each (row, &costs->rows)
+        if (!WORD_TABLE_ADD(&costs->table, err, COST_WORDS(&row->costs)) ||
+            !add_key_words(&costs->table, &costs->stacks, costs->keys, row->series,
+                           tuple_at(&costs->classes, row->class), err))
+            return false;
+    return create_keyed_table(&costs->table, &costs->stacks, costs->keys, "counted_keys",
+                              COST_COLUMNS, err);
 }
 
 void key_costs_deinit(struct key_costs *costs)
@@ -94,5 +72,5 @@ void key_costs_deinit(struct key_costs *costs)
     stack_tree_deinit(&costs->stacks);
     tuple_table_deinit(&costs->classes);
     vector_free(&costs->rows);
-    text_deinit(&costs->columns);
+    word_table_deinit(&costs->table);
 }

@@ -19,8 +19,7 @@ struct key_costs {
     struct stack_tree stacks;
     struct tuple_table classes;    // of frames: a value for each key, or NULL if that is an item's
     VECTOR(struct keyed_row) rows; // series by series
-    struct text columns;
-    struct memory_table table;
+    struct word_table table;
 };
 
 // `keys` is borrowed.

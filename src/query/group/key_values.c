@@ -2,24 +2,31 @@
 
 #include "store/sql_text.h"
 
-// `source` takes the input as its parameters, of which the last is text.
-static bool evaluate(struct key_values *values, const char *source, const uint64_t *input,
-                     size_t width, struct error *err)
+static const struct item_column frame_columns[] = {{.name = "symbol_id"},
+                                                   {.name = "file", .is_text = true}};
+
+static bool evaluate(struct key_values *values, const uint64_t *input, struct error *err)
 {
+    const struct item_column *columns = values->key->reads ? item_columns : frame_columns;
     struct rows *query = &values->query;
     if (!query->statement) {
         struct text sql = {0};
-        text_format(&sql, "SELECT %s FROM %s", values->key->sql, source);
+        text_format(&sql, "SELECT %s FROM (SELECT ", values->key->sql);
+        for (size_t i = 0; i < values->inputs.width; i++)
+            text_format(&sql, "%s? AS %s", i ? ", " : "", columns[i].name);
+        text_append_string(&sql, values->key->reads ? ") AS item" : ") AS frame");
         *query = rows_start(&values->selection->store, sql_string(&sql), err);
         text_deinit(&sql);
     }
-    int last = (int)width - 1;
     if (query->failed)
         return false;
     sqlite3_reset(query->statement);
-    for (int i = 0; i < last; i++)
-        sqlite3_bind_int64(query->statement, i + 1, (int64_t)input[i]);
-    sqlite3_bind_text(query->statement, last + 1, text_of_word(input[last]), -1, SQLITE_STATIC);
+    for (int i = 0; i < (int)values->inputs.width; i++) {
+        if (columns[i].is_text)
+            sqlite3_bind_text(query->statement, i + 1, text_of_word(input[i]), -1, SQLITE_STATIC);
+        else
+            sqlite3_bind_int64(query->statement, i + 1, (int64_t)input[i]);
+    }
     if (!rows_next(query))
         return false;
     bool is_null = sqlite3_column_type(query->statement, 0) == SQLITE_NULL;
@@ -29,14 +36,14 @@ static bool evaluate(struct key_values *values, const char *source, const uint64
            fail_no_memory(err);
 }
 
-static bool look_up(struct key_values *values, const char *source, const uint64_t *input,
-                    size_t width, const char **value, struct error *err)
+static bool look_up(struct key_values *values, const uint64_t *input, size_t width,
+                    const char **value, struct error *err)
 {
     values->inputs.width = width;
     uint32_t number = tuple_number(&values->inputs, input);
     if (!number)
         return fail_no_memory(err);
-    if (number > values->values.count && !evaluate(values, source, input, width, err))
+    if (number > values->values.count && !evaluate(values, input, err))
         return false;
     *value = values->values.items[number - 1];
     return true;
@@ -45,21 +52,17 @@ static bool look_up(struct key_values *values, const char *source, const uint64_
 bool key_value_of_item(struct key_values *values, const uint64_t *fields, const char **value,
                        struct error *err)
 {
-    uint64_t input[ITEM_FIELD_COUNT];
-    for (enum item_field field = 0; field < ITEM_FIELD_COUNT; field++)
-        input[field] = values->key->reads >> field & 1 ? fields[field] : 0;
-    return look_up(values,
-                   "(SELECT ? AS machine_id, ? AS thread_id, ? AS comm_id, ? AS cpu, ? AS time, ? "
-                   "AS state) AS item",
-                   input, COUNT_OF(input), value, err);
+    uint64_t input[KEYED_FIELD_COUNT];
+    for (enum item_field field = 0; field < KEYED_FIELD_COUNT; field++)
+        input[field] = values->key->reads & READS(field) ? fields[field] : 0;
+    return look_up(values, input, COUNT_OF(input), value, err);
 }
 
 bool key_value_of_frame(struct key_values *values, int64_t symbol_id, const char *file,
                         const char **value, struct error *err)
 {
     uint64_t input[] = {symbol_id, word_of_text(file)};
-    return look_up(values, "(SELECT ? AS symbol_id, ? AS file) AS frame", input, COUNT_OF(input),
-                   value, err);
+    return look_up(values, input, COUNT_OF(input), value, err);
 }
 
 void key_values_deinit(struct key_values *values)
@@ -67,12 +70,4 @@ void key_values_deinit(struct key_values *values)
     sqlite3_finalize(values->query.statement);
     tuple_table_deinit(&values->inputs);
     vector_free(&values->values);
-}
-
-void give_key_value(const struct key *key, const char *value, sqlite3_context *result)
-{
-    if (value && key->is_number)
-        sqlite3_result_int64(result, strtoll(value, NULL, 10));
-    else
-        sqlite3_result_text(result, value, -1, SQLITE_STATIC);
 }

@@ -4,6 +4,7 @@
 #include "base/containers/string_pool.h"
 #include "base/containers/tuple_table.h"
 #include "query/select/selection.h"
+#include "store/memory_table.h"
 
 // Set the first three fields, and leave the rest zero.
 struct key_values {
@@ -23,17 +24,3 @@ bool key_value_of_item(struct key_values *values, const uint64_t *fields, const 
 bool key_value_of_frame(struct key_values *values, int64_t symbol_id, const char *file,
                         const char **value, struct error *err);
 void key_values_deinit(struct key_values *values);
-
-// Gives a value to SQL, as the type that the key's own SQL gives.
-void give_key_value(const struct key *key, const char *value, sqlite3_context *result);
-
-// A pooled string as a word of a tuple, and back.
-static inline uint64_t word_of_text(const char *text)
-{
-    return (uintptr_t)text;
-}
-
-static inline const char *text_of_word(uint64_t word)
-{
-    return (const char *)(uintptr_t)word; // NOLINT(performance-no-int-to-ptr)
-}

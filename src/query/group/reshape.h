@@ -4,9 +4,9 @@
 // same.
 #pragma once
 
-#include "query/group/stack_tree.h"
+#include "query/group/stack_tree_state.h"
 
-// The table `jit_copies`, for a WITH clause after the facts.
+// The table `jit_copies`, for a WITH clause.
 extern const char jit_copies_sql[];
 
 // Builds the tree anew, in time linear in the frames of its distinct stacks.

@@ -4,16 +4,6 @@
 #include "store/sql_text.h"
 #include "store/table_pages.h"
 
-#include <inttypes.h>
-
-enum {
-    PATH_COLUMN,
-    SYMBOL_COLUMN,
-    SAMPLES_COLUMN,
-    PERIOD_COLUMN,
-    FIRST_FIELD_COLUMN,
-};
-
 enum {
     BATCH_SIZE = 256,
 };
@@ -27,13 +17,17 @@ struct scan {
     struct series *series;
     const struct selection *selection;
     struct error *err;
-    unsigned reads;                // by the keys
-    int columns[ITEM_FIELD_COUNT]; // of each field in the query; 0 if it is not there
+    unsigned reads; // by the keys
+    // Each column costs time for every item, so only those that are needed are asked for.
+    enum item_field wanted[ITEM_FIELD_COUNT];
+    size_t wanted_count;
+    uint64_t fields[ITEM_FIELD_COUNT]; // of the item at hand
+    struct cost whole;
 
     struct key_values values[2 * MOST_KEYS];
     struct tuple_table inputs;  // the fields that the keys read
     VECTOR(uint32_t) series_of; // by the input's number, less one
-    uint64_t last_input[ITEM_FIELD_COUNT];
+    uint64_t last_input[KEYED_FIELD_COUNT];
     uint32_t last_series;
 
     struct name_span *spans; // by thread id: the one that was last needed
@@ -139,19 +133,6 @@ static uint32_t find_series(struct scan *scan, uint64_t *input)
     return scan->last_series = scan->series_of.items[number - 1];
 }
 
-static uint32_t series_of_row(struct scan *scan, const struct rows *row)
-{
-    uint64_t input[ITEM_FIELD_COUNT] = {0};
-    for (enum item_field field = 0; field < ITEM_STATE; field++)
-        if (scan->reads >> field & 1)
-            input[field] = rows_integer(row, scan->columns[field]);
-    const char *state = scan->columns[ITEM_STATE] ? rows_text(row, scan->columns[ITEM_STATE]) : "";
-    if (*state &&
-        !(input[ITEM_STATE] = word_of_text(string_pool_intern(&scan->series->texts, state))))
-        return fail_no_memory(scan->err);
-    return find_series(scan, input);
-}
-
 static bool visit_batch(struct scan *scan)
 {
     size_t count = scan->batched;
@@ -164,113 +145,95 @@ static bool visit_batch(struct scan *scan)
     return true;
 }
 
-// Takes the batch's next item, which has been filled.
-static bool add_item(struct scan *scan)
+static inline bool add_item(struct scan *scan)
 {
-    return scan->batch[scan->batched++].series && (scan->batched < BATCH_SIZE || visit_batch(scan));
+    const uint64_t *fields = scan->fields;
+    uint64_t input[KEYED_FIELD_COUNT] = {0}, changes = !scan->last_series;
+    for (unsigned left = scan->reads; left; left &= left - 1) {
+        int field = __builtin_ctz(left);
+        changes |= (input[field] = fields[field]) ^ scan->last_input[field];
+    }
+    struct item *item = &scan->batch[scan->batched++];
+    *item = (struct item){
+        .path = fields[ITEM_PATH],
+        .symbol_id = fields[ITEM_PATH] && !scan->series->with_places ? 0 : fields[ITEM_SYMBOL],
+        .sym_offset = fields[ITEM_OFFSET],
+        .cost = {fields[ITEM_SAMPLES], fields[ITEM_PERIOD]},
+        .series = changes ? find_series(scan, input) : scan->last_series,
+        .machine_id = (int64_t)fields[ITEM_MACHINE],
+        .time = (int64_t)fields[ITEM_TIME],
+        .duration = (int64_t)fields[ITEM_DURATION],
+    };
+    cost_add(&scan->whole, item->cost);
+    return item->series && (scan->batched < BATCH_SIZE || visit_batch(scan));
 }
 
-// The first are in the order of `enum item_field`.
-static const char *const sample_columns[] = {
-    "machine_id",   "thread_id", "comm_id",    "cpu",    "time", "evsel_id",
-    "call_path_id", "symbol_id", "sym_offset", "period", NULL};
-
+// The event follows the wanted fields.
 static bool add_sample(void *context, int64_t id, const int64_t *cells, struct error *err)
 {
-    enum {
-        EVENT = ITEM_STATE,
-        PATH,
-        SYMBOL,
-        OFFSET,
-        PERIOD
-    };
     (void)id, (void)err;
     struct scan *scan = context;
-    if (cells[EVENT] != scan->selection->event_id)
+    size_t count = scan->wanted_count;
+    if (cells[count] != scan->selection->event_id)
         return true;
-    uint64_t input[ITEM_FIELD_COUNT] = {0}, changes = !scan->last_series;
-    for (unsigned left = scan->reads & ~(1U << ITEM_STATE); left; left &= left - 1) {
-        int field = __builtin_ctz(left);
-        changes |= (input[field] = cells[field]) ^ scan->last_input[field];
-    }
-    bool with_places = scan->series->with_places;
-    scan->batch[scan->batched] =
-        (struct item){.path = cells[PATH],
-                      .symbol_id = cells[PATH] && !with_places ? 0 : cells[SYMBOL],
-                      .sym_offset = with_places ? cells[OFFSET] : 0,
-                      .cost = {1, cells[PERIOD]},
-                      .series = changes ? find_series(scan, input) : scan->last_series,
-                      .machine_id = cells[ITEM_MACHINE],
-                      .thread_id = cells[ITEM_THREAD],
-                      .time = cells[ITEM_TIME]};
+    for (size_t i = 0; i < count; i++)
+        scan->fields[scan->wanted[i]] = cells[i];
     return add_item(scan);
 }
 
-// Each column costs time for every item, so only those that are needed are asked for.
-static struct rows start_items(struct scan *scan, bool with_times, int64_t last_read)
+static bool read_all_samples(struct scan *scan, unsigned fields)
 {
-    static const char *const names[ITEM_FIELD_COUNT] = {"machine_id", "thread_id", "comm_id",
-                                                        "cpu",        "time",      "state"};
-    unsigned fields =
-        scan->reads | (with_times ? 1U << ITEM_MACHINE | 1U << ITEM_THREAD | 1U << ITEM_TIME : 0);
-    struct text sql = {0};
-    text_append_string(&sql, "SELECT call_path_id, symbol_id, samples, period");
-    for (int field = 0, column = FIRST_FIELD_COLUMN; field < ITEM_FIELD_COUNT; field++) {
-        if (fields >> field & 1) {
-            text_format(&sql, ", %s", names[field]);
-            scan->columns[field] = column++;
+    const char *columns[ITEM_FIELD_COUNT + 2] = {0};
+    for (enum item_field field = 0; field < ITEM_FIELD_COUNT; field++) {
+        if (fields & READS(field) && !item_columns[field].is_made) {
+            columns[scan->wanted_count] = item_columns[field].name;
+            scan->wanted[scan->wanted_count++] = field;
         }
     }
-    bool with_places = scan->series->with_places;
-    text_format(&sql, "%s%s FROM selected", with_places ? ", sym_offset" : "",
-                with_times ? ", duration" : "");
-    if (last_read)
-        text_format(&sql, " WHERE id > %" PRId64, last_read);
+    columns[scan->wanted_count] = "evsel_id";
+    scan->fields[ITEM_SAMPLES] = 1;
     const struct selection *selection = scan->selection;
-    struct rows rows = selection_rows(
-        selection,
-        text_string(fields || with_places ? &selection->items : &selection->summed_items),
-        sql_string(&sql), scan->err);
-    text_deinit(&sql);
-    return rows;
+    return table_read(&selection->store, "samples", columns, add_sample, scan, scan->err) &&
+           store_check_sum(&selection->store, selection->event_id, scan->whole.samples,
+                           scan->whole.period, scan->err);
 }
 
-static bool visit_items(struct scan *scan, bool with_times)
+static bool read_field(struct scan *scan, const struct rows *row, int column)
+{
+    enum item_field field = scan->wanted[column];
+    if (!item_columns[field].is_text) {
+        scan->fields[field] = rows_integer(row, column);
+        return true;
+    }
+    const char *text = rows_text(row, column);
+    scan->fields[field] = *text ? word_of_text(string_pool_intern(&scan->series->texts, text)) : 0;
+    return scan->fields[field] || !*text || fail_no_memory(scan->err);
+}
+
+static bool read_selected(struct scan *scan, unsigned fields)
 {
     const struct selection *selection = scan->selection;
-    bool reads_every_sample = !weighs_time(selection) && !selection->condition.length &&
-                              (scan->reads || with_times || scan->series->with_places);
-    int64_t last_read = 0;
-    if (reads_every_sample && !table_pages_read(&selection->store, "samples", sample_columns,
-                                                add_sample, scan, &last_read, scan->err))
+    bool are_single = fields != SUMMED_FIELDS || selection->needs_single_items;
+    if (are_single && !selection_check_samples(selection, scan->err))
         return false;
-    int64_t last_id = INT64_MAX;
-    if (last_read &&
-        !store_number(&selection->store, "SELECT max(id) FROM samples", &last_id, scan->err))
-        return false;
-    if (last_read == last_id)
-        return visit_batch(scan);
-    struct rows rows = start_items(scan, with_times, last_read);
-    int last_column = sqlite3_column_count(rows.statement) - 1;
-    while (rows_next(&rows)) {
-        struct item item = {
-            .path = rows_integer(&rows, PATH_COLUMN),
-            .cost = {rows_integer(&rows, SAMPLES_COLUMN), rows_integer(&rows, PERIOD_COLUMN)},
-            .series = series_of_row(scan, &rows)};
-        if (scan->series->with_places)
-            item.sym_offset = rows_integer(&rows, last_column - with_times);
-        if (!item.path || scan->series->with_places)
-            item.symbol_id = rows_integer(&rows, SYMBOL_COLUMN);
-        if (with_times) {
-            item.machine_id = rows_integer(&rows, scan->columns[ITEM_MACHINE]);
-            item.thread_id = rows_integer(&rows, scan->columns[ITEM_THREAD]);
-            item.time = rows_integer(&rows, scan->columns[ITEM_TIME]);
-            item.duration = rows_integer(&rows, last_column);
+    struct text sql = {0};
+    for (enum item_field field = 0; field < ITEM_FIELD_COUNT; field++) {
+        if (fields & READS(field)) {
+            text_format(&sql, "%s%s", sql.length ? ", " : "SELECT ", item_columns[field].name);
+            scan->wanted[scan->wanted_count++] = field;
         }
-        scan->batch[scan->batched] = item;
-        rows.failed = !add_item(scan);
     }
-    return rows_finish(&rows) && visit_batch(scan);
+    text_append_string(&sql, " FROM selected");
+    struct rows rows = selection_rows(
+        selection, text_string(are_single ? &selection->items : &selection->summed_items),
+        sql_string(&sql), scan->err);
+    text_deinit(&sql);
+    while (rows_next(&rows)) {
+        for (int column = 0; !rows.failed && column < (int)scan->wanted_count; column++)
+            rows.failed = !read_field(scan, &rows, column);
+        rows.failed = rows.failed || !add_item(scan);
+    }
+    return rows_finish(&rows);
 }
 
 bool series_scan(struct series *series, const struct selection *selection, bool with_times,
@@ -279,7 +242,7 @@ bool series_scan(struct series *series, const struct selection *selection, bool 
     struct scan scan = {.series = series,
                         .selection = selection,
                         .err = err,
-                        .inputs.width = ITEM_FIELD_COUNT,
+                        .inputs.width = KEYED_FIELD_COUNT,
                         .visit = visit,
                         .context = context};
     for (size_t i = 0; i < series->values.width; i++) {
@@ -287,10 +250,16 @@ bool series_scan(struct series *series, const struct selection *selection, bool 
             .selection = selection, .key = series->keys[i], .texts = &series->texts};
         scan.reads |= series->keys[i]->reads;
     }
-    bool needs_items = scan.reads || with_times || series->with_places;
-    bool ok =
-        (!needs_items || store_require(&selection->store, STORE_SAMPLES, "", "this report", err)) &&
-        (!(scan.reads >> ITEM_TIME & 1) || prepare_spans(&scan)) && visit_items(&scan, with_times);
+    unsigned fields =
+        SUMMED_FIELDS | scan.reads | (series->with_places ? READS(ITEM_OFFSET) : 0) |
+        (with_times ? READS(ITEM_MACHINE) | READS(ITEM_TIME) | READS(ITEM_DURATION) : 0);
+    bool is_whole_event =
+        fields != SUMMED_FIELDS && !weighs_time(selection) && !selection->condition.length;
+    bool ok = (fields == SUMMED_FIELDS ||
+               store_require(&selection->store, STORE_SAMPLES, "", "this report", err)) &&
+              (!(scan.reads & READS(ITEM_TIME)) || prepare_spans(&scan)) &&
+              (is_whole_event ? read_all_samples : read_selected)(&scan, fields) &&
+              visit_batch(&scan);
     for (size_t i = 0; i < series->values.width; i++)
         key_values_deinit(&scan.values[i]);
     tuple_table_deinit(&scan.inputs);

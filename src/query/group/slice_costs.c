@@ -1,10 +1,11 @@
-// The scan sums the items by stack and slice, in pieces. Only then are the stacks' own frames
-// known, by which the pieces are summed again.
+// The scan sums the items by stack, in pieces that each cover a run of slices: a wait makes at most
+// three, however long it is. Only then are the stacks' own frames known, by which the pieces are
+// sorted. A sweep over each function's then adds it to each of its slices once.
 #include "query/group/slice_costs.h"
 
 #include "base/embed.h"
 #include "query/group/frame_classes.h"
-#include "query/group/spelled_costs.h"
+#include "query/group/sql_costs.h"
 #include "store/sql_text.h"
 #include "store/table_pages.h"
 
@@ -14,27 +15,29 @@
 EMBED_FILE(sliced_items_sql, "sql/reports/parts/sliced_items.sql");
 EMBED_FILE(slice_costs_sql, "sql/reports/parts/slice_costs.sql");
 
-struct piece {
-    uint32_t tally;
-    int64_t slice;
+// What each slice of a run gets.
+struct amount {
     struct cost cost;
     uint64_t waiting;
+};
+
+struct piece {
+    uint32_t tally;
+    uint64_t first, count;
+    struct amount amount;
+};
+
+// How a function's amount changes as a slice begins. A fall wraps round.
+struct change {
+    uint32_t share; // a series, a class and a function
+    uint64_t slice;
+    struct amount amount;
 };
 
 struct slice_row {
-    int64_t slice;
-    uint32_t series, class;
-    struct cost cost;
-    uint64_t waiting;
+    struct amount amount;
     const char *function; // the hottest
     uint64_t its_weight;
-};
-
-// A function's part in a row.
-struct share {
-    uint32_t row;
-    const char *function;
-    struct cost cost;
 };
 
 struct counter {
@@ -45,9 +48,17 @@ struct counter {
     VECTOR(size_t) last_pieces; // by tally, less one: its latest piece's position plus one
 
     struct key_values functions;
-    struct tuple_table share_numbers, row_numbers;
-    VECTOR(struct share) shares;
+    struct tuple_table classes; // of frames: a value for each key, or NULL if that is an item's
+    struct tuple_table shares, change_numbers, row_numbers;
+    VECTOR(struct change) changes;
+    VECTOR(struct slice_row) rows; // by the number of their series, class and slice, less one
 };
+
+static void add_amount(struct amount *sum, const struct amount *amount, uint64_t times)
+{
+    cost_add(&sum->cost, (struct cost){amount->cost.samples * times, amount->cost.period * times});
+    sum->waiting += amount->waiting * times;
+}
 
 // Items come in time order, so the tally's latest piece is the only one worth a look.
 static bool add_piece(struct counter *counter, struct piece piece)
@@ -55,9 +66,9 @@ static bool add_piece(struct counter *counter, struct piece piece)
     if (piece.tally > counter->last_pieces.count && !vector_push(&counter->last_pieces, 0))
         return false;
     size_t *last = &counter->last_pieces.items[piece.tally - 1];
-    if (*last && counter->pieces.items[*last - 1].slice == piece.slice) {
-        cost_add(&counter->pieces.items[*last - 1].cost, piece.cost);
-        counter->pieces.items[*last - 1].waiting += piece.waiting;
+    struct piece *latest = *last ? &counter->pieces.items[*last - 1] : NULL;
+    if (latest && latest->first == piece.first && latest->count == piece.count) {
+        add_amount(&latest->amount, &piece.amount, 1);
         return true;
     }
     *last = counter->pieces.count + 1;
@@ -67,12 +78,8 @@ static bool add_piece(struct counter *counter, struct piece piece)
 static bool count_item(void *context, const struct item *item, struct error *err)
 {
     struct counter *counter = context;
-    const struct time_slices *slices = counter->costs->slices;
-    struct span span = (uint64_t)item->machine_id < slices->machine_count
-                           ? slices->spans[item->machine_id]
-                           : (struct span){0, -1};
-    uint64_t duration = item->duration > 0 ? item->duration : 0, end = item->time + duration;
-    if (item->time < 0 || item->time > span.last || end < (uint64_t)span.first + (duration > 0)) {
+    uint64_t start, length;
+    if (!time_slices_place(counter->costs->slices, item, &start, &length)) {
         counter->costs->untimed += counter->counts;
         return true;
     }
@@ -83,19 +90,16 @@ static bool count_item(void *context, const struct item *item, struct error *err
         own.path = 0;
     }
     uint32_t tally = stack_tree_count(stacks, &own, err);
-    if (!tally)
-        return false;
-    uint64_t step = slices->step, at = max_u64(item->time, span.first) - span.first;
-    end = min_u64(end, span.last) - span.first;
-    do {
-        uint64_t slice = at / step, length = min_u64(end, (slice + 1) * step) - at;
-        struct cost cost = {item->cost.samples, duration ? length : item->cost.period};
-        if (!add_piece(counter, (struct piece){tally, (int64_t)slice,
-                                               counter->counts ? cost : (struct cost){0}, length}))
+    struct slice_run runs[3];
+    size_t count = cut_into_slices(start, length, counter->costs->slices->step, runs);
+    for (const struct slice_run *run = runs; tally && run < runs + count; run++) {
+        struct cost cost = {item->cost.samples,
+                            item->duration > 0 ? run->length : item->cost.period};
+        struct amount amount = {counter->counts ? cost : (struct cost){0}, run->length};
+        if (!add_piece(counter, (struct piece){tally, run->first, run->count, amount}))
             return fail_no_memory(err);
-        at += length;
-    } while (at < end);
-    return true;
+    }
+    return tally;
 }
 
 static bool keep_own_symbol(void *context, int64_t path, const int64_t *cells, struct error *err)
@@ -136,128 +140,114 @@ static bool scan_items(struct counter *counter, const struct selection *selectio
     return series_scan(&counter->costs->stacks.series, selection, true, count_item, counter, err);
 }
 
-// Gives its number, or 0 on failure.
-static uint32_t add_share(struct counter *counter, const struct piece *piece, uint32_t series,
-                          uint32_t class, const struct frame *own, struct error *err)
+// NULL if memory ran out.
+static struct slice_row *find_row(struct counter *counter, uint32_t share, uint64_t slice)
 {
-    struct slice_costs *costs = counter->costs;
-    struct share share = {0};
-    if (!key_value_of_frame(&counter->functions,
-                            stack_tree_symbol_id(&costs->stacks, own->symbol_id), NULL,
-                            &share.function, err))
-        return 0;
-    uint64_t place[] = {piece->slice, pack_u32(series, class), word_of_text(share.function)};
-    uint32_t number = tuple_number(&counter->share_numbers, place);
-    if (number && number <= counter->shares.count)
-        return number;
-    struct slice_row row = {.slice = piece->slice, .series = series, .class = class};
-    share.row = tuple_number(&counter->row_numbers, place);
-    return number && share.row &&
-                   (share.row <= costs->rows.count || vector_push(&costs->rows, row)) &&
-                   vector_push(&counter->shares, share)
-               ? number
-               : fail_no_memory(err);
+    const uint64_t *whose = tuple_at(&counter->shares, share);
+    uint32_t number = tuple_number(&counter->row_numbers, (uint64_t[]){whose[0], whose[1], slice});
+    return number && (number <= counter->rows.count ||
+                      vector_push(&counter->rows, (struct slice_row){0}))
+               ? &counter->rows.items[number - 1]
+               : NULL;
 }
 
-static bool sum_pieces(struct counter *counter, const uint32_t *classes, struct error *err)
+static bool add_change(struct counter *counter, uint32_t share, uint64_t slice,
+                       const struct amount *amount, uint64_t times)
+{
+    uint32_t number = tuple_number(&counter->change_numbers, (uint64_t[]){share, slice});
+    if (!number ||
+        (number > counter->changes.count &&
+         !vector_push(&counter->changes, (struct change){.share = share, .slice = slice})))
+        return false;
+    add_amount(&counter->changes.items[number - 1].amount, amount, times);
+    return true;
+}
+
+static bool list_changes(struct counter *counter, const uint32_t *classes, struct error *err)
 {
     const struct stack_tree *stacks = &counter->costs->stacks;
     vector_each (piece, &counter->pieces) {
         const struct tally *tally = &stacks->counted.by_path.list.items[piece->tally - 1];
         uint32_t frame = stacks->counted.tree.nodes.items[tally->subject].frame;
-        uint32_t number = add_share(counter, piece, tally->series, classes[frame],
-                                    &stacks->frames.items[frame], err);
-        if (!number)
+        int64_t symbol_id = stack_tree_symbol_id(stacks, stacks->frames.items[frame].symbol_id);
+        const char *function = NULL; // of the waits that are only shown beside
+        if (piece->amount.cost.samples &&
+            !key_value_of_frame(&counter->functions, symbol_id, NULL, &function, err))
             return false;
-        struct share *share = &counter->shares.items[number - 1];
-        struct slice_row *row = &counter->costs->rows.items[share->row - 1];
-        cost_add(&share->cost, piece->cost);
-        cost_add(&row->cost, piece->cost);
-        row->waiting += piece->waiting;
+        uint32_t share = tuple_number(
+            &counter->shares, (uint64_t[]){tally->series, classes[frame], word_of_text(function)});
+        if (!share || !add_change(counter, share, piece->first, &piece->amount, 1) ||
+            !add_change(counter, share, piece->first + piece->count, &piece->amount, UINT64_MAX))
+            return fail_no_memory(err);
+        // A wait of no length makes its row too.
+        if (!function && !piece->amount.waiting && !find_row(counter, share, piece->first))
+            return fail_no_memory(err);
     }
     return true;
 }
 
-static void find_hottest(const struct counter *counter)
+static int compare_changes(const void *left, const void *right)
 {
-    bool by_samples = counter->costs->selection->options.by_samples;
-    vector_each (share, &counter->shares) {
-        struct slice_row *row = &counter->costs->rows.items[share->row - 1];
-        uint64_t weight = by_samples ? share->cost.samples : share->cost.period;
-        if (share->cost.samples &&
-            (!row->function || weight > row->its_weight ||
-             (weight == row->its_weight && strcmp(share->function, row->function) < 0))) {
-            row->function = share->function;
-            row->its_weight = weight;
-        }
+    const struct change *a = left, *b = right;
+    if (a->share != b->share)
+        return a->share < b->share ? -1 : 1;
+    return (a->slice > b->slice) - (a->slice < b->slice);
+}
+
+static bool add_to_row(struct counter *counter, uint32_t share, uint64_t slice,
+                       const struct amount *amount)
+{
+    struct slice_row *row = find_row(counter, share, slice);
+    if (!row)
+        return false;
+    add_amount(&row->amount, amount, 1);
+    const char *function = text_of_word(tuple_at(&counter->shares, share)[2]);
+    uint64_t weight =
+        counter->costs->selection->options.by_samples ? amount->cost.samples : amount->cost.period;
+    if (function && (!row->function || weight > row->its_weight ||
+                     (weight == row->its_weight && strcmp(function, row->function) < 0))) {
+        row->function = function;
+        row->its_weight = weight;
     }
+    return true;
 }
 
-static bool count_rows(struct slice_costs *costs, struct error *err)
+// A share's last change brings it back to nothing.
+static bool sweep_changes(struct counter *counter, struct error *err)
 {
-    const struct selection *selection = costs->selection;
-    struct stack_tree *stacks = &costs->stacks;
-    struct counter counter = {
-        .costs = costs,
-        .functions = {.selection = selection,
-                      .key = key_named("function"),
-                      .texts = &stacks->series.texts},
-        .share_numbers.width = 3,
-        .row_numbers.width = 2,
-    };
-    uint32_t *classes = NULL;
-    bool ok = stack_tree_begin(stacks, selection, &selection->keys, err) &&
-              read_own_symbols(&counter, err) && scan_items(&counter, selection, err) &&
-              (!costs->waits || scan_items(&counter, costs->waits, err)) &&
-              stack_tree_finish(stacks, err) &&
-              (classes = classify_frames(stacks, &selection->keys, &costs->classes, err)) &&
-              sum_pieces(&counter, classes, err);
-    if (ok)
-        find_hottest(&counter);
-    free(classes);
-    free(counter.own_symbols);
-    vector_free(&counter.pieces);
-    vector_free(&counter.last_pieces);
-    key_values_deinit(&counter.functions);
-    tuple_table_deinit(&counter.share_numbers);
-    tuple_table_deinit(&counter.row_numbers);
-    vector_free(&counter.shares);
-    return ok;
+    if (counter->changes.count)
+        qsort(counter->changes.items, counter->changes.count, sizeof(struct change),
+              compare_changes);
+    struct amount now = {0};
+    vector_each (change, &counter->changes) {
+        add_amount(&now, &change->amount, 1);
+        for (uint64_t slice = change->slice;
+             (now.cost.samples || now.waiting) && slice < change[1].slice; slice++)
+            if (!add_to_row(counter, change->share, slice, &now))
+                return fail_no_memory(err);
+    }
+    return true;
 }
 
-static bool has_row(void *source, size_t row)
+static bool fill_table(const struct counter *counter, struct error *err)
 {
-    return row < ((struct slice_costs *)source)->rows.count;
-}
-
-static void give_key(const struct slice_costs *costs, const struct slice_row *row, size_t position,
-                     sqlite3_context *result)
-{
+    struct slice_costs *costs = counter->costs;
     const struct key_list *keys = &costs->selection->keys;
-    give_key_value(&keys->items[position],
-                   classified_value(&costs->stacks, keys, row->series,
-                                    tuple_at(&costs->classes, row->class), position),
-                   result);
+    for (uint32_t number = 1; number <= counter->rows.count; number++) {
+        const struct slice_row *row = &counter->rows.items[number - 1];
+        const uint64_t *place = tuple_at(&counter->row_numbers, number);
+        if (!WORD_TABLE_ADD(&costs->table, err, place[2], row->amount.cost.samples,
+                            row->amount.cost.period, row->amount.waiting,
+                            word_of_text(row->function)) ||
+            !add_key_words(&costs->table, &costs->stacks, keys, (uint32_t)place[0],
+                           tuple_at(&counter->classes, (uint32_t)place[1]), err))
+            return false;
+    }
+    return create_keyed_table(&costs->table, &costs->stacks, keys, "counted_slices",
+                              "slice, samples, period, waiting_ns, function TEXT", err);
 }
 
-static void give_cell(void *source, size_t index, int column, sqlite3_context *result)
-{
-    enum {
-        FUNCTION_COLUMN = 4
-    };
-    const struct slice_costs *costs = source;
-    const struct slice_row *row = &costs->rows.items[index];
-    uint64_t cells[FUNCTION_COLUMN] = {row->slice, row->cost.samples, row->cost.period,
-                                       row->waiting};
-    if (column < FUNCTION_COLUMN)
-        sqlite3_result_int64(result, (int64_t)cells[column]);
-    else if (column == FUNCTION_COLUMN)
-        sqlite3_result_text(result, row->function, -1, SQLITE_STATIC);
-    else
-        give_key(costs, row, column - FUNCTION_COLUMN - 1, result);
-}
-
-static void spell_slices(const struct slice_costs *costs, struct text *sql)
+static void append_slices(const struct slice_costs *costs, struct text *sql)
 {
     text_format(sql, "%s%s,\n", text_string(&costs->selection->tables),
                 text_string(&costs->slices->tables));
@@ -265,43 +255,69 @@ static void spell_slices(const struct slice_costs *costs, struct text *sql)
 
 bool slice_costs_count(struct slice_costs *costs, struct text *sql, struct error *err)
 {
-    const struct key_list *keys = &costs->selection->keys;
-    spell_slices(costs, sql);
+    append_slices(costs, sql);
     text_append_string(sql, "slice_costs AS (SELECT * FROM temp.counted_slices)");
-    text_format(&costs->columns, "slice, samples, period, waiting_ns, function%s",
-                keys->count ? ", " : "");
-    spell_key_names(keys, &costs->columns);
-    costs->table = (struct memory_table){"counted_slices", text_string(&costs->columns), costs,
-                                         has_row, give_cell};
-    return count_rows(costs, err) && (!costs->columns.failed || fail_no_memory(err)) &&
-           memory_table_create(&costs->selection->store, &costs->table, err);
+    const struct selection *selection = costs->selection;
+    struct stack_tree *stacks = &costs->stacks;
+    struct counter counter = {
+        .costs = costs,
+        .functions = {.selection = selection,
+                      .key = key_named("function"),
+                      .texts = &stacks->series.texts},
+        .shares.width = 3,
+        .change_numbers.width = 2,
+        .row_numbers.width = 3,
+    };
+    uint32_t *classes = NULL;
+    bool ok = stack_tree_begin(stacks, selection, &selection->keys, err) &&
+              read_own_symbols(&counter, err) && scan_items(&counter, selection, err) &&
+              (!costs->waits || scan_items(&counter, costs->waits, err)) &&
+              stack_tree_finish(stacks, err) &&
+              (classes = classify_frames(stacks, &selection->keys, &counter.classes, err)) &&
+              list_changes(&counter, classes, err);
+    free(classes);
+    free(counter.own_symbols);
+    vector_free(&counter.pieces);
+    vector_free(&counter.last_pieces);
+    key_values_deinit(&counter.functions);
+    tuple_table_deinit(&counter.change_numbers);
+    ok = ok && sweep_changes(&counter, err) && fill_table(&counter, err);
+    tuple_table_deinit(&counter.classes);
+    tuple_table_deinit(&counter.shares);
+    tuple_table_deinit(&counter.row_numbers);
+    vector_free(&counter.changes);
+    vector_free(&counter.rows);
+    return ok;
 }
 
-void slice_costs_spell(const struct slice_costs *costs, struct text *sql)
+void slice_costs_in_sql(const struct slice_costs *costs, struct text *sql)
 {
     char step[24];
     snprintf(step, sizeof step, "%" PRId64, costs->slices->step);
-    struct text waits = {0};
+    struct text waits = {0}, fields = {0};
     if (costs->waits)
         text_format(&waits,
                     "\n          UNION ALL SELECT 0, * FROM (WITH RECURSIVE %s\n"
                     "              SELECT * FROM selected)",
                     text_string(&costs->waits->items));
-    spell_slices(costs, sql);
+    for (enum item_field field = 0; field < ITEM_FIELD_COUNT; field++)
+        if (field != ITEM_PERIOD)
+            text_format(&fields, "%s%s", field ? ", " : "", item_columns[field].name);
+    append_slices(costs, sql);
     sql_expand(sql, sliced_items_sql,
                (struct sql_value[]){{"items", text_string(&costs->selection->items)},
                                     {"waits", text_string(&waits)},
+                                    {"fields", text_string(&fields)},
                                     {"step", step},
                                     {0}});
-    sql->failed |= waits.failed;
+    sql->failed |= waits.failed || fields.failed;
     text_deinit(&waits);
-    spell_own_costs(costs->selection, ", slice, counts, is_wait", slice_costs_sql, sql);
+    text_deinit(&fields);
+    sql_costs_of_own_frames(costs->selection, ", slice, counts, is_wait", slice_costs_sql, sql);
 }
 
 void slice_costs_deinit(struct slice_costs *costs)
 {
     stack_tree_deinit(&costs->stacks);
-    tuple_table_deinit(&costs->classes);
-    vector_free(&costs->rows);
-    text_deinit(&costs->columns);
+    word_table_deinit(&costs->table);
 }

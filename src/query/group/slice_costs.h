@@ -18,14 +18,11 @@ struct slice_costs {
     uint64_t untimed; // how many of the selected items are in no slice
 
     struct stack_tree stacks;
-    struct tuple_table classes; // of frames: a value for each key, or NULL if that is an item's
-    VECTOR(struct slice_row) rows;
-    struct text columns;
-    struct memory_table table;
+    struct word_table table;
 };
 
-// These append to a WITH clause, from the facts on, with the slices' tables. The keys' columns are
+// These append to a WITH clause, with the slices' tables. The keys' columns are
 // key_0, key_1 and so on. The second needs nothing but the database, and is much slower.
 bool slice_costs_count(struct slice_costs *costs, struct text *sql, struct error *err);
-void slice_costs_spell(const struct slice_costs *costs, struct text *sql);
+void slice_costs_in_sql(const struct slice_costs *costs, struct text *sql);
 void slice_costs_deinit(struct slice_costs *costs);

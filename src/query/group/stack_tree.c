@@ -67,14 +67,6 @@ uint32_t stack_tree_count(struct stack_tree *stacks, const struct item *item, st
     return tally;
 }
 
-uint32_t stack_tree_frame(struct stack_tree *stacks, struct frame frame)
-{
-    uint64_t content[] = {pack_u32(frame.line, frame.symbol_id), word_of_text(frame.file),
-                          frame.in_kernel};
-    uint32_t id = tuple_number(&stacks->frame_contents, content);
-    return id < stacks->frames.count || vector_push(&stacks->frames, frame) ? id : 0;
-}
-
 static bool add_node(struct stack_tree *stacks, uint32_t parent, struct frame frame,
                      uint32_t path_id, struct error *err)
 {

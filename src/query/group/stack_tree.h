@@ -5,38 +5,7 @@
 // An item with no chain is a stack of one frame. Every node has items under it.
 #pragma once
 
-#include "calltree/counted_tree.h"
-#include "query/group/series.h"
-
-// The made symbols that every tree has, by their index.
-enum {
-    MADE_HIDDEN,
-    MADE_NO_STACK,
-    FIXED_MADE_SYMBOLS,
-};
-
-// All zeros is an empty one, and it needs a deinit even after a failure.
-struct stack_tree {
-    struct counted_tree counted; // all tallies are by path
-    VECTOR(uint32_t) path_ids;   // by node: the database's first path that is in it, or 0
-    VECTOR(struct frame) frames;
-    struct cost whole; // with the items that the shape leaves out
-    struct series series;
-
-    // With `series.with_places`, each tally's cost apart by where in its own function it fell.
-    struct tuple_table places;       // a tally's number, a symbol and an offset
-    VECTOR(struct cost) place_costs; // by the place's number, less one
-
-    // The symbols past the database's stand for no code: the fixed ones, then the keys' values.
-    size_t stored_symbols;
-    VECTOR(const char *) made_names;
-
-    const struct selection *selection;
-    bool keeps_copies; // of a JIT function apart
-    size_t path_count;
-    uint32_t *by_subject; // while loading
-    struct tuple_table frame_contents;
-};
+#include "query/group/stack_tree_state.h"
 
 // `apart` has keys, or is NULL; a tally's series is one of `stacks->series`, which has those keys.
 bool stack_tree_load(struct stack_tree *stacks, const struct selection *selection,
@@ -53,19 +22,3 @@ bool stack_tree_finish(struct stack_tree *stacks, struct error *err);
 
 // Makes all tallies one series, for a roll-up of them together.
 void stack_tree_join_series(struct stack_tree *stacks);
-
-// Finds or adds it; 0 if memory ran out. Its file is pooled in `series.texts`.
-uint32_t stack_tree_frame(struct stack_tree *stacks, struct frame frame);
-
-static inline struct tree_legend stack_tree_legend(const struct stack_tree *stacks)
-{
-    return (struct tree_legend){.frames = stacks->frames.items,
-                                .symbol_count = stacks->stored_symbols + stacks->made_names.count};
-}
-
-// In SQL the made symbols count down from -1.
-static inline int64_t stack_tree_symbol_id(const struct stack_tree *stacks, uint32_t symbol)
-{
-    return symbol < stacks->stored_symbols ? (int64_t)symbol
-                                           : (int64_t)stacks->stored_symbols - 1 - symbol;
-}

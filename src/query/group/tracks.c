@@ -117,7 +117,8 @@ static bool load_all_entries(struct loader *loader)
     const struct selection *selection = loader->selection;
     struct selection waits = {0};
     bool has_waits = weighs_time(selection) || selection->store.has.waits;
-    bool ok = (!has_waits || selection_borrow_for_waits(&waits, selection, loader->err)) &&
+    bool ok = selection_check_samples(selection, loader->err) &&
+              (!has_waits || selection_borrow_for_waits(&waits, selection, loader->err)) &&
               load_threads(loader, has_waits ? &waits : selection) &&
               load_entries(loader, &loader->tracks->items, &selection->items, query) &&
               (!has_waits || load_entries(loader, &loader->tracks->waits, &waits.items, query)) &&

@@ -1,7 +1,7 @@
 // Functions by their change between two databases, and the gate on that change.
 #include "base/embed.h"
 #include "query/compare/pairs.h"
-#include "query/group/spelled_costs.h"
+#include "query/group/sql_costs.h"
 #include "query/reports/query.h"
 #include "query/select/weighing.h"
 #include "store/formats.h"
@@ -35,14 +35,14 @@ static const struct text_column absolute_columns[] = {
     {0},
 };
 
-static bool spell_side(struct query *query, const char *name, const struct selection *selection,
-                       const char *schema, struct error *err)
+static bool append_side(struct query *query, const char *name, const struct selection *selection,
+                        const char *schema, struct error *err)
 {
     struct key_list keys = comparison_keys(query->request->ignores_dso);
     struct text sql = {0};
     bool ok = store_present(&selection->store, schema, &sql, err);
     text_append_string(&sql, ",\n");
-    spell_key_costs(selection, &keys, &sql);
+    sql_costs_by_keys(selection, &keys, &sql);
     query_define(query, name, query_keep(query, &sql));
     return ok;
 }
@@ -55,8 +55,8 @@ static bool print_query(struct query *query, struct error *err)
         return FAIL(err, ERROR_USAGE,
                     "--sql cannot say --absolute or --fail-above: SQLite has no t-distribution; "
                     "--format csv gives their rows");
-    if (!spell_side(query, "before", query->selection, NULL, err) ||
-        !spell_side(query, "after", after, "second", err))
+    if (!append_side(query, "before", query->selection, NULL, err) ||
+        !append_side(query, "after", after, "second", err))
         return false;
     const char *path = sqlite3_db_filename(after->store.db, "main");
     query_define(query, "after_path", query_quote(query, path, strlen(path)));

@@ -1,6 +1,6 @@
 // The selection as a file for the Firefox Profiler.
-#include "query/formats/firefox.h"
 #include "query/reports/query.h"
+#include "query/viewers/firefox.h"
 
 // Whether the viewer's shares go wrong as it joins threads, which it does without their weights.
 static bool joins_badly(const struct tracks *tracks)

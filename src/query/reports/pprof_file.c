@@ -1,6 +1,6 @@
 // The selection as a file for pprof.
-#include "query/formats/pprof.h"
 #include "query/reports/query.h"
+#include "query/viewers/pprof.h"
 
 static bool render(const struct report_request *request, const struct output *output,
                    struct text *file, struct error *err)

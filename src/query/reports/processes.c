@@ -34,7 +34,8 @@ static bool run(struct query *query, struct error *err)
                             store->path);
     query_define(query, "recording", RECORDING_TITLE);
     query_define(query, "spans", weighing_spans(query->selection));
-    bool ok = query_print_table(query, processes_sql,
+    bool ok = query_define_items(query, err) &&
+              query_print_table(query, processes_sql,
                                 &(struct text_layout){.columns = columns + (recordings < 2)}, err);
     if (!query->row_count)
         query->no_rows = "no process has that share of the selected samples; see --min-percent";

@@ -4,7 +4,7 @@
 #include "base/utf8.h"
 #include "query/formats/data_formats.h"
 #include "query/formats/markdown.h"
-#include "query/group/spelled_costs.h"
+#include "query/group/sql_costs.h"
 #include "query/select/function_names.h"
 #include "query/select/weighing.h"
 
@@ -68,12 +68,18 @@ void query_define_names(struct query *query, const char *symbols)
     query_define(query, "names", query_expand(query, names_sql));
 }
 
+bool query_define_items(struct query *query, struct error *err)
+{
+    query_define(query, "items", text_string(&query->selection->items));
+    return selection_check_samples(query->selection, err);
+}
+
 bool query_define_costs(struct query *query, unsigned large_tables, struct error *err)
 {
     struct text sql = {0};
     bool ok = true;
     if (query->request->format == FORMAT_SQL)
-        spell_costs(query->selection, &sql);
+        sql_costs_by_stack(query->selection, &sql);
     else
         ok = cost_tables_count(&query->costs, query->selection, large_tables, &sql, err);
     query_define(query, "costs", query_keep(query, &sql));
@@ -114,7 +120,7 @@ void query_define_keys(struct query *query, struct text_column *columns)
 {
     const struct key_list *keys = &query->selection->keys;
     struct text names = {0}, named = {0};
-    spell_key_names(keys, &names);
+    append_key_names(keys, &names);
     for (size_t i = 0; i < keys->count; i++) {
         const struct key *key = &keys->items[i];
         char *column = sqlite3_mprintf("%skey_%d AS \"%w\"", i ? ", " : "", (int)i, key->name);

@@ -2,7 +2,7 @@
 // tables of costs group them, the report's query ranks those, and the request's format prints it.
 //
 // A report's query is a file of sql/reports in which each {name} is filled in. Every query has
-// {items}, {names}, {weight}, {sort}, {limit}, {min_percent} and {max_depth}.
+// {names}, {weight}, {sort}, {limit}, {min_percent} and {max_depth}.
 #pragma once
 
 #include "base/containers/arena.h"
@@ -41,6 +41,8 @@ const char *query_expand(struct query *query, const char *pattern);
 
 // Defines {names} for a table like symbol_facts.
 void query_define_names(struct query *query, const char *symbols);
+// Defines {items}, the tables of the selection's single items.
+bool query_define_items(struct query *query, struct error *err);
 // Defines {costs}, as in cost_tables.h.
 bool query_define_costs(struct query *query, unsigned large_tables, struct error *err);
 // Defines {wanted}, a list for IN of the symbols that a name stands for, as in function_names.h.

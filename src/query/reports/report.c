@@ -69,7 +69,6 @@ static bool explain_rows(const struct query *query, struct error *err)
 static void define_common_values(struct query *query)
 {
     const struct report_request *request = query->request;
-    query_define(query, "items", text_string(&query->selection->items));
     query_define_names(query, "symbol_facts");
     query_define(query, "weight", query->selection->options.by_samples ? "samples" : "period");
     query_define(query, "sort", request->sort_by_total ? "total" : "self");

@@ -71,7 +71,7 @@ static bool print_costs(struct query *query, struct slice_costs *costs, struct e
     struct text sql = {0};
     bool ok = true, has_waits = costs->waits || weighs_time(selection);
     if (query->request->format == FORMAT_SQL)
-        slice_costs_spell(costs, &sql);
+        slice_costs_in_sql(costs, &sql);
     else
         ok = slice_costs_count(costs, &sql, err);
     query_define(query, "costs", query_keep(query, &sql));
@@ -98,7 +98,7 @@ static void explain(struct query *query, const struct slice_costs *costs)
                             " of the selected samples have no time, and are left out",
                             query->store->path, costs->untimed);
     query->limited = "series";
-    query->row_count = costs->rows.count ? query->row_count / costs->slices->count : 0;
+    query->row_count = costs->table.words.count ? query->row_count / costs->slices->count : 0;
 }
 
 static bool run(struct query *query, struct error *err)
@@ -110,7 +110,9 @@ static bool run(struct query *query, struct error *err)
     bool has_waits = !weighs_time(selection) && selection->store.has.waits;
     bool ok = !has_waits || selection_borrow_for_waits(&waits, selection, err);
     costs.waits = has_waits ? &waits : NULL;
-    ok = ok && time_slices_init(&slices, selection, costs.waits, query->request->step, err) &&
+    ok = ok && time_slices_init(&slices, selection, costs.waits, err) &&
+         time_slices_choose_step(&slices, query->request->step, err) &&
+         (slices.shown.count || store_require(query->store, STORE_TIMES, "", "timeline", err)) &&
          print_costs(query, &costs, err);
     if (ok)
         explain(query, &costs);

@@ -1,14 +1,14 @@
 // Functions by cost, or whatever else --by names.
 #include "base/embed.h"
 #include "query/group/key_costs.h"
-#include "query/group/spelled_costs.h"
+#include "query/group/sql_costs.h"
 #include "query/reports/query.h"
 
 EMBED_FILE(top_sql, "sql/reports/top.sql");
 EMBED_FILE(top_by_sql, "sql/reports/top_by.sql");
 
 enum {
-    COST_COLUMNS = 3,
+    COST_COLUMN_COUNT = 3,
 };
 
 static const struct text_column columns[] = {
@@ -20,14 +20,14 @@ static const struct text_column columns[] = {
 static bool run_by_keys(struct query *query, struct error *err)
 {
     struct text_column keyed[MOST_TEXT_COLUMNS + 1] = {0};
-    memcpy(keyed, columns, COST_COLUMNS * sizeof *keyed);
-    query_define_keys(query, keyed + COST_COLUMNS);
+    memcpy(keyed, columns, COST_COLUMN_COUNT * sizeof *keyed);
+    query_define_keys(query, keyed + COST_COLUMN_COUNT);
 
     struct key_costs costs = {0};
     struct text sql = {0};
     bool ok = true;
     if (query->request->format == FORMAT_SQL)
-        spell_key_costs(query->selection, &query->selection->keys, &sql);
+        sql_costs_by_keys(query->selection, &query->selection->keys, &sql);
     else
         ok = key_costs_count(&costs, query->selection, &query->selection->keys, err) &&
              key_costs_define(&costs, &sql, err);

@@ -72,6 +72,7 @@ static bool run(struct query *query, struct error *err)
                           : "");
     return (!wakers || store_require(query->store, STORE_WAKERS, "--", "wakers", err)) &&
            (!is_text || (note_frame_pointers(query, err) && note_open_waits(query, err))) &&
+           query_define_items(query, err) &&
            query_print_table(query, waits_sql,
                              &(struct text_layout){.columns = columns, .footnote = "waker"}, err);
 }

@@ -81,47 +81,44 @@ static bool add_tid_filter(struct selection *selection, const char *list, struct
 static bool add_cpu_filter(struct selection *selection, const char *list, struct text *condition,
                            struct error *err)
 {
-    return add_numbers(condition, "cpu", list, err) &&
-           store_require(&selection->store, STORE_CPUS, "--", "cpu", err);
+    (void)selection;
+    return add_numbers(condition, "cpu", list, err);
 }
 
 static const struct {
     const char *option;
     filter_function *add;
-    bool is_on_stacks; // it needs no more of an item than its path and its symbol
+    unsigned reads; // of an item's fields
 } kinds[FILTER_COUNT] = {
-    [FILTER_PID] = {"pid", add_pid_filter, false},
-    [FILTER_TID] = {"tid", add_tid_filter, false},
-    [FILTER_COMM] = {"comm", add_comm_filter, false},
-    [FILTER_CPU] = {"cpu", add_cpu_filter, false},
-    [FILTER_TIME] = {"time", add_time_filter, false},
-    [FILTER_HOST] = {"host", add_host_filter, false},
-    [FILTER_RECORDING] = {"recording", add_recording_filter, false},
-    [FILTER_DSO] = {"dso", add_dso_filter, true},
-    [FILTER_STATE] = {"state", add_state_filter, false},
-    [FILTER_LABEL] = {"label", add_label_filter, false},
-    [FILTER_FOCUS] = {"focus", add_focus_filter, true},
-    [FILTER_IGNORE] = {"ignore", add_ignore_filter, true},
-    [FILTER_HIDE] = {"hide", NULL, true},
+    [FILTER_PID] = {"pid", add_pid_filter, READS(ITEM_THREAD)},
+    [FILTER_TID] = {"tid", add_tid_filter, READS(ITEM_THREAD)},
+    [FILTER_COMM] = {"comm", add_comm_filter, READS(ITEM_THREAD) | READS(ITEM_COMM)},
+    [FILTER_CPU] = {"cpu", add_cpu_filter, READS(ITEM_CPU)},
+    [FILTER_TIME] = {"time", add_time_filter, READS(ITEM_TIME)},
+    [FILTER_HOST] = {"host", add_host_filter, READS(ITEM_MACHINE)},
+    [FILTER_RECORDING] = {"recording", add_recording_filter, READS(ITEM_MACHINE)},
+    [FILTER_DSO] = {"dso", add_dso_filter, READS(ITEM_PATH)},
+    [FILTER_STATE] = {"state", add_state_filter, READS(ITEM_STATE)},
+    [FILTER_LABEL] = {"label", add_label_filter, READS(ITEM_MACHINE)},
+    [FILTER_FOCUS] = {"focus", add_focus_filter, READS(ITEM_PATH)},
+    [FILTER_IGNORE] = {"ignore", add_ignore_filter, READS(ITEM_PATH)},
+    [FILTER_HIDE] = {"hide", NULL, 0},
 };
 
 bool apply_filters(struct selection *selection, struct error *err)
 {
-    const struct selection_options *options = &selection->options;
     struct text *condition = &selection->condition;
-    for (const struct filter *filter = options->filters; filter->value; filter++) {
+    for (const struct filter *filter = selection->options.filters; filter->value; filter++) {
+        unsigned reads = kinds[filter->kind].reads;
         if (!kinds[filter->kind].add)
             continue;
-        if (!kinds[filter->kind].is_on_stacks &&
-            !store_require(&selection->store, STORE_SAMPLES, "--", kinds[filter->kind].option, err))
-            return false;
-        selection->needs_single_items |= !kinds[filter->kind].is_on_stacks;
+        selection->needs_single_items |= (reads & ~SUMMED_FIELDS) != 0;
         text_append_string(condition, condition->length ? "\n      AND " : "\n    WHERE ");
         size_t start = condition->length;
-        if (!kinds[filter->kind].add(selection, filter->value, condition, err))
+        if (!items_require(&selection->store, reads, "--", kinds[filter->kind].option, err) ||
+            !kinds[filter->kind].add(selection, filter->value, condition, err))
             return false;
-        if (filter->kind == FILTER_HOST || filter->kind == FILTER_RECORDING ||
-            filter->kind == FILTER_LABEL)
+        if (reads == READS(ITEM_MACHINE))
             text_format(&selection->recording_condition, " AND %s", text_string(condition) + start);
     }
     return !condition->failed || fail_no_memory(err);

@@ -1,7 +1,7 @@
 // Turns the options that narrow a report into a condition on a row of `items`.
 #pragma once
 
-#include "query/select/selection.h"
+#include "query/select/selection_state.h"
 
 struct interval;
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/containers/vector.h"
-#include "query/select/selection.h"
+#include "query/select/selection_state.h"
 
 // These add to `found`.
 bool match_functions(const struct selection *selection, const char *name, struct symbol_ids *found,

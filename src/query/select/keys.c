@@ -1,11 +1,10 @@
 #include "query/select/keys.h"
 
 #include "query/select/nearest.h"
-#include "query/select/selection.h"
+#include "query/select/typed.h"
 #include "store/sql_text.h"
 
 #define LABEL_PREFIX "label:"
-#define READS(field) (1U << (field))
 #define PROCESS "(SELECT comm FROM comms WHERE id = item.comm_id)"
 #define RECORDING_ID "(SELECT recording_id FROM machine_info WHERE id = item.machine_id)"
 
@@ -67,7 +66,7 @@ int keys_find(const struct key_list *keys, const char *name)
 }
 
 static bool make_label_key(struct key_list *keys, const char *word, size_t length,
-                           const struct selection *selection, struct key *key, struct error *err)
+                           const struct store *store, struct key *key, struct error *err)
 {
     const char *label =
         arena_copy_text(&keys->strings, word + strlen(LABEL_PREFIX), length - strlen(LABEL_PREFIX));
@@ -89,15 +88,15 @@ static bool make_label_key(struct key_list *keys, const char *word, size_t lengt
             : NULL;
     text_deinit(&literal);
     int64_t exists;
-    return store_number(&selection->store, find, &exists, err) &&
-           (exists || fail_with_nearest(&selection->store, "label", label, labels, err));
+    return store_number(store, find, &exists, err) &&
+           (exists || fail_with_nearest(store, "label", label, labels, err));
 }
 
 static bool find_key(struct key_list *keys, const char *word, size_t length,
-                     const struct selection *selection, struct key *key, struct error *err)
+                     const struct store *store, struct key *key, struct error *err)
 {
     if (length > strlen(LABEL_PREFIX) && strncasecmp(word, LABEL_PREFIX, strlen(LABEL_PREFIX)) == 0)
-        return make_label_key(keys, word, length, selection, key, err);
+        return make_label_key(keys, word, length, store, key, err);
     const char *name = key_meant_by(word, length);
     if (!name)
         return FAIL(
@@ -106,30 +105,21 @@ static bool find_key(struct key_list *keys, const char *word, size_t length,
             "file, process, thread, pid, tid, cpu, state, host, recording and label:KEY",
             (int)min_u64(length, 200), word);
     *key = *key_named(name);
-    return (strcmp(name, "cpu") != 0 ||
-            store_require(&selection->store, STORE_CPUS, "--by ", name, err)) &&
-           (strcmp(name, "file") != 0 ||
-            store_require(&selection->store, STORE_FILES, "--by ", name, err));
+    return strcmp(name, "file") != 0 || store_require(store, STORE_FILES, "--by ", name, err);
 }
 
-bool keys_add(struct key_list *keys, const char *list, const struct selection *selection,
-              struct error *err)
+bool keys_parse(struct key_list *keys, const char *list, const struct store *store,
+                struct error *err)
 {
-    for (const char *word = list; word;) {
-        word += strspn(word, " \t");
-        size_t length = strcspn(word, ",");
-        const char *next = word[length] ? word + length + 1 : NULL;
-        while (length && strchr(" \t", word[length - 1]))
-            length--;
+    for (struct list_entry entry = {.rest = list}; take_list_entry(&entry);) {
         struct key key = {.name = ""};
-        if (!find_key(keys, word, length, selection, &key, err))
+        if (!find_key(keys, entry.word, entry.word_length, store, &key, err))
             return false;
         if (keys_find(keys, key.name) < 0) {
             if (keys->count == MOST_KEYS)
                 return FAIL(err, ERROR_USAGE, "--by takes at most %d keys", MOST_KEYS);
             keys->items[keys->count++] = key;
         }
-        word = next;
     }
     return true;
 }

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "base/containers/arena.h"
-#include "base/error.h"
-
-struct selection;
+#include "query/select/items.h"
 
 // The symbol of a wait that has no stack.
 #define NO_STACK_NAME "[no stack]"
@@ -28,17 +26,6 @@ enum {
     MOST_KEYS = 12,
 };
 
-// The columns of an item on which a key's value may depend.
-enum item_field {
-    ITEM_MACHINE,
-    ITEM_THREAD,
-    ITEM_COMM,
-    ITEM_CPU,
-    ITEM_TIME, // only through the name that its thread had then
-    ITEM_STATE,
-    ITEM_FIELD_COUNT,
-};
-
 struct key {
     const char *name; // as in --by, and of its column
     const char *sql;
@@ -55,8 +42,8 @@ struct key_list {
 
 // Adds those that are not there yet, from a list such as "process,label:release". An unknown key is
 // a usage error, and one that the database has no values for is an input error.
-bool keys_add(struct key_list *keys, const char *list, const struct selection *selection,
-              struct error *err);
+bool keys_parse(struct key_list *keys, const char *list, const struct store *store,
+                struct error *err);
 void keys_deinit(struct key_list *keys);
 
 // By its own name, and not for a label; NULL if there is none.

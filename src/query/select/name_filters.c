@@ -5,6 +5,7 @@
 
 #include "base/embed.h"
 #include "query/select/nearest.h"
+#include "query/select/typed.h"
 #include "store/sql_text.h"
 
 EMBED_FILE(named_thread_sql, "sql/reports/parts/named_thread.sql");
@@ -15,13 +16,10 @@ static bool find_names(const struct selection *selection, const char *list, cons
                        const char *known, struct text *names, struct error *err)
 {
     struct text typed = {0}, sql = {0};
-    for (const char *name = list;; name++) {
-        size_t length = strcspn(name, ",");
+    for (struct list_entry entry = {.rest = list}; take_list_entry(&entry);) {
         text_append_string(&typed, "(");
-        sql_quote(&typed, name, length);
+        sql_quote(&typed, entry.whole, entry.whole_length);
         text_append_string(&typed, "), ");
-        if (!*(name += length))
-            break;
     }
     text_append_string(&typed, "(");
     sql_quote(&typed, list, strlen(list)); // the comma may be part of a name

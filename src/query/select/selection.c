@@ -7,8 +7,6 @@
 #include "query/select/weighing.h"
 #include "store/sql_text.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 EMBED_FILE(choose_event_sql, "sql/reports/parts/choose_event.sql");
@@ -58,13 +56,6 @@ static bool choose_event(struct selection *selection, struct error *err)
                                     "SELECT DISTINCT name FROM selected_events WHERE id > 0", err));
 }
 
-void selection_expand(const struct selection *selection, const char *pattern, struct text *sql)
-{
-    char event[24];
-    snprintf(event, sizeof event, "%" PRId64, selection->event_id);
-    sql_expand(sql, pattern, (struct sql_value[]){{"event", event}, {0}});
-}
-
 static bool define_items(struct selection *selection, bool summed, struct text *sql,
                          struct error *err)
 {
@@ -90,7 +81,7 @@ static bool choose_keys(struct selection *selection, struct error *err)
         !store_number(&selection->store, "SELECT count(*) FROM recordings", &recordings, err))
         return false;
     for (const struct key *key = keys->items; key < keys->items + keys->count; key++)
-        if (key->reads && !store_require(&selection->store, STORE_SAMPLES, "--by ", key->name, err))
+        if (!items_require(&selection->store, key->reads, "--by ", key->name, err))
             return false;
     selection->needs_single_items |= keys_reads(keys) != 0;
     bool has_ids = keys_find(keys, "pid") >= 0 || keys_find(keys, "tid") >= 0;
@@ -168,32 +159,4 @@ void selection_close(struct selection *selection)
     keys_deinit(&selection->keys);
     vector_free(&selection->hidden.ids);
     vector_free(&selection->start.ids);
-}
-
-const char *selection_filter(const struct selection *selection, enum filter_kind kind)
-{
-    const struct filter *filter = selection->options.filters;
-    while (filter->value && filter->kind != kind)
-        filter++;
-    return filter->value;
-}
-
-struct rows selection_rows(const struct selection *selection, const char *tables, const char *query,
-                           struct error *err)
-{
-    struct text sql = {.failed = !query};
-    text_format(&sql, "WITH RECURSIVE %s\n%s", tables, query ? query : "");
-    struct rows rows = rows_start(&selection->store, sql_string(&sql), err);
-    text_deinit(&sql);
-    return rows;
-}
-
-void selection_remark(struct selection *selection, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    text_format(&selection->remarks, "%s: ", selection->store.path);
-    text_format_list(&selection->remarks, format, arguments);
-    text_append(&selection->remarks, "", 1);
-    va_end(arguments);
 }

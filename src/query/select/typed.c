@@ -67,6 +67,8 @@ bool take_duration(const char **at, int64_t *value)
         {"min", 60LL * BILLION},
         {"m", 60LL * BILLION},
         {"h", 3600LL * BILLION},
+        {"d", 24LL * 3600 * BILLION},
+        {"w", 7LL * 24 * 3600 * BILLION},
     };
     int64_t whole, billionths;
     if (!take_parts(at, &whole, &billionths))
@@ -74,10 +76,24 @@ bool take_duration(const char **at, int64_t *value)
     const char *name = *at + strspn(*at, " \t");
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         size_t length = strlen(units[i].name);
-        if (strncasecmp(name, units[i].name, length) == 0) {
+        if (strncasecmp(name, units[i].name, length) == 0 &&
+            !isalpha((unsigned char)name[length])) {
             *at = name + length;
             return scale(whole, billionths, units[i].nanoseconds, value);
         }
     }
     return scale(whole, billionths, BILLION, value);
+}
+
+bool take_list_entry(struct list_entry *entry)
+{
+    const char *at = entry->rest;
+    if (!at)
+        return false;
+    size_t length = strcspn(at, ","), first = strspn(at, " \t"), end = length;
+    while (end > first && isblank((unsigned char)at[end - 1]))
+        end--;
+    *entry = (struct list_entry){at[length] ? at + length + 1 : NULL, at, at + first, length,
+                                 end - first};
+    return true;
 }

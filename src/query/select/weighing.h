@@ -1,7 +1,7 @@
 // What a report counts, and what each of them weighs: samples, waits, or both.
 #pragma once
 
-#include "query/select/selection.h"
+#include "query/select/selection_state.h"
 
 static inline bool weighs_time(const struct selection *selection)
 {

@@ -1,8 +1,8 @@
 // The tables that the threads of a Firefox profile share.
 #pragma once
 
-#include "query/formats/firefox_json.h"
 #include "query/group/tracks.h"
+#include "query/viewers/firefox_json.h"
 
 // Writes the members `shared` and `libs`, after which no string can be added. The profile's node N
 // is stack N - 1. Without `has_hosts`, an inlined frame's caller need not be what it is part of.

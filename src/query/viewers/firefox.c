@@ -1,8 +1,8 @@
 // Version 60 is the first in which threads share their stacks, as ours do. The viewer upgrades any
 // older version as it loads. See docs-developer/CHANGELOG-formats.md in firefox-devtools/profiler.
-#include "query/formats/firefox.h"
+#include "query/viewers/firefox.h"
 
-#include "query/formats/firefox_tables.h"
+#include "query/viewers/firefox_tables.h"
 
 #include <inttypes.h>
 

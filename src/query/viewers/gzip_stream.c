@@ -1,4 +1,4 @@
-#include "query/formats/gzip_stream.h"
+#include "query/viewers/gzip_stream.h"
 
 enum {
     CHUNK_SIZE = 64 << 10,

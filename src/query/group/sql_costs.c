@@ -1,4 +1,4 @@
-#include "query/group/spelled_costs.h"
+#include "query/group/sql_costs.h"
 
 #include "base/embed.h"
 #include "query/group/reshape.h"
@@ -23,15 +23,15 @@ enum part {
     PART_COUNT,
 };
 
-void spell_key_names(const struct key_list *keys, struct text *sql)
+void append_key_names(const struct key_list *keys, struct text *sql)
 {
     for (size_t i = 0; i < keys->count; i++)
         text_format(sql, "%skey_%zu", i ? ", " : "", i);
 }
 
-static void spell_keys(const struct key_list *keys, struct text *parts)
+static void append_keys(const struct key_list *keys, struct text *parts)
 {
-    spell_key_names(keys, &parts[KEY_NAMES]);
+    append_key_names(keys, &parts[KEY_NAMES]);
     for (size_t i = 0; i < keys->count; i++) {
         const struct key *key = &keys->items[i];
         text_append_string(&parts[ALL_KEYS], i ? ", " : "");
@@ -49,12 +49,12 @@ static void spell_keys(const struct key_list *keys, struct text *parts)
 }
 
 // Appends the frames of the selected stacks, and then `costs`, which are made from them.
-static void spell_from_frames(const struct selection *selection, const struct key_list *keys,
-                              const char *columns, const char *costs, struct text *sql)
+static void append_from_frames(const struct selection *selection, const struct key_list *keys,
+                               const char *columns, const char *costs, struct text *sql)
 {
     const struct selection_options *options = &selection->options;
     struct text parts[PART_COUNT] = {0};
-    spell_keys(keys, parts);
+    append_keys(keys, parts);
     text_append_string(&parts[ITEM_KEYS], columns);
     text_append_string(&parts[ITEM_KEY_NAMES], columns);
     symbol_ids_append(&parts[HIDDEN], &selection->hidden);
@@ -86,21 +86,21 @@ static void spell_from_frames(const struct selection *selection, const struct ke
     }
 }
 
-void spell_shown_symbols(struct text *sql)
+void append_shown_symbols(struct text *sql)
 {
     text_format(sql, ",\n%s", shown_symbols_sql);
 }
 
-void spell_costs(const struct selection *selection, struct text *sql)
+void sql_costs_by_stack(const struct selection *selection, struct text *sql)
 {
     if (selection_is_reshaped(selection)) {
         text_append_string(sql, text_string(&selection->summed_items));
-        spell_from_frames(selection,
-                          selection->options.keys_are_frames ? &selection->keys
-                                                             : &(struct key_list){0},
-                          "", reshaped_costs_sql, sql);
+        append_from_frames(selection,
+                           selection->options.keys_are_frames ? &selection->keys
+                                                              : &(struct key_list){0},
+                           "", reshaped_costs_sql, sql);
         text_format(sql, ",\n%s", jit_copies_sql);
-        spell_shown_symbols(sql);
+        append_shown_symbols(sql);
         return;
     }
     bool is_stored = selection_is_stored(selection);
@@ -110,15 +110,15 @@ void spell_costs(const struct selection *selection, struct text *sql)
     text_append_string(sql, ",\nshown_symbols AS NOT MATERIALIZED (SELECT * FROM symbol_facts)");
 }
 
-void spell_key_costs(const struct selection *selection, const struct key_list *keys,
-                     struct text *sql)
+void sql_costs_by_keys(const struct selection *selection, const struct key_list *keys,
+                       struct text *sql)
 {
     text_append_string(sql, text_string(&selection->summed_items));
-    spell_from_frames(selection, keys, "", keyed_costs_sql, sql);
+    append_from_frames(selection, keys, "", keyed_costs_sql, sql);
 }
 
-void spell_own_costs(const struct selection *selection, const char *columns, const char *costs,
-                     struct text *sql)
+void sql_costs_of_own_frames(const struct selection *selection, const char *columns,
+                             const char *costs, struct text *sql)
 {
-    spell_from_frames(selection, &selection->keys, columns, costs, sql);
+    append_from_frames(selection, &selection->keys, columns, costs, sql);
 }

@@ -1,4 +1,4 @@
-#include "query/formats/firefox_json.h"
+#include "query/viewers/firefox_json.h"
 
 #include "base/utf8.h"
 #include "query/formats/data_formats.h"

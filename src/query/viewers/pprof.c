@@ -4,12 +4,12 @@
 // Each part of the profile is a pprof sample with labels; where it has none, each node with samples
 // of its own is one. A location is a physical frame with the frames inlined into it.
 // Only a sample's own has an address, as the call tree keeps none for callers.
-#include "query/formats/pprof.h"
+#include "query/viewers/pprof.h"
 
 #include "base/containers/hash.h"
 #include "base/containers/range_map.h"
-#include "query/formats/gzip_stream.h"
-#include "query/formats/protobuf.h"
+#include "query/viewers/gzip_stream.h"
+#include "query/viewers/protobuf.h"
 
 // The field numbers of profile.proto.
 enum {

@@ -2,8 +2,8 @@
 // an array for each column. The stream remembers that memory ran out.
 #pragma once
 
-#include "query/formats/gzip_stream.h"
 #include "query/group/key_values.h"
+#include "query/viewers/gzip_stream.h"
 
 struct firefox_file {
     struct gzip_stream stream;

@@ -1,4 +1,4 @@
-#include "query/formats/protobuf.h"
+#include "query/viewers/protobuf.h"
 
 enum {
     WIRE_VARINT = 0,

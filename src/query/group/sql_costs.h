@@ -12,17 +12,17 @@ static inline bool selection_is_stored(const struct selection *selection)
            !selection_is_reshaped(selection);
 }
 
-// These append to a WITH clause, from the facts on.
-void spell_costs(const struct selection *selection, struct text *sql);
-void spell_key_costs(const struct selection *selection, const struct key_list *keys,
-                     struct text *sql);
+// These append to a WITH clause.
+void sql_costs_by_stack(const struct selection *selection, struct text *sql);
+void sql_costs_by_keys(const struct selection *selection, const struct key_list *keys,
+                       struct text *sql);
 
 // Appends the stacks of a table `selected` that is there already, kept apart by the selection's
 // keys and by more of its `columns` (each after a comma), and then `costs`, which reads their
 // frames.
-void spell_own_costs(const struct selection *selection, const char *columns, const char *costs,
-                     struct text *sql);
+void sql_costs_of_own_frames(const struct selection *selection, const char *columns,
+                             const char *costs, struct text *sql);
 // Appends `shown_symbols`, after a comma: the facts of the stored symbols and of `made_symbols`.
-void spell_shown_symbols(struct text *sql);
+void append_shown_symbols(struct text *sql);
 // Appends key_0, key_1 and so on, with commas between them.
-void spell_key_names(const struct key_list *keys, struct text *sql);
+void append_key_names(const struct key_list *keys, struct text *sql);

@@ -1,6 +1,6 @@
 // A function of the profile is one of the viewer's, so that both rank the same things. It has one
 // source file there, which is that of its commonest frame; lines in other files are left out.
-#include "query/formats/firefox_tables.h"
+#include "query/viewers/firefox_tables.h"
 
 #include <inttypes.h>
 #include <stdio.h>
