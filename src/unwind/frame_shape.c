@@ -29,6 +29,8 @@ static struct frame_shape shape_of(Dwarf_Frame *row, const struct cpu *cpu)
         .is_known = true,
         .saved_return = is_in_memory(row, dwarf_frame_info(row, NULL, NULL, NULL)),
         .moved_sp = !on_sp || cfa->number2,
+        .has_frame =
+            !on_sp || cfa->number2 > (cpu && cpu->link == NO_REGISTER ? cpu->word_size : 0),
         // arm64's compilers base the CFA on sp even so.
         .frame_pointer = cpu && (cpu->link == NO_REGISTER ? !on_sp : is_in_memory(row, cpu->fp)),
     };

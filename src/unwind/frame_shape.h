@@ -9,6 +9,7 @@ struct frame_shape {
     bool is_known : 1;
     bool saved_return : 1;  // the return address is in memory, not in a register
     bool moved_sp : 1;      // since the call, on a CPU whose calls push nothing
+    bool has_frame : 1;     // it has taken stack beyond what the call pushed
     bool frame_pointer : 1; // it keeps one, on a CPU that is unwound
 };
 

@@ -1,12 +1,7 @@
-// Lines for /sys/kernel/tracing/uprobe_events.
-//
-// A line is `p:GROUP/EVENT PATH:0xOFFSET`, with the names that `perf probe` would choose. Root
-// feeds it to the kernel, which splits at blanks and has no quoting, so a path that could add an
-// argument or a line is refused.
+// Lines for /sys/kernel/tracing/uprobe_events, for functions that were sampled.
 #include "base/embed.h"
-#include "base/file.h"
-#include "base/utf8.h"
 #include "elf/elf_file.h"
+#include "naming/probe_lines.h"
 #include "query/reports/query.h"
 
 #include <ctype.h>
@@ -29,11 +24,6 @@ enum {
     PROBE_ENTRY_OFFSET,
 };
 
-enum {
-    LONGEST_NAME = 56,   // the kernel takes 63 bytes, which leaves room for a twin's number
-    LONGEST_PATH = 3900, // and lines of under 4094
-};
-
 // The length of the name in NAME+OFFSET, or all of `operand` if it ends in no number.
 static size_t split_offset(const char *operand, uint64_t *offset)
 {
@@ -49,52 +39,6 @@ static size_t split_offset(const char *operand, uint64_t *offset)
     return (size_t)(plus - operand);
 }
 
-static bool is_in_identifier(char c)
-{
-    return isascii(c) && (isalnum(c) || c == '_');
-}
-
-static void append_group(struct text *line, const char *path)
-{
-    const char *name = path_base_name(path);
-    size_t end = line->length + LONGEST_NAME;
-    text_append_string(line, "probe_");
-    for (; is_in_identifier(*name) && !line->failed && line->length < end; name++)
-        text_append(line, name, 1);
-}
-
-// In a name from C, what follows . or @ is a compiler's or a linker's suffix. In any other name,
-// each run of punctuation becomes one underscore.
-static void append_event(struct text *line, const char *function)
-{
-    size_t plain = 0, length = 0;
-    while (is_in_identifier(function[plain]))
-        plain++;
-    const char *end =
-        function + (plain && strchr(".@", function[plain]) ? plain : strlen(function));
-    char name[LONGEST_NAME];
-    if (!plain || isdigit((unsigned char)*function))
-        name[length++] = '_';
-    for (const char *at = function; at < end && length < sizeof name; at++) {
-        if (is_in_identifier(*at))
-            name[length++] = *at;
-        else if (at > function && is_in_identifier(at[1]))
-            name[length++] = '_';
-    }
-    text_append(line, name, length);
-}
-
-// The kernel also takes the byte 0xa0 for a blank, and # for the start of a comment. U+FFFD stands
-// for bytes of the real path that the database could not hold.
-static bool line_can_hold(const char *path)
-{
-    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
-        if (*at <= ' ' || *at == '#' || *at == 0x7f || *at == 0xa0 || (*at == 0xc2 && at[1] < 0xa0))
-            return false;
-    return strlen(path) <= LONGEST_PATH && utf8_is_valid(path, strlen(path)) &&
-           !strstr(path, "\xef\xbf\xbd");
-}
-
 static bool explain_obstacle(const struct rows *row, uint64_t offset, struct output *output)
 {
     const char *obstacle = rows_text(row, PROBE_OBSTACLE);
@@ -104,7 +48,7 @@ static bool explain_obstacle(const struct rows *row, uint64_t offset, struct out
              size);
     if (!*obstacle && offset && offset >= size)
         obstacle = past_end;
-    if (!*obstacle && !line_can_hold(rows_text(row, PROBE_PATH)))
+    if (!*obstacle && !probe_line_can_hold(rows_text(row, PROBE_PATH)))
         obstacle = "a probe line cannot hold its file's path, which has a blank, a # or a control "
                    "character, or is too long; link the file to a plain path";
     if (*obstacle)
@@ -142,11 +86,9 @@ static void write_probes(struct rows *rows, const void *context, struct output *
         if (explain_obstacle(rows, offset, output))
             continue;
         text_append_string(line, "p:");
-        append_group(line, rows_text(rows, PROBE_PATH));
+        probe_append_group(line, rows_text(rows, PROBE_PATH));
         text_append_string(line, "/");
-        append_event(line, rows_text(rows, PROBE_FUNCTION));
-        if (written++)
-            text_format(line, "_%zu", written - 1);
+        probe_append_event(line, rows_text(rows, PROBE_FUNCTION), written++);
         // Every call passes the local entry. An offset counts from the start, as in a disassembly.
         uint64_t within = offset ? offset : (uint64_t)rows_integer(rows, PROBE_ENTRY_OFFSET);
         text_format(line, " %s:0x%" PRIx64 "\n", rows_text(rows, PROBE_PATH),
