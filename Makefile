@@ -18,7 +18,7 @@ LIBRARY_FILES = libcpexport.a $(SONAME) libcpstack.so
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
 	-Wconversion -Wno-sign-conversion $(if $(WERROR),-Werror)
-PACKAGES = sqlite3 libelf libdw libzstd liblzma zlib libdeflate
+PACKAGES = sqlite3 libelf libdw libzstd liblzma zlib libdeflate libseccomp
 PACKAGE_INCLUDES := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags-only-I $(PACKAGES) libcurl))
 PROJECT_FLAGS = -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc -Iinclude -I$(BUILD)/generated \
 	$(PACKAGE_INCLUDES)

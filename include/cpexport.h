@@ -63,6 +63,11 @@ struct cpexport_label {
     const char *key, *value;
 };
 
+/* Rows of `spans`, from each `start` event to the thread's next `end` event. */
+struct cpexport_span {
+    const char *name, *start, *end;
+};
+
 struct cpexport_progress {
     uint64_t bytes_read;
     uint64_t bytes_total; /* 0 for a pipe */
@@ -107,6 +112,9 @@ struct cpexport_options {
     /* In place of `recording`: recordings and databases of this library, to be merged. */
     const char *const *inputs;
     size_t input_count;
+
+    const struct cpexport_span *spans; /* every recording must have their events */
+    size_t span_count;
 };
 
 #ifdef __cplusplus

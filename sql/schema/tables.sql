@@ -47,6 +47,7 @@ CREATE TABLE recording_events (
     samples       INTEGER,
     period        INTEGER,
     position      INTEGER,
+    thinned       INTEGER, -- 1 for a tracepoint or context-switches of which -F or -c kept only some
     FOREIGN KEY (recording_id) REFERENCES recordings (id),
     FOREIGN KEY (evsel_id) REFERENCES selected_events (id)
 );
@@ -215,6 +216,7 @@ CREATE TABLE waits (
     waker_sample_id INTEGER, -- of the thread that woke it; NULL if unknown, or an interrupt did
     comm_id         INTEGER, -- the process's name, as in samples
     cpu             INTEGER, -- the one that it left; -1 if not recorded
+    by_interrupt    INTEGER, -- 1 if sched_waking shows that an interrupt woke it
     FOREIGN KEY (thread_id) REFERENCES threads (id),
     FOREIGN KEY (call_path_id) REFERENCES call_paths (id),
     FOREIGN KEY (sample_id) REFERENCES samples (id),

@@ -72,14 +72,15 @@ CROSS JOIN symbols AS callees ON callees.id = edges.callee_symbol_id;
 
 -- `thread_name` is the name that the thread had as the wait began.
 CREATE VIEW waits_view AS
-SELECT waits.*, threads.pid, threads.tid,
+SELECT waits.id, thread_id, start_time, ready_time, end_time, state, open, call_path_id, sample_id,
+       waker_sample_id, comm_id, cpu, threads.pid, threads.tid,
        coalesce((SELECT own.comm
                  FROM comms AS own
                  WHERE own.c_thread_id = waits.thread_id AND own.c_time <= waits.start_time
                  ORDER BY own.c_time DESC, own.id DESC
                  LIMIT 1),
                 (SELECT comm FROM comms WHERE id = waits.comm_id)) AS thread_name,
-       waits.end_time - waits.start_time AS duration
+       waits.end_time - waits.start_time AS duration, by_interrupt
 FROM waits
 CROSS JOIN threads ON threads.id = waits.thread_id;
 

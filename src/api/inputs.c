@@ -87,6 +87,21 @@ static bool take_perf_maps(struct inputs *inputs, struct error *err)
     return maps || fail_no_memory(err);
 }
 
+static bool take_spans(struct inputs *inputs, struct error *err)
+{
+    size_t count = inputs->options.span_count;
+    inputs->spans = arena_allocate(&inputs->strings, count * sizeof *inputs->spans);
+    for (size_t i = 0; inputs->spans && i < count; i++) {
+        const struct cpexport_span *span = &inputs->options.spans[i];
+        if (!span->name || !span->start || !span->end || !*span->name || !*span->start ||
+            !*span->end)
+            return FAIL(err, ERROR_USAGE, "--span needs a name and two events: NAME=START,END");
+        inputs->spans[i] = (struct span_request){span->name, span->start, span->end};
+        text_format(&inputs->options_text, " --span %s=%s,%s", span->name, span->start, span->end);
+    }
+    return inputs->spans || fail_no_memory(err);
+}
+
 // The options that leave the rows as they are, such as the thread count, are not noted.
 static void note_flags(struct inputs *inputs)
 {
@@ -160,7 +175,7 @@ bool inputs_init(struct inputs *inputs, const struct cpexport_options *given, st
     if (!options->buildid_dir && home &&
         !(inputs->search.buildid_dir = arena_format(&inputs->strings, "%s/.debug", home)))
         return fail_no_memory(err);
-    if (!take_paths(inputs, err) || !take_perf_maps(inputs, err))
+    if (!take_paths(inputs, err) || !take_perf_maps(inputs, err) || !take_spans(inputs, err))
         return false;
 
     note_flags(inputs);

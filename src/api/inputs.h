@@ -3,14 +3,13 @@
 
 #include "base/error.h"
 #include "cpexport.h"
-#include "perfdata/recording.h"
-#include "stacks/settings.h"
-#include "symbols/find/search.h"
+#include "export/exporter.h"
 
 // All zeros before inputs_init; deinit it after a failure too.
 struct inputs {
     struct cpexport_options options; // in full; `recording` is the first of any `inputs`
     struct export_settings settings;
+    struct span_request *spans;
     struct symbol_search search;
     unsigned thread_count;
     struct arena strings;

@@ -51,6 +51,8 @@ static bool export_into(struct cpexport *job, struct reader *reader, struct data
     struct export_job export = {.reader = reader,
                                 .sink = database_sink(database),
                                 .settings = &job->inputs.settings,
+                                .spans = job->inputs.spans,
+                                .span_count = job->inputs.options.span_count,
                                 .search = &search,
                                 .workers = job->workers,
                                 .observer = {job, pass_progress, pass_trail}};

@@ -26,6 +26,8 @@ static const struct {
     [DIAGNOSTIC_DEBUG_INFO] = {"debug_info", false},
     [DIAGNOSTIC_NO_CODE] = {"no_code", false},
     [DIAGNOSTIC_WAITS] = {"waits", false},
+    [DIAGNOSTIC_SPANS] = {"spans", false},
+    [DIAGNOSTIC_THINNED] = {"thinned", true},
     [DIAGNOSTIC_MERGE] = {"merge", true},
 };
 

@@ -26,6 +26,8 @@ enum diagnostic_kind {
     DIAGNOSTIC_NO_CODE,         // sampled functions whose code --annotate did not find, by DSO
     DIAGNOSTIC_MERGE,           // an input was left out as a duplicate, or differs from the others
     DIAGNOSTIC_WAITS,           // waits that are left out or doubtful, by cause
+    DIAGNOSTIC_SPANS,           // events that are in no whole span, by cause
+    DIAGNOSTIC_THINNED,         // a tracepoint of which -F or -c kept only some occurrences
 };
 
 struct diagnostic {

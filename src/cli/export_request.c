@@ -22,6 +22,7 @@ enum {
     OPTION_LINES,
     OPTION_CALLS,
     OPTION_ANNOTATE,
+    OPTION_SPAN,
     OPTION_NO_DEMANGLE,
     OPTION_SYMFS,
     OPTION_BUILDID_DIR,
@@ -43,6 +44,7 @@ static const struct option_spec specs[] = {
     {OPTION_LINES, 0, "lines", NULL, "make one node for each source line"},
     {OPTION_CALLS, 0, "calls", NULL, "estimate calls from the samples, for perf's viewer"},
     {OPTION_ANNOTATE, 0, "annotate", NULL, "disassemble the functions in which samples fell"},
+    {OPTION_SPAN, 0, "span", "NAME=START,END", "pair two events into spans; may be repeated"},
     {.help = "Names of programs:"},
     {OPTION_SYMFS, 0, "symfs", "DIR", "seek the recorded paths under DIR"},
     {OPTION_BUILDID_DIR, 0, "buildid-dir", "DIR", "perf's build-id cache (default: ~/.debug)"},
@@ -86,8 +88,10 @@ bool export_request_init(struct export_request *request, const struct command_sp
     request->options.debug_dirs = request->debug_dirs = calloc(argc, sizeof *request->debug_dirs);
     request->options.perf_maps = request->perf_maps = calloc(argc, sizeof *request->perf_maps);
     request->options.labels = request->labels = calloc(argc, sizeof *request->labels);
+    request->options.spans = request->spans = calloc(argc, sizeof *request->spans);
     request->job = cpexport_new();
-    if (request->job && request->debug_dirs && request->perf_maps && request->labels)
+    if (request->job && request->debug_dirs && request->perf_maps && request->labels &&
+        request->spans)
         return true;
     print_message(command->name, "out of memory");
     return false;
@@ -99,6 +103,7 @@ void export_request_deinit(struct export_request *request)
     free(request->debug_dirs);
     free(request->perf_maps);
     free(request->labels);
+    free(request->spans);
 }
 
 static struct cpexport_perf_map parse_perf_map(const struct command_spec *command,
@@ -119,6 +124,21 @@ static struct cpexport_label parse_label(const struct command_spec *command, con
         exit_with_usage_error(command, "--label needs KEY=VALUE, not '%s'", pair);
     *sign = '\0';
     return (struct cpexport_label){pair, sign + 1};
+}
+
+// So does this. A comma between slashes is in an event's terms.
+static struct cpexport_span parse_span(const struct command_spec *command, const char *value)
+{
+    char *sign = strchr(value, '='), *comma = NULL;
+    bool in_terms = false;
+    for (char *at = sign; at && *at && !comma; at++) {
+        in_terms ^= *at == '/';
+        comma = *at == ',' && !in_terms ? at : NULL;
+    }
+    if (!comma)
+        exit_with_usage_error(command, "--span needs NAME=START,END, not '%s'", value);
+    *sign = *comma = '\0';
+    return (struct cpexport_span){value, sign + 1, comma + 1 + strspn(comma + 1, " ")};
 }
 
 void export_request_apply(struct export_request *request, int id, const char *value)
@@ -154,6 +174,8 @@ void export_request_apply(struct export_request *request, int id, const char *va
         request->debug_dirs[options->debug_dir_count++] = value;
     else if (id == OPTION_PERF_MAP)
         request->perf_maps[options->perf_map_count++] = parse_perf_map(command, value);
+    else if (id == OPTION_SPAN)
+        request->spans[options->span_count++] = parse_span(command, value);
     else if (id == OPTION_LABEL)
         request->labels[options->label_count++] = parse_label(command, value);
 }

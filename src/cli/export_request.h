@@ -15,9 +15,10 @@ struct export_request {
     const struct command_spec *command;
     struct cpexport_options options;
     struct cpexport *job;
-    const char **debug_dirs; // these three have room for every argument
+    const char **debug_dirs; // these four have room for every argument
     struct cpexport_perf_map *perf_maps;
     struct cpexport_label *labels;
+    struct cpexport_span *spans;
     bool quiet, verbose;
 };
 

@@ -1,5 +1,6 @@
 #include "export/account.h"
 
+#include "export/traced_events.h"
 #include "tables/recording_rows.h"
 
 static const char *const dso_kind_names[] = {
@@ -33,14 +34,15 @@ static bool write_events(struct recording_rows *rows, struct catalog *catalog,
                                .sample_period = optional_integer_cell(!event->uses_frequency, rate),
                                .samples = integer_cell((int64_t)entry->samples),
                                .period = integer_cell((int64_t)entry->period),
-                               .position = integer_cell(event->index)};
+                               .position = integer_cell(event->index),
+                               .thinned = integer_cell(is_thinned_trace(entry))};
         if (!part.evsel_id.integer || !write_event_part(rows, part, err))
             return false;
     }
     return write_event_rows(rows, err);
 }
 
-static struct cell recorded_at(const struct recording *recording, struct time_span span)
+static struct cell recorded_at(const struct recording *recording, struct time_bounds span)
 {
     if (recording->has_wall_clock && span.first <= span.last)
         return integer_cell((int64_t)(span.first + recording->wall_clock_offset) / 1000000000);
@@ -48,9 +50,10 @@ static struct cell recorded_at(const struct recording *recording, struct time_sp
 }
 
 bool write_recording(struct catalog *catalog, const struct recording *recording,
-                     const struct export_settings *settings, struct time_span span,
+                     const struct export_settings *settings, const struct recording_times *times,
                      struct fingerprint print, struct error *err)
 {
+    struct time_bounds span = bounds_of_samples(times), whole = bounds_of_recording(times);
     bool timed = span.first <= span.last;
     char fingerprint[FINGERPRINT_SIZE];
     if (!fingerprint_finish(print, recording, fingerprint, err))
@@ -77,6 +80,8 @@ bool write_recording(struct catalog *catalog, const struct recording *recording,
         .recorded_at = recorded_at(recording, span),
         .fingerprint = string_cell(fingerprint),
         .has_instructions = integer_cell(settings->annotate),
+        .start_time = optional_integer_cell(whole.first <= whole.last, whole.first),
+        .end_time = optional_integer_cell(whole.first <= whole.last, whole.last),
         .as_recorded = integer_cell(true),
         .input_format = string_cell("perf.data"),
     };

@@ -6,7 +6,7 @@
 
 // Writes the recording's row, its labels and its events.
 bool write_recording(struct catalog *catalog, const struct recording *recording,
-                     const struct export_settings *settings, struct time_span span,
+                     const struct export_settings *settings, const struct recording_times *times,
                      struct fingerprint print, struct error *err);
 
 // Writes dso_info, and adds to the outcome the frames, named or not, and each search's findings.

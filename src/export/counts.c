@@ -8,7 +8,7 @@
 void counts_init(struct counts *counts, struct export_core *core)
 {
     *counts = (struct counts){.core = core};
-    time_range_init(&counts->times);
+    recording_times_init(&counts->times);
 }
 
 void counts_deinit(struct counts *counts)
@@ -75,8 +75,12 @@ bool counts_add_sample(struct counts *counts, const struct resolved_sample *samp
     if (UNLIKELY(uncertain))
         address_space_count_uncertain(sample->actor.thread->space, uncertain);
     // A tool that makes a sample up gives it time 0.
-    if (LIKELY(record->time && record->time != TIME_UNKNOWN))
-        time_range_add(&counts->times, record->time);
+    if (LIKELY(record->time && record->time != TIME_UNKNOWN)) {
+        recording_times_add_sample(&counts->times, record->time);
+        if (UNLIKELY(record->event->is_off_cpu) && record->sample.period <= record->time)
+            recording_times_cover(&counts->times, record->time - record->sample.period,
+                                  record->time);
+    }
     if (!broken_stacks_add(&counts->broken, counts->core, sample, err))
         return false;
     if (!sample->stack.path)
@@ -120,7 +124,7 @@ void counts_report(struct counts *counts)
                         "deeper stacks, record without deferral and raise "
                         "kernel.perf_event_max_stack.",
                         DEFERRED_LIMIT);
-    time_range_report(&counts->times, diagnostics);
+    recording_times_report(&counts->times, diagnostics);
     broken_stacks_report(&counts->broken, diagnostics);
     unwinder_report(counts->core->frames.unwinder, diagnostics);
 }

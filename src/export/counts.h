@@ -2,7 +2,7 @@
 #pragma once
 
 #include "export/broken_stacks.h"
-#include "export/time_range.h"
+#include "export/time_bounds.h"
 
 enum {
     MOST_PENDING_COUNTS = 128,
@@ -21,7 +21,7 @@ struct counts {
     size_t pending_count;
     uint64_t cut_samples[CUT_CAUSE_COUNT];
     struct broken_stacks broken;
-    struct time_range times;
+    struct recording_times times;
 };
 
 void counts_init(struct counts *counts, struct export_core *core);

@@ -9,8 +9,9 @@
 #include "export/processes.h"
 #include "export/samples.h"
 #include "export/source_files.h"
+#include "export/spans/spans.h"
 #include "export/switches.h"
-#include "export/waits.h"
+#include "export/waits/waits.h"
 #include "machine/findings.h"
 #include "machine/scout.h"
 #include "stacks/look_ahead.h"
@@ -21,7 +22,9 @@ struct exporter {
     struct counts counts;
     struct samples samples;
     struct switches switches;
+    struct late_samples late;
     struct waits waits;
+    struct spans spans;
     struct processes processes;
     struct calls calls;
     struct sampled_places sampled;
@@ -34,7 +37,8 @@ static bool set_up(struct exporter *e, const struct export_job *job, struct erro
         return false;
     counts_init(&e->counts, &e->core);
     switches_init(&e->switches, &e->core);
-    waits_init(&e->waits, &e->core);
+    waits_init(&e->waits, &e->core, &e->counts.times, &e->late);
+    spans_init(&e->spans, &e->core, &e->counts.times, &e->late);
     e->processes.core = &e->core;
     calls_init(&e->calls, &e->core);
     return samples_init(&e->samples, &e->core, err);
@@ -46,10 +50,39 @@ static void tear_down(struct exporter *e)
     sampled_places_deinit(&e->sampled);
     calls_deinit(&e->calls);
     processes_deinit(&e->processes);
+    spans_deinit(&e->spans);
     waits_deinit(&e->waits);
+    vector_free(&e->late.by_ticket);
     switches_deinit(&e->switches);
     counts_deinit(&e->counts);
     core_deinit(&e->core);
+}
+
+// For the kinds that need their samples in the order of time.
+static inline bool follow_sample(struct exporter *e, int64_t id,
+                                 const struct resolved_sample *sample, struct error *err)
+{
+    return waits_add_sample(&e->waits, id, sample, err) &&
+           spans_add_sample(&e->spans, id, sample, err);
+}
+
+static bool follow_sample_to_come(struct exporter *e, const struct record *record,
+                                  struct error *err)
+{
+    struct resolved_sample sample = {.record = record};
+    if (record->time && record->time != TIME_UNKNOWN)
+        recording_times_cover(&e->counts.times, record->time, record->time);
+    return machines_actor(&e->core.machines, record, record->mode, &sample.actor, err) &&
+           catalog_actor(&e->core.catalog, sample.actor, &sample.ids, err) &&
+           follow_sample(e, -(int64_t)record->ticket, &sample, err);
+}
+
+static bool settle_late_sample(struct exporter *e, int64_t id, const struct resolved_sample *sample,
+                               struct error *err)
+{
+    struct late_sample late = {id, sample->stack.path};
+    return late_samples_add(&e->late, sample->record->ticket, late, err) &&
+           late_rows_flush(&e->waits.rows.rows, err) && late_rows_flush(&e->spans.rows.rows, err);
 }
 
 static bool export_sample(struct exporter *e, const struct record *record, struct error *err)
@@ -64,7 +97,8 @@ static bool export_sample(struct exporter *e, const struct record *record, struc
                            record->time, record->sample.ip, record->sample.period);
     return counts_add_sample(&e->counts, &sample, err) &&
            samples_add(&e->samples, id, &sample, err) &&
-           waits_add_sample(&e->waits, id, &sample, err) &&
+           (UNLIKELY(record->ticket) ? settle_late_sample(e, id, &sample, err)
+                                     : follow_sample(e, id, &sample, err)) &&
            (!e->core.job->settings->annotate || sampled_places_add(&e->sampled, &sample, err)) &&
            (!e->core.job->settings->calls || calls_add_sample(&e->calls, id, &sample, err));
 }
@@ -76,8 +110,35 @@ static bool export_switch(struct exporter *e, const struct record *record, struc
            waits_add_switch(&e->waits, record, own, err);
 }
 
+// Tells the waits and the spans of a loss, or of a thread's birth, exec or exit.
+static bool follow_side_band(struct exporter *e, const struct record *record, struct error *err)
+{
+    if (record->time != TIME_UNKNOWN)
+        e->counts.times.last_record = max_u64(e->counts.times.last_record, record->time);
+    if (record->type == RECORD_LOST) {
+        e->waits.losses++;
+        return spans_add_loss(&e->spans, record, err);
+    }
+    bool execs = record->type == RECORD_COMM && record->comm.exec;
+    if (!execs && record->type != RECORD_EXIT &&
+        (record->type != RECORD_FORK || record->task.synthesized))
+        return true;
+    struct actor actor = {.machine =
+                              machines_of_record(&e->core.machines, record, record->mode, err)};
+    if (!actor.machine)
+        return false;
+    actor.thread =
+        thread_find(&actor.machine->threads, execs ? record->comm.tid : record->task.tid);
+    if (!actor.thread)
+        return true;
+    spans_add_task_change(&e->spans, record, actor);
+    return waits_add_task_change(&e->waits, record, actor, err);
+}
+
 static bool export_record(struct exporter *e, const struct record *record, struct error *err)
 {
+    if (UNLIKELY(record->type == RECORD_SAMPLE_TO_COME))
+        return follow_sample_to_come(e, record, err);
     fingerprint_add_record(&e->fingerprint, record);
     switch (record->type) {
     case RECORD_SAMPLE:
@@ -87,8 +148,7 @@ static bool export_record(struct exporter *e, const struct record *record, struc
     case RECORD_CGROUP:
         return field_decoder_name_cgroup(e->samples.decoder, &record->cgroup, err);
     default:
-        return machines_apply(&e->core.machines, record, err) &&
-               waits_add_side_band(&e->waits, record, err) &&
+        return machines_apply(&e->core.machines, record, err) && follow_side_band(e, record, err) &&
                processes_add(&e->processes, record, err);
     }
 }
@@ -96,9 +156,9 @@ static bool export_record(struct exporter *e, const struct record *record, struc
 static bool finish_rows(struct exporter *e, struct error *err)
 {
     return counts_flush(&e->counts, err) && samples_finish(&e->samples, err) &&
-           switches_finish(&e->switches, err) &&
-           waits_finish(&e->waits, time_range_span(&e->counts.times).last, err) &&
-           calls_finish(&e->calls, err) && processes_finish(&e->processes, err);
+           switches_finish(&e->switches, err) && waits_finish(&e->waits, err) &&
+           spans_finish(&e->spans, err) && calls_finish(&e->calls, err) &&
+           processes_finish(&e->processes, err);
 }
 
 static bool export_batch(struct exporter *e, const struct record_batch *batch, struct error *err)
@@ -136,6 +196,7 @@ static bool write_closing_tables(struct exporter *e, struct error *err)
     e->outcome->call_paths = core->counted.tree.nodes.count - (ROOT_PATH + 1);
     diagnostics_merge(core->diagnostics, reader_diagnostics(job->reader));
     counts_report(&e->counts);
+    report_thinned_events(&core->catalog, core->diagnostics);
 
     uint64_t *frame_counts = calloc(core->symbols.symbols.count, sizeof *frame_counts);
     if (!frame_counts)
@@ -148,7 +209,7 @@ static bool write_closing_tables(struct exporter *e, struct error *err)
     free(frame_counts);
     return ok &&
            write_recording(&core->catalog, reader_recording(job->reader), job->settings,
-                           time_range_span(&e->counts.times), e->fingerprint, err) &&
+                           &e->counts.times, e->fingerprint, err) &&
            write_diagnostics(job->sink, core->diagnostics, err);
 }
 

@@ -18,10 +18,17 @@ struct export_observer {
     bool (*searched)(void *context, const char *dso, const char *trail, struct error *err);
 };
 
+// The events are as the user named them.
+struct span_request {
+    const char *name, *start, *end;
+};
+
 struct export_job {
     struct reader *reader;
     struct row_sink *sink;
     const struct export_settings *settings;
+    const struct span_request *spans;
+    size_t span_count;
     const struct symbol_search *search;
     struct workers *workers; // may be NULL
     struct export_observer observer;

@@ -3,6 +3,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+// Not -F, which would thin out the tracepoints too.
+#define LOWER_RATE "a lower rate, given to the sampling event alone, as in -e cpu-clock/freq=99/"
+
 static bool is_known(uint32_t type)
 {
     return type <= TYPE_LAST_KNOWN_OF_KERNEL || type_is_simpleperfs(type) ||
@@ -83,15 +86,15 @@ uint64_t losses_report(const struct losses *losses, struct diagnostics *diagnost
     uint64_t lost = add_saturating(overflowed, losses->dropped);
     uint64_t taken = add_saturating(lost, losses->samples_kept);
     report_lost(diagnostics, "buffer", overflowed, taken,
-                "because perf's buffer was full. Record with a larger one (-m) or at a lower rate "
-                "(-F).");
+                "because perf's buffer was full. Record with a larger one (-m) or at " LOWER_RATE
+                ".");
     report_lost(diagnostics, "hardware", losses->dropped, taken,
-                "by the sampling hardware. Record fewer precise events at once, or at a lower rate "
-                "(-F).");
+                "by the sampling hardware. Record fewer precise events at once, or at " LOWER_RATE
+                ".");
     if (losses->throttles)
         diagnostics_add(diagnostics, DIAGNOSTIC_THROTTLED, "sampling rate", losses->throttles,
-                        "The kernel paused sampling because it took too long. Record at a lower "
-                        "rate (-F), or raise the sysctl kernel.perf_event_max_sample_rate.");
+                        "The kernel paused sampling because it took too long. Raise the sysctl "
+                        "kernel.perf_event_max_sample_rate, or record at " LOWER_RATE ".");
     if (losses->aux_bytes)
         diagnostics_add(diagnostics, DIAGNOSTIC_AUX_DATA, "hardware trace", losses->aux_bytes,
                         "The recording holds a hardware trace, such as Intel PT, which is not "

@@ -62,6 +62,17 @@ static inline struct record *next_slot(struct batch *batch)
     return &batch->records.items[batch->records.count];
 }
 
+static bool defer_sample(struct producer *producer, struct batch *batch, struct record *slot)
+{
+    if (event_is_traced(slot->event))
+        slot->ticket = ++producer->last_ticket;
+    if (!deferred_chains_hold(&producer->deferred, slot))
+        return false;
+    slot->type = RECORD_SAMPLE_TO_COME;
+    batch->records.count += slot->ticket != 0;
+    return true;
+}
+
 // Delivers the sample in the batch's next slot, now or when its chain is whole.
 static inline bool deliver_sample(struct producer *producer, struct batch *batch,
                                   struct record *slot, const struct event_source *source)
@@ -72,7 +83,7 @@ static inline bool deliver_sample(struct producer *producer, struct batch *batch
     if (UNLIKELY(!source->state->sampled))
         source->state->sampled = true;
     if (UNLIKELY(sample_is_deferred(&slot->sample)))
-        return deferred_chains_hold(&producer->deferred, slot);
+        return defer_sample(producer, batch, slot);
     hash_callers(slot);
     batch->records.count++;
     return true;

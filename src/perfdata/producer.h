@@ -27,6 +27,7 @@ struct producer {
     struct known_callers callers;
     struct losses losses;
     uint64_t batch_number;
+    uint32_t last_ticket;
     struct raw_record pending; // taken from the sequencer and not dealt with, if it has a type
     bool ended;
 };

@@ -6,6 +6,8 @@
 #include "base/cursor.h"
 #include "perfdata/recording.h"
 
+#include <linux/perf_event.h>
+
 #define TIME_UNKNOWN UINT64_MAX
 
 // The low bits of a record's `misc`.
@@ -143,7 +145,17 @@ enum record_type {
     RECORD_BUILD_ID, // the header's table arrives as these too, ahead of all other records
     RECORD_CGROUP,
     RECORD_LOST, // the kernel dropped records just before it
+    // A sample of a traced event that awaits its deferred chain, and will come again with it. This
+    // stands in its place in the order of time.
+    RECORD_SAMPLE_TO_COME,
 };
+
+// Whether each occurrence matters, and their order.
+static inline bool event_is_traced(const struct event *event)
+{
+    return event->type == PERF_TYPE_TRACEPOINT ||
+           (event->type == PERF_TYPE_SOFTWARE && event->config == PERF_COUNT_SW_CONTEXT_SWITCHES);
+}
 
 struct record {
     uint8_t type; // enum record_type
@@ -154,6 +166,7 @@ struct record {
     const struct event *event; // never NULL for a sample
     // Not 0 where the id index says that the record was made inside the guest of this host pid.
     int32_t guest_pid;
+    uint32_t ticket; // the same in a RECORD_SAMPLE_TO_COME and its sample; else 0
     union {
         struct sample sample;
         const struct mapping *mapping;

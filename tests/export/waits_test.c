@@ -29,6 +29,7 @@ struct task {
     const char *state; // NULL unless a wait has begun
     uint64_t start, ready, place;
     int32_t waker;
+    bool is_new;
 };
 
 struct simulation {
@@ -72,7 +73,7 @@ static bool is_recorded(struct simulation *s, int32_t tid)
 static void expect_wait(struct simulation *s, int32_t tid, uint64_t end, bool open)
 {
     struct task *task = task_of(s, tid);
-    if (task->state)
+    if (task->state && !(open && task->is_new))
         text_format(&s->expected,
                     "(%d,%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",'%s',%d,%" PRIu64 ",%d),", tid,
                     task->start, task->ready, end, task->state, open, task->place, task->waker);
@@ -143,8 +144,10 @@ static void wake(struct simulation *s, int cpu, int32_t tid)
     if (recorded)
         add_sample(s->b, .event = SCHED_WAKING, .pid = waker, .cpu = cpu, .time = s->now,
                    .raw = WAKING_PAYLOAD(flags[context], kernel_tid(s, tid)));
-    if (task->phase != BLOCKED)
+    if (task->phase != BLOCKED) {
+        s->now += 1000000; // or it would pass for a wake-up on the way out
         return;
+    }
     task->phase = READY;
     task->ready = recorded ? s->now : 0;
     task->waker = recorded && context < 3 ? waker : 0;
@@ -158,7 +161,10 @@ static void step(struct simulation *s)
     struct task *task = task_of(s, tid);
     if (task->phase == ABSENT) { // so tids are used again
         add_fork(s->b, .pid = tid, .parent_pid = 1, .time = s->last_recorded = s->now);
-        task->phase = READY;
+        // Only a switch record shows the first turn of a thread whose kernel tid is not known.
+        bool is_told = s->form.switch_records || !s->namespace_offset;
+        *task = (struct task){
+            .phase = READY, .state = is_told ? "preempted" : NULL, .start = s->now, .is_new = true};
     } else if (task->phase == READY) {
         switch_to(s, cpu, tid);
     } else if (task->phase == RUNNING && s->running[cpu] && random_below(&s->random, 2)) {
@@ -177,6 +183,13 @@ static void simulate(struct scratch *scratch, struct form form, uint64_t seed)
                            .b = builder_create(&(struct recording_spec){0})};
     add_sched_events(s.b, "cpu-clock", s.old_kernel);
     add_comm(s.b, .pid = 1, .name = "init", .exec = true);
+    if (form.switch_records) // or the first sched_switch would not know that a record follows
+        add_switch(s.b, .pid = 0, .time = s.last_recorded = ++s.now);
+    if (form.sched_switch) { // it shows whether the kernel's tids are those of the records
+        add_fork(s.b, .pid = 2, .parent_pid = 1, .time = s.now);
+        add_sample(s.b, .event = SCHED_SWITCH, .pid = 2, .time = ++s.now,
+                   .raw = SWITCH_PAYLOAD(kernel_tid(&s, 2), s.old_kernel ? 64 : 0x10, 0));
+    }
     for (int i = 0; i < STEPS; i++)
         step(&s);
     for (int32_t tid = FIRST_TID; tid < FIRST_TID + THREADS; tid++)

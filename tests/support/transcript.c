@@ -93,6 +93,7 @@ static void put_details(struct text *out, const struct record *r)
     case RECORD_CGROUP:
         text_format(out, "cgroup %" PRIu64 " %s", r->cgroup.id, r->cgroup.path);
         break;
+    case RECORD_SAMPLE_TO_COME:
     case RECORD_LOST:
         text_append_string(out, "lost");
         break;

@@ -39,6 +39,11 @@ struct trace_layout {
 bool trace_layout_parse(struct trace_layout *layout, const struct trace_format *format,
                         unsigned long_size, struct arena *names);
 
+// The field's contents; overrun if they are not inside the payload.
+struct cursor trace_field_bytes(const struct trace_field *field, struct cursor payload);
+// False if the field is no number, or not inside the payload.
+bool trace_field_number(const struct trace_field *field, struct cursor payload, int64_t *number);
+
 // Writes to `values`, which has room for all of the layout's fields, those that lie inside the
 // payload and are not common, and sets `*count`. Some point into `arrays`. False when memory runs
 // out.

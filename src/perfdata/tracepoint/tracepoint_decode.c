@@ -9,8 +9,7 @@ enum {
     JSON_BYTES_PER_BYTE = 5, // "-128,"
 };
 
-// The field's contents; overrun if they are not inside the payload.
-static struct cursor locate(const struct trace_field *field, struct cursor payload)
+struct cursor trace_field_bytes(const struct trace_field *field, struct cursor payload)
 {
     struct cursor rest = payload;
     cursor_take(&rest, field->offset);
@@ -32,6 +31,15 @@ static int64_t take_number(struct cursor *bytes, const struct trace_field *field
 {
     uint64_t number = cursor_unsigned(bytes, field->number_size);
     return (int64_t)((number ^ field->sign_bit) - field->sign_bit);
+}
+
+bool trace_field_number(const struct trace_field *field, struct cursor payload, int64_t *number)
+{
+    if (!field->size || field->contents != CONTAINS_NUMBER)
+        return false;
+    struct cursor bytes = trace_field_bytes(field, payload);
+    *number = take_number(&bytes, field);
+    return !bytes.overrun;
 }
 
 static void append_json_array(struct text *json, struct cursor bytes,
@@ -86,7 +94,7 @@ bool trace_layout_decode(const struct trace_layout *layout, struct cursor payloa
     vector_each (field, &layout->fields) {
         if (field->is_common)
             continue;
-        struct cursor bytes = locate(field, payload);
+        struct cursor bytes = trace_field_bytes(field, payload);
         if (bytes.overrun || cursor_left(&bytes) > allowance)
             continue;
         allowance -= cursor_left(&bytes);

@@ -2,9 +2,7 @@
 // that one is woken. Payloads are read by the format that was recorded with them.
 #pragma once
 
-#include "base/containers/vector.h"
-#include "base/error.h"
-#include "perfdata/reader.h"
+#include "export/traced_events.h"
 
 enum wait_state {
     STATE_BLOCKED, // all that is known is that it was no preemption
@@ -25,11 +23,8 @@ enum sched_role {
     ROLE_NONE,
     ROLE_LEAVES,   // context-switches, or a sched_switch whose payload cannot be read
     ROLE_SWITCHES, // sched_switch
-    ROLE_WAKES,    // sched_waking or sched_wakeup
-};
-
-struct sched_field {
-    uint32_t offset, size; // the size is 0 if the format lacks the field
+    ROLE_WAKES,    // sched_waking, which runs in the waker
+    ROLE_READIES,  // sched_wakeup, which often runs on the CPU of the thread that was woken
 };
 
 enum {
@@ -38,7 +33,7 @@ enum {
 
 struct sched_event {
     enum sched_role role;
-    struct sched_field flags, subject, state, next;
+    struct trace_field flags, own, subject, name, state, next;
     char letters[STATE_BITS]; // of each bit of the state, as ps shows them; 0 if it has none
 };
 
@@ -50,10 +45,12 @@ struct sched_events {
 // Tids are the kernel's own, which inside a pid namespace are not those of the records.
 struct sched_sample {
     enum sched_role role;
+    int32_t own;     // who runs; 0 if the payload does not say
     int32_t subject; // who leaves, or is woken
     int32_t next;    // who gets the CPU
     enum wait_state state;
     bool in_interrupt;
+    uint64_t name_hash; // of who is woken
 };
 
 // True for most samples of most recordings, which need no further look.

@@ -1,8 +1,6 @@
-#include "export/sched_events.h"
+#include "export/waits/sched_events.h"
 
-#include "perfdata/tracepoint/tracepoint.h"
-
-#include <linux/perf_event.h>
+#include "base/containers/hash.h"
 
 enum {
     FLAGS_OF_INTERRUPTS = 0x08 | 0x10 | 0x40, // in common_flags: hard, soft, non-maskable
@@ -76,74 +74,63 @@ static enum wait_state decode_state(const struct sched_event *event, uint64_t bi
     return state;
 }
 
-static struct sched_field find_field(const struct trace_layout *layout, const char *name)
+static enum sched_role role_of(const struct event *event, const char *name)
 {
-    vector_each (field, &layout->fields)
-        if (field->contents == CONTAINS_NUMBER && strcmp(field->name, name) == 0)
-            return (struct sched_field){field->offset, field->size};
-    return (struct sched_field){0};
+    if (event->type != PERF_TYPE_TRACEPOINT)
+        return event_is_traced(event) ? ROLE_LEAVES : ROLE_NONE;
+    return strcmp(name, "sched:sched_switch") == 0   ? ROLE_SWITCHES
+           : strcmp(name, "sched:sched_waking") == 0 ? ROLE_WAKES
+           : strcmp(name, "sched:sched_wakeup") == 0 ? ROLE_READIES
+                                                     : ROLE_NONE;
 }
 
-static bool find_fields(struct sched_event *event, const struct trace_format *format,
-                        unsigned long_size)
+static bool decide_role(struct sched_event *decided, const struct reader *reader,
+                        const struct event *event)
 {
-    struct trace_layout layout = {0};
-    struct arena names = {0};
-    bool ok = trace_layout_parse(&layout, format, long_size, &names);
-    event->flags = find_field(&layout, "common_flags");
-    event->subject = find_field(&layout, event->role == ROLE_WAKES ? "pid" : "prev_pid");
-    event->state = find_field(&layout, "prev_state");
-    event->next = find_field(&layout, "next_pid");
-    read_letters(event, (const char *)format->text.at);
-    vector_free(&layout.fields);
-    arena_deinit(&names);
+    struct traced_event traced;
+    bool ok = traced_event_init(&traced, reader, event);
+    if (ok) {
+        decided->role = role_of(event, traced.name);
+        bool switches = decided->role == ROLE_SWITCHES;
+        decided->flags = traced_event_field(&traced, "common_flags");
+        decided->own = traced_event_field(&traced, switches ? "prev_pid" : "common_pid");
+        decided->subject = traced_event_field(&traced, switches ? "prev_pid" : "pid");
+        decided->name = traced_event_field(&traced, "comm");
+        decided->state = traced_event_field(&traced, "prev_state");
+        decided->next = traced_event_field(&traced, "next_pid");
+        read_letters(decided, traced.format);
+    }
+    traced_event_deinit(&traced);
     return ok;
 }
 
-// An event's name may go on with modifiers or terms.
-static bool is_called(const char *name, const char *tracepoint)
+static int64_t read_field(const struct trace_field *field, struct cursor payload, bool *missing)
 {
-    size_t length = strlen(tracepoint);
-    return strncmp(name, tracepoint, length) == 0 && strchr(":/", name[length]);
-}
-
-static bool decide_role(struct sched_event *decided, const struct event *event,
-                        const struct trace_formats *formats)
-{
-    decided->role = ROLE_NONE;
-    if (event->type == PERF_TYPE_SOFTWARE && event->config == PERF_COUNT_SW_CONTEXT_SWITCHES)
-        decided->role = ROLE_LEAVES;
-    if (event->type != PERF_TYPE_TRACEPOINT)
-        return true;
-    const struct trace_format *format = trace_formats_find(formats, event->config);
-    const char *name = format ? format->name : event->name;
-    if (is_called(name, "sched:sched_switch"))
-        decided->role = ROLE_SWITCHES;
-    else if (is_called(name, "sched:sched_waking") || is_called(name, "sched:sched_wakeup"))
-        decided->role = ROLE_WAKES;
-    return decided->role == ROLE_NONE || !format ||
-           find_fields(decided, format, formats->long_size);
-}
-
-static uint64_t read_field(struct sched_field field, struct cursor payload, bool *missing)
-{
-    cursor_take(&payload, field.offset);
-    uint64_t value = cursor_unsigned(&payload, field.size);
-    *missing |= !field.size || payload.overrun;
+    int64_t value = 0;
+    *missing |= !trace_field_number(field, payload, &value);
     return value;
+}
+
+static uint64_t hash_name(const struct trace_field *field, struct cursor payload)
+{
+    struct cursor name = trace_field_bytes(field, payload);
+    size_t size = cursor_left(&name);
+    return size ? hash_bytes(name.at, strnlen((const char *)name.at, size), 0) : 0;
 }
 
 static struct sched_sample read_payload(const struct sched_event *event, struct cursor payload)
 {
     struct sched_sample sample = {.role = event->role};
     bool missing = false;
-    sample.subject = (int32_t)read_field(event->subject, payload, &missing);
-    if (event->role == ROLE_WAKES) {
-        sample.in_interrupt = read_field(event->flags, payload, &missing) & FLAGS_OF_INTERRUPTS;
+    sample.own = (int32_t)read_field(&event->own, payload, &(bool){false});
+    sample.subject = (int32_t)read_field(&event->subject, payload, &missing);
+    if (event->role != ROLE_SWITCHES) {
+        sample.in_interrupt = read_field(&event->flags, payload, &missing) & FLAGS_OF_INTERRUPTS;
+        sample.name_hash = hash_name(&event->name, payload);
         return missing ? (struct sched_sample){.role = ROLE_NONE} : sample;
     }
-    sample.next = (int32_t)read_field(event->next, payload, &missing);
-    sample.state = decode_state(event, read_field(event->state, payload, &missing));
+    sample.next = (int32_t)read_field(&event->next, payload, &missing);
+    sample.state = decode_state(event, read_field(&event->state, payload, &missing));
     return missing ? (struct sched_sample){.role = ROLE_LEAVES} : sample;
 }
 
@@ -154,16 +141,11 @@ bool sched_events_read(struct sched_events *events, const struct reader *reader,
         if (!vector_push(&events->by_index, (struct sched_event){0}))
             return fail_no_memory(err);
     struct sched_event *event = &events->by_index.items[record->event->index];
-    if (event->role == ROLE_UNDECIDED &&
-        !decide_role(event, record->event, reader_trace_formats(reader)))
+    if (event->role == ROLE_UNDECIDED && !decide_role(event, reader, record->event))
         return fail_no_memory(err);
-
-    const struct sample_extras *extras = record->sample.extras;
-    if (event->role == ROLE_SWITCHES || event->role == ROLE_WAKES)
-        *sample = read_payload(
-            event, extras && cursor_left(&extras->raw) ? extras->raw : cursor_over("", 0, false));
-    else
-        *sample = (struct sched_sample){.role = event->role};
+    bool has_payload = event->role != ROLE_NONE && event->role != ROLE_LEAVES;
+    *sample = has_payload ? read_payload(event, payload_of(record))
+                          : (struct sched_sample){.role = event->role};
     return true;
 }
 
