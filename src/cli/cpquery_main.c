@@ -15,6 +15,7 @@
 
 enum {
     EXIT_REGRESSION = 3,
+    EXIT_INCONCLUSIVE = 4,
     LONGEST_QUERY = 16 << 20,
 };
 
@@ -52,7 +53,8 @@ static bool write_file(const struct job *job, const struct output *output, struc
     mode_t mode = mode_allowed_by(arguments->database) & mode_allowed_by(arguments->after_database);
     struct text contents = {0};
     bool ok = (to_stdout || query_file_check(path, err)) &&
-              arguments->request.report->render(&arguments->request, output, &contents, err) &&
+              renderer_of(arguments->request.report)
+                  ->render(&arguments->request, output, &contents, err) &&
               (to_stdout ? terminal_print(contents.bytes, contents.length, err)
                          : query_file_write(path, &contents, mode, err));
     text_deinit(&contents);
@@ -60,10 +62,9 @@ static bool write_file(const struct job *job, const struct output *output, struc
 }
 
 static bool open_side(struct selection *selection, const char *path,
-                      struct selection_options options, const char *times, struct error *err)
+                      const struct selection_options *options, struct error *err)
 {
-    add_filter(&options, FILTER_TIME, times);
-    if (!selection_open(selection, path, &options, err))
+    if (!selection_open(selection, path, options, err))
         return false;
     const struct text *remarks = &selection->remarks;
     for (size_t at = 0; at < remarks->length; at += strlen(remarks->bytes + at) + 1)
@@ -77,7 +78,8 @@ static bool open_databases(struct job *job, struct error *err)
     struct query_arguments *arguments = &job->arguments;
     arguments->request.selection = &job->selection;
     struct selection_options options = arguments->selection;
-    if (!open_side(&job->selection, arguments->database, options, arguments->before_time, err))
+    options.without = arguments->is_before_rest ? &arguments->after : NULL;
+    if (!open_side(&job->selection, arguments->database, &options, err))
         return false;
     const char *event = text_string(&job->selection.event);
     bool was_named = options.event && strcmp(options.event, event) == 0;
@@ -87,10 +89,10 @@ static bool open_databases(struct job *job, struct error *err)
              text_string(&job->selection.other_events));
     if (!arguments->after_database)
         return true;
-    if (!options.event && *event)
-        options.event = event;
+    if (!arguments->after.event && *event)
+        arguments->after.event = event;
     arguments->request.after = &job->after;
-    return open_side(&job->after, arguments->after_database, options, arguments->after_time, err);
+    return open_side(&job->after, arguments->after_database, &arguments->after, err);
 }
 
 static bool read_query(struct job *job, struct error *err)
@@ -140,5 +142,8 @@ int main(int argc, char **argv)
         exit_with_usage_error(&cpquery_command, "%s", err.message);
     if (!ok)
         note("%s", err.message);
-    return !ok ? EXIT_FAILED : output.has_regression ? EXIT_REGRESSION : EXIT_SUCCESS;
+    return !ok                                                 ? EXIT_FAILED
+           : output.has_regression                             ? EXIT_REGRESSION
+           : output.is_inconclusive && job.arguments.is_strict ? EXIT_INCONCLUSIVE
+                                                               : EXIT_SUCCESS;
 }

@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    MOST_OPTIONS = 64,
+    MOST_OPTIONS = 160,
     FIRST_LONG_CODE = 256, // getopt's code for an option is this plus its position
     HELP_COLUMN = 28,
     HELP_WIDTH = 80,
@@ -54,6 +54,8 @@ static void print_names(const struct command_spec *command)
             column = HELP_WIDTH;
             continue;
         }
+        if (!option->help)
+            continue;
         if (column + strlen(" --") + strlen(option->name) > HELP_WIDTH)
             column = (size_t)printf("\n ") - 1;
         column += (size_t)printf(" --%s", option->name);

@@ -13,7 +13,7 @@ struct option_spec {
     char letter;       // 0 if it has no short form
     const char *name;  // NULL makes the entry a heading in the help
     const char *value; // the value's name in the help; NULL if it takes none
-    const char *help;
+    const char *help;  // NULL leaves it out of a help that only names the options
 };
 
 // A prefix that keeps meaning one option, though the names of others start with it too.

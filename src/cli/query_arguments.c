@@ -51,28 +51,55 @@ static enum weighing choose_weighing(const struct report *report, const char *co
 }
 
 // `values` has each option's text, or NULL.
+static void read_selection(struct selection_options *selection,
+                           const struct report_request *request, const char *const *values)
+{
+    selection->items_for = request->report->needs_single_items ? request->report->name : NULL;
+    selection->compares = request->report->compares;
+    selection->event = values[OPTION_EVENT];
+    selection->by_samples = values[OPTION_SAMPLES];
+    selection->weighing = choose_weighing(request->report, values);
+    selection->keys = values[OPTION_BY];
+    selection->keys_are_frames = request->report->takes & TAKES_KEYS_AS_FRAMES;
+    selection->hides_kernel = values[OPTION_NO_KERNEL];
+    selection->is_inverted = values[OPTION_INVERTED];
+    selection->start = request->report->operand == OPERAND_START ? request->name : NULL;
+}
+
+// A side has the common values, and its own in their place.
+static void read_sides(struct query_arguments *arguments, const char *const *values)
+{
+    const char *const *times = &values[OPTION_FILTER + FILTER_TIME];
+    bool has_own = false;
+    for (int side = FOR_BEFORE; side <= FOR_AFTER; side += OPTION_COUNT) {
+        const char *own[OPTION_COUNT];
+        for (int id = 0; id < OPTION_COUNT; id++) {
+            own[id] = values[side + id] ? values[side + id] : values[id];
+            has_own |= side == FOR_AFTER && id != OPTION_EVENT && values[side + id];
+        }
+        read_selection(side == FOR_BEFORE ? &arguments->selection : &arguments->after,
+                       &arguments->request, own);
+    }
+    arguments->is_before_rest = values[OPTION_BEFORE_REST];
+    for (int id = OPTION_FILTER; arguments->is_before_rest && id < OPTION_FILTER + FILTER_COUNT;
+         id++)
+        if (values[FOR_BEFORE + id])
+            REFUSE("--before-rest says what the before side is; give other filters for both sides");
+    if (arguments->is_before_rest && !has_own)
+        REFUSE("--before-rest needs a filter for the after side, as in --after-host web3");
+    if (*times && (times[FOR_BEFORE] || (times[FOR_AFTER] && !arguments->is_before_rest)))
+        REFUSE("--time is for both sides; use it, or --before-time and --after-time");
+}
+
 static void read_values(struct query_arguments *arguments, const char *const *values)
 {
     const struct command_spec *spec = &cpquery_command;
     struct report_request *request = &arguments->request;
     arguments->output = values[OPTION_OUTPUT];
     request->source_dir = values[OPTION_SOURCE_DIR];
-    arguments->before_time = values[OPTION_BEFORE_TIME];
-    arguments->after_time = values[OPTION_AFTER_TIME];
-    if (values[OPTION_FILTER + FILTER_TIME] && (arguments->before_time || arguments->after_time))
-        REFUSE("--time is for both sides; use it, or --before-time and --after-time");
-    struct selection_options *selection = &arguments->selection;
-    selection->items_for = request->report->needs_single_items ? request->report->name : NULL;
-    selection->event = values[OPTION_EVENT];
-    selection->by_samples = values[OPTION_SAMPLES];
-    selection->weighing = choose_weighing(request->report, values);
+    read_sides(arguments, values);
     request->step = values[OPTION_STEP];
     request->shows_wakers = values[OPTION_WAKERS];
-    selection->keys = values[OPTION_BY];
-    selection->keys_are_frames = request->report->takes & TAKES_KEYS_AS_FRAMES;
-    selection->hides_kernel = values[OPTION_NO_KERNEL];
-    selection->is_inverted = values[OPTION_INVERTED];
-    selection->start = request->report->operand == OPERAND_START ? request->name : NULL;
     const char *value;
     if ((value = values[OPTION_FORMAT]))
         request->format = parse_format(spec, value);
@@ -89,6 +116,9 @@ static void read_values(struct query_arguments *arguments, const char *const *va
     request->is_gate = values[OPTION_FAIL_ABOVE];
     request->is_absolute = values[OPTION_ABSOLUTE] || request->is_gate;
     request->ignores_dso = values[OPTION_IGNORE_DSO];
+    arguments->is_strict = values[OPTION_STRICT];
+    if (arguments->is_strict && !request->is_gate)
+        REFUSE("--strict needs --fail-above");
     if (request->is_gate)
         request->allowed_growth =
             parse_percent("--fail-above", values[OPTION_FAIL_ABOVE], MOST_GROWTH);
@@ -150,16 +180,20 @@ static void check_ending(const struct report *report, const char *output)
                report->run ? ", or redirect the rows: --format csv > FILE" : "");
 }
 
-static void check_options(const struct report *report, const char *const *values)
+static void check_options(const struct report *report, const struct option_list *sided,
+                          const char *const *values)
 {
     const char *output = values[OPTION_OUTPUT];
-    bool renders = report->render && (output || !report->run);
+    bool renders = renderer_of(report) && (output || !report->run);
     const char *suffix = renders && report->run ? " -o" : "";
     unsigned takes = report->takes & (renders ? ~(unsigned)TAKES_ONLY_FOR_ROWS : ~0U);
-    const struct option_spec *option = cpquery_command.options;
-    for (size_t i = 0; i < cpquery_command.option_count; i++, option++)
+    size_t count = cpquery_command.option_count;
+    for (size_t i = 0; i < count + sided->count; i++) {
+        const struct option_spec *option =
+            i < count ? &cpquery_command.options[i] : &sided->items[i - count];
         if (option->name && values[option->id] && !option_applies(option->id, takes))
             REFUSE("%s%s does not take --%s", report->name, suffix, option->name);
+    }
     if (renders && !(output && *output))
         REFUSE("%s%s needs a file to write: -o FILE", report->name, suffix);
     if (renders && report->ending)
@@ -169,7 +203,7 @@ static void check_options(const struct report *report, const char *const *values
 // Taking the last of two would silently drop samples that the user asked for.
 static void refuse_repeat(int id)
 {
-    if (id < OPTION_FILTER + FILTER_LABEL || id == OPTION_BEFORE_TIME || id == OPTION_AFTER_TIME)
+    if (id < OPTION_FILTER + FILTER_LABEL)
         REFUSE("a filter is given twice; write its values as one list, and choose one event");
     if (id == OPTION_BY)
         REFUSE("--by is given twice; write its keys as one list, as in --by process,function");
@@ -186,21 +220,39 @@ static void skip_leading_comments(int argc, char **argv)
     }
 }
 
+static void add_filter(struct selection_options *selection, enum filter_kind kind,
+                       const char *value)
+{
+    size_t count = 0;
+    while (selection->filters[count].value)
+        count++;
+    if (count == MOST_FILTERS)
+        REFUSE("takes at most %d filters", MOST_FILTERS);
+    selection->filters[count] = (struct filter){kind, value};
+}
+
 struct query_arguments query_arguments_parse(int argc, char **argv)
 {
     skip_leading_comments(argc, argv);
     struct query_arguments arguments = {0};
-    const char *values[OPTION_COUNT] = {0}, *value;
-    for (int id; (id = options_next(&cpquery_command, argc, argv, &value));) {
+    struct sided_command command;
+    sided_command_init(&command);
+    const char *values[ALL_OPTION_COUNT] = {0}, *value;
+    for (int id; (id = options_next(&command.spec, argc, argv, &value));) {
+        int common = id % OPTION_COUNT, side = id - common;
         if (values[id])
-            refuse_repeat(id);
+            refuse_repeat(common);
         values[id] = value ? value : "";
-        if (id >= OPTION_FILTER && id < OPTION_FILTER + FILTER_COUNT)
-            add_filter(&arguments.selection, id - OPTION_FILTER, value);
+        if (common < OPTION_FILTER || common >= OPTION_FILTER + FILTER_COUNT)
+            continue;
+        if (side != FOR_AFTER)
+            add_filter(&arguments.selection, common - OPTION_FILTER, value);
+        if (side != FOR_BEFORE)
+            add_filter(&arguments.after, common - OPTION_FILTER, value);
     }
     char **operands = argv + optind;
     const struct report *report = find_report(operands, argc - optind);
-    check_options(report, values);
+    check_options(report, &command.list, values);
 
     bool compares = report->operand == OPERAND_DATABASE;
     arguments.database = operands[0];
@@ -212,14 +264,4 @@ struct query_arguments query_arguments_parse(int argc, char **argv)
         arguments.request.name = operands[2];
     read_values(&arguments, values);
     return arguments;
-}
-
-void add_filter(struct selection_options *selection, enum filter_kind kind, const char *value)
-{
-    size_t count = 0;
-    while (selection->filters[count].value)
-        count++;
-    if (count == MOST_FILTERS)
-        REFUSE("takes at most %d filters", MOST_FILTERS);
-    selection->filters[count] = (struct filter){kind, value};
 }

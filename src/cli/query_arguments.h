@@ -5,16 +5,13 @@
 
 struct query_arguments {
     const char *database;
-    const char *after_database;           // diff
-    const char *output;                   // the file to make; NULL for printing rows
-    const char *before_time, *after_time; // each side's own --time
-    struct selection_options selection;
+    const char *after_database;                // diff
+    const char *output;                        // the file to make; NULL for printing rows
+    struct selection_options selection, after; // each side's own, if there are two
+    bool is_before_rest, is_strict;
     struct report_request request; // without its selections
     size_t width;                  // 0 if not given
 };
 
 // Answers --help and --version, and exits on wrong usage.
 struct query_arguments query_arguments_parse(int argc, char **argv);
-
-// A NULL `value` adds none. Exits if there are too many.
-void add_filter(struct selection_options *selection, enum filter_kind kind, const char *value);

@@ -13,7 +13,7 @@ static const struct report *const reports[] = {
     &info_report,      &top_report,      &tree_report,   &callers_report,    &callees_report,
     &lines_report,     &annotate_report, &folded_report, &flamegraph_report, &pprof_report,
     &firefox_report,   &diff_report,     &probe_report,  &waits_report,      &timeline_report,
-    &processes_report, &sql_report,
+    &processes_report, &outliers_report, &sql_report,
 };
 
 // What a report must take for each option to apply. Those that are left out are of the selection.
@@ -24,11 +24,11 @@ static const unsigned groups[OPTION_COUNT] = {
     [OPTION_WAKERS] = TAKES_WAKERS,
     [OPTION_STEP] = TAKES_STEP,
     [OPTION_INVERTED] = TAKES_INVERTED,
-    [OPTION_BEFORE_TIME] = TAKES_COMPARISON,
-    [OPTION_AFTER_TIME] = TAKES_COMPARISON,
+    [OPTION_BEFORE_REST] = TAKES_COMPARISON,
     [OPTION_ABSOLUTE] = TAKES_COMPARISON,
     [OPTION_IGNORE_DSO] = TAKES_COMPARISON,
     [OPTION_FAIL_ABOVE] = TAKES_GATE,
+    [OPTION_STRICT] = TAKES_GATE,
     [OPTION_FORMAT] = TAKES_FORMAT,
     [OPTION_SQL] = TAKES_SQL,
     [OPTION_WIDTH] = TAKES_FORMAT,
@@ -57,8 +57,7 @@ static const struct option_spec options[] = {
     {OPTION_FILTER + FILTER_LABEL, 0, "label", "KEY=VALUE", "of recordings with this label"},
     {OPTION_FILTER + FILTER_STATE, 0, "state", "LIST",
      "waits in these states, as in sleeping,preempted"},
-    {OPTION_BEFORE_TIME, 0, "before-time", "RANGES", "diff: --time for the first database"},
-    {OPTION_AFTER_TIME, 0, "after-time", "RANGES", "diff: --time for the second"},
+
     {OPTION_SAMPLES, 0, "samples", NULL, "weigh by number of samples, not by period"},
     {OPTION_OFF_CPU, 0, "off-cpu", NULL, "weigh by the time that threads waited"},
     {OPTION_WALL, 0, "wall", NULL, "weigh by the time that they waited or ran"},
@@ -71,8 +70,14 @@ static const struct option_spec options[] = {
     {OPTION_STEP, 0, "step", "TIME", "timeline: a slice's length, as in 100ms"},
     {OPTION_WAKERS, 0, "wakers", NULL, "waits: add who ended them"},
     {0, 0, NULL, NULL, "Comparing:"},
+    {FOR_BEFORE + OPTION_FILTER + FILTER_TIME, 0, "before-time", "RANGES",
+     "--time for one side; likewise any filter, and -e"},
+    {FOR_AFTER + OPTION_FILTER + FILTER_TIME, 0, "after-time", "RANGES",
+     "the same for the other side"},
+    {OPTION_BEFORE_REST, 0, "before-rest", NULL, "before is all that after leaves out"},
     {OPTION_ABSOLUTE, 0, "absolute", NULL, "a recording's mean cost, not shares"},
     {OPTION_FAIL_ABOVE, 0, "fail-above", "P%", "exit with 3 if a cost truly grew by more"},
+    {OPTION_STRICT, 0, "strict", NULL, "and with 4 if the runs cannot tell"},
     {OPTION_IGNORE_DSO, 0, "ignore-dso", NULL, "match functions by name alone"},
     {0, 0, NULL, NULL, "Output:"},
     {OPTION_FORMAT, 0, "format", "FORMAT", "text, csv, json or markdown"},
@@ -94,8 +99,34 @@ const struct report *report_named(const char *name)
     return NULL;
 }
 
+const struct report *renderer_of(const struct report *report)
+{
+    return report->render ? report : report->ending ? &flamegraph_report : NULL;
+}
+
+void sided_command_init(struct sided_command *command)
+{
+    size_t count = 0;
+    for (const struct option_spec *option = options; option < options + COUNT_OF(options);
+         option++) {
+        if (!option->value || !option_applies(option->id, TAKES_SELECTION | TAKES_HIDING))
+            continue;
+        for (int side = FOR_BEFORE; side <= FOR_AFTER; side += OPTION_COUNT, count++) {
+            snprintf(command->names[count], sizeof *command->names, "%s-%s",
+                     side == FOR_BEFORE ? "before" : "after", option->name);
+            command->options[count] = (struct option_spec){
+                side + option->id, 0, command->names[count], option->value, NULL};
+        }
+    }
+    command->list = (struct option_list){.items = command->options, .count = count};
+    command->spec = cpquery_command;
+    command->spec.shared_options = &command->list;
+}
+
 bool option_applies(int option, unsigned takes)
 {
+    if (option >= OPTION_COUNT)
+        return takes & TAKES_COMPARISON;
     return takes & (groups[option] ? groups[option] : TAKES_SELECTION);
 }
 
@@ -147,7 +178,8 @@ const struct command_spec cpquery_command = {
     .print_commands = print_commands,
     .print_own_help = print_help_of_report,
     .notes = "cpquery COMMAND --help explains the options that a command takes.\n"
-             "Exit status: 0 done, 1 failed, 2 wrong usage, 3 a regression. See cpquery(1).\n",
+             "Exit status: 0 done, 1 failed, 2 wrong usage, 3 a regression, 4 inconclusive.\n"
+             "See cpquery(1).\n",
     .options = options,
     .option_count = COUNT_OF(options),
     .abbreviations = abbreviations,

@@ -15,11 +15,11 @@ enum option {
     OPTION_NO_KERNEL,
     OPTION_INVERTED,
     OPTION_STEP,
-    OPTION_BEFORE_TIME,
-    OPTION_AFTER_TIME,
+    OPTION_BEFORE_REST,
     OPTION_ABSOLUTE,
     OPTION_IGNORE_DSO,
     OPTION_FAIL_ABOVE,
+    OPTION_STRICT,
     OPTION_FORMAT,
     OPTION_SQL,
     OPTION_WIDTH,
@@ -30,12 +30,30 @@ enum option {
     OPTION_SOURCE_DIR,
     OPTION_OUTPUT,
     OPTION_COUNT,
+    // Added to an option that selects, they give its form for one side of diff.
+    FOR_BEFORE = OPTION_COUNT,
+    FOR_AFTER = 2 * OPTION_COUNT,
+    ALL_OPTION_COUNT = 3 * OPTION_COUNT,
 };
+
+// cpquery_command, and with it --before-NAME and --after-NAME for each option that selects and has
+// a value. It points into itself.
+struct sided_command {
+    struct command_spec spec;
+    struct option_list list;
+    struct option_spec options[2 * OPTION_COUNT];
+    char names[2 * OPTION_COUNT][32];
+};
+
+void sided_command_init(struct sided_command *command);
 
 extern const struct command_spec cpquery_command;
 
 // NULL if there is none.
 const struct report *report_named(const char *name);
+
+// The report whose `render` makes this one's file, if there is any.
+const struct report *renderer_of(const struct report *report);
 
 // Whether an option is for a report that `takes` those groups.
 bool option_applies(int option, unsigned takes);

@@ -1,7 +1,20 @@
 #include "web/page_reports.h"
 
 #include "query/reports/query.h"
+#include "query/select/stable_functions.h"
 #include "web/flamegraph.h"
+
+// The page matches the functions of two sides by their names.
+static bool give_stable_names(struct views *sides, const struct report_request *request,
+                              struct stable_names *names, struct error *err)
+{
+    if (!stable_functions_load(names, &request->selection->store, &request->after->store, err))
+        return false;
+    for (struct views *side = sides; side < sides + 2; side++)
+        vector_each (function, &side->profile.functions)
+            function->name = stable_name(names, function->name);
+    return true;
+}
 
 static bool render(const struct report_request *request, const struct output *output,
                    struct text *file, struct error *err)
@@ -16,12 +29,15 @@ static bool render(const struct report_request *request, const struct output *ou
         if (ok && !sides[i].list.items[0].cells.list.count)
             note_no_samples(selections[i], output);
     }
-    ok = ok && flamegraph_render(&page, file, err);
+    struct stable_names names = {0};
+    ok = ok && (!request->after || give_stable_names(sides, request, &names, err)) &&
+         flamegraph_render(&page, file, err);
     if (ok && file->length >= PAGE_SIZE_GOAL)
         output->note("the page takes %zu MB, as it holds every stack; a filter makes it smaller",
                      file->length / 1000000);
     for (size_t i = 0; i < COUNT_OF(sides); i++)
         views_deinit(&sides[i]);
+    stable_names_deinit(&names);
     return ok;
 }
 
@@ -29,19 +45,6 @@ const struct report flamegraph_report = {
     .name = "flamegraph",
     .summary = "a flame graph to explore, as one HTML page, with -o",
     .takes = TAKES_SELECTION | TAKES_OUTPUT | TAKES_HIDING | TAKES_KEYS_AS_FRAMES,
-    .ending = ".html",
-    .render = render,
-};
-
-const struct report diff_report = {
-    .name = "diff",
-    .operand = OPERAND_DATABASE,
-    .synopsis = "AFTER.db",
-    .summary = "functions by their change; with -o, a flame graph",
-    .takes = TAKES_LIST | TAKES_SORT | TAKES_OUTPUT | TAKES_HIDING | TAKES_COMPARISON | TAKES_GATE |
-             TAKES_MIN_PERCENT,
-    .text_rows = 30,
-    .run = run_diff,
     .ending = ".html",
     .render = render,
 };

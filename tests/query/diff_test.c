@@ -107,8 +107,18 @@ static void few_runs_are_told(void **state)
     const char *single = scratch_run(*state, "cpquery one.db diff other.db --fail-above 5");
     assert_contains(single, "only the sampling error");
     assert_contains(single, "Within chance: the whole, +6.7%");
-    assert_contains(scratch_run(*state, "cpquery two.db diff two.db --fail-above 2"),
-                    "Too few runs for a growth of 2% to reach significance");
+    assert_contains(single, "Verdict: inconclusive. Too few runs; about 5 runs on each side");
+    assert_contains(
+        scratch_expect(*state, 4, "cpquery two.db diff two.db --fail-above 9 --strict").out,
+        "Verdict: inconclusive. Too few runs; about 4 runs on each side");
+    export_side(*state, "five.db", 5, 49);
+    assert_contains(scratch_run(*state, "cpquery five.db diff five.db --fail-above 9 --strict"),
+                    "Verdict: passed.");
+    assert_contains(
+        scratch_expect(*state, 4, "cpquery five.db diff five.db --fail-above 1 --strict").out,
+        "The whole may have grown by up to 1.");
+    assert_contains(scratch_expect(*state, 2, "cpquery five.db diff five.db --strict").err,
+                    "--strict needs --fail-above");
 }
 
 static void a_renamed_program_matches_with_ignore_dso(void **state)

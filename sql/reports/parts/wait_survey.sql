@@ -7,7 +7,7 @@ with_rows AS MATERIALIZED (
     SELECT machine_info.id FROM diagnostics JOIN machine_info USING (recording_id)
     WHERE kind = 'waits' AND subject = '--switch-events'),
 of_recordings AS (
-    SELECT max(machine_info.id IN with_rows) AS has_rows,
+    SELECT recordings.id, max(machine_info.id IN with_rows) AS has_rows,
            command_line GLOB '* --switch-events*' AS asked_for_rows,
            max(machine_info.id IN (SELECT machine_id FROM off_cpu_events)) AS has_sums,
            -- A recording without a machine has no thread that ran, and needs no clock.
@@ -24,4 +24,10 @@ FROM (SELECT count(*), sum(has_rows OR has_sums OR asked_for_rows), sum(has_cloc
       FROM whole_waits),
      (SELECT (SELECT cpu < 0 FROM samples
               WHERE id BETWEEN 1 AND (SELECT iif(count(*), 9e999, 0) FROM clocks)
-                AND evsel_id IN (SELECT evsel_id FROM clocks)))
+                AND evsel_id IN (SELECT evsel_id FROM clocks))),
+     -- The recordings that do not tell the time off the CPU, and those that do not tell wall time.
+     (SELECT group_concat(id) FILTER (WHERE NOT has_waits),
+             group_concat(id)
+                 FILTER (WHERE NOT has_waits OR NOT has_clock OR has_cycles AND NOT has_rows)
+      FROM (SELECT *, (has_rows OR has_sums OR asked_for_rows) IS TRUE AS has_waits
+            FROM of_recordings))

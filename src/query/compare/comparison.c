@@ -1,14 +1,17 @@
 #include "query/compare/comparison.h"
 
 #include "query/select/recordings.h"
+#include "query/select/stable_functions.h"
+#include "query/select/weighing.h"
 
 #include <math.h>
 
-struct key_list comparison_keys(bool ignores_dso)
+struct key_list comparison_keys(const struct comparison *comparison)
 {
     return (struct key_list){
-        .items = {{"function", OF_SYMBOL("name", MADE_NAME), 0, false},
-                  {"dso", ignores_dso ? "''" : OF_SYMBOL("stable_dso", "''"), 0, false}},
+        .items = {stable_function_key(comparison->stable),
+                  {"dso", comparison->ignores_dso ? "''" : OF_SYMBOL("stable_dso", "''"), 0, false,
+                   NULL}},
         .count = 2,
     };
 }
@@ -36,6 +39,17 @@ static void observe(struct observed *observed, struct cost cost, bool by_samples
     observed_add(observed, (double)(by_samples ? cost.samples : cost.period), cost.samples);
 }
 
+bool comparison_observe(struct comparison *comparison, enum side side, struct compared *function,
+                        double cost, uint64_t samples)
+{
+    struct run_cost in_run = {(uint32_t)(function - comparison->functions.items),
+                              (uint32_t)comparison->whole.self[side].count, cost};
+    if (!samples)
+        return true;
+    observed_add(&function->self[side], cost, samples);
+    return vector_push(&comparison->run_costs[side], in_run);
+}
+
 // The rows come run by run.
 static bool add_rows(struct comparison *comparison, enum side side, const struct key_costs *costs,
                      bool by_samples)
@@ -44,9 +58,11 @@ static bool add_rows(struct comparison *comparison, enum side side, const struct
     vector_each (row, &costs->rows) {
         struct compared *function = find_function(comparison, key_costs_value(costs, row, 0),
                                                   key_costs_value(costs, row, 1));
-        if (!function)
+        struct cost self = row->costs.self;
+        if (!function ||
+            !comparison_observe(comparison, side, function,
+                                (double)(by_samples ? self.samples : self.period), self.samples))
             return false;
-        observe(&function->self[side], row->costs.self, by_samples);
         observe(&function->total[side], row->costs.total, by_samples);
         cost_add(&whole, row->costs.self);
         if (row + 1 == costs->rows.items + costs->rows.count || row[1].series != row->series) {
@@ -61,15 +77,18 @@ bool comparison_add_side(struct comparison *comparison, enum side side,
                          const struct selection *selection, struct error *err)
 {
     struct runs *runs = &comparison->runs[side];
-    if (!count_selected_recordings(selection, &runs->count, err))
+    bool are_sums;
+    if (!count_selected_recordings(selection, &runs->count, err) ||
+        !items_are_sums(selection, &are_sums, err))
         return false;
+    runs->are_sampled = !weighs_time(selection) && !are_sums;
     runs->are_apart =
         comparison->keeps_runs_apart && runs->count > 1 && selection->store.has.samples;
-    struct key_list keys = comparison_keys(comparison->ignores_dso);
+    struct key_list keys = comparison_keys(comparison);
     if (runs->are_apart)
         keys.items[keys.count++] = (struct key){
             "run", "(SELECT recording_id FROM machine_info WHERE id = item.machine_id)",
-            1U << ITEM_MACHINE, true};
+            1U << ITEM_MACHINE, true, NULL};
 
     struct key_costs costs = {0};
     bool ok =
@@ -83,6 +102,8 @@ bool comparison_add_side(struct comparison *comparison, enum side side,
 void comparison_deinit(struct comparison *comparison)
 {
     vector_free(&comparison->functions);
+    vector_free(&comparison->run_costs[BEFORE]);
+    vector_free(&comparison->run_costs[AFTER]);
     tuple_table_deinit(&comparison->by_name);
     string_pool_deinit(&comparison->names);
 }
@@ -94,11 +115,11 @@ double comparison_share(const struct comparison *comparison, enum side side,
 }
 
 struct difference comparison_difference(const struct comparison *comparison,
-                                        const struct observed costs[SIDE_COUNT])
+                                        const struct observed costs[SIDE_COUNT], double unevenness)
 {
     struct estimate before = estimate_from(&costs[BEFORE], comparison->runs[BEFORE]);
     struct estimate after = estimate_from(&costs[AFTER], comparison->runs[AFTER]);
-    return difference_of(&before, &after);
+    return difference_of(&before, &after, unevenness);
 }
 
 bool comparison_share_of_moved(const struct comparison *comparison, double *percent)

@@ -1,5 +1,5 @@
 // The functions of two selections, side by side. Neither an address nor a pid is the same in
-// another recording, so only names count: a function's, and its DSO's stable one.
+// another recording, so only the stable names of a function and of its DSO count.
 #pragma once
 
 #include "query/compare/statistics.h"
@@ -16,23 +16,33 @@ struct compared {
     struct observed self[SIDE_COUNT], total[SIDE_COUNT];
 };
 
-// Set the first two fields, and leave the rest zero.
+struct run_cost {
+    uint32_t function, run; // from 0
+    double self;
+};
+
+// Set the first three fields, and leave the rest zero.
 struct comparison {
+    const struct stable_names *stable;
     bool ignores_dso;
     bool keeps_runs_apart; // each recording is a run; this reads the samples of a merged database
 
     struct runs runs[SIDE_COUNT];
     struct compared whole;
     VECTOR(struct compared) functions;
+    VECTOR(struct run_cost) run_costs[SIDE_COUNT];
     struct tuple_table by_name;
     struct string_pool names;
 };
 
 // The keys by which functions match: key_0 is the function, and key_1 the DSO.
-struct key_list comparison_keys(bool ignores_dso);
+struct key_list comparison_keys(const struct comparison *comparison);
 
 bool comparison_add_side(struct comparison *comparison, enum side side,
                          const struct selection *selection, struct error *err);
+// A step of that: a function's own cost in the run at hand, which ends when the whole observes it.
+bool comparison_observe(struct comparison *comparison, enum side side, struct compared *function,
+                        double cost, uint64_t samples);
 void comparison_deinit(struct comparison *comparison);
 
 // A cost of one side, as a percentage of that side's whole.
@@ -40,7 +50,7 @@ double comparison_share(const struct comparison *comparison, enum side side,
                         const struct observed *cost);
 // Of `self` or `total`.
 struct difference comparison_difference(const struct comparison *comparison,
-                                        const struct observed costs[SIDE_COUNT]);
+                                        const struct observed costs[SIDE_COUNT], double unevenness);
 
 // The percentage of the first side's cost that the second has under the same name, but only in
 // other DSOs. False if memory ran out.

@@ -40,7 +40,8 @@ static double number_in(const struct gate *gate, const struct compared *function
     if (column < FIRST_MEAN) {
         // What is left of the change after its standard error, so that noise does not rank high.
         struct difference difference = comparison_difference(
-            comparison, column == FIRST_CERTAIN ? function->self : function->total);
+            comparison, column == FIRST_CERTAIN ? function->self : function->total,
+            gate->unevenness);
         return fmax(0, fabs(difference.change) - difference.error);
     }
     if (column < P_VALUE)
@@ -48,7 +49,7 @@ static double number_in(const struct gate *gate, const struct compared *function
                            (column - FIRST_MEAN) % 2)
             .mean;
     return column == P_VALUE
-               ? gate_judge(gate, function).p_value
+               ? gate_measure(gate, function).p_value
                : estimate_of(comparison, function->self, column - FIRST_SPREAD).spread;
 }
 
@@ -60,13 +61,13 @@ static void append_shown(struct text *text, const struct pairs *pairs,
         struct estimate estimate = estimate_of(comparison, function->self, column - SHOWN_BEFORE);
         append_estimate(text, pairs->wording, &estimate);
     } else if (column == SHOWN_GROWTH) {
-        append_growth(text, gate_judge(pairs->gate, function).growth);
+        append_growth(text, gate_measure(pairs->gate, function).growth);
     } else if (column == SHOWN_P_VALUE) {
-        append_p_value(text, gate_judge(pairs->gate, function).p_value);
+        append_p_value(text, gate_measure(pairs->gate, function).p_value);
     } else {
         append_cost(text, pairs->wording,
-                    comparison_difference(comparison,
-                                          column == SHOWN_CHANGE ? function->self : function->total)
+                    comparison_difference(
+                        comparison, column == SHOWN_CHANGE ? function->self : function->total, 1)
                         .change,
                     true);
     }

@@ -22,42 +22,36 @@ struct estimate estimate_from(const struct observed *observed, struct runs runs)
     double count = (double)max_u64(runs.count, 1), absent = count - observed->count;
     double squares =
         observed->squares + observed->mean * observed->mean * observed->count * absent / count;
-    double grain = observed->samples ? observed->sum / (double)observed->samples : 0;
+    double grain =
+        runs.are_sampled && observed->samples ? observed->sum / (double)observed->samples : 1;
     return (struct estimate){
         .mean = observed->sum / count,
-        .spread = runs.are_apart && runs.count > 1 ? sqrt(squares / (count - 1)) : NAN,
-        .sampling =
-            grain * sqrt((double)observed->samples) / count, // a count is taken to be Poisson
+        .spread = runs_apart(runs) > 1 ? sqrt(squares / (count - 1)) : NAN,
+        .sampling = sqrt(grain * observed->sum) / count, // a count is taken to be Poisson
         .grain = grain,
-        .runs = (size_t)count,
+        .runs = runs_apart(runs),
     };
 }
 
-struct difference difference_of(const struct estimate *before, const struct estimate *after)
+struct difference difference_of(const struct estimate *before, const struct estimate *after,
+                                double unevenness)
 {
-    struct difference difference = {after->mean - before->mean,
-                                    hypot(before->sampling, after->sampling), INFINITY};
-    const struct estimate *known = isnan(before->spread) ? after : before,
-                          *other = known == before ? after : before;
-    if (isnan(known->spread))
+    struct difference difference = {.change = after->mean - before->mean,
+                                    .error = hypot(before->sampling, after->sampling)};
+    const struct estimate *more = before->runs > after->runs ? before : after,
+                          *fewer = more == before ? after : before;
+    if (isnan(more->spread))
         return difference;
 
-    // Runs that agree to the sample have a spread too, below what counting can show.
-    double least =
-        known->spread > 0 || other->spread > 0 ? 0 : fmax(before->grain, after->grain) / sqrt(12);
-    double a = pow(fmax(known->spread, least), 2) / (double)known->runs;
-    if (isnan(other->spread)) {
-        // That side is taken to vary as much as the known one.
-        difference.error =
-            sqrt(a + fmax(a * (double)known->runs / (double)other->runs, pow(other->sampling, 2)));
-        difference.freedom = (double)known->runs - 1;
-        return difference;
-    }
-    double b = pow(fmax(other->spread, least), 2) / (double)other->runs;
+    double least = least_variance(before, after);
+    double of_more = fmax(pow(more->spread, 2), least);
+    double of_fewer = fmax(pow(isnan(fewer->spread) ? fewer->sampling : fewer->spread, 2),
+                           fewer->runs < more->runs ? unevenness * of_more : least);
+    double a = of_more / (double)more->runs, b = of_fewer / (double)fewer->runs;
     difference.error = sqrt(a + b);
-    if (a + b > 0)
-        difference.freedom =
-            pow(a + b, 2) / (a * a / ((double)known->runs - 1) + b * b / ((double)other->runs - 1));
+    difference.variances = of_more + of_fewer;
+    // Satterthwaite's, where both variances rest on the larger side's runs.
+    difference.freedom = (double)(more->runs - 1) * pow(a + b, 2) / (a * a + b * b);
     return difference;
 }
 
@@ -87,20 +81,34 @@ static double upper_tail(double t, double freedom)
     return incomplete_beta(freedom / (freedom + t * t), freedom / 2, 0.5) / 2;
 }
 
-double p_value(const struct difference *difference, size_t tests)
+double p_value(const struct difference *difference)
 {
-    if (!(fabs(difference->change) > 0))
-        return 1;
-    return fmin(1, (double)tests * upper_tail(fabs(difference->change) / difference->error,
-                                              difference->freedom));
+    if (!(difference->freedom > 0))
+        return NAN;
+    return 2 * upper_tail(fabs(difference->change) / difference->error, difference->freedom);
 }
 
-double least_change(const struct difference *difference, size_t tests, double p)
+double least_change(const struct difference *difference, double p)
 {
     double low = 0, high = 1e9;
     for (int i = 0; i < HALVINGS; i++) {
         double middle = (low + high) / 2;
-        *((double)tests * upper_tail(middle, difference->freedom) > p ? &low : &high) = middle;
+        *(2 * upper_tail(middle, difference->freedom) > p ? &low : &high) = middle;
     }
     return high * difference->error;
+}
+
+size_t runs_to_show(const struct difference *difference, double change, double p, size_t most)
+{
+    const double four_in_five = 0.842; // of the normal distribution lies below it
+    size_t low = 2, high = most;
+    while (low < high) {
+        size_t runs = (low + high) / 2;
+        double t = change / sqrt(difference->variances / (double)runs) - four_in_five;
+        if (t > 0 && 2 * upper_tail(t, 2 * (double)(runs - 1)) < p)
+            high = runs;
+        else
+            low = runs + 1;
+    }
+    return low;
 }

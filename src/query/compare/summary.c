@@ -5,10 +5,6 @@
 
 #include <math.h>
 
-enum {
-    FEW_RUNS = 5,
-};
-
 void append_cost(struct text *text, const struct wording *wording, double cost, bool with_sign)
 {
     static const char *const times[] = {" ns", " us", " ms", " s"}, *const counts[] = {"", "k", "M",
@@ -41,7 +37,9 @@ void append_growth(struct text *text, double percent)
 
 void append_p_value(struct text *text, double p)
 {
-    if (p < 0.001)
+    if (isnan(p))
+        text_append_string(text, "-");
+    else if (p < 0.001)
         text_append_string(text, "<0.001");
     else
         text_format(text, "%.3f", p);
@@ -52,10 +50,12 @@ static void append_name(struct text *text, const struct wording *wording, const 
     (wording->is_markdown ? markdown_append_code : text_append_printable)(text, name);
 }
 
-void summarise_totals(const struct gate *gate, const struct wording *wording, struct text *lines)
+void summarise_totals(const struct gate *gate, const struct wording wordings[SIDE_COUNT],
+                      struct text *lines)
 {
     const struct comparison *comparison = gate->comparison;
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        const struct wording *wording = &wordings[side];
         const struct observed *whole = &comparison->whole.self[side];
         size_t runs = comparison->runs[side].count;
         text_append_string(lines, side == BEFORE ? "Before: " : "After:  ");
@@ -69,69 +69,90 @@ void summarise_totals(const struct gate *gate, const struct wording *wording, st
             append_estimate(lines, wording, &each);
             text_append_string(lines, " each");
         }
-        if (side == AFTER && comparison->whole.self[BEFORE].sum > 0) {
+        if (side == AFTER && wording->is_time == wordings[BEFORE].is_time &&
+            comparison->whole.self[BEFORE].sum > 0) {
             text_append_string(lines, " (");
-            append_growth(lines, gate_judge(gate, &comparison->whole).growth);
+            append_growth(lines, gate_measure(gate, &comparison->whole).growth);
             text_append_string(lines, ")");
         }
         text_append_string(lines, "\n");
     }
 }
 
-void summarise_limits(const struct gate *gate, bool is_gate, struct text *lines)
+void summarise_limits(const struct gate *gate, struct text *lines)
 {
     const struct runs *runs = gate->comparison->runs;
-    if (!runs[BEFORE].are_apart && !runs[AFTER].are_apart)
-        text_format(lines,
-                    "One run on a side tells only the sampling error, not how much runs vary: "
-                    "merge %d or more for each side.\n",
-                    FEW_RUNS);
-    else if (!runs[BEFORE].are_apart || !runs[AFTER].are_apart)
-        text_append_string(lines, "One run on a side tells only the sampling error: that side is "
-                                  "taken to vary as much as the other.\n");
-    double least = gate_least_growth(gate);
-    if (is_gate && isfinite(least) && least > gate->allowed_percent)
-        text_format(lines,
-                    "Too few runs for a growth of %g%% to reach significance: with these, the "
-                    "whole must grow by %.1f%%.\n",
-                    gate->allowed_percent, least);
+    bool is_summed = (!runs[BEFORE].are_apart && runs[BEFORE].count > 1) ||
+                     (!runs[AFTER].are_apart && runs[AFTER].count > 1);
+    if (runs[BEFORE].are_apart && runs[AFTER].are_apart)
+        return;
+    text_format(lines, "%s tells only the sampling error, not how much runs vary: ",
+                is_summed ? "A pulled database sums its runs, so it" : "One run on a side");
+    if (runs[BEFORE].are_apart || runs[AFTER].are_apart)
+        text_append_string(lines, "that side is taken to vary as much as the other.\n");
+    else
+        text_format(lines, "merge %d or more recordings for each side.\n", ADVISED_RUNS);
 }
 
-static void append_finding(struct text *lines, const struct wording *wording,
-                           const struct compared *cost, const struct finding *finding)
+static void append_finding(struct text *lines, const struct gate *gate,
+                           const struct wording *wording, const struct compared *cost,
+                           enum verdict verdict)
 {
-    text_append_string(lines,
-                       finding->kind == FINDING_REGRESSION ? "Regression: " : "Within chance: ");
+    struct finding finding = gate_measure(gate, cost);
+    text_append_string(lines, verdict == VERDICT_REGRESSED     ? "Regression: "
+                              : finding.p_value < SIGNIFICANCE ? "Unconfirmed: "
+                                                               : "Within chance: ");
     if (cost->function)
         append_name(lines, wording, cost->function);
     else
         text_append_string(lines, "the whole");
     text_append_string(lines, ", ");
-    append_growth(lines, finding->growth);
+    append_growth(lines, finding.growth);
     text_append_string(lines, " (");
-    append_cost(lines, wording, finding->difference.change, true);
-    text_append_string(lines, finding->p_value < 0.001 ? ", p " : ", p = ");
-    append_p_value(lines, finding->p_value);
+    append_cost(lines, wording, finding.difference.change, true);
+    if (!isnan(finding.p_value)) {
+        text_append_string(lines, finding.p_value < 0.001 ? ", p " : ", p = ");
+        append_p_value(lines, finding.p_value);
+    }
     text_append_string(lines, ")\n");
 }
 
-bool summarise_verdict(const struct gate *gate, const struct wording *wording, struct text *lines)
+static void append_doubt(const struct gate *gate, struct text *lines)
+{
+    double most = gate_most_growth(gate);
+    text_append_string(lines, "Verdict: inconclusive. ");
+    if (gate->has_too_few_runs)
+        text_append_string(lines, "Too few runs");
+    else if (most > gate->allowed_percent)
+        text_format(lines, "The whole may have grown by up to %.1f%%", most);
+    else
+        text_append_string(lines, "A function may have grown");
+    text_format(lines, "; %s %zu runs on each side would tell.\n",
+                gate->runs_needed == MOST_ADVISED_RUNS ? "only more than" : "about",
+                gate->runs_needed);
+}
+
+void summarise_verdict(const struct gate *gate, const struct wording *wording, struct text *lines)
 {
     const struct comparison *comparison = gate->comparison;
-    size_t regressions = 0, doubtful = 0;
     for (size_t i = 0; i <= comparison->functions.count; i++) {
         const struct compared *cost = i ? &comparison->functions.items[i - 1] : &comparison->whole;
-        struct finding finding = gate_judge(gate, cost);
-        regressions += finding.kind == FINDING_REGRESSION;
-        doubtful += i && finding.kind == FINDING_WITHIN_CHANCE;
-        if (finding.kind == FINDING_REGRESSION || (!i && finding.kind == FINDING_WITHIN_CHANCE))
-            append_finding(lines, wording, cost, &finding);
+        enum verdict verdict = gate_judge(gate, cost);
+        if (verdict == VERDICT_REGRESSED ||
+            (verdict == VERDICT_INCONCLUSIVE &&
+             gate_measure(gate, cost).growth > gate->allowed_percent))
+            append_finding(lines, gate, wording, cost, verdict);
     }
-    if (!regressions)
-        text_format(lines, "No regression above %g%% in the whole or in %zu function%s.\n",
-                    gate->allowed_percent, gate->tests - 1, gate->tests == 2 ? "" : "s");
-    if (doubtful)
-        text_format(lines, "%zu function%s grew by more than %g%%, but within chance.\n", doubtful,
-                    doubtful == 1 ? "" : "s", gate->allowed_percent);
-    return regressions;
+    if (gate->verdict == VERDICT_REGRESSED) {
+        text_append_string(lines, "Verdict: regressed.\n");
+        return;
+    }
+    if (!gate->has_too_few_runs)
+        text_format(lines,
+                    "No regression above %g%% was found in the whole or in %zu function%s.\n",
+                    gate->allowed_percent, gate->tested, gate->tested == 1 ? "" : "s");
+    if (gate->verdict == VERDICT_PASSED)
+        text_append_string(lines, "Verdict: passed.\n");
+    else
+        append_doubt(gate, lines);
 }

@@ -17,9 +17,10 @@ void append_estimate(struct text *text, const struct wording *wording,
 void append_growth(struct text *text, double percent);
 void append_p_value(struct text *text, double p);
 
-// Each side's total and number of recordings.
-void summarise_totals(const struct gate *gate, const struct wording *wording, struct text *lines);
+// Each side's total and number of recordings. Each has its own wording.
+void summarise_totals(const struct gate *gate, const struct wording wordings[SIDE_COUNT],
+                      struct text *lines);
 // What these runs cannot tell.
-void summarise_limits(const struct gate *gate, bool is_gate, struct text *lines);
-// Gives whether there is a regression.
-bool summarise_verdict(const struct gate *gate, const struct wording *wording, struct text *lines);
+void summarise_limits(const struct gate *gate, struct text *lines);
+// After gate_decide.
+void summarise_verdict(const struct gate *gate, const struct wording *wording, struct text *lines);

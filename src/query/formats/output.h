@@ -13,7 +13,7 @@ struct output {
     bool is_terminal; // which must never get a control character
     bool has_colour;  // except those that a report sends for that
     struct text pending;
-    bool has_regression; // the verdict of a gate
+    bool has_regression, is_inconclusive; // the verdict of a gate
 };
 
 static inline bool output_flush(struct output *output, struct error *err)

@@ -1,5 +1,6 @@
 #include "query/group/key_values.h"
 
+#include "naming/stable_names.h"
 #include "store/sql_text.h"
 
 static const struct item_column frame_columns[] = {{.name = "symbol_id"},
@@ -30,7 +31,10 @@ static bool evaluate(struct key_values *values, const uint64_t *input, struct er
     if (!rows_next(query))
         return false;
     bool is_null = sqlite3_column_type(query->statement, 0) == SQLITE_NULL;
-    const char *value = is_null ? NULL : string_pool_intern(values->texts, rows_text(query, 0));
+    const char *value = rows_text(query, 0);
+    if (values->key->stable)
+        value = stable_name(values->key->stable, value);
+    value = is_null ? NULL : string_pool_intern(values->texts, value);
     return ((is_null || value) && sqlite3_errcode(query->store->db) != SQLITE_NOMEM &&
             vector_push(&values->values, value)) ||
            fail_no_memory(err);

@@ -3,6 +3,7 @@
 #include "base/embed.h"
 #include "query/group/reshape.h"
 #include "query/select/function_names.h"
+#include "query/select/stable_functions.h"
 #include "store/sql_text.h"
 
 EMBED_FILE(stored_costs_sql, "sql/reports/parts/stored_costs.sql");
@@ -42,8 +43,10 @@ static void append_keys(const struct key_list *keys, struct text *parts)
             text_format(&parts[ALL_KEYS], "key_%zu", i);
             text_format(&parts[KEY_FRAMES], "key_%zu FROM stacks", i);
         } else {
-            text_format(&parts[ALL_KEYS], "%s AS key_%zu", key->sql, i);
-            text_format(&parts[KEY_FRAMES], "%s FROM frames AS frame WHERE is_own", key->sql);
+            key_append_sql(key, &parts[ALL_KEYS]);
+            text_format(&parts[ALL_KEYS], " AS key_%zu", i);
+            key_append_sql(key, &parts[KEY_FRAMES]);
+            text_append_string(&parts[KEY_FRAMES], " FROM frames AS frame WHERE is_own");
         }
     }
 }
@@ -76,6 +79,7 @@ static void append_from_frames(const struct selection *selection, const struct k
         {"direction", options->is_inverted ? "" : "-"},
         {0},
     };
+    keys_append_stable_names(keys, sql);
     text_append_string(sql, ",\n");
     sql_expand(sql, visible_frames_sql, values);
     text_append_string(sql, ",\n");

@@ -3,6 +3,7 @@
 #include "query/compare/pairs.h"
 #include "query/group/sql_costs.h"
 #include "query/reports/query.h"
+#include "query/select/stable_functions.h"
 #include "query/select/weighing.h"
 #include "store/formats.h"
 
@@ -36,27 +37,27 @@ static const struct text_column absolute_columns[] = {
 };
 
 static bool append_side(struct query *query, const char *name, const struct selection *selection,
-                        const char *schema, struct error *err)
+                        const char *schema, const struct key_list *keys, struct error *err)
 {
-    struct key_list keys = comparison_keys(query->request->ignores_dso);
     struct text sql = {0};
     bool ok = store_present(&selection->store, schema, &sql, err);
     text_append_string(&sql, ",\n");
-    sql_costs_by_keys(selection, &keys, &sql);
+    sql_costs_by_keys(selection, keys, &sql);
     query_define(query, name, query_keep(query, &sql));
     return ok;
 }
 
 // The second side's query is like the first's, after tables that hide the first database's.
-static bool print_query(struct query *query, struct error *err)
+static bool print_query(struct query *query, const struct comparison *comparison, struct error *err)
 {
+    struct key_list keys = comparison_keys(comparison);
     const struct selection *after = query->request->after;
     if (query->request->is_absolute)
         return FAIL(err, ERROR_USAGE,
                     "--sql cannot say --absolute or --fail-above: SQLite has no t-distribution; "
                     "--format csv gives their rows");
-    if (!append_side(query, "before", query->selection, NULL, err) ||
-        !append_side(query, "after", after, "second", err))
+    if (!append_side(query, "before", query->selection, NULL, &keys, err) ||
+        !append_side(query, "after", after, "second", &keys, err))
         return false;
     const char *path = sqlite3_db_filename(after->store.db, "main");
     query_define(query, "after_path", query_quote(query, path, strlen(path)));
@@ -69,11 +70,11 @@ static bool print_query(struct query *query, struct error *err)
     return query_print(query, diff_sql, NULL, NULL, err);
 }
 
-static bool choose_wording(struct query *query, struct wording *wording, struct error *err)
+static bool choose_wording(struct query *query, const struct selection *selection,
+                           struct wording *wording, struct error *err)
 {
-    const struct selection *selection = query->selection;
     int64_t is_clock;
-    if (!store_number(query->store,
+    if (!store_number(&selection->store,
                       query_format(query,
                                    "SELECT unit = 'nanoseconds' FROM event_info WHERE id = %lld",
                                    (long long)selection->event_id),
@@ -89,6 +90,16 @@ static bool choose_wording(struct query *query, struct wording *wording, struct 
         .is_markdown = query->request->format == FORMAT_MARKDOWN,
     };
     return true;
+}
+
+static bool check_units(const struct report_request *request, const struct wording *wording,
+                        struct error *err)
+{
+    return !request->is_absolute || wording[BEFORE].is_time == wording[AFTER].is_time ||
+           FAIL(err, ERROR_USAGE,
+                "the costs of %s and %s have different units; compare their shares, "
+                "without --absolute and --fail-above",
+                wording[BEFORE].event, wording[AFTER].event);
 }
 
 // A table for programs stays plain, so there the words are remarks.
@@ -122,9 +133,12 @@ static bool print_summary(struct query *query, const struct gate *gate,
     struct text lines = {0};
     summarise_totals(gate, wording, &lines);
     if (request->is_absolute)
-        summarise_limits(gate, request->is_gate, &lines);
-    if (request->is_gate)
-        query->output->has_regression = summarise_verdict(gate, wording, &lines);
+        summarise_limits(gate, &lines);
+    if (request->is_gate) {
+        summarise_verdict(gate, wording, &lines);
+        query->output->has_regression = gate->verdict == VERDICT_REGRESSED;
+        query->output->is_inconclusive = gate->verdict == VERDICT_INCONCLUSIVE;
+    }
     return print_lines(query, &lines, err);
 }
 
@@ -145,8 +159,10 @@ static bool print_comparison(struct query *query, const struct comparison *compa
                              struct error *err)
 {
     const struct report_request *request = query->request;
-    struct gate gate = {comparison, request->min_percent, request->allowed_growth, 0};
-    gate_count_tests(&gate);
+    struct gate gate = {.comparison = comparison,
+                        .min_percent = request->min_percent,
+                        .allowed_percent = request->allowed_growth};
+    gate_prepare(&gate);
     query_define(query, "pairs", "WITH pairs AS NOT MATERIALIZED (SELECT * FROM temp.pairs)");
     if (request->is_absolute) {
         query_define(query, "more_columns",
@@ -156,28 +172,51 @@ static bool print_comparison(struct query *query, const struct comparison *compa
             query, "first_order",
             query_expand(query, "{sort}_certain DESC, abs({sort}_after - {sort}_before) DESC, "));
     }
-    struct wording wording;
-    struct pairs pairs = {.gate = &gate, .wording = &wording};
+    struct wording wording[SIDE_COUNT];
+    struct pairs pairs = {.gate = &gate, .wording = wording};
     struct text_layout layout = {.columns =
                                      request->is_absolute ? absolute_columns : share_columns};
-    return choose_wording(query, &wording, err) && print_summary(query, &gate, &wording, err) &&
-           pairs_create(&pairs, query->store, err) &&
-           query_print_table(query, diff_sql, &layout, err) &&
-           hint_at_moved(comparison, query->output, err);
+    bool ok = (!request->is_gate || gate_decide(&gate) || fail_no_memory(err)) &&
+              choose_wording(query, request->selection, &wording[BEFORE], err) &&
+              choose_wording(query, request->after, &wording[AFTER], err) &&
+              check_units(request, wording, err) && print_summary(query, &gate, wording, err) &&
+              pairs_create(&pairs, query->store, err) &&
+              query_print_table(query, diff_sql, &layout, err) &&
+              hint_at_moved(comparison, query->output, err);
+    gate_deinit(&gate);
+    return ok;
 }
 
-bool run_diff(struct query *query, struct error *err)
+static bool run(struct query *query, struct error *err)
 {
     const struct report_request *request = query->request;
     query_define(query, "more_columns", "");
     query_define(query, "first_order", "");
-    if (request->format == FORMAT_SQL)
-        return print_query(query, err);
-    struct comparison comparison = {.ignores_dso = request->ignores_dso,
+    struct stable_names names = {0};
+    struct comparison comparison = {.stable = &names,
+                                    .ignores_dso = request->ignores_dso,
                                     .keeps_runs_apart = request->is_absolute};
-    bool ok = comparison_add_side(&comparison, BEFORE, request->selection, err) &&
-              comparison_add_side(&comparison, AFTER, request->after, err) &&
-              print_comparison(query, &comparison, err);
+    bool ok = stable_functions_load(&names, query->store, &request->after->store, err);
+    if (request->format == FORMAT_SQL)
+        ok = ok && print_query(query, &comparison, err);
+    else
+        ok = ok && comparison_add_side(&comparison, BEFORE, request->selection, err) &&
+             comparison_add_side(&comparison, AFTER, request->after, err) &&
+             print_comparison(query, &comparison, err);
     comparison_deinit(&comparison);
+    stable_names_deinit(&names);
     return ok;
 }
+
+const struct report diff_report = {
+    .name = "diff",
+    .operand = OPERAND_DATABASE,
+    .synopsis = "AFTER.db",
+    .summary = "functions by their change; with -o, a flame graph",
+    .takes = TAKES_LIST | TAKES_SORT | TAKES_OUTPUT | TAKES_HIDING | TAKES_COMPARISON | TAKES_GATE |
+             TAKES_MIN_PERCENT,
+    .compares = true,
+    .text_rows = 30,
+    .run = run,
+    .ending = ".html",
+};

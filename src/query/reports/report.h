@@ -73,13 +73,14 @@ struct report_request {
 struct query;
 
 // A report prints rows with `run`, or makes a file with `render`. For one that can do both, -o
-// chooses the file.
+// chooses the file. One that has an `ending` and no `render` is drawn as a flame graph.
 struct report {
     const char *name;
     enum report_operand operand;
     const char *synopsis, *summary; // for the help: what follows the name, and what it gives
     unsigned takes;
     bool needs_single_items; // whatever the options are
+    bool compares;           // recordings with each other
     unsigned text_rows;      // how many it shows as text by default; 0 for all
     double min_percent;      // its default
     const char *ending;      // of the name of the file that it renders
@@ -90,9 +91,6 @@ struct report {
 
 extern const struct report info_report, top_report, tree_report, callers_report, callees_report,
     lines_report, annotate_report, folded_report, pprof_report, firefox_report, probe_report,
-    waits_report, timeline_report, processes_report, sql_report;
+    waits_report, timeline_report, processes_report, sql_report, diff_report, outliers_report;
 
 bool report_run(const struct report_request *request, struct output *output, struct error *err);
-
-// What a report that compares prints; its page is made in web/.
-bool run_diff(struct query *query, struct error *err);

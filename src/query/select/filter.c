@@ -113,8 +113,7 @@ bool apply_filters(struct selection *selection, struct error *err)
         if (!kinds[filter->kind].add)
             continue;
         selection->needs_single_items |= (reads & ~SUMMED_FIELDS) != 0;
-        text_append_string(condition, condition->length ? "\n      AND " : "\n    WHERE ");
-        size_t start = condition->length;
+        size_t start = next_condition(selection)->length;
         if (!items_require(&selection->store, reads, "--", kinds[filter->kind].option, err) ||
             !kinds[filter->kind].add(selection, filter->value, condition, err))
             return false;
@@ -124,12 +123,21 @@ bool apply_filters(struct selection *selection, struct error *err)
     return !condition->failed || fail_no_memory(err);
 }
 
+size_t filters_within_recordings(const struct selection_options *options)
+{
+    size_t count = 0;
+    for (const struct filter *filter = options->filters; filter->value; filter++)
+        count += (kinds[filter->kind].reads & ~READS(ITEM_MACHINE)) != 0;
+    return count;
+}
+
 void filter_describe(const struct selection_options *options, struct text *description)
 {
     struct text words = {0};
     for (const struct filter *filter = options->filters; filter->value; filter++)
         text_format(&words, " --%s %s", kinds[filter->kind].option, filter->value);
     text_append_string(&words, options->hides_kernel ? " --no-kernel" : "");
+    text_append_string(&words, options->without ? " --before-rest" : "");
     text_append_string(description, text_string(&words) + (words.length > 0));
     description->failed |= words.failed;
     text_deinit(&words);

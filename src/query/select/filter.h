@@ -10,6 +10,9 @@ struct interval;
 // error.
 bool apply_filters(struct selection *selection, struct error *err);
 
+// How many of the filters keep a part of a recording, and not all of it or none.
+size_t filters_within_recordings(const struct selection_options *options);
+
 // Appends the filters as they would be typed.
 void filter_describe(const struct selection_options *options, struct text *description);
 

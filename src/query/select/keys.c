@@ -9,23 +9,23 @@
 #define RECORDING_ID "(SELECT recording_id FROM machine_info WHERE id = item.machine_id)"
 
 static const struct key known[] = {
-    {"function", OF_SYMBOL("name", MADE_NAME), 0, false},
-    {"dso", OF_SYMBOL("dso", MADE_NAME), 0, false},
-    {"file", "frame.file", 0, false},
-    {"process", PROCESS, READS(ITEM_COMM), false},
+    {"function", OF_SYMBOL("name", MADE_NAME), 0, false, NULL},
+    {"dso", OF_SYMBOL("dso", MADE_NAME), 0, false, NULL},
+    {"file", "frame.file", 0, false, NULL},
+    {"process", PROCESS, READS(ITEM_COMM), false, NULL},
     {"thread",
      "coalesce((SELECT comm FROM comms WHERE c_thread_id = item.thread_id "
      "AND c_time <= iif(item.time = -1, 9e999, item.time) ORDER BY c_time DESC, id DESC LIMIT "
      "1), " PROCESS ")",
-     READS(ITEM_THREAD) | READS(ITEM_COMM) | READS(ITEM_TIME), false},
-    {"pid", "(SELECT pid FROM threads WHERE id = item.thread_id)", READS(ITEM_THREAD), true},
-    {"tid", "(SELECT tid FROM threads WHERE id = item.thread_id)", READS(ITEM_THREAD), true},
-    {"cpu", "nullif(item.cpu, -1)", READS(ITEM_CPU), true},
-    {"state", "coalesce(item.state, 'running')", READS(ITEM_STATE), false},
+     READS(ITEM_THREAD) | READS(ITEM_COMM) | READS(ITEM_TIME), false, NULL},
+    {"pid", "(SELECT pid FROM threads WHERE id = item.thread_id)", READS(ITEM_THREAD), true, NULL},
+    {"tid", "(SELECT tid FROM threads WHERE id = item.thread_id)", READS(ITEM_THREAD), true, NULL},
+    {"cpu", "nullif(item.cpu, -1)", READS(ITEM_CPU), true, NULL},
+    {"state", "coalesce(item.state, 'running')", READS(ITEM_STATE), false, NULL},
     {"host", "(SELECT hostname FROM recordings WHERE id = " RECORDING_ID ")", READS(ITEM_MACHINE),
-     false},
+     false, NULL},
     {"recording", "(SELECT " RECORDING_TITLE " FROM recordings WHERE id = " RECORDING_ID ")",
-     READS(ITEM_MACHINE), false},
+     READS(ITEM_MACHINE), false, NULL},
 };
 
 static bool is_word(const char *word, size_t length, const char *name)
@@ -80,7 +80,7 @@ static bool make_label_key(struct key_list *keys, const char *word, size_t lengt
                      "(SELECT value FROM recording_labels WHERE recording_id = " RECORDING_ID
                      " AND key = %s)",
                      text_string(&literal)),
-        READS(ITEM_MACHINE), false};
+        READS(ITEM_MACHINE), false, NULL};
     const char *labels = "SELECT DISTINCT key FROM recording_labels";
     const char *find =
         !literal.failed && key->name && key->sql

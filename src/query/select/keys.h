@@ -26,11 +26,14 @@ enum {
     MOST_KEYS = 12,
 };
 
+struct stable_names;
+
 struct key {
     const char *name; // as in --by, and of its column
     const char *sql;
     unsigned reads; // a bit for each field; 0 for a key of a frame, which has symbol_id and file
     bool is_number;
+    const struct stable_names *stable; // through which its values go, or NULL
 };
 
 // All zeros is an empty list.

@@ -4,6 +4,8 @@
 #include "query/select/filter.h"
 #include "query/select/function_names.h"
 #include "query/select/nearest.h"
+#include "query/select/rest.h"
+#include "query/select/stable_functions.h"
 #include "query/select/weighing.h"
 #include "store/sql_text.h"
 
@@ -64,9 +66,10 @@ static bool define_items(struct selection *selection, bool summed, struct text *
         selection_expand(selection, summed_items_sql, sql);
     else
         weigh_items(selection, sql);
-    text_format(sql, ",\nselected AS NOT MATERIALIZED (\n    SELECT * FROM items%s)",
-                text_string(&selection->condition));
-    return !(sql->failed || selection->tables.failed || selection->remarks.failed) ||
+    text_append_string(sql, ",\n");
+    append_selected(selection, sql);
+    return !(sql->failed || selection->tables.failed || selection->condition.failed ||
+             selection->remarks.failed) ||
            fail_no_memory(err);
 }
 
@@ -84,6 +87,12 @@ static bool choose_keys(struct selection *selection, struct error *err)
         if (!items_require(&selection->store, key->reads, "--by ", key->name, err))
             return false;
     selection->needs_single_items |= keys_reads(keys) != 0;
+    int function = keys_find(keys, "function");
+    if (recordings > 1 && function >= 0) {
+        if (!stable_functions_load(&selection->stable, &selection->store, NULL, err))
+            return false;
+        keys->items[function] = stable_function_key(&selection->stable);
+    }
     bool has_ids = keys_find(keys, "pid") >= 0 || keys_find(keys, "tid") >= 0;
     return recordings < 2 || !has_ids || keys_find(keys, "host") >= 0 ||
            keys_add(keys, "recording", selection, err);
@@ -108,13 +117,31 @@ static bool choose_shape(struct selection *selection, struct error *err)
     return rows_finish(&rows);
 }
 
+static bool apply_options(struct selection *selection, struct error *err);
+
+static bool leave_out_others(struct selection *selection, struct error *err)
+{
+    if (!selection->options.without)
+        return true;
+    struct selection taken = {
+        .store = selection->store, .borrows_store = true, .options = *selection->options.without};
+    taken.options.weighing = selection->options.weighing;
+    taken.options.event = selection->options.event;
+    bool ok = apply_options(&taken, err);
+    if (ok)
+        leave_out(selection, &taken);
+    selection_close(&taken);
+    return ok;
+}
+
 static bool apply_options(struct selection *selection, struct error *err)
 {
     const char *report = selection->options.items_for;
     return (!report || store_require(&selection->store, STORE_SAMPLES, "", report, err)) &&
            choose_event(selection, err) && weighing_prepare(selection, err) &&
-           apply_filters(selection, err) && choose_keys(selection, err) &&
-           choose_shape(selection, err) && define_items(selection, false, &selection->items, err) &&
+           apply_filters(selection, err) && leave_out_others(selection, err) &&
+           choose_keys(selection, err) && choose_shape(selection, err) &&
+           define_items(selection, false, &selection->items, err) &&
            define_items(selection, !selection->needs_single_items, &selection->summed_items, err);
 }
 
@@ -157,6 +184,7 @@ void selection_close(struct selection *selection)
     text_deinit(&selection->items);
     text_deinit(&selection->summed_items);
     keys_deinit(&selection->keys);
+    stable_names_deinit(&selection->stable);
     vector_free(&selection->hidden.ids);
     vector_free(&selection->start.ids);
 }

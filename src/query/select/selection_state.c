@@ -46,3 +46,10 @@ bool selection_check_samples(const struct selection *selection, struct error *er
     return (selection->options.weighing == WEIGH_OFF_CPU && !store->has.waits_as_samples) ||
            store_check_samples(store, err);
 }
+
+struct text *next_condition(struct selection *selection)
+{
+    struct text *condition = &selection->condition;
+    text_append_string(condition, condition->length ? "\n      AND " : "\n    WHERE ");
+    return condition;
+}

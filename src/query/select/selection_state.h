@@ -3,6 +3,7 @@
 
 #include "base/containers/vector.h"
 #include "base/text.h"
+#include "naming/stable_names.h"
 #include "query/select/keys.h"
 #include "store/contents.h"
 
@@ -46,6 +47,8 @@ struct selection_options {
     enum weighing weighing;
     bool by_samples;       // weigh by samples, not by period
     const char *items_for; // the report, if it needs single items; else NULL
+    bool compares;         // so a recording that lacks a part of what is weighed is left out
+    const struct selection_options *without; // these filters and more, whose items go; or NULL
 
     const char *keys;     // as --by takes them, or NULL
     bool keys_are_frames; // the outermost of each stack
@@ -84,6 +87,7 @@ struct selection {
     bool needs_rates; // the periods of some running samples are not time
 
     struct key_list keys;
+    struct stable_names stable; // for the key `function`, if there are several recordings
     struct symbol_ids hidden, start;
     bool has_copies; // some JIT function was compiled more than once
 };
@@ -121,5 +125,6 @@ void selection_expand(const struct selection *selection, const char *pattern, st
 // Whoever is about to read `items` by SQL asks this first, as in store_check_samples.
 bool selection_check_samples(const struct selection *selection, struct error *err);
 
-// For the filters and the weighing.
+// For the filters and the weighing. The first gives the condition, ready for one more part.
+struct text *next_condition(struct selection *selection);
 PRINTF_LIKE(2, 3) void selection_remark(struct selection *selection, const char *format, ...);

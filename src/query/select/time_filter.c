@@ -7,12 +7,14 @@
 
 #include <inttypes.h>
 
+typedef VECTOR(struct interval) intervals;
+
 struct windows {
     struct selection *selection;
-    struct time_ranges ranges;
-    VECTOR(struct interval) own, first; // of the recording at hand, and of the first
-    bool differ;                        // between recordings
-    size_t timed, unclocked;            // recordings
+    struct time_ranges ranges, narrower; // the second is one side's of a comparison, or empty
+    intervals own, first;                // of the recording at hand, and of the first
+    bool differ;                         // between recordings
+    size_t timed, unclocked;             // recordings
     struct text rows;
 };
 
@@ -23,14 +25,15 @@ static int compare_intervals(const void *a, const void *b)
 }
 
 // Leaves them in order and disjoint, so that a wait is clipped to each at most once.
-static bool apply_ranges(struct windows *windows, const struct recording_clock *recording)
+static bool apply_ranges(const struct time_ranges *ranges, const struct recording_clock *recording,
+                         intervals *windows)
 {
-    size_t count = windows->ranges.list.count, kept = 0;
-    if (!vector_reserve(&windows->own, count))
+    size_t count = ranges->list.count, kept = 0;
+    if (!vector_reserve(windows, count))
         return false;
-    struct interval *own = windows->own.items;
+    struct interval *own = windows->items;
     for (size_t i = 0; i < count; i++)
-        own[i] = time_ranges_apply(&windows->ranges, i, recording);
+        own[i] = time_ranges_apply(ranges, i, recording);
     qsort(own, count, sizeof *own, compare_intervals);
     for (size_t i = 0; i < count; i++) {
         if (own[i].first > own[i].last)
@@ -40,8 +43,25 @@ static bool apply_ranges(struct windows *windows, const struct recording_clock *
         else if (own[i].last > own[kept - 1].last)
             own[kept - 1].last = own[i].last;
     }
-    windows->own.count = kept;
+    windows->count = kept;
     return true;
+}
+
+static bool narrow(struct windows *windows, const struct recording_clock *recording)
+{
+    intervals own = windows->own, other = {0};
+    windows->own = (intervals){0};
+    bool ok = apply_ranges(&windows->narrower, recording, &other);
+    for (size_t i = 0, j = 0; ok && i < own.count && j < other.count;) {
+        struct interval a = own.items[i], b = other.items[j];
+        struct interval both = {a.first > b.first ? a.first : b.first,
+                                a.last < b.last ? a.last : b.last};
+        ok = both.first > both.last || vector_push(&windows->own, both);
+        *(a.last < b.last ? &i : &j) += 1;
+    }
+    vector_free(&own);
+    vector_free(&other);
+    return ok;
 }
 
 static bool add_recording(struct windows *windows, const struct rows *row)
@@ -49,12 +69,14 @@ static bool add_recording(struct windows *windows, const struct rows *row)
     struct recording_clock recording = {
         {rows_integer(row, 1), rows_integer(row, 2)}, rows_integer(row, 3), rows_integer(row, 4)};
     windows->timed++;
-    if (windows->ranges.needs_wall_clock && !recording.has_wall_clock) {
+    if ((windows->ranges.needs_wall_clock || windows->narrower.needs_wall_clock) &&
+        !recording.has_wall_clock) {
         windows->unclocked++;
         windows->differ = true;
         return true;
     }
-    if (!apply_ranges(windows, &recording))
+    if (!apply_ranges(&windows->ranges, &recording, &windows->own) ||
+        (windows->narrower.list.count && !narrow(windows, &recording)))
         return false;
     size_t count = windows->own.count;
     vector_each (window, &windows->own) {
@@ -102,9 +124,20 @@ static bool add_recordings(struct windows *windows, struct error *err)
 bool add_time_filter(struct selection *selection, const char *value, struct text *condition,
                      struct error *err)
 {
+    // There is one table of windows, so the first filter stands for a second too.
+    const char *second = NULL;
+    for (const struct filter *filter = selection->options.filters; filter->value; filter++)
+        if (filter->kind == FILTER_TIME && filter->value != value)
+            second = filter->value;
+    if (value != selection_filter(selection, FILTER_TIME)) {
+        text_append_string(condition, "1");
+        return true;
+    }
     struct windows windows = {.selection = selection};
     selection->times_miss_recordings = true;
-    bool ok = time_ranges_parse(&windows.ranges, value, err) && add_recordings(&windows, err);
+    bool ok = time_ranges_parse(&windows.ranges, value, err) &&
+              (!second || time_ranges_parse(&windows.narrower, second, err)) &&
+              add_recordings(&windows, err);
     text_format(&selection->tables,
                 "windows (machine_id, first, last) AS MATERIALIZED (\n"
                 "    SELECT id, column2, column3 FROM (VALUES (NULL, 0, 0)%s)\n"
@@ -117,6 +150,7 @@ bool add_time_filter(struct selection *selection, const char *value, struct text
     else
         append_in_ranges(condition, "time", windows.first.items, windows.first.count);
     time_ranges_deinit(&windows.ranges);
+    time_ranges_deinit(&windows.narrower);
     vector_free(&windows.own);
     vector_free(&windows.first);
     text_deinit(&windows.rows);

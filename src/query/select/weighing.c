@@ -27,7 +27,9 @@ enum {
     HAS_UNTIMED,
     LACKS_CPUS_OF_WAITS,
     LACKS_CPUS_OF_SAMPLES,
-    SURVEY_COLUMNS,
+    SURVEY_COLUMNS, // that are numbers
+    LACKING_WAITS = SURVEY_COLUMNS,
+    LACKING_WALL_TIME,
 };
 
 static void append_waits(const char *waits, struct text *sql)
@@ -36,7 +38,18 @@ static void append_waits(const char *waits, struct text *sql)
     text_append_string(sql, ",\n");
 }
 
-static bool survey_database(const struct selection *selection, int64_t *survey, struct error *err)
+// A recording that did not measure the time is not one in which there was none.
+static void leave_out_recordings(struct selection *selection, const char *ids)
+{
+    static const char others[] =
+        "machine_id NOT IN (SELECT id FROM machine_info WHERE recording_id IN";
+    if (*ids)
+        text_format(&selection->recording_condition, " AND %s (%s))", others, ids);
+    if (*ids && selection->options.compares)
+        text_format(next_condition(selection), "%s (%s))", others, ids);
+}
+
+static bool survey_database(struct selection *selection, int64_t *survey, struct error *err)
 {
     struct text sql = {0};
     text_append_string(&sql, "WITH ");
@@ -45,9 +58,13 @@ static bool survey_database(const struct selection *selection, int64_t *survey, 
     text_append_string(&sql, wait_survey_sql);
     struct rows rows = rows_start(&selection->store, sql_string(&sql), err);
     text_deinit(&sql);
-    if (rows_next(&rows))
+    if (rows_next(&rows)) {
         for (int column = 0; column < SURVEY_COLUMNS; column++)
             survey[column] = rows_integer(&rows, column);
+        bool is_wall = selection->options.weighing == WEIGH_WALL;
+        leave_out_recordings(selection,
+                             rows_text(&rows, is_wall ? LACKING_WALL_TIME : LACKING_WAITS));
+    }
     return rows_finish(&rows);
 }
 
@@ -157,6 +174,17 @@ void weigh_items(const struct selection *selection, struct text *sql)
                                 ? running_rates_sql
                                 : "rates (thread_id, nanoseconds) AS (VALUES (NULL, NULL))");
     text_format(sql, ",\n%s", wall_items_sql);
+}
+
+bool items_are_sums(const struct selection *selection, bool *are_sums, struct error *err)
+{
+    int64_t found = 0;
+    bool ok = store_number(&selection->store,
+                           "SELECT 1 FROM recordings WHERE input_format GLOB '*folded*' "
+                           "OR input_format GLOB '*pprof*'",
+                           &found, err);
+    *are_sums = found;
+    return ok;
 }
 
 const char *weight_name(const struct selection *selection)

@@ -19,6 +19,9 @@ bool weighing_prepare(struct selection *selection, struct error *err);
 // --time, and is an item for each range that it meets.
 void weigh_items(const struct selection *selection, struct text *sql);
 
+// Whether a row of `samples` may stand for many, as a line of folded stacks does.
+bool items_are_sums(const struct selection *selection, bool *are_sums, struct error *err);
+
 // What the periods are of: the event's name, "off-cpu" or "wall".
 const char *weight_name(const struct selection *selection);
 
