@@ -64,7 +64,7 @@ static void lines_have_self_and_total(void **state)
     scratch_run(*state, "gcc -g \"$PROJECT\"/fixtures/programs/two_phases.c -o app");
     scratch_record(*state, "-g ./app");
     scratch_run(*state, "cpexport -q --lines perf.data out.db");
-    const char *first = scratch_run(*state, "cpquery out.db lines main --sort total | head -4");
+    const char *first = scratch_run(*state, "cpquery out.db lines main --sort total | sed -n 1,4p");
     assert_contains(first, "Lines of main in app\n");
     assert_contains(first, "/two_phases.c:34  slow(2);\n");
     assert_contains(first, "/two_phases.c:33  fast();\n");

@@ -3,9 +3,11 @@
 #include "base/file.h"
 
 #include <ftw.h>
+#include <spawn.h>
 #include <sqlite3.h>
 #include <stdio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define FORMAT_INTO(text, format)                  \
     do {                                           \
@@ -86,13 +88,18 @@ static int run_shell(struct scratch *scratch, const char *command, struct outcom
     if (getenv("SKIP_RECORDING") && strstr(command, "perf record"))
         skip();
     // A sanitizer's own status must not pass for a clean failure.
-    int status = system(arena_format(
+    const char *script = arena_format(
         &scratch->strings,
         "export PROJECT=\"$PWD\" HOME=%s PATH='" BUILD_DIR "':\"$PATH\" ASAN_OPTIONS=exitcode=99 "
         "UBSAN_OPTIONS=exitcode=99; unset DEBUGINFOD_URLS; cd && "
         "forge() { sqlite3 -bail -cmd '.dbconfig enable_trigger off' \"$@\" >/dev/null; } && "
         "exec </dev/null >\"$HOME.out\" 2>\"$HOME.err\"\n%s",
-        scratch->folder, command));
+        scratch->folder, command);
+    char *const arguments[] = {"bash", "-o", "pipefail", "-c", (char *)script, NULL};
+    pid_t shell;
+    int status;
+    assert_int_equal(posix_spawnp(&shell, "bash", NULL, NULL, arguments, environ), 0);
+    assert_int_equal(waitpid(shell, &status, 0), shell);
     outcome->out = take_output(scratch, "out");
     outcome->err = take_output(scratch, "err");
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
@@ -102,7 +109,7 @@ static struct outcome run_expecting(struct scratch *scratch, int expected, const
 {
     struct outcome outcome;
     int status = run_shell(scratch, command, &outcome);
-    // The shell drops the status of all but a pipeline's last command.
+    // The shell drops the status of a command that a semicolon follows.
     bool has_report =
         strstr(outcome.err, "Sanitizer: ") || strstr(outcome.err, ": runtime error: ");
     if (status != expected || has_report) {

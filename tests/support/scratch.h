@@ -27,10 +27,10 @@ struct outcome {
     const char *out, *err;
 };
 
-// Runs a shell command in the folder, which is also its HOME. The commands under test are first on
-// PATH, and $PROJECT is the source tree, from which tests are run. The command must end with
-// exactly `status` (128 plus the signal, if one ends it), so that a crash is never a refusal.
-// `forge DB SQL` is sqlite3 for the edits that a database refuses.
+// Runs a bash command, with pipefail, in the folder, which is also its HOME. The commands under
+// test are first on PATH, and $PROJECT is the source tree, from which tests are run. The command
+// must end with exactly `status` (128 plus the signal, if one ends it), so that a crash is never a
+// refusal. `forge DB SQL` is sqlite3 for the edits that a database refuses.
 PRINTF_LIKE(3, 4)
 struct outcome scratch_expect(struct scratch *scratch, int status, const char *format, ...);
 // The same for a command that must succeed. Returns its standard output.
