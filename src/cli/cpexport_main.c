@@ -25,7 +25,6 @@ static const struct command_spec command = {
     .options = option_specs,
     .option_count = COUNT_OF(option_specs),
     .shared_options = &export_options,
-    .abbreviations = (const struct abbreviation[]){{"l", "lines"}, {0}},
 };
 
 static void parse_arguments(struct export_request *request, int argc, char **argv)

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "base/text.h"
 #include "cli/message.h"
 #include "cpexport.h"
 
@@ -72,19 +73,6 @@ static const struct option_spec *option_of_code(const struct command_spec *comma
     return NULL;
 }
 
-// getopt takes an exact name before any that it is a prefix of.
-static void add_abbreviations(const struct abbreviation *each, struct option *all,
-                              struct option *end)
-{
-    for (; each->prefix && end < all + MOST_OPTIONS; each++) {
-        const struct option *meant = all;
-        while (meant < end && strcmp(meant->name, each->name) != 0)
-            meant++;
-        *end = *meant;
-        end++->name = each->prefix;
-    }
-}
-
 static int next_code(const struct command_spec *command, int argc, char **argv)
 {
     struct option long_options[MOST_OPTIONS + 1] = {0}, *next_long = long_options;
@@ -100,8 +88,6 @@ static int next_code(const struct command_spec *command, int argc, char **argv)
         if (option->letter && option->value)
             *next_letter++ = ':';
     }
-    if (command->abbreviations)
-        add_abbreviations(command->abbreviations, long_options, next_long);
     return getopt_long(argc, argv, letters + !command->stops_at_operand, long_options, NULL);
 }
 
@@ -138,6 +124,10 @@ int options_next(const struct command_spec *command, int argc, char **argv, cons
             exit_with_usage_error(command, "unknown option -%c", optopt);
         exit_with_usage_error(command, "unknown option %s", argv[optind - 1]);
     }
+    // getopt takes any prefix, whose meaning would change as options are added.
+    const char *word = argv[optind - (optarg == argv[optind - 1] ? 2 : 1)];
+    if (code >= FIRST_LONG_CODE && !has_prefix(word + strlen("--"), option->name))
+        exit_with_usage_error(command, "unknown option %s; did you mean --%s?", word, option->name);
     if (option == &help_option || option == &version_option) {
         if (option == &help_option)
             print_help(command, argc, argv);

@@ -16,11 +16,6 @@ struct option_spec {
     const char *help;  // NULL leaves it out of a help that only names the options
 };
 
-// A prefix that keeps meaning one option, though the names of others start with it too.
-struct abbreviation {
-    const char *prefix, *name;
-};
-
 struct option_list {
     const struct option_spec *items;
     size_t count;
@@ -38,7 +33,6 @@ struct command_spec {
     size_t option_count;
     const struct option_list *shared_options; // with another command, if any; they come next
     bool stops_at_operand;                    // what follows the first is not its own
-    const struct abbreviation *abbreviations; // optional; ends with zeros
 };
 
 // The id of the next option, with its value in *value; 0 after the last, when the operands are at

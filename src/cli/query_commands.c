@@ -164,11 +164,6 @@ static bool print_help_of_report(char **operands, int count)
     return true;
 }
 
-static const struct abbreviation abbreviations[] = {
-    {"f", "format"}, {"fo", "format"}, {"h", "help"},  {"l", "limit"},
-    {"o", "output"}, {"so", "sort"},   {"w", "width"}, {0},
-};
-
 const struct command_spec cpquery_command = {
     .name = "cpquery",
     .usage = "Usage: cpquery DB COMMAND [options]\n"
@@ -182,5 +177,4 @@ const struct command_spec cpquery_command = {
              "See cpquery(1).\n",
     .options = options,
     .option_count = COUNT_OF(options),
-    .abbreviations = abbreviations,
 };
