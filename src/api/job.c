@@ -1,5 +1,7 @@
 #include "api/job.h"
 
+#include <sys/stat.h>
+
 bool job_report_progress(struct cpexport *job, struct cpexport_progress progress, struct error *err)
 {
     const struct cpexport_options *options = &job->inputs.options;
@@ -32,13 +34,25 @@ static bool pass_trail(void *context, const char *dso, const char *trail, struct
     return true;
 }
 
-struct database *job_create_database(struct cpexport *job, mode_t mode, gid_t group)
+static bool is_stream(const char *path)
 {
-    struct database_options output = {.path = job->inputs.options.database,
-                                      .replace = job->inputs.options.flags & CPEXPORT_FORCE,
+    struct stat status;
+    return strcmp(path, "-") == 0 ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+struct database *job_create_database(struct cpexport *job, mode_t mode, gid_t group, bool appends)
+{
+    const struct cpexport_options *options = &job->inputs.options;
+    struct database_options output = {.path = options->database,
+                                      .replace = options->flags & CPEXPORT_FORCE,
+                                      .appends = appends,
+                                      .sync = is_stream(options->recording),
                                       .mode = mode,
                                       .group = group,
                                       .cancelled = &job->cancelled};
+    for (size_t i = 1; i < options->input_count; i++)
+        output.sync |= is_stream(options->inputs[i]);
     return database_create(&output, &job->error);
 }
 
@@ -67,7 +81,7 @@ struct database *job_export(struct cpexport *job, const char *path, struct expor
     if (!reader)
         return NULL;
     const struct recording *recording = reader_recording(reader);
-    struct database *database = job_create_database(job, recording->mode, recording->group);
+    struct database *database = job_create_database(job, recording->mode, recording->group, false);
     if (database && !export_into(job, reader, database, outcome)) {
         database_destroy(database);
         database = NULL;

@@ -2,6 +2,7 @@
 
 #include "base/file_kind.h"
 #include "merge/merger.h"
+#include "merge/own_objects.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -34,8 +35,16 @@ static bool examine(const char *path, struct stat *status, struct error *err)
     return true;
 }
 
+// By name, since another append may replace the file at any moment.
+static bool is_the_output(const struct cpexport_options *options, const char *path)
+{
+    char input[PATH_MAX], output[PATH_MAX];
+    return strcmp(path, "-") != 0 && realpath(path, input) && realpath(options->database, output) &&
+           strcmp(input, output) == 0;
+}
+
 // The output is no more readable than any input. One that is missing fails before any work.
-static struct database *create_output(struct cpexport *job)
+static struct database *create_output(struct cpexport *job, bool appends)
 {
     const struct cpexport_options *options = &job->inputs.options;
     mode_t mode = ACCESSPERMS;
@@ -48,22 +57,16 @@ static struct database *create_output(struct cpexport *job)
         group = !i || status.st_gid == group ? status.st_gid : (gid_t)-1;
         job->merged.bytes_total += status.st_size;
     }
-    return job_create_database(job, mode, group);
-}
-
-static bool is_appended_to(const struct cpexport_options *options, const char *path)
-{
-    struct stat input, output;
-    return options->input_count > 1 && stat(path, &input) == 0 &&
-           stat(options->database, &output) == 0 && input.st_dev == output.st_dev &&
-           input.st_ino == output.st_ino;
+    return job_create_database(job, mode, group, appends);
 }
 
 static bool add_database(struct cpexport *job, struct merger *merger, const char *path)
 {
+    const struct cpexport_options *options = &job->inputs.options;
+    bool keeps_labels = options->input_count > 1 && is_the_output(options, path);
     struct store store;
     bool ok = store_open(&store, path, &job->error) &&
-              merger_add(merger, &store, is_appended_to(&job->inputs.options, path), &job->error);
+              merger_add(merger, &store, keeps_labels, &job->error);
     store_close(&store);
     return ok;
 }
@@ -94,10 +97,23 @@ static bool add_input(struct cpexport *job, struct merger *merger, const char *p
     return job_report_progress(job, (struct cpexport_progress){0}, &job->error);
 }
 
+static bool keep_own_objects(struct cpexport *job, struct database *output)
+{
+    struct store old = {0};
+    sqlite3 *db = database_read_back(output, &job->error);
+    bool ok = db && store_open(&old, job->inputs.options.database, &job->error) &&
+              copy_own_objects(&old, db, &job->error);
+    store_close(&old);
+    return ok;
+}
+
 struct database *job_merge(struct cpexport *job)
 {
     const struct cpexport_options *options = &job->inputs.options;
-    struct database *output = create_output(job);
+    bool appends = false;
+    for (size_t i = 0; i < options->input_count; i++)
+        appends |= is_the_output(options, options->inputs[i]);
+    struct database *output = create_output(job, appends);
     struct merger *merger = output ? merger_create(database_sink(output), &job->inputs.settings,
                                                    job->workers, &job->outcome, &job->error)
                                    : NULL;
@@ -106,7 +122,7 @@ struct database *job_merge(struct cpexport *job)
         ok = add_input(job, merger, options->inputs[i]);
     ok = ok && merger_finish(merger, &job->summary.recordings, &job->summary.complete, &job->error);
     merger_destroy(merger);
-    if (ok)
+    if (ok && (!appends || keep_own_objects(job, output)))
         return output;
     // A cancelled job also interrupts the reading of a database that it wrote itself.
     if (job->cancelled)

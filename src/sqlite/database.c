@@ -53,6 +53,7 @@ struct database {
     struct bulk_table *bulk[TABLE_COUNT]; // NULL for a staged table
     // A call's row comes when it ends, so that of a long one is late. Those few are staged.
     struct row_window calls;
+    bool is_complete;
 
     pthread_mutex_t staging_lock; // over the next two while rows arrive
     struct connection connection;
@@ -237,8 +238,9 @@ static void disconnect(struct database *database)
 
 struct sqlite3 *database_read_back(struct database *database, struct error *err)
 {
-    bool ok = finish_loading(database, err) && complete_contents(database, err);
-    return ok ? database->connection.db : NULL;
+    database->is_complete = database->is_complete ||
+                            (finish_loading(database, err) && complete_contents(database, err));
+    return database->is_complete ? database->connection.db : NULL;
 }
 
 bool database_commit(struct database *database, struct error *err)

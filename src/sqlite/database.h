@@ -10,9 +10,11 @@ struct database;
 
 struct database_options {
     const char *path;
-    bool replace;                 // an SQLite database at `path` may be replaced
-    mode_t mode;                  // the most that the file may allow, before the umask
-    gid_t group;                  // the group to which `mode` refers
+    bool replace; // an SQLite database at `path` may be replaced
+    bool appends; // to that database: it is locked until the end, so that appends take turns
+    bool sync;    // the file is the only copy of its rows
+    mode_t mode;  // the most that the file may allow, before the umask
+    gid_t group;  // the group to which `mode` refers
     const atomic_bool *cancelled; // may be NULL
 };
 
@@ -27,8 +29,7 @@ struct row_sink *database_sink(struct database *database);
 // Ends all tables, and gives the file its name.
 bool database_commit(struct database *database, struct error *err);
 
-// In place of a commit: ends all tables, and lends the connection for reading them. The file never
-// gets a name.
+// Ends all tables, and lends the connection, to read or add to them. A commit may follow.
 struct sqlite3 *database_read_back(struct database *database, struct error *err);
 
 // Without a commit, nothing is left on disk.

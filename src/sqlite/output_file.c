@@ -3,10 +3,13 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 enum {
     OWNER_ACCESS = S_IRUSR | S_IWUSR,
     ALL_ACCESS = 0666,
+    LOCK_PAUSE_US = 20000,
 };
 
 // Under another group than that of `mode`, anyone may fall in either class, and so gets only what
@@ -34,11 +37,36 @@ static int create(struct output_file *file, mode_t mode, gid_t group)
     return wanted != given && fchmod(file->pending.fd, wanted) < 0 ? errno : 0;
 }
 
+// The lock is on the first byte, which SQLite never locks. Whoever held it has replaced the file,
+// so each try opens the name anew, and the lock counts only if the file still has that name.
+static bool wait_for_turn(struct output_file *file, struct error *err)
+{
+    const struct destination *destination = &file->destination;
+    for (; output_file_may_continue(file, err); usleep(LOCK_PAUSE_US)) {
+        struct flock first_byte = {.l_type = F_WRLCK, .l_len = 1};
+        struct stat locked, named;
+        file->lock =
+            openat(destination->folder, destination->name, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+        bool has_lock = file->lock >= 0 && fcntl(file->lock, F_OFD_SETLK, &first_byte) == 0;
+        if (has_lock ? fstat(file->lock, &locked) ||
+                           fstatat(destination->folder, destination->name, &named, 0)
+                     : errno != EAGAIN)
+            return destination_fail(destination, errno, err);
+        if (has_lock && locked.st_ino == named.st_ino)
+            return true;
+        close(file->lock);
+        file->lock = -1;
+    }
+    return false;
+}
+
 bool output_file_init(struct output_file *file, const struct database_options *options,
                       struct error *err)
 {
-    *file = (struct output_file){.cancelled = options->cancelled, .pending.fd = -1};
-    if (!destination_init(&file->destination, options->path, options->replace, err))
+    *file = (struct output_file){
+        .cancelled = options->cancelled, .pending.fd = -1, .sync = options->sync, .lock = -1};
+    if (!destination_init(&file->destination, options->path, options->replace, err) ||
+        (options->appends && !wait_for_turn(file, err)))
         return false;
     int code = create(file, (options->mode & ALL_ACCESS) | OWNER_ACCESS, options->group);
     return !code || destination_fail(&file->destination, code, err);
@@ -47,6 +75,8 @@ bool output_file_init(struct output_file *file, const struct database_options *o
 void output_file_deinit(struct output_file *file)
 {
     pending_file_deinit(&file->pending);
+    if (file->lock >= 0)
+        close(file->lock);
     destination_deinit(&file->destination);
 }
 
@@ -78,7 +108,7 @@ static int take_name(struct output_file *file, bool replacing)
         return code;
     }
     sidecars_remove(destination, &moved);
-    return replacing ? folder_sync(destination->folder) : 0;
+    return replacing || file->sync ? folder_sync(destination->folder) : 0;
 }
 
 bool output_file_publish(struct output_file *file, struct error *err)
@@ -87,7 +117,7 @@ bool output_file_publish(struct output_file *file, struct error *err)
     bool replacing;
     if (!destination_check(destination, &replacing, err))
         return false;
-    if (replacing) {
+    if (replacing || file->sync) {
         int code = pending_file_prepare_to_replace(&file->pending);
         if (code)
             return destination_fail(destination, code, err);

@@ -9,6 +9,8 @@ struct output_file {
     struct destination destination;
     const atomic_bool *cancelled; // may be NULL
     struct pending_file pending;
+    bool sync;
+    int lock; // the database that is appended to, or -1
 };
 
 // Call output_file_deinit whatever the result.
@@ -28,6 +30,6 @@ bool output_file_may_continue(const struct output_file *file, struct error *err)
 bool output_file_write(const struct output_file *file, const void *bytes, size_t size,
                        uint64_t offset, struct error *err);
 
-// Gives the file its name. It is synced only if it replaces a database: a crash can then lose
-// neither, and otherwise there is nothing to lose but what the recording can give again.
+// Gives the file its name. Unless that was asked for, it is synced only if it replaces a database:
+// a crash can then lose neither, and otherwise it loses only what the recording can give again.
 bool output_file_publish(struct output_file *file, struct error *err);

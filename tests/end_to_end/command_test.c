@@ -114,22 +114,40 @@ static void the_version_is_the_librarys(void **state)
                         "cpexport " CPEXPORT_VERSION "\ncpquery " CPEXPORT_VERSION "\n");
 }
 
-static void a_prefix_keeps_its_option_when_others_share_it(void **state)
+static void a_prefix_of_an_option_is_refused(void **state)
 {
-    scratch_run(*state, "cpexport --l " DEMO " out.db");
-    assert_int_equal(scratch_query_number(*state, "out.db", "SELECT has_lines FROM recordings"), 1);
+    scratch_run(*state, "cpexport --max-stack 9 " DEMO " out.db && cpquery out.db top --limit=1");
     const char *cases[][2] = {
-        {"top --f csv", "top --format csv"},
-        {"top --fo=json", "top --format json"},
-        {"top --l 1", "top --limit 1"},
-        {"top --so total", "top --sort total"},
-        {"top --w 45", "top --width 45"},
-        {"top --h", "top --help"},
-        {"pprof --o - | cksum", "pprof --output - | cksum"},
+        {"cpexport --f " DEMO " out.db", "unknown option --f; did you mean --force?"},
+        {"cpexport " DEMO " new.db --max 3", "unknown option --max; did you mean --max-stack?"},
+        {"cpexport --l " DEMO " new.db", "unknown option --l"},
+        {"cpquery out.db top --form=csv", "unknown option --form=csv; did you mean --format?"},
+        {"cpfleet --hel", "unknown option --hel"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(scratch_run(*state, "cpquery out.db %s", cases[i][0]),
-                            scratch_run(*state, "cpquery out.db %s", cases[i][1]));
+        assert_contains(scratch_expect(*state, 2, "%s", cases[i][0]).err, cases[i][1]);
+}
+
+static void a_database_from_a_pipe_is_synced(void **state)
+{
+    scratch_write_text(*state, "note.c",
+                       "#include <unistd.h>\n"
+                       "int fsync(int fd) { (void)fd; return write(1, \"s\", 1) != 1; }");
+    scratch_run(*state,
+                "cc -shared -fPIC -o note.so note.c && perf inject -i " DEMO " -o - >piped");
+    const char *cases[][2] = {
+        {"piped a.db", ""},
+        {"- b.db <piped", "sss"},
+        {"<(cat piped) c.db", "sss"},
+        {"-o d.db a.db - <piped", "sss"},
+        {"-f -o a.db a.db b.db", "sss"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(scratch_run(*state,
+                                        "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 "
+                                        "LD_PRELOAD=./note.so cpexport -q %s",
+                                        cases[i][0]),
+                            cases[i][1]);
 }
 
 int main(void)
@@ -144,7 +162,8 @@ int main(void)
         scratch_test(a_named_file_that_has_no_use_draws_a_warning_even_when_quiet),
         scratch_test(the_database_says_how_it_was_made),
         scratch_test(the_version_is_the_librarys),
-        scratch_test(a_prefix_keeps_its_option_when_others_share_it),
+        scratch_test(a_prefix_of_an_option_is_refused),
+        scratch_test(a_database_from_a_pipe_is_synced),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -231,6 +231,86 @@ static void many_inputs_need_few_files_and_little_of_info(void **state)
         scratch_run(*state, "cpquery all.db info --format csv | grep -c ^recordings,"), "60\n");
 }
 
+#define OWN_ROWS                                                                                \
+    "sqlite3 all.db \"SELECT rowid, * FROM notes; SELECT * FROM [by key]; SELECT * FROM mine; " \
+    "SELECT * FROM words('slow'); SELECT * FROM sqlite_sequence; PRAGMA integrity_check; "      \
+    "SELECT name, sql FROM sqlite_schema ORDER BY 1\""
+
+static void an_append_keeps_what_the_user_added(void **state)
+{
+    record_on(*state, .name = "all");
+    record_on(*state, .name = "b");
+    scratch_write_text(
+        *state, "own.sql",
+        "CREATE TABLE notes (sample_id REFERENCES samples, note, twice AS (2 * sample_id));"
+        "INSERT INTO notes (rowid, sample_id, note) VALUES (5, 1, 0.5), (9, 2, x'41');"
+        "CREATE TABLE [by key] (\"a\"\"b\" PRIMARY KEY, c UNIQUE) WITHOUT ROWID;"
+        "INSERT INTO [by key] VALUES ('k', NULL);"
+        "CREATE TABLE log (id INTEGER PRIMARY KEY AUTOINCREMENT); INSERT INTO log VALUES (3), (8);"
+        "DELETE FROM log WHERE id = 8;"
+        "CREATE TRIGGER logs AFTER INSERT ON notes BEGIN INSERT INTO log VALUES (NULL); END;"
+        "CREATE INDEX by_time ON samples (time);"
+        "CREATE VIEW mine AS SELECT note, host FROM notes JOIN sampled ON id = sample_id;"
+        "CREATE VIRTUAL TABLE words USING fts5 (text); INSERT INTO words VALUES ('slow start');"
+        "ANALYZE");
+    const char *before = scratch_run(
+        *state,
+        "sqlite3 -bail all.db <own.sql && sqlite3 all.db 'DROP TABLE sqlite_stat1' && " OWN_ROWS);
+    assert_contains(before, "5|1|0.5|2\n9|2|A|4\nk|\n0.5|all\nA|all\nslow start\nlog|8\nok\n");
+    assert_string_equal(
+        scratch_run(*state,
+                    "sqlite3 all.db ANALYZE && cpexport -qf -o all.db ./all.db b.db && " OWN_ROWS),
+        before);
+    assert_rows(*state, "SELECT count(*) FROM samples INDEXED BY by_time WHERE time = 2", "2");
+}
+
+static void an_append_refuses_to_lose_a_column_or_a_name(void **state)
+{
+    record_on(*state, .name = "all");
+    scratch_run(*state, "sqlite3 all.db 'ALTER TABLE recordings ADD note' && "
+                        "xzcat \"$PROJECT\"/fixtures/formats/version-2.db.xz >old.db && "
+                        "sqlite3 old.db 'CREATE VIEW sampled AS SELECT 1'");
+    assert_contains(scratch_expect(*state, 1, "cpexport -f -o all.db all.db").err,
+                    "cannot keep its `recordings`: it has a column");
+    assert_contains(scratch_expect(*state, 1, "cpexport -f -o old.db old.db").err,
+                    "cannot keep its `sampled`");
+}
+
+static void appends_at_once_take_turns(void **state)
+{
+    static const char *const hosts[] = {"all", "a", "b", "c", "d", "e", "f"};
+    for (size_t i = 0; i < COUNT_OF(hosts); i++)
+        record_on(*state, .name = hosts[i]);
+    scratch_run(*state,
+                "printf '%%s.db\\n' a b c d e f | xargs -P 6 -n 1 cpexport -qf -o all.db all.db");
+    assert_rows(*state, "SELECT count(DISTINCT host), count(*) FROM sampled", "7|28");
+}
+
+static void columns_are_copied_by_name(void **state)
+{
+    record_on(*state, .name = "a");
+    scratch_run(*state,
+                "sqlite3 a.db 'ALTER TABLE samples RENAME weight TO swap; "
+                "ALTER TABLE samples RENAME ip TO weight; ALTER TABLE samples RENAME swap TO ip'"
+                " && cpexport -q -o all.db a.db");
+    assert_rows(*state, "SELECT ip, weight FROM samples WHERE id = 2", "0|4112");
+    assert_contains(scratch_expect(*state, 1,
+                                   "sqlite3 a.db 'ALTER TABLE samples DROP data_src' && "
+                                   "cpexport -o no.db a.db")
+                        .err,
+                    "data_src");
+}
+
+static void a_labels_key_is_stored_once(void **state)
+{
+    record_on(*state, .name = "a");
+    scratch_run(*state,
+                "sqlite3 a.db \"DROP INDEX recording_labels_by_key; INSERT INTO recording_labels "
+                "VALUES (1, 1, 'k', 'old'), (2, 1, 'k', 'new'), (3, 1, 'j', 'own')\" && "
+                "cpexport -q --label j=given -o all.db a.db");
+    assert_rows(*state, "SELECT key, value FROM recording_labels ORDER BY id", "k|new\nj|given");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -239,6 +319,11 @@ int main(void)
         scratch_test(a_functions_code_is_kept_once),
         scratch_test(recordings_that_differ_in_one_thing_stay_apart),
         scratch_test(appending_needs_force_and_labels_only_what_is_new),
+        scratch_test(an_append_keeps_what_the_user_added),
+        scratch_test(an_append_refuses_to_lose_a_column_or_a_name),
+        scratch_test(appends_at_once_take_turns),
+        scratch_test(columns_are_copied_by_name),
+        scratch_test(a_labels_key_is_stored_once),
         scratch_test(a_refusal_names_the_input_and_leaves_the_output),
         scratch_test(databases_without_samples_merge_by_their_sums),
         scratch_test(events_that_cannot_be_added_stay_apart_with_a_warning),
