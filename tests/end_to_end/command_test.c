@@ -133,8 +133,8 @@ static void a_database_from_a_pipe_is_synced(void **state)
     scratch_write_text(*state, "note.c",
                        "#include <unistd.h>\n"
                        "int fsync(int fd) { (void)fd; return write(1, \"s\", 1) != 1; }");
-    scratch_run(*state,
-                "cc -shared -fPIC -o note.so note.c && perf inject -i " DEMO " -o - >piped");
+    scratch_run(*state, "cc -shared -fPIC -o note.so note.c && "
+                        "perf inject -i \"$PROJECT/fixtures/demo/perf.data\" -o - >piped");
     const char *cases[][2] = {
         {"piped a.db", ""},
         {"- b.db <piped", "sss"},

@@ -140,7 +140,7 @@ static void output_files_are_whole_and_cost_nothing(void **state)
     assert_contains(page, "\"leaf\"");
     assert_contains(page, "--comm child");
     assert_lacks(page, "\"walk\"");
-    scratch_run(*state, "cpquery out.db pprof -o p.gz && zcat p.gz | grep -q walk");
+    scratch_run(*state, "cpquery out.db pprof -o p.gz && zcat p.gz | grep -c walk");
 }
 
 static void the_version_is_the_librarys(void **state)

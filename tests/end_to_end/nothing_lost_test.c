@@ -135,7 +135,7 @@ static struct outcome act_in_mid_export(struct scratch *scratch, int status, con
         "kill -KILL $pid; exit 77; }\n"
         "rm -f fifo log; mkfifo fifo; cpexport -f - out/a.db <fifo 2>log & pid=$!\n"
         "exec 3>fifo; cat pipe.data >&3\n"
-        "await 'ls -l /proc/$pid/fd | grep -q /out/'\n"
+        "await 'grep -q /out/ <(ls -l /proc/$pid/fd)'\n"
         "%s; wait $pid; status=$?; cat log >&2; exit $status",
         action);
 }

@@ -311,7 +311,7 @@ static void every_statement_runs_on_the_current_engine(void **state)
     scratch_write_text(scratch, "script",
                        "ask() { curl -sS --fail-with-body --data-binary \"$1\" $CPFLEET_SERVER; }\n"
                        "cpfleet init $1 --keep-days 30\n"
-                       "ask 'SHOW CREATE TABLE cpfleet.stacks'$2 | grep -aq 'TTL day + 32'\n"
+                       "ask 'SHOW CREATE TABLE cpfleet.stacks'$2 | grep -a 'TTL day + 32' >ttl\n"
                        "cpfleet push " MIXED " web1.db\n"
                        "cpfleet expire\n"
                        "cpfleet init $1 --keep-days 0\n"

@@ -78,7 +78,7 @@ static void a_later_file_of_a_compressed_series_says_so(void **state)
                        "until [ -e perf.data.2* ]; do :; done; work\n");
     scratch_record(s, "-z --switch-output=signal sh work");
     assert_string_equal(
-        scratch_expect(s, 0, "cpexport -q $(ls perf.data.* | head -n 1) first.db").err, "");
+        scratch_expect(s, 0, "cpexport -q $(ls perf.data.* | sed -n 1p) first.db").err, "");
     assert_has(scratch_expect(s, 0, "cpexport -q $(ls perf.data.* | tail -n 1) last.db").err,
                "is a later one of `perf record -z --switch-output`");
 }
