@@ -1,7 +1,8 @@
--- The diagnostics, gravest first. Those that several recordings share are one.
-SELECT kind, subject, CAST(total(count) AS INTEGER),
-       message || iif(count(*) > 1, ' (One of ' || count(*) || ' recordings that say so.)', '')
+-- The diagnostics of some recordings, gravest first, and those of one message together.
+SELECT kind, message, subject, recording_id, count,
+       row_number() OVER (PARTITION BY kind, message ORDER BY id) = 1
 FROM diagnostics
-GROUP BY kind, subject, iif(kind = 'lost', '', message)
+WHERE recording_id IN ({recordings})
 ORDER BY kind IN ('incomplete', 'lost') DESC,
-         kind IN ('throttled', 'broken_stack', 'truncated_stack') DESC, 3 DESC;
+         kind IN ('throttled', 'broken_stack', 'truncated_stack', 'skipped_frames') DESC, kind,
+         total(count) OVER (PARTITION BY kind, message) DESC, message, id;

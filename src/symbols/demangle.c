@@ -95,3 +95,10 @@ bool demangle(const char *name, struct text *result)
     text_append_string(result, stub);
     return true;
 }
+
+bool demangle_with_parameters(const char *name, struct text *result)
+{
+    return strnlen(name, MAX_MANGLED_LENGTH + 1) <= MAX_MANGLED_LENGTH && fits_the_stack(name) &&
+           attempt(cplus_demangle_v3_callback, name,
+                   DMGL_NO_RECURSE_LIMIT | DMGL_PARAMS | DMGL_RET_DROP, result);
+}

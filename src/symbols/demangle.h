@@ -5,3 +5,5 @@
 
 // Appends the demangled form and returns true, or appends nothing if `name` is not mangled.
 bool demangle(const char *name, struct text *result);
+// The same for a C++ name, with its parameters, which tell overloads apart.
+bool demangle_with_parameters(const char *name, struct text *result);

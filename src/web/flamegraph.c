@@ -11,16 +11,18 @@ EMBED_FILE(page_markup, "src/web/page/flamegraph.html");
 // clang-format off
 #define EACH_STYLE(X) X(colours) X(controls) X(graphs) X(panel) X(overlays) X(narrow)
 #define EACH_SCRIPT(X) \
-    X(dom) X(format) X(address) \
-    X(unpack) X(profile) X(facets) X(data) X(tree) X(search) \
-    X(brush) X(layout) X(chart) X(card) X(cursor) \
-    X(heading) X(strip) X(who) X(functions) X(missing) \
-    X(page) X(controls)
+    X(., dom) X(., format) X(., names) X(., address) X(., trail) \
+    X(model, unpack) X(model, profile) X(model, facets) X(model, data) X(model, tree) \
+    X(model, regexp) X(model, search) X(model, matches) \
+    X(graph, brush) X(graph, layout) X(graph, chart) X(graph, card) X(graph, cursor) \
+    X(parts, heading) X(parts, strip) X(parts, who) X(parts, functions) X(parts, missing) \
+    X(., page) X(., controls)
 // clang-format on
 #define EMBED_STYLE(name) EMBED_FILE(page_##name##_style, "src/web/page/style/" #name ".css");
 #define LIST_STYLE(name) page_##name##_style,
-#define EMBED_SCRIPT(name) EMBED_FILE(page_##name##_script, "src/web/page/" #name ".js");
-#define LIST_SCRIPT(name) page_##name##_script,
+#define EMBED_SCRIPT(folder, name) \
+    EMBED_FILE(page_##name##_script, "src/web/page/" #folder "/" #name ".js");
+#define LIST_SCRIPT(folder, name) page_##name##_script,
 
 EACH_STYLE(EMBED_STYLE)
 EACH_SCRIPT(EMBED_SCRIPT)

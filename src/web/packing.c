@@ -1,15 +1,10 @@
 #include "web/packing.h"
 
-#include "base/embed.h"
 #include "query/formats/data_formats.h"
+#include "symbols/demangle.h"
+#include "web/faults.h"
 
 #include <inttypes.h>
-
-EMBED_FILE(page_missing_sql, "sql/reports/page_missing.sql");
-
-enum {
-    MOST_DIAGNOSTICS = 200,
-};
 
 // Numbers pooled strings from 1, and lists them as JSON. None, or an empty one, is 0.
 struct dictionary {
@@ -21,6 +16,14 @@ static void append_string(struct text *json, const char *prefix, const char *str
 {
     text_append_string(json, prefix);
     json_append_string(json, string);
+}
+
+static void append_sentences(struct text *json, const char *name, const struct sentences *sentences)
+{
+    text_format(json, ",\"%s\":[", name);
+    vector_each (sentence, &sentences->list)
+        append_string(json, sentence == sentences->list.items ? "" : ",", *sentence);
+    text_append_string(json, "]");
 }
 
 // In base 26, with a small letter for the last digit and capitals for the others. Numbers need no
@@ -49,15 +52,41 @@ static uint64_t number_of(struct dictionary *dictionary, const char *string)
     return number;
 }
 
+// Its parameters, if its linkage name has them, and its address.
+static void append_twin(struct text *json, const struct profile_function *function)
+{
+    struct text whole = {0};
+    demangle_with_parameters(function->linkage_name, &whole);
+    const char *name = strstr(text_string(&whole), function->name);
+    const char *rest = name ? name + strlen(function->name) : "";
+    append_string(json, ",", *rest == '(' ? rest : "");
+    if (function->start)
+        text_format(json, ",\"at %#" PRIx64 "\"", function->start);
+    json->failed |= whole.failed;
+    text_deinit(&whole);
+}
+
 static void append_functions(struct text *json, const struct profile *profile)
 {
+    struct hash_table names = {0}, shared = {0};
+    vector_each (function, &profile->functions) {
+        uintptr_t name = (uintptr_t)function->name;
+        struct hash_table *seen = hash_table_number(&names, name) ? &shared : &names;
+        json->failed |= !hash_table_number(seen, name) && !hash_table_add_number(seen, name, 1);
+    }
     text_append_string(json, ",\n\"functions\":[");
     vector_each (function, &profile->functions) {
         append_string(json, function == profile->functions.items ? "[" : ",\n[", function->name);
         append_string(json, ",", function->dso);
-        text_format(json, ",\"%s\"]", function_kind_name(function->kind));
+        text_format(json, ",\"%s\"", function_kind_name(function->kind));
+        if (function->kind != FUNCTION_UNKNOWN && function->kind != FUNCTION_JIT &&
+            hash_table_number(&shared, (uintptr_t)function->name))
+            append_twin(json, function);
+        text_append_string(json, "]");
     }
     text_append_string(json, "]");
+    hash_table_deinit(&names);
+    hash_table_deinit(&shared);
 }
 
 // All but the root. A function's number is doubled, and odd if a file and a line follow.
@@ -89,33 +118,6 @@ static void append_series(struct text *json, const struct series *series, struct
     text_append_string(json, "\"");
 }
 
-static bool append_missing(struct text *json, const struct views *views, struct error *err)
-{
-    const struct selection *selection = views->stacks.selection;
-    int64_t lost, kept;
-    if (!store_number(&selection->store, "SELECT total(lost_samples) FROM recordings", &lost,
-                      err) ||
-        !store_number(&selection->store, "SELECT total(samples) FROM event_info", &kept, err))
-        return false;
-    text_format(json, ",\n\"lost\":%" PRId64 ",\"kept\":%" PRId64 ",\"explanations\":[", lost,
-                kept);
-    vector_each (explanation, &views->explanations)
-        append_string(json, explanation == views->explanations.items ? "" : ",", *explanation);
-    text_append_string(json, "],\n\"diagnostics\":[");
-    struct rows rows = rows_start(&selection->store, page_missing_sql, err);
-    while (rows_next(&rows)) {
-        if (rows.count > MOST_DIAGNOSTICS)
-            continue;
-        append_string(json, rows.count > 1 ? ",\n[" : "[", rows_text(&rows, 0));
-        append_string(json, ",", rows_text(&rows, 1));
-        text_format(json, ",%" PRId64, rows_integer(&rows, 2));
-        append_string(json, ",", rows_text(&rows, 3));
-        text_append_string(json, "]");
-    }
-    text_format(json, "],\"diagnosticCount\":%zu", rows.count);
-    return rows_finish(&rows);
-}
-
 bool pack_tree(const struct views *views, struct text *json, struct error *err)
 {
     const struct profile *profile = &views->profile;
@@ -129,14 +131,18 @@ bool pack_tree(const struct views *views, struct text *json, struct error *err)
     json->failed |= texts.list.failed;
     hash_table_deinit(&texts.numbers);
     text_deinit(&texts.list);
-    return append_missing(json, views, err);
+    append_sentences(json, "explanations", &views->explanations);
+    return pack_faults(views, json, err);
 }
 
 // For each tally its leaf and series, and then its cells. A cell's slice is doubled, and odd if
 // another cell follows. Its weight is 0 for `period` times its samples, and else one too high.
-static void append_cells(struct text *json, const struct views *views,
-                         const struct time_cells *cells, uint64_t period)
+// Under off-CPU time, the waits that enter it follow, and the longest, which is 0 if that is its
+// weight.
+static void append_cells(struct text *json, const struct views *views, const struct view *view,
+                         uint64_t period)
 {
+    const struct time_cells *cells = &view->cells;
     for (size_t tally = 1; tally < cells->last.count; tally++) {
         uint32_t at = cells->last.items[tally];
         if (!at)
@@ -151,6 +157,10 @@ static void append_cells(struct text *json, const struct views *views,
             append_number(json, cell->cost.samples);
             append_number(
                 json, cell->cost.period == cell->cost.samples * period ? 0 : cell->cost.period + 1);
+            if (view->weighing != WEIGH_OFF_CPU)
+                continue;
+            append_number(json, cell->entering);
+            append_number(json, cell->longest == cell->cost.period ? 0 : cell->longest + 1);
         }
     }
 }
@@ -166,13 +176,20 @@ static void append_view(struct text *json, const struct views *views, const stru
     uint64_t period = last.period / max_u64(last.samples, 1);
     append_string(json, "{\"name\":", view->name);
     append_string(json, ",\"unit\":", view->unit);
+    append_sentences(json, "remarks", &view->remarks);
+    text_append_string(json, ",\"recordings\":[");
+    vector_each (id, &view->recordings)
+        text_format(json, "%s%" PRId64, id == view->recordings.items ? "" : ",", *id);
+    uint64_t total = 0;
+    vector_each (cell, &cells->list)
+        total += cell->cost.period;
     text_format(json,
-                ",\"kind\":\"%s\",\"recordings\":%zu,\"start\":%" PRIu64 ",\"end\":%" PRIu64
+                "],\"kind\":\"%s\",\"total\":%" PRIu64 ",\"start\":%" PRIu64 ",\"end\":%" PRIu64
                 ",\"width\":%" PRIu64 ",\"coarse\":%s,\"period\":%" PRIu64
                 ",\"cellCount\":%zu,\"cells\":\"",
-                kinds[view->weighing], view->recordings, cells->start, cells->end, cells->width,
+                kinds[view->weighing], total, cells->start, cells->end, cells->width,
                 cells->was_coarsened ? "true" : "false", period, cells->list.count);
-    append_cells(json, views, cells, period);
+    append_cells(json, views, view, period);
     text_append_string(json, "\"}");
 }
 

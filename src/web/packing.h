@@ -1,5 +1,5 @@
-// Writes views as the JSON that page/unpack.js reads. Names are plain strings. The many numbers are
-// strings of letters, which are a third of the size and many times quicker to read.
+// Writes views as the JSON that page/model/unpack.js reads. Names are plain strings. The many
+// numbers are strings of letters, which are a third of the size and many times quicker to read.
 #pragma once
 
 #include "web/views.h"

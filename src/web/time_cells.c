@@ -21,7 +21,10 @@ static void put(struct time_cells *cells, struct time_cell cell)
 {
     uint32_t *last = &cells->last.items[cell.tally];
     if (*last && cells->list.items[*last - 1].slice == cell.slice) {
-        cost_add(&cells->list.items[*last - 1].cost, cell.cost);
+        struct time_cell *known = &cells->list.items[*last - 1];
+        cost_add(&known->cost, cell.cost);
+        known->entering += cell.entering;
+        known->longest = max_u64(known->longest, cell.longest);
         return;
     }
     cell.previous = *last;
@@ -29,14 +32,14 @@ static void put(struct time_cells *cells, struct time_cell cell)
     *last = (uint32_t)cells->list.count;
 }
 
-static bool add_cell(struct time_cells *cells, uint32_t tally, uint64_t slice, struct cost cost)
+static bool add_cell(struct time_cells *cells, struct time_cell cell)
 {
-    while (cells->last.count <= tally)
+    while (cells->last.count <= cell.tally)
         if (!vector_push(&cells->last, 0))
             return false;
     if (!vector_reserve(&cells->list, cells->list.count + 1))
         return false;
-    put(cells, (struct time_cell){.tally = tally, .slice = (uint32_t)slice, .cost = cost});
+    put(cells, cell);
     return true;
 }
 
@@ -45,20 +48,22 @@ bool time_cells_add(struct time_cells *cells, uint32_t tally, int64_t time, uint
 {
     if (cells->list.count >= cells->most_cells && time_cells_can_coarsen(cells))
         time_cells_coarsen(cells);
+    struct time_cell cell = {.tally = tally, .slice = NO_TIME, .longest = duration, .cost = cost};
     if (time < 0 || !cells->width)
-        return add_cell(cells, tally, NO_TIME, cost);
+        return add_cell(cells, cell);
 
     uint64_t length = cells->end - cells->start;
     uint64_t at = min_u64(max_u64(time, cells->start) - cells->start, length);
     uint64_t end = at + min_u64(min_u64(duration, cost.period), length - at);
-    uint64_t slice = at / cells->width + 1;
-    for (; slice * cells->width < end; at = slice++ * cells->width) {
-        uint64_t part = slice * cells->width - at;
-        if (!add_cell(cells, tally, slice, (struct cost){cost.samples, part}))
+    cell.slice = (uint32_t)(at / cells->width + 1);
+    for (; cell.slice * cells->width < end; at = cell.slice++ * cells->width) {
+        cell.cost.period = cell.slice * cells->width - at;
+        if (!add_cell(cells, cell))
             return false;
-        cost = (struct cost){0, cost.period - part};
+        cell.cost = cost = (struct cost){0, cost.period - cell.cost.period};
+        cell.entering = 1;
     }
-    return add_cell(cells, tally, slice, cost);
+    return add_cell(cells, cell);
 }
 
 bool time_cells_can_coarsen(const struct time_cells *cells)
@@ -76,6 +81,7 @@ void time_cells_coarsen(struct time_cells *cells)
         *last = 0;
     for (size_t i = 0; i < count; i++) {
         struct time_cell cell = cells->list.items[i];
+        cell.entering *= cell.slice % 2; // into a second half, they come from the first
         cell.slice = (cell.slice + 1) / 2;
         put(cells, cell);
     }

@@ -11,6 +11,8 @@ enum {
 struct time_cell {
     uint32_t tally, slice;
     uint32_t previous; // the tally's cell before this one, counted from 1; 0 for none
+    uint32_t entering; // how many of its items began in an earlier slice
+    uint64_t longest;  // of its items' whole durations
     struct cost cost;
 };
 

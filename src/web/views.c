@@ -27,17 +27,21 @@ struct collector {
 };
 
 // Each once, and without the database's path, which means nothing to the page's reader.
+static bool say(struct collector *collector, struct sentences *sentences, const char *sentence)
+{
+    const char *path = collector->selection->store.path;
+    if (has_prefix(sentence, path) && has_prefix(sentence + strlen(path), ": "))
+        sentence += strlen(path) + strlen(": ");
+    vector_each (known, &sentences->list)
+        if (strcmp(*known, sentence) == 0)
+            return true;
+    const char *kept = arena_copy_string(&collector->views->strings, sentence);
+    return (kept && vector_push(&sentences->list, kept)) || fail_no_memory(collector->err);
+}
+
 static bool explain(struct collector *collector, const char *explanation)
 {
-    struct views *views = collector->views;
-    const char *path = collector->selection->store.path;
-    if (has_prefix(explanation, path) && has_prefix(explanation + strlen(path), ": "))
-        explanation += strlen(path) + strlen(": ");
-    vector_each (known, &views->explanations)
-        if (strcmp(*known, explanation) == 0)
-            return true;
-    const char *kept = arena_copy_string(&views->strings, explanation);
-    return (kept && vector_push(&views->explanations, kept)) || fail_no_memory(collector->err);
+    return say(collector, &collector->views->explanations, explanation);
 }
 
 // The labels with the most values come first. --by has no way to name one with a comma.
@@ -154,9 +158,24 @@ static bool count_item(void *context, const struct item *item, struct error *err
     int64_t time = is_timed ? item->time - collector->origins[item->machine_id] : -1;
     bool by_samples = collector->selection->options.by_samples;
     struct cost cost = {item->cost.samples, by_samples ? item->cost.samples : item->cost.period};
-    return tally && (time_cells_add(&collector->view->cells, tally, time,
-                                    by_samples ? 0 : item->duration, cost) ||
+    return tally && (time_cells_add(&collector->view->cells, tally, time, item->duration, cost) ||
                      fail_no_memory(err));
+}
+
+static bool list_recordings(struct view *view, const struct selection *selection, struct error *err)
+{
+    struct rows rows = selected_recordings(selection, err);
+    while (rows_next(&rows))
+        rows.failed =
+            !(vector_push(&view->recordings, rows_integer(&rows, 0)) || fail_no_memory(err));
+    return rows_finish(&rows);
+}
+
+static void view_deinit(struct view *view)
+{
+    time_cells_deinit(&view->cells);
+    vector_free(&view->recordings);
+    vector_free(&view->remarks.list);
 }
 
 static bool fill_view(struct collector *collector, struct view *view,
@@ -167,11 +186,11 @@ static bool fill_view(struct collector *collector, struct view *view,
     view->cells.most_cells = collector->most_cells;
     const struct text *remarks = &selection->remarks;
     for (size_t at = 0; at < remarks->length; at += strlen(remarks->bytes + at) + 1)
-        if (!explain(collector, remarks->bytes + at))
+        if (!say(collector, &view->remarks, remarks->bytes + at))
             return false;
     return ((view->name = arena_copy_string(&views->strings, weight_name(selection))) ||
             fail_no_memory(collector->err)) &&
-           count_selected_recordings(selection, &view->recordings, collector->err) &&
+           list_recordings(view, selection, collector->err) &&
            (!collector->wants_times || set_axis(collector, selection)) &&
            series_scan(&views->stacks.series, selection, collector->wants_times, count_item,
                        collector, collector->err);
@@ -212,6 +231,8 @@ static bool fill_views(struct collector *collector)
     for (size_t i = 1; i < views->list.count; i++)
         if (views->list.items[i].cells.list.count)
             views->list.items[kept++] = views->list.items[i];
+        else
+            view_deinit(&views->list.items[i]);
     views->list.count = kept;
     const struct time_cells *cells = &views->list.items[0].cells;
     return !collector->wants_times || cells->width || !cells->list.count ||
@@ -245,13 +266,13 @@ bool views_collect(struct views *views, const struct selection *selection, bool 
 void views_deinit(struct views *views)
 {
     vector_each (view, &views->list)
-        time_cells_deinit(&view->cells);
+        view_deinit(view);
     vector_free(&views->list);
     profile_deinit(&views->profile);
     stack_tree_deinit(&views->stacks);
     vector_free(&views->series_of);
     for (size_t i = 0; i < COUNT_OF(views->keys); i++)
         keys_deinit(&views->keys[i]);
-    vector_free(&views->explanations);
+    vector_free(&views->explanations.list);
     arena_deinit(&views->strings);
 }

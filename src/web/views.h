@@ -5,22 +5,27 @@
 #include "query/group/profile.h"
 #include "web/time_cells.h"
 
+struct sentences {
+    VECTOR(const char *) list;
+};
+
 struct view {
     const char *name, *unit; // the unit is that of the weights
     int64_t event_id;
     enum weighing weighing;
-    size_t recordings;
-    struct time_cells cells; // whose periods are the weights
+    VECTOR(int64_t) recordings;
+    struct sentences remarks; // of its selection
+    struct time_cells cells;  // whose periods are the weights
 };
 
 // All zeros is an empty one, and it needs a deinit even after a failure.
 struct views {
     VECTOR(struct view) list; // the selection's own, then the others that have anything
     struct profile profile;
-    struct stack_tree stacks;          // whose tallies are the cells'
-    VECTOR(uint32_t) series_of;        // by tally, less one
-    struct key_list keys[2];           // of the series: a thread's, then a recording's
-    VECTOR(const char *) explanations; // of what the page lacks
+    struct stack_tree stacks;      // whose tallies are the cells'
+    VECTOR(uint32_t) series_of;    // by tally, less one
+    struct key_list keys[2];       // of the series: a thread's, then a recording's
+    struct sentences explanations; // of what the page lacks
     struct arena strings;
 };
 

@@ -1,6 +1,6 @@
 """Uses a page as a person would: with the mouse and the keys, reading text and pixels. It sees none
-of the page's code. flamegraph_test.c runs `flamegraph_driver.py MODULE.SCENARIO` in a test's
-folder."""
+of the page's code. flamegraph_test.c runs `flamegraph_driver.py BROWSER MODULE.SCENARIO...` in
+a test's folder."""
 
 import importlib
 import json
@@ -9,11 +9,13 @@ import subprocess
 import sys
 import typing
 
-from benchmarks.page.chromium import Chromium, Json
+from benchmarks.page.browser import Browser, Json
+from benchmarks.page.chromium import Chromium
+from benchmarks.page.firefox import Firefox
 
 ROW_HEIGHT = 19
 WIDTHS = [1280, 700, 360]
-KINDS = ["user", "kernel", "jit", "inlined", "unknown", "truncated"]
+KINDS = ["user", "kernel", "jit", "inlined", "unknown", "truncated", "skipped"]
 KIND_COLOURS = [*KINDS, *(f"{kind}-2" for kind in KINDS), "match", "waiting"]
 
 
@@ -34,7 +36,7 @@ def cpquery(*words: str) -> list[dict[str, Json]]:
     return rows
 
 
-class Page(Chromium):
+class Page(Browser):
     def of(self, selector: str, member: str) -> Json:
         return self.evaluate(f"document.querySelector({json.dumps(selector)}).{member}")
 
@@ -75,12 +77,21 @@ class Page(Chromium):
         self.click("#search")
         self.of("#search", "select()")
         self.press("Backspace")
-        self.call("Input.insertText", text=query)
+        self.evaluate(f"document.execCommand('insertText', false, {json.dumps(query)})")  # a paste
         return self.text("#matched")
 
     def described(self) -> str:
         """The name on the card, if that is shown."""
         return "" if self.of("#details", "hidden") else str(self.of("#details h2", "textContent"))
+
+    def selected(self) -> str:
+        shown = self.of("#selection", "checkVisibility()")
+        return str(self.of("#selection h2", "textContent")) if shown else ""
+
+    def until(self, condition: str) -> None:
+        self.evaluate("new Promise((done) => (function poll() {"
+                      f"  requestAnimationFrame(({condition}) ? done : poll) }})())")
+        self.settle()
 
     def point(self, row: int, percent: float) -> tuple[float, float]:
         """Rows count from the root's."""
@@ -92,7 +103,7 @@ class Page(Chromium):
                 box["bottom"] - offset if rises else box["y"] + offset)
 
     def card_at(self, row: int, percent: float) -> str:
-        self.mouse("mouseMoved", *self.point(row, percent))
+        self.move(*self.point(row, percent))
         return self.text("#details")
 
     def click_box(self, row: int, percent: float) -> None:
@@ -133,14 +144,21 @@ class Page(Chromium):
         return [colours[len(colours) * percent // 100] for percent in percents]
 
 
+class ChromiumPage(Page, Chromium):
+    pass
+
+
+class FirefoxPage(Page, Firefox):
+    pass
+
+
 def main() -> None:
-    module, scenario = sys.argv[1].split(".")
-    page = Page()
-    with page:
-        try:
-            getattr(importlib.import_module(f"flamegraph_{module}"), scenario)(page)
-        finally:
-            expect(page.errors, [])
+    with FirefoxPage() if sys.argv[1] == "firefox" else ChromiumPage() as page:
+        for module, scenario in (word.split(".") for word in sys.argv[2:]):
+            try:
+                getattr(importlib.import_module(f"flamegraph_{module}"), scenario)(page)
+            finally:
+                expect(page.errors, [])
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What the filters and the panels must do. Their figures are held to cpquery's."""
 
-from benchmarks.page.chromium import Json
+from benchmarks.page.browser import Json
 from flamegraph_driver import Page, cpquery, expect, expect_in
 
 
@@ -112,8 +112,9 @@ def check_table(page: Page) -> None:
     check_function(page, "walk")
     page.click_key("copy")
     page.click("#search")
-    page.call("Input.dispatchKeyEvent", type="keyDown", commands=["paste"])
+    page.press("Ctrl+v")
     expect(page.of("#search", "value"), "walk")
+    page.click_key("ranking walk")
     page.click_key("callees helper")
     expect(page.text("h2.function"), "helper")
     page.click_key("all")
@@ -210,7 +211,7 @@ def lines(page: Page) -> None:
                 for row in cpquery("out.db", "lines", "sift_down")]
         expect_figures(table(page, "lines"), rows, "place", "self_percent", "total_percent")
         page.press("n")
-        expect_in("words.c:", page.text("#details"))
+        expect_in("words.c:", page.text("#selection"))
 
 
 def many_processes(page: Page) -> None:
@@ -238,7 +239,7 @@ def many_processes(page: Page) -> None:
 
 def missing(page: Page) -> None:
     for _ in page.at_each_width():
-        expect(page.text("#faults"), "5.00% of samples lost · cut stacks · unnamed code")
+        expect(page.text("#faults"), "1 sample lost (5.00%) 1 stack cut unnamed code")
         page.click("#faults button")
         expect_in("Record with a larger one (-m)", page.text("#missing"))
 

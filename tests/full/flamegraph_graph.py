@@ -1,8 +1,6 @@
 """What the graph must do, on the pages that flamegraph_test.c makes."""
 
-import pathlib
 import re
-import subprocess
 
 from flamegraph_driver import ROW_HEIGHT, Page, expect, expect_in
 
@@ -12,7 +10,7 @@ CHANGE_COLOURS = ["less", "same", "more"]
 
 def after(page: Page, *keys: str) -> str:
     page.press(*keys)
-    return page.described()
+    return page.selected()
 
 
 def check_drawing(page: Page) -> None:
@@ -35,7 +33,7 @@ def check_drawing(page: Page) -> None:
 def check_zoom(page: Page) -> None:
     page.click_box(2, 80)
     page.settle()
-    expect(page.described(), "walk")
+    expect([page.selected(), page.described()], ["walk", ""])
     expect([page.boxes(1), page.boxes(2)], ["main 100", "walk 100"])
     page.click_box(3, 50)
     expect(page.boxes(3), "walk 100")
@@ -66,7 +64,7 @@ def check_search(page: Page) -> None:
 def check_matches(page: Page) -> None:
     def place(*keys: str) -> str:
         page.press(*keys)
-        return f"{page.text('#place')}: {page.text('#details td')}"
+        return f"{page.text('#place')}: {page.text('#selection td')}"
 
     page.search("walk")
     expect(place("Enter"), "1 of 4: 40.00%")
@@ -75,7 +73,7 @@ def check_matches(page: Page) -> None:
     expect(page.text("#matched"), "50.00% in 1 function, 25.00% outside the zoom")
     expect([place("n"), place("n"), place("n")],
            ["3 of 4: 25.00%", "4 of 4: 10.00%", "1 of 4: 40.00%"])
-    page.press("Enter")
+    page.press("z")
     expect(page.search("twin"), "10.00% in 2 functions, all outside the zoom")
     expect(place("Shift+Enter"), "2 of 2: 4.00%")
     expect(place("Shift+N"), "1 of 2: 6.00%")
@@ -83,7 +81,7 @@ def check_matches(page: Page) -> None:
     page.press("Enter", "/", "Escape")
     expect([page.boxes(1), page.text("#matched")], [TOP_ROW, "10.00% in 2 functions"])
     page.press("Escape")
-    expect([page.text("#matched"), page.described()], ["", ""])
+    expect([page.text("#matched"), page.selected()], ["", ""])
 
 
 def check_keys(page: Page) -> None:
@@ -167,7 +165,8 @@ def inlined(page: Page) -> None:
 def empty(page: Page) -> None:
     page.start()
     page.press("ArrowUp", "ArrowLeft", "Enter", "b", "n", "f", "d", "r", "1", "2", "Escape")
-    expect(page.text("main"), "There are no samples to show.")
+    expect(page.text("main"),
+           "The page was made with --pid 999, which keeps no samples of cpu-clock:pH.")
     expect(page.search("x"), "No match")
 
 
@@ -176,8 +175,8 @@ def deep_and_narrow(page: Page) -> None:
     expect(page.search("recurse"), "70.00% in 1 function")
     page.search("needle")
     expect(page.colours(1).count("match"), 1)
-    page.press("Enter", "Enter")
-    expect(page.boxes(2), "needle 100")
+    page.press("Enter")
+    expect([page.boxes(1), page.boxes(2)], ["wood 100", "needle 100"])
 
     page.press("Escape", "b")
     expect(page.colours(1).count("match"), 1)
@@ -196,12 +195,8 @@ def deep_and_narrow(page: Page) -> None:
     page.press("Enter")
     expect(after(page, "b"), "innermost")
     expect(page.of("#scroller", "scrollTop") < -3900 * ROW_HEIGHT, True)
-    page.mouse("mouseWheel", *page.point(5, 10), deltaX=0, deltaY=2000)
-    page.evaluate("new Promise((done) => (function poll() {"
-                  "  const { scrollTop, scrollHeight } = document.querySelector('#scroller');"
-                  "  requestAnimationFrame(scrollHeight + scrollTop > 2000 ? done : poll) })())")
-    page.settle()
-    expect(page.described() in ("", "recurse"), True)  # the selection is out of sight
+    page.wheel(*page.point(5, 10), 2000)
+    page.until("scroller.scrollHeight + scroller.scrollTop > 2000")
     expect_in("recurse", page.card_at(5, 10))
 
     # The panel takes half of the graph's height.
@@ -211,7 +206,7 @@ def deep_and_narrow(page: Page) -> None:
         scroll = page.of("#scroller", "scrollTop")
         page.press("d")
         page.settle()
-        expect([page.described(), page.of("#scroller", "scrollTop") != scroll],
+        expect([page.selected(), page.of("#scroller", "scrollTop") != scroll],
                ["recurse", scrolls])
 
 
@@ -246,32 +241,6 @@ def two_builds(page: Page) -> None:
     page.start()
     expect_in("in 1 function", page.search("/^leaf$/"))
     expect(after(page, "Enter"), "leaf")
-    shares = re.findall(r"Total \S+ pt (\S+)% → (\S+)%", page.text("#details"))
+    shares = re.findall(r"Total \S+ pt (\S+)% → (\S+)%", page.text("#selection"))
     expect([float(share) > 50 for share in shares[0]], [True, True])
     expect(after(page, "ArrowDown"), "mid")
-
-
-def in_firefox() -> None:
-    """With no network at all. A script that is added to the page prints what it shows."""
-    with open("page.html", "a") as page:
-        page.write("""<script type="module">addEventListener("load", () => {
-            const say = (it) => dump(`shown: ${document.querySelector(it).innerText}\\n`);
-            ["#summaries", "#matched", "#ranking tbody tr"].forEach(say);
-            const canvas = document.querySelector("#canvas");
-            const pixel = canvas.getContext("2d").getImageData(9, canvas.height - 17, 1, 1).data;
-            dump(`painted: ${pixel[3] > 0}\\n`);
-            document.querySelector("[data-direction=bottom-up]").click();
-            dump(`moved: ${location.hash.includes("direction=bottom-up")}\\n`);
-        })</script>""")
-    pathlib.Path("firefox").mkdir()
-    pathlib.Path("firefox/user.js").write_text(
-        'user_pref("browser.dom.window.dump.enabled", true);')
-    address = pathlib.Path("page.html").resolve().as_uri()
-    printed = subprocess.run(
-        ["unshare", "-rn", "firefox-esr", "--headless", "--no-remote", "--profile", "firefox",
-         "--window-size", "1280,800", "--screenshot", str(pathlib.Path("shot.png").resolve()),
-         f"{address}#only=process/app/10&time=0,1.5&search=leaf&panel=functions"],
-        check=True, stdout=subprocess.PIPE, text=True).stdout
-    expect_in("shown: cpu-clock:pH · 60 ns · 2 samples · 60.00% of all "
-              "shown: 100.00% in 1 function shown: 100.00% 100.00% leaf[JIT] "
-              "painted: true moved: true", " ".join(printed.split()))

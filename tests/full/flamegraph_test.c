@@ -18,7 +18,7 @@ struct weighed {
 
 static void run_scenario(struct scratch *scratch, const char *scenario)
 {
-    scratch_run(scratch, PYTHON " -m flamegraph_driver %s", scenario);
+    scratch_run(scratch, PYTHON " -m flamegraph_driver chromium %s", scenario);
 }
 
 static void check_page(struct scratch *scratch, const char *options, const char *scenario)
@@ -62,7 +62,7 @@ static void export_hundred_samples(struct scratch *scratch)
                           .time = time += MILLISECOND);
     sketch_export(&sketch, "", "out.db");
     sketch_pass_as_compiled(scratch, "out.db");
-    scratch_run(scratch, "sqlite3 out.db \"UPDATE symbol_kinds SET kind = 'truncated' WHERE id IN "
+    scratch_run(scratch, "forge out.db \"UPDATE symbol_kinds SET kind = 'truncated' WHERE id IN "
                          "(SELECT id FROM symbols WHERE name = '[truncated]')\"");
 }
 
@@ -83,7 +83,7 @@ static void hostile_names_stay_text(void **state)
                                      {0}},
                   "", "out.db");
     scratch_run(*state,
-                "sqlite3 out.db \"UPDATE recordings SET command_line = 'perf </title><i>';"
+                "forge out.db \"UPDATE recordings SET command_line = 'perf </title><i>';"
                 "UPDATE selected_events SET name = '<u>'; UPDATE event_info SET unit = '<s>';"
                 "UPDATE comms SET comm = '<em>/a,b'; INSERT INTO diagnostics "
                 "VALUES (NULL, '<u>', '</SCRIPT>', 1, '<b>remedy', 1)\"");
@@ -125,7 +125,7 @@ static void diff_matches_by_name(void **state)
     export_stacks(*state, "east", after, "", "1.db");
     export_stacks(*state, "west", after, "", "2.db");
     scratch_run(*state, "cpexport -o after.db 1.db 2.db && cp after.db renamed.db &&"
-                        "sqlite3 renamed.db \"UPDATE dso_info SET stable_name = 'new'\" &&"
+                        "forge renamed.db \"UPDATE dso_info SET stable_name = 'new'\" &&"
                         "cpquery before.db diff after.db -o page.html &&"
                         "cpquery before.db diff after.db --absolute -o absolute.html &&"
                         "cpquery before.db diff renamed.db -o renamed.html &&"
@@ -184,7 +184,7 @@ static void a_function_has_its_lines(void **state)
 static void inlined_frames_have_their_colour(void **state)
 {
     export_hundred_samples(*state);
-    scratch_run(*state, "sqlite3 out.db \"UPDATE symbol_kinds SET kind = 'inlined' WHERE id IN "
+    scratch_run(*state, "forge out.db \"UPDATE symbol_kinds SET kind = 'inlined' WHERE id IN "
                         "(SELECT id FROM symbols WHERE name = 'run')\"");
     check_page(*state, "", "graph.inlined");
 }
@@ -222,7 +222,7 @@ static void a_large_profile_keeps_time_coarsely(void **state)
                       .period = 1000 + i % 2 * 500 + i % 7,
                       .time = (uint64_t)(3000 + i % 2000 * 6 + i / 2000 * 30) * MILLISECOND);
     sketch_export(&sketch, "", "out.db");
-    scratch_run(*state, "sqlite3 out.db \"UPDATE samples SET comm_id = own.id " // as after an exec
+    scratch_run(*state, "forge out.db \"UPDATE samples SET comm_id = own.id " // as after an exec
                         "FROM comms AS own WHERE c_thread_id = thread_id AND comm <> 'app'\"");
     size_t goal = write_page(*state, PAGE_SIZE_GOAL) - 15000;
     assert_true(write_page(*state, goal) < goal);
@@ -237,10 +237,10 @@ static void what_is_missing_is_told(void **state)
     add_lost(sketch.builder, 1, .pid = APP, .time = 20);
     sketch_export(&sketch, "", "out.db");
     scratch_run(*state,
-                "sqlite3 out.db \"INSERT INTO diagnostics "
+                "forge out.db \"INSERT INTO diagnostics "
                 "                 VALUES (NULL, 'truncated_stack', 'copy', 1, 'Copy more.', 1)\" &&"
-                "cp out.db sums.db && sqlite3 sums.db 'DELETE FROM samples WHERE id' &&"
-                "cp out.db untimed.db && sqlite3 untimed.db 'UPDATE samples SET time = -1;"
+                "cp out.db sums.db && forge sums.db 'DELETE FROM samples WHERE id' &&"
+                "cp out.db untimed.db && forge untimed.db 'UPDATE samples SET time = -1;"
                 "  UPDATE recordings SET first_time = NULL, last_time = NULL' &&"
                 "xzcat \"$PROJECT\"/fixtures/formats/version-1.db.xz >format_1.db &&"
                 "for it in sums untimed format_1; do"
@@ -251,9 +251,11 @@ static void what_is_missing_is_told(void **state)
 static void firefox_shows_the_same(void **state)
 {
     scratch_require(*state, "a private network, to confine Firefox", "unshare -rn true");
-    sketch_example(*state, "", "out.db");
-    scratch_run(*state, "cpquery out.db flamegraph -o page.html && " PYTHON
-                        " -c 'import flamegraph_graph; flamegraph_graph.in_firefox()'");
+    export_hundred_samples(*state);
+    scratch_run(*state, "cpquery out.db flamegraph --pid 10 -o page.html");
+    scratch_run(*state,
+                "unshare -rn sh -c 'ip link set lo up && " PYTHON
+                " -m flamegraph_driver firefox graph.controls'");
 }
 
 int main(void)

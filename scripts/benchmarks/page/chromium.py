@@ -1,14 +1,12 @@
-"""Drives headless Chromium over its DevTools pipe, for the page's benchmark and its tests. The
-mouse and the keys enter the browser as a person's do."""
+"""Drives headless Chromium over its DevTools pipe."""
 
 import json
 import os
-import pathlib
 import subprocess
 import tempfile
-import typing
 
-Json = typing.Any
+from .browser import Browser, Json
+
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update",
          "--host-resolver-rules=MAP * ~NOTFOUND", "--disable-smooth-scrolling",
@@ -18,11 +16,10 @@ KEY_CODES = {"Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "Arro
 MODIFIERS = {"Ctrl": 2, "Shift": 8}
 
 
-class Chromium:
-    """One tab. `errors` collects what its pages throw."""
-
+class Chromium(Browser):
     def __init__(self) -> None:
-        self.errors: list[str] = []
+        super().__init__()
+        self._is_pressed = False
         self._profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []  # it has none for root
         self._process = subprocess.Popen(
@@ -39,10 +36,7 @@ class Chromium:
         self.call("Runtime.enable")
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
 
-    def __enter__(self) -> "Chromium":
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._process.communicate()  # it ends when its pipe does
         self._profile.cleanup()
 
@@ -78,56 +72,36 @@ class Chromium:
             raise RuntimeError(f"{expression}: {reply['result'].get('description')}")
         return reply["result"].get("value")
 
-    def settle(self) -> None:
-        """Waits until the next frame has been drawn."""
-        self.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
-
     def resize(self, width: int, height: int, scale: int = 1) -> None:
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
                   deviceScaleFactor=scale, mobile=False)
 
-    def _load(self, method: str, **params: Json) -> None:
+    def load(self, address: str | None) -> None:
         self._events.clear()
-        self.call(method, **params)
+        if address:
+            self.call("Page.navigate", url=address)
+        else:
+            self.call("Page.reload")
         while "Page.loadEventFired" not in self._events:
             self._receive()
-        self.settle()
 
-    def open(self, path: str, fragment: str = "") -> None:
-        """Loads the page anew: the query keeps it from passing for a move within the last one."""
-        address = pathlib.Path(path).resolve().as_uri()
-        self._load("Page.navigate", url=f"{address}?{self._last_id}{fragment}")
-
-    def reload(self) -> None:
-        self._load("Page.reload")
-
-    def mouse(self, kind: str, x: float, y: float, **more: Json) -> None:
+    def _mouse(self, kind: str, x: float, y: float, **more: Json) -> None:
         self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, **more)
 
-    def drag(self, x: float, y: float, to_x: float) -> None:
-        self.mouse("mousePressed", x, y, button="left", clickCount=1)
-        if to_x != x:
-            self.mouse("mouseMoved", to_x, y, button="left", buttons=1)
-        self.mouse("mouseReleased", to_x, y, button="left", clickCount=1)
+    def move(self, x: float, y: float) -> None:
+        self._mouse("mouseMoved", x, y, button="left" if self._is_pressed else "none",
+                    buttons=int(self._is_pressed))
 
-    def bounds(self, selector: str) -> dict[str, float]:
-        found: dict[str, float] = self.evaluate(
-            f"{{ const it = document.querySelector({json.dumps(selector)});"
-            "  it.scrollIntoView({ block: 'nearest' }); it.getBoundingClientRect().toJSON() }")
-        return found
+    def button(self, x: float, y: float, down: bool) -> None:
+        self._is_pressed = down
+        self._mouse("mousePressed" if down else "mouseReleased", x, y, button="left", clickCount=1)
 
-    def click(self, selector: str) -> None:
-        box = self.bounds(selector)
-        assert box["width"], f"{selector} is not shown"
-        x = box["x"] + box["width"] / 2
-        self.drag(x, box["y"] + box["height"] / 2, x)
+    def wheel(self, x: float, y: float, distance: int) -> None:
+        self._mouse("mouseWheel", x, y, deltaX=0, deltaY=distance)
 
-    def press(self, *keys: str) -> None:
-        """A key is a letter or a name, such as "Enter", perhaps after "Shift+" or "Ctrl+"."""
-        for chord in keys:
-            held, key = chord.split("+") if "+" in chord[:-1] else ("", chord)
-            text = "" if held == "Ctrl" else "\r" if key == "Enter" else key * (len(key) == 1)
-            code = KEY_CODES.get(key, ord(key[0].upper()) if key.isalnum() else 0)
-            event = {"key": key, "modifiers": MODIFIERS.get(held, 0), "windowsVirtualKeyCode": code}
-            self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
-            self.call("Input.dispatchKeyEvent", type="keyUp", **event)
+    def strike(self, key: str, held: str) -> None:
+        text = "" if held == "Ctrl" else "\r" if key == "Enter" else key * (len(key) == 1)
+        code = KEY_CODES.get(key, ord(key[0].upper()) if key.isalnum() else 0)
+        event = {"key": key, "modifiers": MODIFIERS.get(held, 0), "windowsVirtualKeyCode": code}
+        self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
+        self.call("Input.dispatchKeyEvent", type="keyUp", **event)

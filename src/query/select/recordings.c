@@ -5,11 +5,11 @@
 
 #include <inttypes.h>
 
-bool count_selected_recordings(const struct selection *selection, size_t *count, struct error *err)
+struct rows selected_recordings(const struct selection *selection, struct error *err)
 {
     struct text sql = {0};
     text_format(&sql,
-                "SELECT count(DISTINCT recording_id) "
+                "SELECT DISTINCT recording_id "
                 "FROM (SELECT machine_info.id AS machine_id, recording_id, first_time, last_time "
                 "      FROM machine_info JOIN %s AS span ON span.id = recording_id) AS own "
                 "WHERE (%" PRId64 " = 0 OR recording_id IN "
@@ -23,7 +23,14 @@ bool count_selected_recordings(const struct selection *selection, size_t *count,
     sql.failed |= selection->recording_condition.failed;
     struct rows rows =
         selection_rows(selection, text_string(&selection->items), sql_string(&sql), err);
-    *count = rows_next(&rows) ? (size_t)rows_integer(&rows, 0) : 0;
     text_deinit(&sql);
+    return rows;
+}
+
+bool count_selected_recordings(const struct selection *selection, size_t *count, struct error *err)
+{
+    struct rows rows = selected_recordings(selection, err);
+    for (*count = 0; rows_next(&rows);)
+        ++*count;
     return rows_finish(&rows);
 }

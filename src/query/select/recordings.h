@@ -3,5 +3,7 @@
 
 #include "query/select/selection.h"
 
-// Those that pass the filters on recordings, have the event, and reach into a window of --time.
+// The ids of those that pass the filters on recordings, have the event, and reach into a window of
+// --time.
+struct rows selected_recordings(const struct selection *selection, struct error *err);
 bool count_selected_recordings(const struct selection *selection, size_t *count, struct error *err);

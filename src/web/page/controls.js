@@ -4,8 +4,8 @@ class Controls {
   #scroller = element("scroller");
   /** @type {HTMLInputElement} */
   #searchField = element("search");
-  /** Whether the present address is that of a search that is still being typed. */
-  #isTyping = false;
+  /** Whether the last key was an Enter that went to a match, so that another goes to the next. */
+  #entersMatches = false;
 
   /** @param {Page} page */
   constructor(page) {
@@ -14,7 +14,7 @@ class Controls {
     this.#listenToFields();
     this.#listenToChart();
     addEventListener("keydown", (event) => this.#onKey(event));
-    addEventListener("popstate", () => ((this.#isTyping = false), page.followAddress()));
+    addEventListener("pointerdown", () => (this.#entersMatches = false));
     this.#scroller.focus();
   }
 
@@ -27,7 +27,7 @@ class Controls {
   /** @param {(layout: Layout, from: Box) => Box} step */
   #move(step) {
     const { layout, selected } = this.page.chart;
-    this.page.select(step(layout, selected ?? layout.focus));
+    this.page.select(step(layout, selected ?? layout.focus), 0, "arrows");
   }
 
   /** @param {string} direction */
@@ -70,16 +70,15 @@ class Controls {
 
   #escape() {
     const { page } = this;
-    const { search } = page.state;
-    if (page.isZoomed) return page.go({ zoom: "", run: "" });
-    const hadSelection = page.chart.selected;
-    page.chart.selected = null;
-    // A zoom to a box that the filters hide would return with that box.
-    page.go(search || hadSelection ? { search: "" } : { only: [], time: "", zoom: "" });
+    const { search, selected } = page.state;
+    if (page.isZoomed || !page.chart.showsRoot) page.reset();
+    else if (search || selected || page.state.function) page.reset({ search: "", selected: "" });
+    else page.reset({ only: [], time: "" });
   }
 
-  #goBack() {
-    if (addressDepth()) history.back();
+  #zoomToSelected() {
+    const box = this.page.chart.selected;
+    if (box) this.page.zoom({ box });
   }
 
   #toggleTheme() {
@@ -97,7 +96,8 @@ class Controls {
       ArrowDown: () => this.#move((it, from) => nextInColumn(it, from, this.page.chart.rises)),
       ArrowLeft: () => this.#move((it, from) => nextInRow(it, from, -1)),
       ArrowRight: () => this.#move((it, from) => nextInRow(it, from, 1)),
-      Enter: () => this.page.chart.selected && this.page.zoom({ box: this.page.chart.selected }),
+      Enter: () => this.#zoomToSelected(),
+      z: () => this.#zoomToSelected(),
       Escape: () => this.#escape(),
       n: () => this.page.selectMatch(1),
       N: () => this.page.selectMatch(-1),
@@ -108,7 +108,7 @@ class Controls {
   /** @type {Map<string, () => void>} */
   #otherKeys = new Map(
     Object.entries({
-      Backspace: () => this.#goBack(),
+      Backspace: () => this.page.trail.back(),
       "/": () => (this.#searchField.focus(), this.#searchField.select()),
       f: () => this.#withSelected(({ name }) => this.page.go({ search: exactQuery(name) })),
       d: () => this.#describeSelected(),
@@ -130,14 +130,14 @@ class Controls {
   }
 
   /**
-   * Up and down go through a panel's rows, as Tab does.
+   * Up and down go through a panel's find field and rows, as Tab does.
    * @param {KeyboardEvent} event
    */
   #onPanelArrow(event) {
-    const rows = this.#panelRows;
+    const rows = [element("who-search"), ...this.#panelRows].filter((row) => row.offsetParent);
     const target = /** @type {HTMLElement} */ (event.target);
     const from = target.closest(".row")?.querySelector("input") ?? target;
-    const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    const step = { ArrowUp: -1, ArrowDown: 1, Enter: 1 }[event.key];
     const next = step && rows[rows.indexOf(from) + step];
     if (!next) return;
     event.preventDefault();
@@ -153,7 +153,12 @@ class Controls {
 
     // Shift, and not Caps Lock, makes a capital.
     let name = key.length > 1 ? key : key.toLowerCase();
-    if (target === this.#searchField && key === "Enter") name = "n";
+    const seeks = key === "Enter" && (target === this.#searchField || this.#entersMatches);
+    if (key !== "Shift") this.#entersMatches = seeks && this.page.hasMatches;
+    const leavesField = target.id === "who-search" && ["ArrowDown", "Enter"].includes(key);
+    if (seeks && !this.page.hasMatches) return;
+    if (seeks) name = "n";
+    else if (leavesField) return this.#onPanelArrow(event);
     else if (target.matches("input[type=search], select") && key !== "Escape") return;
     else if (key === "Enter" && target.matches("button, input")) return;
     else if (key.startsWith("Arrow") && target.closest("#panel")) return this.#onPanelArrow(event);
@@ -163,6 +168,7 @@ class Controls {
     if (!action) return;
     event.preventDefault();
     if (this.#graphKeys.has(name)) this.#scroller.focus();
+    else if (event.repeat && key !== "Backspace") return;
     action();
   }
 
@@ -179,8 +185,10 @@ class Controls {
     onChoice("widths", (widths) => page.go({ widths }));
     onChoice("panel", (panel) => this.#togglePanel(panel));
     const actions = {
-      back: () => this.#goBack(),
-      reset: () => page.go({ zoom: "", run: "" }),
+      back: () => page.trail.back(),
+      reset: () => page.reset(),
+      previous: () => page.selectMatch(-1),
+      next: () => page.selectMatch(1),
       theme: () => this.#toggleTheme(),
       help: () => this.#showKeys(),
       describe: () => this.#describeSelected(),
@@ -194,42 +202,41 @@ class Controls {
     const { page } = this;
     const events = /** @type {HTMLSelectElement} */ (element("event"));
     events.addEventListener("change", () => page.go({ event: events.value }));
-    // A search is one step of the history, however many letters it has.
-    this.#searchField.addEventListener("input", () => {
-      page.go({ search: this.#searchField.value }, this.#isTyping);
-      this.#isTyping = true;
-    });
-    this.#searchField.addEventListener("blur", () => (this.#isTyping = false));
+    const field = this.#searchField;
+    field.addEventListener("input", () => page.go({ search: field.value }, "typing"));
+    for (const left of [field, element("strip")])
+      left.addEventListener("blur", () => page.trail.endGesture());
   }
 
   #listenToChart() {
     const { page } = this;
     const { chart, card } = page;
     const scroller = this.#scroller;
-    /** @type {MouseEvent | null} Where the pointer is, while it and not the keys has the card. */
+    /** @type {MouseEvent | null} Where the pointer is, until a key or a click puts the card away. */
     let pointer = null;
     const showCard = () => {
       const span = pointer && chart.spanAt(pointer);
       scroller.style.cursor = span ? "pointer" : "";
-      if (!pointer || !span) return page.showSelectedCard();
-      card.show(span, new DOMRect(pointer.clientX + 8, pointer.clientY - 8, 0, 20));
+      if (pointer && span) card.show(span, pointer);
+      else card.hide();
     };
+    const hideCard = () => ((pointer = null), card.hide());
     scroller.addEventListener("click", (event) => {
       const span = chart.spanAt(event);
-      pointer = null;
+      hideCard();
       if (span) page.zoom(span);
     });
     scroller.addEventListener("mousemove", (event) => ((pointer = event), showCard()));
-    scroller.addEventListener("mouseleave", () => ((pointer = null), card.hide()));
-    scroller.addEventListener("blur", () => card.hide());
-    addEventListener("keydown", () => (pointer = null));
+    scroller.addEventListener("mouseleave", hideCard);
+    addEventListener("keydown", hideCard);
     scroller.addEventListener("scroll", () => {
       chart.extend();
       chart.paint();
+      page.showButtons();
       showCard();
     });
     // The observer sees the bars wrap; the event sees the pixel ratio change.
-    new ResizeObserver(() => page.redraw()).observe(scroller);
+    new ResizeObserver(() => page.redraw(false, true)).observe(scroller);
     addEventListener("resize", () => page.redraw());
   }
 }

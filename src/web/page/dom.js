@@ -34,13 +34,13 @@ function having(made, attributes) {
 }
 
 /**
- * @param {string} style Its class.
+ * @param {string} style Its class, if any.
  * @param {string} key Tells it from the others of its container, for `refill`.
  * @param {() => void} action
  * @param {...Child} children
  */
 function makeButton(style, key, action, ...children) {
-  const button = having(make(`button.${style}`, ...children), { "data-key": key });
+  const button = having(make(style ? `button.${style}` : "button", ...children), { "data-key": key });
   button.addEventListener("click", action);
   return button;
 }

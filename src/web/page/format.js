@@ -8,7 +8,13 @@ const KIND_NAMES = {
   kernel: "Kernel",
   unknown: "Unnamed",
   truncated: "Cut stacks",
+  skipped: "Gaps in stacks",
 };
+/** The kinds of frame that stand for missing ones, with what they mean. */
+const STAND_INS = new Map([
+  ["truncated", "The outer frames of these stacks are missing."],
+  ["skipped", "One or more frames are missing here, and nothing tells their names."],
+]);
 
 // Made once: toLocaleString would make one for each number.
 const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
@@ -20,6 +26,18 @@ const NUMBERS = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
  */
 function clamp(value, low, high) {
   return Math.max(low, Math.min(value, high));
+}
+
+/**
+ * A map's entry, which is made if it is not there.
+ * @template K, V
+ * @param {Map<K, V>} map
+ * @param {K} key
+ * @param {() => V} create
+ */
+function obtain(map, key, create) {
+  if (!map.has(key)) map.set(key, create());
+  return /** @type {V} */ (map.get(key));
 }
 
 /**
@@ -61,13 +79,31 @@ function formatWeight(weight, unit) {
 }
 
 /**
- * The weight, and then the samples, unless they are the same or waits are among them.
+ * The weight, and then the samples or the waits, unless they are the same or both are among them.
  * @param {Cost} cost
  * @param {PackedView} view
  */
-function formatCost({ samples, weight }, { unit, kind }) {
+function formatCost({ samples, weight, longest }, { unit, kind }) {
+  if (kind === "off-cpu") {
+    const time = unit === "samples" ? [] : [formatTime(weight)];
+    return [...time, formatCount(samples, "wait"), `longest ${formatTime(longest)}`];
+  }
   const counts = unit !== "samples" && kind === "event";
   return [formatWeight(weight, unit), ...(counts ? [formatCount(samples, "sample")] : [])];
+}
+
+/**
+ * What a list adds to a share of time that has waits in it; else nothing.
+ * @param {Cost[]} costs In each profile.
+ * @param {Data} data
+ */
+function formatWaits(costs, { view }) {
+  if (view.kind === "event") return "";
+  const sides = costs.map((cost) => {
+    const waiting = cost.waiting ? [`${formatWeight(cost.waiting, view.unit)} waiting`] : [];
+    return cost.weight ? [...formatCost(cost, view), ...waiting].join(" · ") : "0";
+  });
+  return sides.join(" → ");
 }
 
 /**
@@ -109,7 +145,8 @@ function formatSides(values, data) {
 
 /** @param {Frame} frame */
 function describeOrigin({ dso, kind, merged }) {
-  if (kind === "truncated") return "The outer frames of these stacks are missing.";
+  const meaning = STAND_INS.get(kind);
+  if (meaning) return meaning;
   if (kind === "jit") return "JIT code";
   const many = `${formatCount(merged, "place")} with no name, which may be many functions`;
   const what = kind === "unknown" && merged > 1 ? many : KIND_NAMES[kind];

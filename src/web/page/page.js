@@ -8,6 +8,7 @@ const BLENDS = new Map([
 ]);
 const PANELS = ["who", "functions", "missing"];
 const ROWS_BEYOND_ZOOM = 20; // kept in sight after a zoom
+const MIN_MATCH_WIDTH = 60; // a narrower match is zoomed in on
 const MIN_WIDTH_FOR_PANEL = 1000; // a narrower window opens with the graph alone
 
 /**
@@ -22,27 +23,35 @@ function press(attribute, value) {
 
 class Page {
   card = new Card();
-  state = readAddress();
-  /** Among the search's matches; negative for none. */
-  #place = -1;
+  /** @type {Trail} */
+  trail = new Trail(() => this.#show(this.trail.state, this.state));
+  state = this.trail.state;
+  /** @type {Matches | null} */
+  #matches = null;
+  /** Whether the selection is still the match that was last gone to. */
+  #isAtMatch = false;
+  /** @type {{query: string, result: ReturnType<typeof runQuery>}} */
+  #answer = { query: "", result: [] };
 
   /** @param {Data} data */
   constructor(data) {
-    /** @type {Go} */
-    const go = (change) => this.go(change);
     this.data = data;
     data.filter(this.state);
     this.tree = new Tree(data, this.state.direction === "bottom-up");
     this.chart = new Chart(new Layout(this.tree.root, "", this.blend));
-    this.strip = new Strip(data, () => this.chart.palette, go);
-    this.who = new WhoPanel(data, go);
+    this.strip = new Strip(data, () => this.chart.palette, this.go);
+    this.who = new WhoPanel(data, this.go);
     // The address must name the panel, or a narrower window would open without it.
-    this.functions = new FunctionsPanel(data, (change) => go({ ...change, panel: "functions" }));
+    this.functions = new FunctionsPanel(
+      data,
+      (change) => this.go({ ...change, panel: "functions" }),
+      () => this.#locateFunction(),
+    );
 
-    const hasMany = !data.compares && data.facets.some(({ root }) => root.children.length > 1);
-    this.firstPanel = innerWidth < MIN_WIDTH_FOR_PANEL ? "none" : hasMany ? "who" : "functions";
+    const hasMany = data.facets.some(({ root }) => root.children.filter(hasWeight).length > 1);
+    this.firstPanel = hasMany && !data.compares ? "who" : "functions";
+    if (innerWidth < MIN_WIDTH_FOR_PANEL) this.firstPanel = "none";
     showTitle(data);
-    showMissing(data, go);
     this.#show(this.state, null);
   }
 
@@ -59,27 +68,33 @@ class Page {
     return this.state.panel || this.firstPanel;
   }
 
+  get isZoomed() {
+    return this.chart.layout.zoomed[0] !== this.tree.root;
+  }
+
   /** The function that the panel describes; negative for none. */
   get #chosenFrame() {
     const sought = this.state.function;
     return sought ? this.data.frames.findIndex(({ id }) => id === sought) : -1;
   }
 
-  /**
-   * @param {Partial<State>} change
-   * @param {boolean} [replaces] Whether Back skips the view that is left.
-   */
-  go(change, replaces = false) {
-    // A run is a matter of positions, which another filter changes.
-    const closesRun = ["event", "only", "time", "direction"].some((key) => key in change);
-    const state = { ...this.state, ...(closesRun && { run: "" }), ...change };
-    writeAddress(state, replaces);
-    this.#show(state, this.state);
+  get #query() {
+    return this.state.search.trim();
   }
 
-  followAddress() {
-    this.#show(readAddress(), this.state);
-  }
+  /** @type {Go} */
+  go = (change, gesture = "") => {
+    const old = this.state;
+    // A run is a matter of positions, which another filter changes.
+    const closesRun = ["event", "only", "time", "direction"].some((key) => key in change);
+    const forgetsFunction = "search" in change;
+    const implied = { ...(closesRun && { run: "" }), ...(forgetsFunction && { function: "" }) };
+    this.#show({ ...old, ...implied, ...change }, old);
+    const [from, to] = [old, this.state].map((it) => formatAddress({ ...it, selected: "" }));
+    if (from === to) this.trail.amend(formatAddress(this.state));
+    else this.trail.step(formatAddress(this.state), gesture);
+    this.showButtons();
+  };
 
   /**
    * Does only the work that the change calls for.
@@ -92,68 +107,60 @@ class Page {
       !old || keys.some((key) => JSON.stringify(state[key]) !== JSON.stringify(old[key]));
     const filters = changed("event", "only", "time");
     const grows = filters || changed("direction");
-    const zooms = changed("zoom", "run", "direction");
+    const focusRow = chart.layout.focus.row;
     this.state = state;
+    this.card.hide();
     if (old && filters) data.filter(state);
     if (old && grows) this.tree = new Tree(data, state.direction === "bottom-up");
     if (filters) this.#showFilters();
 
-    const { selected } = chart;
     chart.layout = new Layout(this.tree.find(state.zoom), state.run, this.blend);
-    if (grows && selected) chart.selected = this.#carryOver(selected);
-    const kept = chart.selected;
-    if (kept && !(chart.layout.size(kept) && chart.layout.reaches(kept))) chart.selected = null;
-    if (grows || changed("search", "widths", "function", "panel")) this.#seek(grows, old);
+    const turns = changed("direction") && !changed("selected");
+    const box = turns ? this.#inOtherDirection() : this.tree.findExactly(state.selected);
+    chart.selected = box && chart.layout.size(box) && chart.layout.reaches(box) ? box : null;
+    if (turns || !chart.selected) state.selected = chart.selected?.id ?? "";
+    if (grows || changed("selected", "search")) this.#isAtMatch = false;
+    if (grows || changed("search") || (!this.#query && changed("function", "panel"))) this.#seek();
+    else if (changed("widths")) this.#matches = null;
+
     this.#showControls();
     if (this.panel === "who" && (filters || changed("panel"))) this.who.show(state);
-    if (this.panel === "functions" && (filters || changed("panel", "search", "sort", "function")))
+    const ranks = filters || changed("panel", "search", "sort", "rank", "function");
+    if (this.panel === "functions" && ranks)
       this.functions.show(state, this.#chosenFrame, this.#query ? chart.search : null);
     if (changed("panel", "function")) element("panel").scrollTop = 0;
-    this.redraw(zooms, zooms || changed("panel")); // in a narrow window, a panel takes rows
+    const zooms = changed("zoom", "run", "direction") || chart.layout.focus.row !== focusRow;
+    this.redraw(zooms, true);
   }
 
-  /**
-   * The same box in the new tree or, in the other direction, the widest of its function.
-   * @param {Box} box
-   */
-  #carryOver(box) {
-    if (!box.parent) return null;
-    if (box.tree.bottomUp !== this.tree.bottomUp)
-      return widestBoxOf(this.tree, this.blend, box.frame);
-    const same = this.tree.find(box.id);
-    return same.row === box.row ? same : null;
+  /** The widest box, in the new tree, of the function that was selected. */
+  #inOtherDirection() {
+    const { selected } = this.chart;
+    return selected?.parent ? widestBoxOf(this.tree, this.blend, selected.frame) : null;
   }
 
-  get #query() {
-    return this.state.search.trim();
-  }
-
-  /**
-   * Without a search, the panel's function is marked.
-   * @param {boolean} isNewTree
-   * @param {State | null} old
-   */
-  #seek(isNewTree, old) {
-    const { chart, state } = this;
-    const isSame = !isNewTree && old?.widths === state.widths && old.search.trim() === this.#query;
-    if (isSame && this.#query) return;
-    const frame = this.panel === "functions" && this.data.frames[this.#chosenFrame];
-    const test = this.#query
-      ? parseQuery(this.#query)
-      : frame && ((/** @type {Frame} */ it) => it === frame);
-    chart.search = test ? new Search(this.tree, this.blend, test) : null;
-    this.#place = -1;
+  /** Without a search, the panel's function is marked. */
+  #seek() {
+    const { chart, tree } = this;
+    const query = this.#query;
+    if (query && query !== this.#answer.query)
+      this.#answer = { query, result: runQuery(query, this.data.frames) };
+    const { result } = this.#answer;
+    const marked = this.panel === "functions" ? this.#chosenFrame : -1;
+    if (!query) chart.search = marked < 0 ? null : new Search(tree, (frame) => frame === marked);
+    else chart.search = typeof result === "string" ? null : new Search(tree, (it) => result[it]);
+    this.#matches = null;
   }
 
   #showFilters() {
-    showSummary(this.data, this.state, (change) => this.go(change));
+    showSummary(this.data, this.state, this.go);
+    showMissing(this.data, this.go);
     if (!this.data.compares) showKindLegend(this.data);
     this.strip.describe();
   }
 
   #showControls() {
     const { chart, data, state, panel } = this;
-    const { layout, search, selected } = chart;
     press("direction", chart.rises ? "top-down" : "bottom-up");
     press("widths", this.widths);
     press("panel", panel);
@@ -162,77 +169,108 @@ class Page {
     /** @type {HTMLSelectElement} */ (element("event")).value = data.choice.id;
     const field = /** @type {HTMLInputElement} */ (element("search"));
     if (field.value !== state.search) field.value = state.search;
-    // Not `disabled`: a button that has the keyboard's focus would lose it.
-    having(element("back"), { "aria-disabled": !addressDepth() });
-    having(element("reset"), { "aria-disabled": !this.isZoomed });
-    element("canvas").hidden = !layout.size(this.tree.root);
-    element("empty").hidden = !element("canvas").hidden;
-
-    const found = search?.describe(layout.zoomed) ?? "Not a regular expression";
-    element("matched").textContent = this.#query && found;
-    const count = this.#place < 0 ? 0 : (search?.matches.length ?? 0);
-    const place = [this.#place + 1, count].map(NUMBERS.format).join(" of ");
-    element("place").textContent = count ? place : "";
-    element("selection").hidden = !selected?.parent;
-    element("selected-name").textContent = selected && data.frames[selected.frame].name;
+    const isEmpty = !chart.layout.size(this.tree.root);
+    element("canvas").hidden = isEmpty;
+    element("empty").hidden = !isEmpty;
+    refill(element("empty"), ...(isEmpty ? explainEmptiness(data, this.blend, this.go) : []));
+    showSelection(chart.selected);
+    this.#showFound();
   }
 
-  get isZoomed() {
-    return this.chart.layout.zoomed[0] !== this.tree.root;
+  #showFound() {
+    const { search, layout } = this.chart;
+    const matches = this.#isAtMatch && this.#matches;
+    const found = search?.describe(layout.zoomed) ?? `${this.#answer.result}`;
+    element("matched").textContent = this.#query && found;
+    const place = matches && [matches.place + 1, matches.ids.length].map(NUMBERS.format);
+    element("place").textContent = place ? place.join(" of ") + (matches.hasMore ? "+" : "") : "";
+  }
+
+  get hasMatches() {
+    return !!this.chart.search?.chosen.includes(1);
+  }
+
+  showButtons() {
+    const { hasMatches, chart } = this;
+    const reset = this.isZoomed || !chart.showsRoot;
+    const enabled = { back: this.trail.canGoBack, reset, previous: hasMatches, next: hasMatches };
+    // Not `disabled`: a button that has the keyboard's focus would lose it.
+    for (const [id, is] of Object.entries(enabled)) having(element(id), { "aria-disabled": !is });
   }
 
   /**
+   * Where a run hides the selection, as after a change of filter or of width, it zooms in on it.
    * @param {boolean} [revealsZoom]
    * @param {boolean} [revealsSelection]
    */
   redraw(revealsZoom, revealsSelection) {
     const { chart, data } = this;
+    const { selected } = chart;
+    if (selected && !chart.layout.shows(selected, chart.width)) {
+      this.state = { ...this.state, ...zoomToShow(chart.layout, selected, chart.width, 0) };
+      chart.layout = new Layout(this.tree.find(this.state.zoom), "", this.blend);
+      this.#showFound();
+      revealsZoom = revealsSelection = true;
+    }
     chart.arrange();
     if (revealsZoom) chart.reveal(chart.layout.focus.row, ROWS_BEYOND_ZOOM);
-    if (revealsSelection && chart.selected) chart.reveal(chart.selected.row, 1);
+    if (revealsSelection && selected) chart.reveal(selected.row, 1);
     chart.paint();
     this.strip.paint();
     if (data.compares) showChangeLegend(data, chart.layout.fullChange);
-    this.showSelectedCard();
-  }
-
-  /** The card of the selection, while that is in sight and the graph has the keyboard. */
-  showSelectedCard() {
-    const box = this.chart.selected;
-    const bounds = box && document.activeElement === element("scroller") && this.chart.bounds(box);
-    if (box && bounds) this.card.show({ box }, bounds);
-    else this.card.hide();
+    this.showButtons();
   }
 
   /** @param {Pick<Span, "box" | "run">} span */
   zoom(span) {
     const target = zoomTo(span);
-    this.chart.selected = target.run || !span.box.parent ? null : span.box;
-    this.go(target);
+    this.go({ ...target, selected: target.run ? "" : target.zoom });
   }
 
   /**
-   * Zooms out as far as it takes to reach the box.
-   * @param {Box} box
+   * Shows the root, and keeps the selection only if it is in sight there.
+   * @param {Partial<State>} [change]
    */
-  select(box) {
+  reset(change) {
     const { chart } = this;
-    const { layout } = chart;
-    chart.selected = box;
-    if (!layout.reaches(box) || box.row < layout.focus.row)
-      this.go(zoomTo({ box: commonAncestor(box, layout.focus) }));
-    this.#showControls();
-    if (box.row >= chart.layout.rows.length) chart.arrange();
-    chart.reveal(box.row, 1);
-    chart.paint();
-    this.showSelectedCard();
+    const { selected, room, width } = chart;
+    const whole = new Layout(this.tree.root, "", this.blend);
+    const stays = selected && selected.row + 1 < room && whole.shows(selected, width);
+    this.go({ zoom: "", run: "", ...(!stays && { selected: "" }), ...change });
+    chart.reveal(0, 0);
+    this.redraw();
+  }
+
+  /**
+   * Moves the zoom as far as it takes to show the box.
+   * @param {Box} box
+   * @param {number} least How wide it must be; 0 if a place in a run will do.
+   * @param {string} gesture
+   */
+  select(box, least, gesture) {
+    const { chart } = this;
+    // In a comparison, a box may be on the other side only.
+    const widths = this.data.compares && !chart.layout.size(box) && { widths: "both" };
+    const blend = (widths && BLENDS.get(widths.widths)) || this.blend;
+    const layout = new Layout(this.tree.find(this.state.zoom), this.state.run, blend);
+    const zoom = layout.size(box) ? zoomToShow(layout, box, chart.width, least) : null;
+    this.go({ ...widths, ...zoom, selected: box.id }, gesture);
   }
 
   /** @param {1 | -1} step */
   selectMatch(step) {
     const { search } = this.chart;
-    if (!search?.matches.length) return;
-    this.#place = nextPlace(this.#place, step, search.matches.length);
-    this.select(search.boxOf(this.#place));
+    const matches = search && (this.#matches ?? new Matches(search, this.blend));
+    const box = matches?.step(step);
+    if (!box) return;
+    this.select(box, MIN_MATCH_WIDTH, "matches");
+    this.#matches = matches;
+    this.#isAtMatch = true;
+    this.#showFound();
+  }
+
+  #locateFunction() {
+    if (this.#query) this.go({ search: "", function: this.state.function }, "matches");
+    this.selectMatch(1);
   }
 }

@@ -1,4 +1,4 @@
-// Where the selection goes: to a neighbour, or through a search's matches.
+// Where the selection goes: and where the zoom goes to show it.
 
 /**
  * The parent, or else the widest child.
@@ -28,16 +28,6 @@ function nextInRow(layout, from, step) {
 }
 
 /**
- * The place in a list after a step, which wraps round. With no place yet, a step leads to an end.
- * @param {number} place Negative for none.
- * @param {1 | -1} step
- * @param {number} count
- */
-function nextPlace(place, step, count) {
-  return place < 0 ? (step > 0 ? 0 : count - 1) : (place + step + count) % count;
-}
-
-/**
  * The closest zoom that holds both boxes.
  * @param {Box} a
  * @param {Box} b
@@ -49,6 +39,25 @@ function commonAncestor(a, b) {
 }
 
 /**
+ * The zoom at which a box shows among its callers, and is at least so wide; null if this one does.
+ * It leaves the present zoom no further than it must.
+ * @param {Layout} layout
+ * @param {Box} box
+ * @param {number} width Of the graph.
+ * @param {number} least 0 if a place in a run will do.
+ */
+function zoomToShow(layout, box, width, least) {
+  const isWithin = layout.reaches(box) && box.row >= layout.focus.row;
+  if (isWithin && layout.shows(box, width) && layout.widthOf(box, width) >= least) return null;
+  const outermost = commonAncestor(box, layout.focus);
+  const widest = (layout.size(box) * width) / Math.max(least, MIN_LABEL_WIDTH);
+  let focus = box;
+  while (focus.parent && focus !== outermost && layout.size(focus.parent) <= widest)
+    focus = focus.parent;
+  return zoomTo({ box: focus });
+}
+
+/**
  * The widest box of a function in a tree. Bottom-up, one in which samples fell comes first.
  * @param {Tree} tree
  * @param {number[]} blend
@@ -57,6 +66,5 @@ function commonAncestor(a, b) {
 function widestBoxOf(tree, blend, frame) {
   const own = tree.bottomUp && tree.root.children.find((box) => box.frame === frame);
   if (own && blended(own.values, blend)) return own;
-  const search = new Search(tree, blend, (it) => it === tree.data.frames[frame]);
-  return search.matches.length ? search.boxOf(0) : null;
+  return new Matches(new Search(tree, (it) => it === frame), blend).step(1);
 }

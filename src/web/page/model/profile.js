@@ -1,7 +1,12 @@
 // One call tree, and what its nodes cost under the present filters.
 
 /**
- * @typedef {{samples: number, weight: number, waiting: number}} Cost `waiting` is part of `weight`.
+ * @typedef {object} Cost
+ * @property {number} samples Or waits, under off-CPU time.
+ * @property {number} weight
+ * @property {number} waiting Its part of the weight, under wall time.
+ * @property {number} longest Of the waits, under off-CPU time.
+ *
  * @typedef {{first: number, end: number}} Slices From the first to the one before the end.
  */
 
@@ -12,12 +17,14 @@ class Costs {
     this.samples = new Float64Array(count);
     this.weight = new Float64Array(count);
     this.waiting = new Float64Array(count);
+    this.longest = new Float64Array(count);
   }
 
   /** @param {number} index */
   at(index) {
-    const { samples, weight, waiting } = this;
-    return { samples: samples[index], weight: weight[index], waiting: waiting[index] };
+    const cost = noCost();
+    this.addTo(cost, index);
+    return cost;
   }
 
   /**
@@ -29,6 +36,7 @@ class Costs {
     this.samples[index] += costs.samples[from];
     this.weight[index] += costs.weight[from];
     this.waiting[index] += costs.waiting[from];
+    if (costs.longest[from] > this.longest[index]) this.longest[index] = costs.longest[from];
   }
 
   /**
@@ -39,12 +47,24 @@ class Costs {
     sum.samples += this.samples[index];
     sum.weight += this.weight[index];
     sum.waiting += this.waiting[index];
+    sum.longest = Math.max(sum.longest, this.longest[index]);
   }
 }
 
 /** @returns {Cost} */
 function noCost() {
-  return { samples: 0, weight: 0, waiting: 0 };
+  return { samples: 0, weight: 0, waiting: 0, longest: 0 };
+}
+
+/**
+ * @param {Cost} sum
+ * @param {Cost} cost
+ */
+function addCost(sum, cost) {
+  sum.samples += cost.samples;
+  sum.weight += cost.weight;
+  sum.waiting += cost.waiting;
+  sum.longest = Math.max(sum.longest, cost.longest);
 }
 
 /** @param {PackedView} view */
@@ -62,10 +82,10 @@ class Profile {
   total = new Costs(1);
   /** By slice: the cost of the chosen series, whatever the range. */
   overTime = new Costs(1);
-  /** By slice: the weight of all series. */
-  allOverTime = new Float64Array(1);
-  /** By series: its weight within the range, chosen or not. */
-  bySeries = new Float64Array(0);
+  /** By series: its cost within the range, chosen or not. */
+  bySeries = new Costs(0);
+  /** A flag for each series. */
+  chosen = new Uint8Array(0);
 
   /**
    * @param {PackedProfile} packed
@@ -90,33 +110,35 @@ class Profile {
     const cells = this.#cells.get(view) ?? unpackCells(view);
     this.#cells.set(view, cells);
     this.view = view;
+    this.chosen = chosen;
     this.#byFrame = undefined;
     const { count, parent } = this.nodes;
     const self = (this.self = new Costs(count));
     const overTime = (this.overTime = new Costs(sliceCount(view) + 1));
-    const allOverTime = (this.allOverTime = new Float64Array(sliceCount(view) + 1));
-    const bySeries = (this.bySeries = new Float64Array(this.series.length));
+    const bySeries = (this.bySeries = new Costs(this.series.length));
     const waits = Uint8Array.from(
       this.series,
       (values) => +(view.kind === "wall" && values.get("state") !== "running"),
     );
     const { first, end } = range ?? { first: 0, end: overTime.weight.length };
+    const hasLengths = cells.longest.length > 0;
+    /** @type {(costs: Costs, index: number, cell: number) => void} */
+    const add = (costs, index, cell) => {
+      costs.samples[index] += cells.samples[cell];
+      costs.weight[index] += cells.weight[cell];
+      costs.waiting[index] += cells.weight[cell] * waits[cells.series[cell]];
+      if (!hasLengths) return;
+      if (cells.slice[cell] === first) costs.samples[index] += cells.entering[cell];
+      costs.longest[index] = Math.max(costs.longest[index], cells.longest[cell]);
+    };
 
     for (let cell = 0; cell < cells.count; cell++) {
       const series = cells.series[cell];
       const slice = cells.slice[cell];
-      const weight = cells.weight[cell];
-      const inRange = slice >= first && slice < end;
-      allOverTime[slice] += weight;
-      if (inRange) bySeries[series] += weight;
-      if (!chosen[series]) continue;
-      overTime.weight[slice] += weight;
-      overTime.waiting[slice] += weight * waits[series];
-      if (!inRange) continue;
-      const leaf = cells.leaf[cell];
-      self.samples[leaf] += cells.samples[cell];
-      self.weight[leaf] += weight;
-      self.waiting[leaf] += weight * waits[series];
+      if (chosen[series]) add(overTime, slice, cell);
+      if (slice < first || slice >= end) continue;
+      add(bySeries, series, cell);
+      if (chosen[series]) add(self, cells.leaf[cell], cell);
     }
     const total = (this.total = new Costs(count));
     for (let node = count - 1; node > 0; node--) {
@@ -134,7 +156,8 @@ class Profile {
    * @param {number} weight
    */
   value(weight) {
-    return weight && weight / (this.page.absolute ? this.view.recordings : this.total.weight[0]);
+    const whole = this.page.absolute ? this.view.recordings.length : this.total.weight[0];
+    return weight && weight / whole;
   }
 
   /**

@@ -1,12 +1,15 @@
 // Turns what packing.c wrote into typed arrays.
 
 /**
- * @typedef {"user" | "kernel" | "jit" | "inlined" | "unknown" | "truncated" | "group" | "root"} Kind
+ * @typedef {"user" | "kernel" | "jit" | "inlined" | "unknown" | "truncated" | "skipped" | "group"
+ *   | "root"} Kind
  *
  * @typedef {object} Frame What a box is named after. All profiles of a page share one list.
  * @property {string} name
  * @property {string} dso
  * @property {Kind} kind
+ * @property {string} parameters Only where another function has the same name, as is the next.
+ * @property {string} address
  * @property {string} id For the address: the name, with a number if others have it too.
  * @property {number} merged How many of a profile's functions it stands for.
  * @property {number} order Its place in the order of names.
@@ -15,7 +18,9 @@
  * @property {string} name
  * @property {string} unit Of the weights.
  * @property {"event" | "off-cpu" | "wall"} kind
- * @property {number} recordings
+ * @property {number[]} recordings Their ids.
+ * @property {string[]} remarks What changes the meaning of its figures.
+ * @property {number} total Of its weights.
  * @property {number} start Of slice 1. Slice 0 holds what has no time.
  * @property {number} end
  * @property {number} width Of a slice; 0 if there are no times.
@@ -27,7 +32,8 @@
  * @typedef {object} PackedProfile
  * @property {string} command
  * @property {string} filters
- * @property {[name: string, dso: string, kind: Kind][]} functions
+ * @property {[name: string, dso: string, kind: Kind, parameters?: string, address?: string][]}
+ *   functions
  * @property {string[]} texts Files and the keys' values. The first is empty, and stands for none.
  * @property {number} nodeCount
  * @property {string} nodes
@@ -35,12 +41,12 @@
  * @property {number} seriesCount
  * @property {string} series
  * @property {PackedView[]} views
- * @property {number} lost Samples of all events, as are those `kept`.
- * @property {number} kept
- * @property {string[]} explanations
- * @property {[kind: string, subject: string, count: number, message: string][]} diagnostics
- * @property {number} diagnosticCount With those that are not listed.
+ * @property {string[]} explanations Of what the page lacks.
+ * @property {[id: number, title: string, lost: number, kept: number][]} recordings With their
+ *   samples of all events.
+ * @property {[kind: string, message: string, counts: PackedCount[]][]} diagnostics Gravest first.
  *
+ * @typedef {[subject: string, recording: number, count: number]} PackedCount
  * @typedef {{absolute: boolean, ignoresDso: boolean, sides: PackedProfile[]}} Packed
  */
 
@@ -70,19 +76,21 @@ function numberReader(text) {
  * @param {Packed} packed
  */
 function unpackFrames({ sides, ignoresDso }) {
+  const blank = { dso: "", parameters: "", address: "", id: "", merged: 1, order: 0 };
   /** @type {Frame[]} */
-  const frames = [{ name: "all", dso: "", kind: "root", id: "", merged: 1, order: 0 }];
+  const frames = [{ ...blank, name: "all", kind: "root" }];
   /** @type {Map<string, number>} */
   const byName = new Map();
   const frameOfFunction = sides.map(({ functions }) => {
     /** @type {number[]} */
     const counts = [];
-    return functions.map(([name, ownDso, kind]) => {
+    return functions.map(([name, ownDso, kind, parameters = "", address = ""]) => {
       const dso = ignoresDso ? "" : ownDso;
       const key = `${name}\0${dso}`;
       const merges = sides.length > 1 || kind === "jit" || kind === "unknown";
+      const twin = { parameters, address };
       let frame = merges ? byName.get(key) : undefined;
-      frame ??= frames.push({ name, dso, kind, id: name, merged: 1, order: 0 }) - 1;
+      frame ??= frames.push({ ...blank, ...(!merges && twin), name, dso, kind, id: name }) - 1;
       byName.set(key, frame);
       counts[frame] = (counts[frame] ?? 0) + 1;
       frames[frame].merged = Math.max(frames[frame].merged, counts[frame]);
@@ -141,12 +149,14 @@ function unpackSeries({ keys, seriesCount, series, texts }) {
 }
 
 /**
- * A cell is the cost of one stack, in one series and one slice of time.
+ * A cell is the cost of one stack, in one series and one slice of time. Under off-CPU time, it also
+ * tells how many waits enter it from the slice before, and how long its longest lasts in all.
  * @param {PackedView} view
  */
-function unpackCells({ cellCount: count, cells, period }) {
+function unpackCells({ cellCount: count, cells, period, kind }) {
   const [leaf, series, slice] = [0, 1, 2].map(() => new Int32Array(count));
   const [samples, weight] = [0, 1].map(() => new Float64Array(count));
+  const [entering, longest] = [0, 1].map(() => new Float64Array(kind === "off-cpu" ? count : 0));
   const next = numberReader(cells);
   for (let cell = 0, follows = 0; cell < count; cell++) {
     leaf[cell] = follows ? leaf[cell - 1] : next();
@@ -157,6 +167,10 @@ function unpackCells({ cellCount: count, cells, period }) {
     samples[cell] = next();
     const raised = next();
     weight[cell] = raised ? raised - 1 : samples[cell] * period;
+    if (!longest.length) continue;
+    entering[cell] = next();
+    const length = next();
+    longest[cell] = length ? length - 1 : weight[cell];
   }
-  return { count, leaf, series, slice, samples, weight };
+  return { count, leaf, series, slice, samples, weight, entering, longest };
 }

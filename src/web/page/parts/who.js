@@ -12,6 +12,20 @@ function holdsRow(outer, inner) {
   return `${inner}/`.startsWith(`${outer}/`);
 }
 
+/**
+ * Whether a row has the text itself. Its note counts only for a number, as all have "pid" or "tid".
+ * @param {FacetRow} row
+ * @param {string} sought In small letters.
+ */
+function rowHas({ label, note }, sought) {
+  return (/\d/.test(sought) ? `${label} ${note}` : label).toLowerCase().includes(sought);
+}
+
+/** @param {FacetRow} row */
+function hasWeight({ costs }) {
+  return costs.some(({ weight }) => weight);
+}
+
 class WhoPanel {
   /** @type {HTMLInputElement} */
   #sought = element("who-search");
@@ -20,6 +34,8 @@ class WhoPanel {
   /** @type {Map<FacetRow, number>} How many of its children are listed. */
   #limits = new Map();
   #state = BLANK_STATE;
+  /** The row that was last ticked or unticked, which stays listed. */
+  #touched = "";
 
   /**
    * @param {Data} data
@@ -36,6 +52,7 @@ class WhoPanel {
       this.#sought.value = "";
       this.show(this.#state);
     });
+    element("panel").addEventListener("pointerleave", () => this.#pad(0, 0));
     // A short list of threads is of more use than its one process.
     const processes = data.facets[0]?.root.children ?? [];
     if (processes.length === 1) this.#open.add(processes[0]);
@@ -50,18 +67,48 @@ class WhoPanel {
     const sought = this.#sought.value.trim().toLowerCase();
     const sections = this.data.facets.map((facet) => {
       const { root } = facet;
-      const matches = (/** @type {FacetRow} */ row) =>
-        (row.label === row.parent?.label ? row.note : `${row.label} ${row.note}`)
-          .toLowerCase()
-          .includes(sought);
-      const rows = sought
-        ? [...facet.rows.values()].filter((it) => matches(it) && !(it.parent && matches(it.parent)))
-        : root.children;
+      /** @type {(row: FacetRow) => FacetRow[]} The outermost that have the text. */
+      const find = (row) => row.children.flatMap((it) => (rowHas(it, sought) ? it : find(it)));
+      const isAllRunning = root.id === "state" && this.data.view.kind === "event";
+      if (isAllRunning && !this.data.chosenRows.some((it) => it.facet === facet)) return null;
+      const rows = find(root);
       const list = this.#makeList(root, root, rows);
       return list && make("section", make("h2", facet.title), list);
     });
     const isEmpty = !sections.some(Boolean);
-    refill(element("who-rows"), ...sections, isEmpty && make("p.note", "Nothing to choose from."));
+    const none = sought ? `Nothing that the filters keep has “${sought}”.` : "Nothing to choose from.";
+    refill(element("who-rows"), ...sections, isEmpty && make("p.note", none));
+  }
+
+  /**
+   * Gives the lists room above and a least height, so that they can be scrolled as far as needed.
+   * @param {number} above
+   * @param {number} height
+   */
+  #pad(above, height) {
+    Object.assign(element("who-rows").style, { paddingTop: `${above}px`, minHeight: `${height}px` });
+  }
+
+  /**
+   * Keeps the row where it is in the window, though the heading and the other lists change.
+   * @param {FacetRow} row
+   * @param {boolean} isTicked
+   */
+  #tick(row, isTicked) {
+    const [panel, lists] = [element("panel"), element("who-rows")];
+    const top = () =>
+      [...lists.querySelectorAll("input")]
+        .find((box) => box.dataset.key === row.id)
+        ?.getBoundingClientRect().top ?? 0;
+    const before = top();
+    this.#touched = row.id;
+    // A row takes the place of those that hold it, and of those that it holds.
+    const others = this.#state.only.filter((id) => !holdsRow(row.id, id) && !holdsRow(id, row.id));
+    this.go({ only: isTicked ? [...others, row.id] : others });
+    this.#pad(0, 0);
+    const scroll = top() - before + panel.scrollTop;
+    this.#pad(Math.max(-scroll, 0), scroll > 0 ? scroll + panel.clientHeight : 0);
+    panel.scrollTop = scroll;
   }
 
   /**
@@ -70,8 +117,8 @@ class WhoPanel {
    */
   #values(root, row) {
     const { absolute, profiles } = this.data;
-    return row.weights.map((weight, side) =>
-      absolute ? profiles[side].value(weight) : weight && weight / root.weights[side],
+    return row.costs.map(({ weight }, side) =>
+      absolute ? profiles[side].value(weight) : weight && weight / root.costs[side].weight,
     );
   }
 
@@ -84,7 +131,7 @@ class WhoPanel {
    */
   #makeList(root, owner, rows) {
     const isChosen = (/** @type {FacetRow} */ row) =>
-      this.#state.only.some((id) => holdsRow(row.id, id));
+      [...this.#state.only, this.#touched].some((id) => holdsRow(row.id, id));
     const limit = this.#limits.get(owner) ?? FIRST_ROWS;
     const ranked = rows
       .map((row) => ({ row, rank: Math.max(...this.#values(root, row)) }))
@@ -108,35 +155,38 @@ class WhoPanel {
     for (; children.length === 1; { children } = children[0]) note ||= children[0].note;
     if (children.length && !note) {
       const arePids = children[0].note.startsWith("pid");
-      note = formatCount(children.length, "", arePids ? "processes" : "threads");
+      // A thread has a row for each name that it had.
+      const kept = new Set(children.filter(hasWeight).map((it) => it.note || it.id)).size;
+      note = arePids ? formatCount(kept, "process", "processes") : formatCount(kept, "thread");
     }
 
-    const { only } = this.#state;
     const box = /** @type {HTMLInputElement} */ (make("input"));
-    Object.assign(box, { type: "checkbox", checked: only.includes(row.id) });
-    box.addEventListener("change", () => {
-      // A row takes the place of those that hold it, and of those that it holds.
-      const others = only.filter((id) => !holdsRow(row.id, id) && !holdsRow(id, row.id));
-      this.go({ only: box.checked ? [...others, row.id] : others });
-    });
+    Object.assign(box, { type: "checkbox", checked: this.#state.only.includes(row.id) });
+    box.addEventListener("change", () => this.#tick(row, box.checked));
+    const waits = formatWaits(row.costs, this.data);
     const values = this.#values(root, row);
     const label = make(
       "label",
       having(box, { "data-key": row.id }),
-      having(make("span.name", row.label, note && make("small", note)), { title: row.label }),
+      make("span.name", row.label, note && make("small", note), waits && make("small.line", waits)),
       make("span.figure", formatSides(values, this.data)),
     );
-    const share = row.weights.reduce((a, b) => a + b) / root.weights.reduce((a, b) => a + b);
+    const [own, all] = [row, root].map(({ costs }) => costs.reduce((sum, it) => sum + it.weight, 0));
 
     const isOpen = this.#open.has(row);
     const toggle = () => (this.#open[isOpen ? "delete" : "add"](row), this.show(this.#state));
+    box.addEventListener("keydown", (event) => {
+      const opens = { Enter: true, ArrowRight: !isOpen, ArrowLeft: isOpen }[event.key];
+      if (opens && children.length) toggle();
+      else if (event.key === "Enter") box.click();
+    });
     const twisty = children.length
       ? having(makeButton("twisty", `open ${row.id}`, toggle), {
           "aria-expanded": isOpen,
           "aria-label": `What is in ${row.label}`,
         })
       : make("span.twisty");
-    const line = make("div.row", twisty, withBar(label, share || 0));
+    const line = make("div.row", twisty, withBar(label, own && own / all));
     return make("li", line, isOpen && this.#makeList(root, row, children));
   }
 }

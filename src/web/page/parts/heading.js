@@ -1,6 +1,9 @@
 // The words around the graph: the title, the totals, the filters in force, and the legend.
 
-/** @typedef {(change: Partial<State>) => void} Go Moves to another view of the page. */
+/**
+ * @typedef {(change: Partial<State>, gesture?: string) => void} Go Moves to another view of the
+ *   page. Moves in a row that name the same gesture are one step for Back.
+ */
 
 /** @param {Data} data */
 function showTitle({ profiles }) {
@@ -14,15 +17,12 @@ function showTitle({ profiles }) {
  * @param {Data} data
  * @param {Profile} profile
  */
-function summarize(data, { view, whole, allOverTime, packed }) {
+function summarize(data, { view, whole, packed }) {
   const facts = [view.name, ...formatCost(whole, view)];
-  if (data.range || data.chosenRows.length) {
-    const all = allOverTime.reduce((sum, weight) => sum + weight);
-    facts.push(`${formatShare(all && whole.weight / all)} of all`);
-  }
-  if (data.compares) facts.push(formatCount(view.recordings, "recording"));
-  if (data.absolute && view.recordings > 1)
-    facts.push(`${formatWeight(whole.weight / view.recordings, view.unit)} each`);
+  const count = view.recordings.length;
+  if (data.isFiltered) facts.push(`${formatShare(view.total && whole.weight / view.total)} of all`);
+  if (data.compares) facts.push(formatCount(count, "recording"));
+  if (data.absolute && count > 1) facts.push(`${formatWeight(whole.weight / count, view.unit)} each`);
   return [...facts, packed.filters].filter(Boolean).join(" · ");
 }
 
@@ -48,6 +48,42 @@ function showSummary(data, state, go) {
   });
   if (data.range) chips.push(chip(`${data.seconds(data.range).join(" – ")} s`, { time: "" }));
   refill(element("chips"), ...chips);
+
+  const ofWaits = data.choices.filter(({ views }) => views[0].kind !== "event");
+  const links = ofWaits.map(({ id }) => makeButton("link", id, () => go({ event: id }), id));
+  const offers = data.view.kind === "event" && links.length > 0;
+  refill(element("offers"), ...(offers ? ["Threads also waited. Show:", ...links] : []));
+}
+
+/**
+ * Why there is no box to draw.
+ * @param {Data} data
+ * @param {number[]} blend
+ * @param {Go} go
+ */
+function explainEmptiness(data, blend, go) {
+  const shown = data.profiles.filter((_, side) => blend[side]);
+  const [{ view, packed }] = shown;
+  const items = view.kind === "off-cpu" ? "waits" : `samples of ${view.name}`;
+  /** @type {(reason: string, change?: Partial<State>, remedy?: string) => Child[]} */
+  const say = (reason, change, remedy) => [
+    make("p", reason),
+    change && makeButton("link", "remedy", () => go(change), remedy),
+  ];
+  if (data.profiles.some(({ whole }) => whole.weight)) {
+    const side = blend[0] ? "before" : "after";
+    return say(`There are no ${items} ${side}.`, { widths: "both" }, "Show both sides");
+  }
+  if (shown.some((it) => it.view.total)) {
+    const filters = [...element("chips").children].map((chip) => chip.textContent).join("; ");
+    const reason = `No ${items} pass the filters (${filters}).`;
+    return say(reason, { only: [], time: "" }, "Remove the filters");
+  }
+  const reason = packed.filters
+    ? `The page was made with ${packed.filters}, which keeps no ${items}.`
+    : `The database has no ${items}.`;
+  const other = data.choices.find(({ views }) => views.some(({ total }) => total));
+  return say(reason, other && { event: other.id }, `Show ${other?.id}`);
 }
 
 /**
@@ -71,10 +107,10 @@ function showKindLegend(data) {
   const entries = Object.entries(KIND_NAMES).map(([kind, name]) => {
     const frames = [...data.frames.keys()].filter((i) => data.frames[i].kind === kind);
     if (!frames.some((frame) => total.weight[frame])) return null;
-    const { weight } = kind === "truncated" ? total : self;
+    const { weight } = STAND_INS.has(kind) ? total : self;
     const share = formatShare(profile.value(frames.reduce((sum, i) => sum + weight[i], 0)));
     const background = `linear-gradient(to right, var(--${kind}), var(--${kind}-2))`;
-    return makeLegendEntry(background, name, kind === "truncated" ? share : `${share} self`);
+    return makeLegendEntry(background, name, STAND_INS.has(kind) ? share : `${share} self`);
   });
   const waiting = formatShare(profile.value(profile.whole.waiting));
   const ofWaits = makeLegendEntry("var(--waiting)", "Waiting", waiting);

@@ -1,4 +1,4 @@
-// How one box looks: its colour, its label, and the stripes of a cut stack.
+// How one box looks: its colour, its label, and the stripes of missing frames.
 
 /** The colours of the style sheet's present theme. */
 class Palette {
@@ -64,7 +64,7 @@ class Palette {
 function fitLabel(context, name, width) {
   const measure = (/** @type {string} */ text) => context.measureText(text).width;
   if (measure(name) <= width) return name;
-  const scopes = outsideTemplates(name).split("::");
+  const scopes = scopesOf(name, "");
   while (scopes.length > 1 && measure(scopes.join("::")) > width) scopes.shift();
 
   const short = scopes.join("::");
@@ -75,23 +75,6 @@ function fitLabel(context, name, width) {
     label = `${short.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
   }
   return label;
-}
-
-/**
- * A qualified name without what is in angle brackets. Any other, and one whose brackets do not
- * pair up, as in operator<, stays whole.
- * @param {string} name
- */
-function outsideTemplates(name) {
-  if (!name.includes("::")) return name;
-  let depth = 0;
-  let outside = "";
-  for (const piece of name.split(/([<>])/)) {
-    if (piece === "<") depth++;
-    else if (piece === ">") depth--;
-    else if (!depth) outside += piece;
-  }
-  return depth ? name : outside;
 }
 
 /**

@@ -34,6 +34,19 @@ class Chart {
     return Math.abs(this.#scroller.scrollTop);
   }
 
+  get width() {
+    return this.#scroller.clientWidth;
+  }
+
+  get showsRoot() {
+    return this.#scroll < 1;
+  }
+
+  /** How many whole rows there is room for. */
+  get room() {
+    return Math.floor(this.#scroller.clientHeight / ROW_HEIGHT);
+  }
+
   get #rowsInSight() {
     const first = Math.floor(this.#scroll / ROW_HEIGHT);
     return { first, end: first + Math.ceil(this.#scroller.clientHeight / ROW_HEIGHT) + 1 };
@@ -45,9 +58,8 @@ class Chart {
     this.#scroller.classList.toggle("rising", this.rises);
     const selectedRow = this.selected?.row ?? 0;
     this.#rowLimit = Math.max(layout.focus.row, selectedRow, this.#rowsInSight.end) + ROWS_AHEAD;
-    layout.arrange(this.#scroller.clientWidth, this.#rowLimit);
-    const rowCount = Math.max(layout.rows.length, selectedRow + 1); // a run may hide the selection
-    element("extent").style.height = `${rowCount * ROW_HEIGHT}px`;
+    layout.arrange(this.width, this.#rowLimit);
+    element("extent").style.height = `${layout.rows.length * ROW_HEIGHT}px`;
   }
 
   /** Lays out more rows if scrolling has come near the last one. */
@@ -57,13 +69,15 @@ class Chart {
   }
 
   /**
-   * Scrolls no more than it takes to show a row and, where there is room, some rows beyond it.
+   * Scrolls no more than it takes to show a row, some before it and, where there is room, some
+   * beyond it.
    * @param {number} row
    * @param {number} rowsBeyond
    */
   reveal(row, rowsBeyond) {
     const least = (row + rowsBeyond + 1) * ROW_HEIGHT - this.#scroller.clientHeight;
-    const scroll = Math.min(Math.max(this.#scroll, least), Math.max(row - 2, 0) * ROW_HEIGHT);
+    const most = Math.max(row - Math.floor(this.room / 3), 0) * ROW_HEIGHT;
+    const scroll = Math.min(Math.max(this.#scroll, least), most);
     this.#scroller.scrollTop = this.rises ? -scroll : scroll;
   }
 
@@ -85,17 +99,6 @@ class Chart {
     return row?.find((span) => x >= span.x && x < span.x + span.width);
   }
 
-  /**
-   * Where in the window a box is; null if it is out of sight.
-   * @param {Box} box
-   */
-  bounds(box) {
-    const { x, width } = this.layout.spanOf(box);
-    const { left, top, height } = this.#scroller.getBoundingClientRect();
-    const y = this.#top(box.row);
-    return y > -ROW_HEIGHT && y < height ? new DOMRect(left + x, top + y, width, ROW_HEIGHT) : null;
-  }
-
   paint() {
     const { layout, selected } = this;
     const context = prepareCanvas(this.#canvas, this.#scroller);
@@ -112,7 +115,7 @@ class Chart {
       const line = Math.round(2 * devicePixelRatio);
       Object.assign(context, { globalAlpha: 1, lineWidth: line });
       context.strokeStyle = this.palette.named("text");
-      context.strokeRect(x + line / 2, y + line / 2, width - line, height - line);
+      context.strokeRect(x + line / 2, y + line / 2, Math.max(width - line, 1), height - line);
     }
   }
 
@@ -140,7 +143,7 @@ class Chart {
     if (!search || !run) return;
     let [before, size] = [0, 0];
     for (const box of run) {
-      size += search.sizeBeyond(box);
+      size += search.sizeBeyond(box, layout.blend);
       if (!size) before += layout.size(box);
     }
     if (!size) return;
@@ -183,7 +186,7 @@ class Chart {
       context.fillRect(x + running, y, width - running, height);
     }
 
-    if (frame.kind === "truncated" && !run) hatch(context, rectangle, this.palette.named("label"));
+    if (STAND_INS.has(frame.kind) && !run) hatch(context, rectangle, this.palette.named("label"));
     if (span.width >= (run ? MIN_RUN_LABEL_WIDTH : MIN_LABEL_WIDTH)) {
       const padding = LABEL_PADDING * devicePixelRatio;
       context.globalAlpha = fades ? 0.8 : 1;

@@ -33,6 +33,7 @@ class Box {
       samples: 0,
       weight: 0,
       waiting: 0,
+      longest: 0,
     }));
   }
 
@@ -48,7 +49,7 @@ class Box {
   /** A profile, an origin and a row: short at any depth, and good under any filter. */
   get id() {
     const side = this.parts.findIndex(({ origins }) => origins.length);
-    return this.parent ? `${side}.${this.parts[side].origins[0]}.${this.row}` : "";
+    return `${side}.${this.parts[side].origins[0]}.${this.row}`;
   }
 
   /**
@@ -91,6 +92,15 @@ class Tree {
       box = child;
     }
     return box;
+  }
+
+  /**
+   * The box with this id, if the filters leave it.
+   * @param {string} id
+   */
+  findExactly(id) {
+    const box = id ? this.find(id) : null;
+    return box && box.row === Number(id.split(".")[2]) ? box : null;
   }
 
   /** @param {Box} box */

@@ -5,6 +5,8 @@ class Data {
   range = null;
   /** @type {{facet: Facet, row: FacetRow}[]} */
   chosenRows = [];
+  /** @type {Map<Frame, string> | undefined} */
+  #marks;
 
   /** @param {Packed} packed */
   constructor(packed) {
@@ -35,6 +37,18 @@ class Data {
     return this.choice.views[0];
   }
 
+  get isFiltered() {
+    return !!this.range || this.chosenRows.length > 0;
+  }
+
+  /**
+   * What tells a function from those that look like it, if any do.
+   * @param {Frame} frame
+   */
+  markOf(frame) {
+    return (this.#marks ??= markTwins(this.frames)).get(frame) ?? "";
+  }
+
   /**
    * What the address names but the page does not have is left out.
    * @param {State} state
@@ -55,7 +69,9 @@ class Data {
       profile.filter(this.choice.views[side], chosen, this.range);
     });
     facets.forEach((facet, i) =>
-      facet.weigh((side, series) => passesAll(side, series, i) * profiles[side].bySeries[series]),
+      facet.weigh((side, series) =>
+        passesAll(side, series, i) ? profiles[side].bySeries.at(series) : null,
+      ),
     );
   }
 

@@ -5,20 +5,17 @@
  * @property {string} name
  * @property {number} [frame] Makes the name a link to that function.
  * @property {number[][]} columns For each figure, its value in each profile.
+ * @property {(column: number) => Cost[]} [costs] Likewise.
  */
 
 const FIRST_FUNCTIONS = 60;
 const FIRST_NEIGHBOURS = 8;
-const LONG_NAME = 32;
-
-/**
- * A long qualified name as its last two scopes, since a list would cut off the part that matters.
- * @param {string} name
- */
-function shortenName(name) {
-  const scopes = outsideTemplates(name).split("::");
-  return name.length > LONG_NAME && scopes.length > 2 ? `…${scopes.slice(-2).join("::")}` : name;
-}
+/** In a comparison: the name of each order, and what ranks a change in it. */
+const RANKINGS = new Map([
+  ["", { title: "Any change", rank: Math.abs }],
+  ["growth", { title: "Grew most", rank: (/** @type {number} */ change) => change }],
+  ["fall", { title: "Shrank most", rank: (/** @type {number} */ change) => -change }],
+]);
 
 /**
  * A file's folder is faint, as most lines repeat it.
@@ -29,14 +26,6 @@ function makePlace(place) {
   return make("span", place.slice(0, cut), make("span.file", place.slice(cut)));
 }
 
-/**
- * What ranks a figure: its value or, in a comparison, the size of its change.
- * @param {number[]} values
- */
-function rankOf([before, after]) {
-  return after === undefined ? before : Math.abs(after - before);
-}
-
 class FunctionsPanel {
   /** @type {Map<string, number>} By table: the rows that were asked for beyond the first. */
   #more = new Map();
@@ -45,8 +34,10 @@ class FunctionsPanel {
   /**
    * @param {Data} data
    * @param {Go} go
+   * @param {() => void} locate Selects the next box of the chosen function.
    */
-  constructor(data, go) {
+  constructor(data, go, locate) {
+    this.locate = locate;
     this.data = data;
     this.go = go;
   }
@@ -58,15 +49,15 @@ class FunctionsPanel {
    */
   show(state, frame, search) {
     this.#redraw = () => this.show(state, frame, search);
-    const parts = frame < 0 ? this.#makeRanking(state.sort, search) : this.#makeFunction(frame);
+    const parts = frame < 0 ? this.#makeRanking(state, search) : this.#makeFunction(frame);
     refill(element("functions"), ...parts);
   }
 
   /**
-   * @param {string} sort
+   * @param {State} state
    * @param {Search | null} search
    */
-  #makeRanking(sort, search) {
+  #makeRanking({ sort, rank }, search) {
     const { data } = this;
     const sums = data.profiles.map(({ byFrame }) => [byFrame.self, byFrame.total]);
     const rows = this.#frameRows(sums).filter(({ frame }) => !search || search.chosen[frame]);
@@ -78,9 +69,18 @@ class FunctionsPanel {
       }),
     );
     if (order === "name") rows.sort((a, b) => compareText(a.name, b.name));
-    else rankRows(rows, orders.indexOf(order));
+    else rankRows(rows, orders.indexOf(order), RANKINGS.get(rank)?.rank);
     const none = search ? "No function matches the search." : "No functions.";
-    return [rows.length ? this.#makeTable("ranking", headings, rows) : make("p.note", none)];
+    if (!rows.length) return [make("p.note", none)];
+    const rankings = [...RANKINGS].map(([id, { title }]) => {
+      const choose = () => this.go({ rank: id, sort: order === "name" ? "" : sort });
+      const isPressed = order !== "name" && id === (RANKINGS.has(rank) ? rank : "");
+      return having(makeButton("", `rank ${id}`, choose, title), { "aria-pressed": isPressed });
+    });
+    return [
+      data.compares && make("div.choice", ...rankings),
+      this.#makeTable("ranking", headings, rows, +(order !== "self")),
+    ];
   }
 
   /**
@@ -92,7 +92,8 @@ class FunctionsPanel {
     return data.frames.flatMap(({ name }, frame) => {
       if (!sums.some((figures) => figures.some(({ weight }) => weight[frame]))) return [];
       const columns = sums[0].map((_, i) => data.values((_, side) => sums[side][i].weight[frame]));
-      return { name, frame, columns };
+      const costs = (/** @type {number} */ i) => sums.map((figures) => figures[i].at(frame));
+      return { name, frame, columns, costs };
     });
   }
 
@@ -142,7 +143,7 @@ class FunctionsPanel {
     /** @type {(id: string, titles: string[], rows: TableRow[], none: string) => HTMLElement} */
     const table = (id, titles, rows, none) =>
       rows.length
-        ? this.#makeTable(id, titles.map((title) => make("th", title)), rows)
+        ? this.#makeTable(id, titles.map((title) => make("th", title)), rows, 0)
         : make("p.note", none);
     const hasLines = data.profiles.some(({ nodes }) => nodes.places.length > 1);
     const noLines = hasLines ? "No source lines." : "For source lines, export with --lines.";
@@ -150,9 +151,11 @@ class FunctionsPanel {
       make(
         "div.actions",
         makeButton("link", "all", () => this.go({ function: "" }), "← All functions"),
+        makeButton("link", "locate", this.locate, "Show in the graph"),
         makeButton("link", "copy", () => copyText(frame.name), "Copy name"),
       ),
       make("h2.function", frame.name),
+      make("p.origin", frame.parameters || frame.address),
       make("p.origin", describeOrigin(frame)),
       makeCostTable(data, measureFunction(data, own, "")),
       table("callers", ["Total", "Called by"], this.#neighbours(own, true), "No callers."),
@@ -165,13 +168,14 @@ class FunctionsPanel {
    * @param {string} id
    * @param {HTMLElement[]} headings
    * @param {TableRow[]} rows
+   * @param {number} column The figure whose times and waits are told.
    */
-  #makeTable(id, headings, rows) {
+  #makeTable(id, headings, rows, column) {
     const more = this.#more.get(id) ?? 0;
     const limit = (id === "ranking" ? FIRST_FUNCTIONS : FIRST_NEIGHBOURS) + more;
     const showMore = () => (this.#more.set(id, more + MORE_ROWS), this.#redraw());
     const rest = `${NUMBERS.format(rows.length - limit)} more`;
-    const body = rows.slice(0, limit).map((row) => this.#makeRow(id, row));
+    const body = rows.slice(0, limit).map((row) => this.#makeRow(id, row, column));
     return make(
       "section",
       having(make("table.list", make("thead", make("tr", ...headings)), make("tbody", ...body)), {
@@ -184,8 +188,9 @@ class FunctionsPanel {
   /**
    * @param {string} table
    * @param {TableRow} row
+   * @param {number} column
    */
-  #makeRow(table, { name, frame, columns }) {
+  #makeRow(table, { name, frame, columns, costs }, column) {
     const { data } = this;
     const figures = columns.map((values) => {
       const cell = make("td", formatValues(values, data));
@@ -197,19 +202,27 @@ class FunctionsPanel {
     const { id, dso, kind } = data.frames[frame];
     const choose = () => this.go({ function: id });
     const where = kind === "inlined" ? "inlined" : dso;
-    const label = [shortenName(name), where && make("small", where)];
+    const lines = [data.markOf(data.frames[frame]), costs && formatWaits(costs(column), data)];
+    const label = [
+      shortenName(name),
+      where && make("small", where),
+      ...lines.map((line) => line && make("small.line", line)),
+    ];
     const link = makeButton("name", `${table} ${id}`, choose, ...label);
     return make("tr", ...figures, make("td", having(link, { title: `${name}\n${dso}` })));
   }
 }
 
 /**
- * By one figure, then by the last.
+ * By one figure, then by the last: by their values or, in a comparison, their changes.
  * @template {TableRow} T
  * @param {T[]} rows
  * @param {number} column
+ * @param {(change: number) => number} [rank]
  */
-function rankRows(rows, column) {
+function rankRows(rows, column, rank = Math.abs) {
+  /** @type {(values: number[]) => number} */
+  const rankOf = (values) => (values.length > 1 ? rank(values[1] - values[0]) : values[0]);
   /** @type {(a: T, b: T, i: number) => number} */
   const by = (a, b, i) => rankOf(b.columns[i]) - rankOf(a.columns[i]);
   return rows.sort((a, b) => by(a, b, column) || by(a, b, a.columns.length - 1));

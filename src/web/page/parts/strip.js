@@ -9,6 +9,8 @@ class Strip {
   #strip = element("strip");
   /** @type {{x: number, range: Slices | null} | null} */
   #drag = null;
+  /** The slice under the pointer; 0 for none. */
+  #pointed = 0;
 
   /**
    * @param {Data} data
@@ -25,7 +27,8 @@ class Strip {
       strip.setPointerCapture(event.pointerId);
       this.#drag = { x: event.clientX, range: null };
     });
-    strip.addEventListener("pointermove", (event) => this.#dragTo(event.clientX));
+    strip.addEventListener("pointermove", (event) => this.#pointAt(event.clientX));
+    strip.addEventListener("pointerleave", () => ((this.#pointed = 0), this.paint()));
     strip.addEventListener("pointerup", () => this.#drag && this.#choose(this.#drag.range));
     strip.addEventListener("pointercancel", () => this.#choose(data.range));
     strip.addEventListener("keydown", (event) => this.#onKey(event));
@@ -36,21 +39,29 @@ class Strip {
   }
 
   /** @param {number} x */
-  #dragTo(x) {
-    const drag = this.#drag;
-    if (!drag || (!drag.range && Math.abs(x - drag.x) < MIN_DRAG)) return;
+  #sliceAt(x) {
     const { left, width } = this.#strip.getBoundingClientRect();
-    const [first, last] = [Math.min(x, drag.x), Math.max(x, drag.x)].map(
-      (at) => clamp(Math.floor(((at - left) / width) * this.#count), 0, this.#count - 1) + 1,
-    );
-    drag.range = { first, end: last + 1 };
+    return clamp(Math.floor(((x - left) / width) * this.#count), 0, this.#count - 1) + 1;
+  }
+
+  /** @param {number} x */
+  #pointAt(x) {
+    const drag = this.#drag;
+    this.#pointed = this.#sliceAt(x);
+    if (drag && (drag.range || Math.abs(x - drag.x) >= MIN_DRAG)) {
+      const ends = [this.#pointed, this.#sliceAt(drag.x)];
+      drag.range = { first: Math.min(...ends), end: Math.max(...ends) + 1 };
+    }
     this.paint();
   }
 
-  /** @param {Slices | null} range */
-  #choose(range) {
+  /**
+   * @param {Slices | null} range
+   * @param {string} [gesture]
+   */
+  #choose(range, gesture) {
     this.#drag = null;
-    this.go({ time: range ? this.data.seconds(range).join(",") : "" });
+    this.go({ time: range ? this.data.seconds(range).join(",") : "" }, gesture);
   }
 
   /**
@@ -64,18 +75,18 @@ class Strip {
     const limit = this.#count + 1;
     const step = event.ctrlKey ? 1 : Math.ceil(this.#count / KEY_STEPS);
     const start = sign > 0 ? 1 : limit - step;
-    if (!this.data.range) return this.#choose({ first: start, end: start + step });
+    if (!this.data.range) return this.#choose({ first: start, end: start + step }, "strip");
     const { first, end } = this.data.range;
     const move = clamp(sign * step, event.shiftKey ? first + 1 - end : 1 - first, limit - end);
-    this.#choose({ first: event.shiftKey ? first : first + move, end: end + move });
+    this.#choose({ first: event.shiftKey ? first : first + move, end: end + move }, "strip");
   }
 
   /** Shows or hides the strip, which changes the room for the graph. */
   describe() {
     const { view, profiles, range } = this.data;
     element("time").hidden = !view.width || !view.cellCount;
-    const [{ allOverTime }] = profiles;
-    const untimed = allOverTime[0] / allOverTime.reduce((sum, weight) => sum + weight);
+    const { weight } = profiles[0].overTime;
+    const untimed = weight[0] / weight.reduce((sum, part) => sum + part);
     const notes = [
       view.coarse && `Time is kept in steps of ${formatTime(view.width)}, to keep this file small.`,
       untimed && `${formatShare(untimed)} has no time, and is in no range.`,
@@ -87,13 +98,13 @@ class Strip {
 
   paint() {
     if (element("time").hidden) return;
-    const { overTime, allOverTime } = this.data.profiles[0];
+    const { overTime } = this.data.profiles[0];
     const palette = this.palette();
     const context = prepareCanvas(element("strip-canvas"), this.#strip);
     const floor = context.canvas.height - AXIS_HEIGHT * devicePixelRatio;
     const left = (/** @type {number} */ slice) =>
       Math.round(((slice - 1) / this.#count) * context.canvas.width);
-    const scale = floor / Math.max(...allOverTime.subarray(1));
+    const scale = floor / Math.max(...overTime.weight.subarray(1));
     const range = this.#drag?.range ?? this.data.range;
 
     if (range) {
@@ -102,11 +113,7 @@ class Strip {
     }
     for (let slice = 1; slice <= this.#count; slice++) {
       const weight = overTime.weight[slice];
-      const layers = {
-        rule: allOverTime[slice],
-        waiting: weight,
-        strip: weight - overTime.waiting[slice],
-      };
+      const layers = { waiting: weight, strip: weight - overTime.waiting[slice] };
       context.globalAlpha = 1;
       const inRange = !range || (slice >= range.first && slice < range.end);
       for (const [colour, amount] of Object.entries(layers)) {
@@ -118,7 +125,25 @@ class Strip {
     context.fillStyle = palette.named("accent");
     for (const x of range ? [left(range.first), left(range.end) - devicePixelRatio] : [])
       context.fillRect(x, 0, devicePixelRatio, floor);
+    if (this.#pointed) context.fillRect(left(this.#pointed), 0, devicePixelRatio, floor);
     this.#paintAxis(context, floor, palette);
+    this.#showTimes();
+  }
+
+  /** Tells the times and the cost of what is being dragged over, or pointed at. */
+  #showTimes() {
+    const { data } = this;
+    const label = element("strip-times");
+    label.hidden = !this.#pointed;
+    if (label.hidden) return;
+    const range = this.#drag?.range ?? { first: this.#pointed, end: this.#pointed + 1 };
+    const weights = data.profiles[0].overTime.weight.subarray(range.first, range.end);
+    const cost = formatWeight(weights.reduce((sum, it) => sum + it, 0), data.view.unit);
+    label.textContent = `${data.seconds(range).join(" – ")} s · ${cost}`;
+    const { clientWidth } = this.#strip;
+    const x = (this.#pointed / this.#count) * clientWidth + 8;
+    const left = x + label.offsetWidth < clientWidth ? x : x - label.offsetWidth - 20;
+    label.style.left = `${Math.max(left, 0)}px`;
   }
 
   /**

@@ -66,11 +66,34 @@ class Layout {
   }
 
   /**
+   * Whether a box has a place of its own or in a run, and is not hidden beyond one.
+   * @param {Box} box
+   * @param {number} width
+   */
+  shows(box, width) {
+    const { parent } = box;
+    if (!this.size(box) || !this.reaches(box)) return false;
+    return !parent || box.row <= this.zoomed[0].row || this.widthOf(parent, width) >= MIN_BOX_WIDTH;
+  }
+
+  /**
+   * @param {Box} box Within the zoom.
+   * @param {number} width
+   */
+  widthOf(box, width) {
+    return this.size(box) * (width / this.#zoomedSize);
+  }
+
+  get #zoomedSize() {
+    return this.zoomed.reduce((sum, box) => sum + this.size(box), 0);
+  }
+
+  /**
    * @param {number} width
    * @param {number} rowLimit
    */
   arrange(width, rowLimit) {
-    const size = this.zoomed.reduce((sum, box) => sum + this.size(box), 0);
+    const size = this.#zoomedSize;
     this.scale = width / size;
     this.rows = [];
     for (let /** @type {Box | null} */ box = this.focus; box; box = box.parent)
@@ -135,7 +158,9 @@ class Layout {
  * @param {Pick<Span, "box" | "run">} span
  */
 function zoomTo({ box, run }) {
-  if (!run || run.length === 1 || !box.parent) return { zoom: box.id, run: "" };
-  const { id, children } = box.parent;
-  return { zoom: id, run: `${children.indexOf(box)}-${children.indexOf(run[run.length - 1]) + 1}` };
+  const idOf = (/** @type {Box} */ it) => (it.parent ? it.id : "");
+  if (!run || run.length === 1 || !box.parent) return { zoom: idOf(box), run: "" };
+  const { children } = box.parent;
+  const end = children.indexOf(run[run.length - 1]) + 1;
+  return { zoom: idOf(box.parent), run: `${children.indexOf(box)}-${end}` };
 }

@@ -1,19 +1,21 @@
-// Finds functions in a tree: how much they cost, what leads to them, and all their boxes.
+// Finds functions in a tree: how much they cost, and what leads to them.
 
 /**
  * A search is for text in any letter case, or for a /regular expression/.
  * @param {string} query
- * @returns {((frame: Frame) => boolean) | null} Null if the expression is malformed.
+ * @param {Frame[]} frames
+ * @returns {boolean[] | string} Whether each frame matches, or why that is not known.
  */
-function parseQuery(query) {
+function runQuery(query, frames) {
   const [, source, flags] = /^\/(.+)\/(i?)$/s.exec(query) ?? [];
   const sought = query.toLowerCase();
-  if (!source) return ({ name }) => name.toLowerCase().includes(sought);
+  if (!source) return frames.map(({ name }) => name.toLowerCase().includes(sought));
   try {
-    const pattern = new RegExp(source, flags);
-    return ({ name }) => pattern.test(name);
-  } catch {
-    return null;
+    const pattern = new BoundedRegExp(source, flags);
+    return frames.map(({ name }) => pattern.test(name));
+  } catch (error) {
+    if (error instanceof SyntaxError) return "Not a regular expression";
+    return "This expression takes too long; make it simpler";
   }
 }
 
@@ -26,20 +28,15 @@ function exactQuery(name) {
 }
 
 class Search {
-  /** @type {{side: number, origin: number, row: number, size: number}[] | undefined} */
-  #matches;
-
   /**
    * @param {Tree} tree
-   * @param {number[]} blend As in a layout.
-   * @param {(frame: Frame) => boolean} test
+   * @param {(frame: number) => boolean} test
    */
-  constructor(tree, blend, test) {
+  constructor(tree, test) {
     const { data } = tree;
     this.tree = tree;
-    this.blend = blend;
     /** A flag for each frame. */
-    this.chosen = Uint8Array.from(data.frames, (frame, i) => +(data.has(i) && test(frame)));
+    this.chosen = Uint8Array.from(data.frames, (_, frame) => +(test(frame) && data.has(frame)));
     /** For each profile and node, whether it or an ancestor matches. */
     this.under = data.profiles.map((profile) => profile.markUnder(this.chosen));
     /** For each profile and node, the weight that passes a match in it or below it. */
@@ -75,10 +72,11 @@ class Search {
   /**
    * The part of a box's size that leads to a match.
    * @param {Box} box
+   * @param {number[]} blend As in a layout.
    */
-  sizeBeyond(box) {
+  sizeBeyond(box, blend) {
     const values = this.tree.data.values((_, side) => this.#weightAt(box, side, false));
-    return blended(values, this.blend);
+    return blended(values, blend);
   }
 
   /** @param {Box[]} zoomed The boxes that fill the width. */
@@ -95,34 +93,5 @@ class Search {
     if (!outside.some(Boolean)) return found;
     const part = inside.some(Boolean) ? formatSides(outside, data) : "all";
     return `${found}, ${part} outside the zoom`;
-  }
-
-  /** Every box that matches, the widest first. They may be millions, so no box is kept. */
-  get matches() {
-    if (this.#matches) return this.#matches;
-    const { tree, chosen, blend } = this;
-    const found = [];
-    for (let pending = [tree.root], box; (box = pending.pop());) {
-      if (!this.sizeBeyond(box)) continue;
-      const side = box.parts.findIndex(({ nodes }) => nodes.length);
-      const { nodes, origins } = box.parts[side];
-      const match = { side, origin: origins[0], row: box.row, size: blended(box.values, blend) };
-      const isOneStack = box.parts.reduce((sum, part) => sum + part.nodes.length, 0) === 1;
-      if (tree.bottomUp && box.parent && isOneStack) {
-        const { frame, parent } = tree.data.profiles[side].nodes;
-        for (let node = nodes[0], { row } = box; this.under[side][node]; node = parent[node], row++)
-          if (chosen[frame[node]]) found.push({ ...match, row });
-      } else {
-        if (chosen[box.frame]) found.push(match);
-        for (const child of tree.findChildren(box)) pending.push(child);
-      }
-    }
-    return (this.#matches = found.sort((a, b) => b.size - a.size));
-  }
-
-  /** @param {number} index Of `matches`. */
-  boxOf(index) {
-    const { side, origin, row } = this.matches[index];
-    return this.tree.find(`${side}.${origin}.${row}`);
   }
 }

@@ -8,7 +8,7 @@
  * @property {string} note Such as a pid.
  * @property {FacetRow | null} parent
  * @property {FacetRow[]} children
- * @property {number[]} weights In each profile, under the range and the other facets.
+ * @property {Cost[]} costs In each profile, under the range and the other facets.
  *
  * @typedef {(values: Map<string, string>) => {id: string, label: string, note?: string}} Level
  */
@@ -26,7 +26,7 @@ class Facet {
   constructor(key, title, levels, profiles) {
     this.title = title;
     /** @type {FacetRow} */
-    this.root = { id: key, label: title, note: "", parent: null, children: [], weights: [] };
+    this.root = { id: key, label: title, note: "", parent: null, children: [], costs: [] };
     /** For each profile and series, its row of the last level. */
     this.leaves = profiles.map(({ series }) =>
       series.map((values) => levels.reduce((row, at) => this.#child(row, at(values)), this.root)),
@@ -41,7 +41,7 @@ class Facet {
     const id = `${parent.id}/${own.replace(/[/\\]/g, "\\$&")}`;
     let row = this.rows.get(id);
     if (!row) {
-      row = { id, label: label || "(none)", note, parent, children: [], weights: [] };
+      row = { id, label: label || "(none)", note, parent, children: [], costs: [] };
       this.rows.set(id, row);
       parent.children.push(row);
     }
@@ -59,14 +59,14 @@ class Facet {
     return this.leaves.map((leaves) => leaves.map((leaf) => !chosen.size || passes(leaf)));
   }
 
-  /** @param {(side: number, series: number) => number} weightOf */
-  weigh(weightOf) {
-    for (const row of [this.root, ...this.rows.values()]) row.weights = this.leaves.map(() => 0);
+  /** @param {(side: number, series: number) => Cost | null} costOf */
+  weigh(costOf) {
+    for (const row of [this.root, ...this.rows.values()]) row.costs = this.leaves.map(noCost);
     this.leaves.forEach((leaves, side) =>
       leaves.forEach((leaf, series) => {
-        const weight = weightOf(side, series);
-        for (let /** @type {FacetRow | null} */ row = leaf; row; row = row.parent)
-          row.weights[side] += weight;
+        const cost = costOf(side, series);
+        for (let /** @type {FacetRow | null} */ row = leaf; row && cost; row = row.parent)
+          addCost(row.costs[side], cost);
       }),
     );
   }
@@ -80,12 +80,17 @@ function findFacets(profiles) {
   const keys = profiles[0].packed.keys.filter((key) =>
     profiles.every(({ packed }) => packed.keys.includes(key)),
   );
+  const shorten = pathShortener(profiles[0].packed.recordings.map(([, title]) => title));
   /** @type {(key: string) => Level} */
-  const plain = (key) => (values) => ({ id: values.get(key) ?? "", label: values.get(key) ?? "" });
+  const plain = (key) => (values) => {
+    const id = values.get(key) ?? "";
+    return { id, label: key === "recording" ? shorten(id) : id };
+  };
   /** @type {Level} Pids of different recordings are equal only by chance. */
   const byPid = (values) => {
-    const id = [values.get("pid"), values.get("recording")].filter(Boolean).join(" in ");
-    return { id, label: values.get("process") ?? "", note: `pid ${id}` };
+    const [pid, recording, label = ""] = ["pid", "recording", "process"].map((it) => values.get(it));
+    if (!recording) return { id: `${pid}`, label, note: `pid ${pid}` };
+    return { id: `${pid} in ${recording}`, label, note: `pid ${pid} in ${shorten(recording)}` };
   };
   /** @type {Level} */
   const byTid = (values) => {

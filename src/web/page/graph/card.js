@@ -1,4 +1,4 @@
-// The card that describes a box, or a run of them.
+// What describes a box, or a run of them: the card at the pointer, and the bar of the selection.
 
 /** @typedef {[label: string, costs: Cost[]]} Figure With its cost in every profile. */
 
@@ -93,17 +93,30 @@ function makeCostTable(data, [first, ...others]) {
 function describeBox(box) {
   const { data } = box.tree;
   const frame = data.frames[box.frame];
-  const notes = [describeOrigin(frame), describeSource(box)].map((it) => it && make("p", it));
+  const twin = frame.parameters || frame.address;
+  const notes = [twin, describeOrigin(frame), describeSource(box)].map((it) => it && make("p", it));
   return [make("h2", frame.name), ...notes, makeCostTable(data, measureBox(box))];
+}
+
+/**
+ * The bar has a place of its own, so that it covers no box.
+ * @param {Box | null} box
+ */
+function showSelection(box) {
+  element("hint").hidden = !!box;
+  element("selection").hidden = !box;
+  element("describe").hidden = element("copy").hidden = !box?.parent;
+  const parts = box ? describeBox(box) : [];
+  refill(element("selected-costs"), parts.pop());
+  refill(element("selected-name"), ...parts);
+  element("selected-name").title = parts.flatMap((it) => (it ? it.textContent : [])).join("\n");
 }
 
 /** @param {Box[]} run */
 function describeRun(run) {
   const { data } = run[0].tree;
   const sums = data.profiles.map(noCost);
-  for (const { parts } of run)
-    for (const key of /** @type {const} */ (["samples", "weight", "waiting"]))
-      parts.forEach((part, side) => (sums[side][key] += part[key]));
+  for (const { parts } of run) parts.forEach((part, side) => addCost(sums[side], part));
   const weight = (/** @type {Box} */ box) => box.parts.reduce((sum, it) => sum + it.weight, 0);
   const widest = [...run].sort((a, b) => weight(b) - weight(a)).slice(0, MAX_NAMES_LISTED);
   const names = widest.map(({ frame }) => data.frames[frame].name).join(", ");
@@ -121,20 +134,19 @@ class Card {
 
   /**
    * @param {Pick<Span, "box" | "run">} span
-   * @param {DOMRect} beside What the card must not cover.
+   * @param {MouseEvent} pointer The card goes above it where it fits, since callers are below.
    */
-  show({ box, run }, beside) {
+  show({ box, run }, { clientX, clientY }) {
     const card = this.#card;
     const subject = run && run.length > 1 ? run : box;
     card.hidden = false;
     if (subject !== this.#subject)
       refill(card, ...(subject instanceof Box ? describeBox(subject) : describeRun(subject)));
     this.#subject = subject;
-    const margin = 8;
-    const below = beside.bottom + margin;
-    const fitsBelow = below + card.offsetHeight <= innerHeight;
-    const y = fitsBelow ? below : Math.max(beside.top - margin - card.offsetHeight, 0);
-    const x = clamp(beside.left, 0, innerWidth - card.offsetWidth - margin);
+    const margin = 16;
+    const above = clientY - margin - card.offsetHeight;
+    const y = above >= 0 ? above : clientY + margin;
+    const x = clamp(clientX + margin, 0, innerWidth - card.offsetWidth);
     card.style.translate = `${Math.round(x)}px ${Math.round(y)}px`;
   }
 
