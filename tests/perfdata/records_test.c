@@ -68,7 +68,8 @@ static void build_every_field(struct builder *b)
                .ip = 0x10, .address = 0x20, .period = 30, .counters = WORDS(99),
                .chain = WORDS(0x40, 0x41), .raw = {"abcd", 4},
                .branches = WORDS(0x50, 0x51, 0x112345, 0x52, 0x53, 2),
-               .user_registers = WORDS(0x60, 0x61), .is_32_bit = true, .user_stack = {"xyz", 3},
+               .user_registers = WORDS(0x60, 0x61), .is_32_bit = true,
+               .simd = WORDS(2, 2, 1, 1, 91, 92, 93, 94, 95), .user_stack = {"xyz", 3},
                .weight = 0x0003000200000001, .data_source = 0x70, .transaction = 0x80,
                .interrupt_registers = WORDS(11, 12, 13), .physical_address = 14, .cgroup = 7,
                .data_page_size = 4096, .code_page_size = 8192);

@@ -244,12 +244,15 @@ static void put_branches(struct output *out, uint64_t branch_type, struct word_l
         put_zeros(out, branches.count / 3 * 8);
 }
 
-static void put_registers(struct output *out, uint64_t mask, struct word_list values, bool narrow)
+static void put_registers(struct output *out, uint64_t mask, struct word_list values,
+                          const struct sample_spec *sample)
 {
     assert_true(!values.count || values.count == (size_t)__builtin_popcountll(mask));
-    uint64_t abi = narrow ? PERF_SAMPLE_REGS_ABI_32 : PERF_SAMPLE_REGS_ABI_64;
-    put_u64(out, values.count ? abi : PERF_SAMPLE_REGS_ABI_NONE);
+    uint64_t abi = sample->is_32_bit ? PERF_SAMPLE_REGS_ABI_32 : PERF_SAMPLE_REGS_ABI_64;
+    put_u64(out, values.count ? abi | (sample->simd.count ? 4 : 0) : PERF_SAMPLE_REGS_ABI_NONE);
     put_words(out, values);
+    if (values.count)
+        put_words(out, sample->simd);
 }
 
 static void put_stack(struct output *out, uint32_t copy_size, struct byte_list stack)
@@ -289,14 +292,14 @@ void builder_add_sample(struct builder *b, const struct sample_spec *sample)
     if (fields & PERF_SAMPLE_BRANCH_STACK)
         put_branches(out, event->branch_sample_type, sample->branches);
     if (fields & PERF_SAMPLE_REGS_USER)
-        put_registers(out, event->regs_user, sample->user_registers, sample->is_32_bit);
+        put_registers(out, event->regs_user, sample->user_registers, sample);
     if (fields & PERF_SAMPLE_STACK_USER)
         put_stack(out, event->stack_user, sample->user_stack);
     put_if(out, fields & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT), sample->weight);
     put_if(out, fields & PERF_SAMPLE_DATA_SRC, sample->data_source);
     put_if(out, fields & PERF_SAMPLE_TRANSACTION, sample->transaction);
     if (fields & PERF_SAMPLE_REGS_INTR)
-        put_registers(out, event->regs_intr, sample->interrupt_registers, sample->is_32_bit);
+        put_registers(out, event->regs_intr, sample->interrupt_registers, sample);
     put_if(out, fields & PERF_SAMPLE_PHYS_ADDR, sample->physical_address);
     put_if(out, fields & PERF_SAMPLE_CGROUP, sample->cgroup);
     put_if(out, fields & PERF_SAMPLE_DATA_PAGE_SIZE, sample->data_page_size);

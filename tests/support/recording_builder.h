@@ -106,6 +106,7 @@ struct sample_spec {
     struct byte_list raw;
     struct word_list branches; // from, to and flags for each
     struct word_list user_registers, interrupt_registers;
+    struct word_list simd;       // the block after each set of registers
     bool is_32_bit;              // the registers' ABI
     struct byte_list user_stack; // padded to the event's stack_user
     uint64_t weight, data_source, transaction, physical_address, cgroup;

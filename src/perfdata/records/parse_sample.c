@@ -4,6 +4,7 @@
 
 enum {
     BRANCH_WORDS = 3,
+    REGISTERS_HAVE_SIMD = 4, // a bit of the ABI word
 };
 
 static void put_word(struct words words, size_t index, uint64_t word)
@@ -71,7 +72,16 @@ static struct words take_branches(struct cursor *c, uint64_t branch_type)
 static struct registers take_registers(struct cursor *c, uint64_t mask)
 {
     uint64_t abi = cursor_u64(c);
-    return (struct registers){abi, take_words(c, abi ? __builtin_popcountll(mask) : 0)};
+    struct registers registers = {abi & ~(uint64_t)REGISTERS_HAVE_SIMD,
+                                  take_words(c, abi ? __builtin_popcountll(mask) : 0)};
+    if (UNLIKELY(abi & REGISTERS_HAVE_SIMD)) {
+        // The number of vector registers and the words in each, then the same for predicates.
+        uint64_t shape[4];
+        for (size_t i = 0; i < COUNT_OF(shape); i++)
+            shape[i] = min_u64(cursor_u64(c), UINT16_MAX);
+        cursor_take_array(c, shape[0] * shape[1] + shape[2] * shape[3], sizeof(uint64_t));
+    }
+    return registers;
 }
 
 // The copy has the size that was asked for, and is followed by how much of it the kernel filled.
