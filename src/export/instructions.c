@@ -48,6 +48,23 @@ static void report_missing(struct annotator *annotator, const struct dso *dso, c
                     cause);
 }
 
+// No code starts with four zeros, though they decode on x86 and Arm.
+static bool is_blank(struct cursor code, uint64_t offset)
+{
+    cursor_take(&code, offset);
+    size_t size = min_u64(cursor_left(&code), 4);
+    return size && memcmp(code.at, "\0\0\0", size) == 0;
+}
+
+// A JIT may list a function before it has written it, or with zeros in place of the code.
+static bool is_sampled_blank(struct cursor code, struct places places)
+{
+    for (; places.next != places.end; places.next++)
+        if (is_blank(code, (uint32_t)places.next->value))
+            return true;
+    return false;
+}
+
 // A sample proves that an instruction starts where it fell, so decoding starts afresh there, and
 // an error before it can move no sample. So does the target of a jump, which may lead over data.
 static bool sweep(struct annotator *annotator, struct function_rows *function, struct places places,
@@ -70,8 +87,8 @@ static bool sweep(struct annotator *annotator, struct function_rows *function, s
         if (landing > offset)
             stop = min_u64(stop, landing);
 
-        int failure = disassemble(annotator->disassembler, code->set, &rest, code->address + offset,
-                                  stop - offset, &instruction);
+        int failure = disassemble(annotator->disassembler, is_blank(rest, 0) ? SET_DATA : code->set,
+                                  &rest, code->address + offset, stop - offset, &instruction);
         if (failure == ENOENT) {
             report_missing(annotator, function->request->dso,
                            "Such code needs the library libcapstone, which could not be loaded. "
@@ -107,6 +124,9 @@ static bool write_function(struct annotator *annotator, struct places places, ui
          !observer->progressed(observer->context, &(struct record_batch){0}, 0, err)) ||
         !code_finder_find(&annotator->finder, &request, &code, err))
         return false;
+    if (!code.missing && is_sampled_blank(code.bytes, places))
+        code.missing = "The jitdump or the file has zeros where samples fell, so it does not hold "
+                       "the code that ran. The code was written later, or was left out.";
     if (code.missing) {
         report_missing(annotator, request.dso, code.missing);
         return true;

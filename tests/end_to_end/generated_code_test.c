@@ -259,6 +259,26 @@ static void a_dumps_lines_are_those_of_the_sample_and_the_call(void **state)
         "a.js|7\nb.js|9");
 }
 
+static void a_dumps_zeros_are_no_instructions(void **state)
+{
+    struct builder *b = start_jit();
+    struct dump_builder dump = {0};
+    dump_header(&dump, 0);
+    for (uint64_t at = CODE; at <= CODE + 0x10; at += 0x10) {
+        dump_load(&dump, 2, at, 7, at == CODE ? "padded" : "unwritten");
+        memset(dump.bytes.bytes + dump.bytes.length - 6, 0, 6);
+    }
+    add_dump(*state, b, PARENT, 1, &dump);
+    sample_at(b, PARENT, 3, CODE);
+    sample_at(b, PARENT, 3, CODE + 0x12);
+    export(*state, b, "--annotate");
+    assert_string_equal(scratch_query(*state, "out.db", "SELECT instruction FROM instructions"),
+                        "nop\n.byte 0x00, 0x00, 0x00, 0x00\n.byte 0x00, 0x00");
+    assert_contains(
+        scratch_query(*state, "out.db", "SELECT message FROM diagnostics WHERE kind = 'no_code'"),
+        "zeros where samples fell");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -270,6 +290,7 @@ int main(void)
         scratch_test(a_librarys_text_needs_the_shape_of_a_move),
         scratch_test(a_dumps_tables_unwind_its_code),
         scratch_test(a_dumps_lines_are_those_of_the_sample_and_the_call),
+        scratch_test(a_dumps_zeros_are_no_instructions),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
