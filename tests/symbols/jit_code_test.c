@@ -338,6 +338,25 @@ static void lines_belong_to_the_next_load_at_their_address_and_move_with_it(void
     finish(&jit);
 }
 
+static void lines_past_the_end_show_a_shift_and_a_late_start_does_not(void **state)
+{
+    static const struct dump_line shifted[] = {{0x1040, 1, "a.c", 0}, {0x10b0, 2, "a.c", 0}};
+    static const struct dump_line late[] = {{0x2040, 1, "a.c", 0}, {0x2080, 2, "a.c", 0}};
+    struct jit jit = {.scratch = *state};
+    dump_header(&jit.dump, 0);
+    dump_lines(&jit.dump, 0x1000, shifted, COUNT_OF(shifted));
+    dump_load(&jit.dump, 1, 0x1000, 0x80, "shifted");
+    dump_lines(&jit.dump, 0x2000, late, COUNT_OF(late));
+    dump_load(&jit.dump, 1, 0x2000, 0x80, "late");
+    start(&jit, PID, NULL);
+    add_dump(&jit, 0);
+    assert_string_equal(line_at(&jit, 0x1000), "a.c:1");
+    assert_string_equal(line_at(&jit, 0x1070), "a.c:2");
+    assert_string_equal(line_at(&jit, 0x203f), "");
+    assert_string_equal(line_at(&jit, 0x207f), "a.c:1");
+    finish(&jit);
+}
+
 static void v8s_shifted_addresses_and_garbled_files_are_mended(void **state)
 {
 #define GARBLED "ab\0\0\0\0\0\0cdefghij"
@@ -405,6 +424,7 @@ int main(void)
         scratch_test(a_name_may_be_as_long_as_the_limit),
         scratch_test(a_dump_from_elsewhere_needs_its_inode_or_symfs),
         scratch_test(lines_belong_to_the_next_load_at_their_address_and_move_with_it),
+        scratch_test(lines_past_the_end_show_a_shift_and_a_late_start_does_not),
         scratch_test(v8s_shifted_addresses_and_garbled_files_are_mended),
         scratch_test(code_is_read_from_the_same_dump_or_not_at_all),
         cmocka_unit_test(dumps_are_known_by_their_name),

@@ -1,6 +1,6 @@
-// V8 departs from the format in two ways. Its addresses are too high by the size of an ELF header,
-// to suit `perf inject`. And in Node.js 20 it takes a file's name from freed memory: the length is
-// right, but the first bytes are the allocator's, with NULs among them.
+// V8 and LLVM make their addresses too high by the size of an ELF header, to suit an early
+// `perf inject`. And in Node.js 20, V8 takes a file's name from freed memory: the length is right,
+// but the first bytes are the allocator's, with NULs among them.
 #include "symbols/jit/jit_lines.h"
 
 #include "base/containers/sort.h"
@@ -23,12 +23,9 @@ struct line_reader {
     size_t script_end;   // in the function's name
 };
 
-static uint64_t address_shift(const struct jitdump_file *file)
+static uint64_t v8_shift(uint16_t machine)
 {
-    if (!file->is_from_v8)
-        return 0;
-    return file->machine == EM_386 || file->machine == EM_ARM ? sizeof(Elf32_Ehdr)
-                                                              : sizeof(Elf64_Ehdr);
+    return machine == EM_386 || machine == EM_ARM ? sizeof(Elf32_Ehdr) : sizeof(Elf64_Ehdr);
 }
 
 // V8 names a function "KIND:NAME SCRIPT:LINE:COLUMN".
@@ -37,6 +34,19 @@ static size_t end_of_script(const char *name)
     const char *column = strrchr(name, ':');
     const char *line = column ? memrchr(name, ':', (size_t)(column - name)) : NULL;
     return line ? (size_t)(line - name) : 0;
+}
+
+// Nothing in the header tells LLVM's dump, but its folder does. Lines past the end tell any other.
+uint64_t jit_line_shift(const char *path, uint16_t machine, const struct symbol *function,
+                        uint64_t lowest, uint64_t highest)
+{
+    bool is_from_v8 = end_of_script(function->name) && (has_prefix(function->name, "JS:") ||
+                                                        has_prefix(function->name, "LazyCompile:"));
+    uint64_t shift = is_from_v8 ? v8_shift(machine) : sizeof(Elf64_Ehdr);
+    return lowest >= shift && (is_from_v8 || strstr(path, "/llvm-IR-jit-") ||
+                               highest > function->end - function->start)
+               ? shift
+               : 0;
 }
 
 // The function's own script, if it has this length and agrees with what is left of `garbled`.
@@ -144,7 +154,7 @@ const struct jit_lines *jit_lines_parse(const struct jit_function *function, str
     struct line_reader reader = {
         .function = function,
         .entries = record,
-        .base = address + address_shift(function->file),
+        .base = address + (function->file->is_from_v8 ? v8_shift(function->file->machine) : 0),
         .size = function->symbol.end - function->symbol.start,
         .script_end = end_of_script(function->symbol.name),
     };
@@ -155,6 +165,13 @@ const struct jit_lines *jit_lines_parse(const struct jit_function *function, str
         lines->damaged = reader.entries.overrun;
         lines->count = lines->damaged ? 0 : count;
         ok = sort_rows(lines, rows);
+    }
+    if (ok && lines->count && !function->file->is_from_v8) {
+        uint64_t shift =
+            jit_line_shift(function->file->path, function->file->machine, &function->symbol,
+                           lines->rows[0].offset, lines->rows[lines->count - 1].offset);
+        for (size_t i = 0; i < lines->count; i++)
+            lines->rows[i].offset -= shift;
     }
     free(rows);
     return ok ? lines : NULL;

@@ -22,3 +22,8 @@ const struct jit_lines *jit_lines_parse(const struct jit_function *function, str
                                         struct arena *arena);
 
 struct jit_line jit_lines_find(const struct jit_lines *lines, uint64_t offset);
+
+// By how much a function's lines are too high, where no header tells the JIT. `path` is that of its
+// dump, or of a file beside it. `lowest` and `highest` are the offsets of its lines as written.
+uint64_t jit_line_shift(const char *path, uint16_t machine, const struct symbol *function,
+                        uint64_t lowest, uint64_t highest);
