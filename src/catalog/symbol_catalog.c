@@ -28,10 +28,10 @@ uint64_t hash_names(struct text *scratch, const char *function, const char *dso_
     return hash_bytes(text_string(scratch), scratch->length, 0);
 }
 
-bool symbol_catalog_init(struct symbol_catalog *symbols, struct catalog *catalog, bool demangle,
-                         struct error *err)
+bool symbol_catalog_init(struct symbol_catalog *symbols, struct catalog *catalog,
+                         const struct symbol_search *search, bool demangle, struct error *err)
 {
-    *symbols = (struct symbol_catalog){.catalog = catalog, .demangle = demangle};
+    *symbols = (struct symbol_catalog){.catalog = catalog, .search = search, .demangle = demangle};
     struct exported_symbol unmapped = {.name_hash =
                                            hash_names(&symbols->scratch, UNKNOWN_NAME, NULL)};
     return (!symbols->scratch.failed && vector_push(&symbols->symbols, unmapped)) ||
@@ -88,8 +88,13 @@ uint32_t symbol_catalog_named(struct symbol_catalog *symbols, struct dso *dso,
     for (struct hash_slot *slot; (slot = hash_table_next(&symbols->named, &search));)
         if (symbols->symbols.items[slot->number].dso_id == dso_id)
             return (uint32_t)slot->number;
+    struct source_function function = {
+        .name = symbol_table_name(&dso->binary.table, symbol, &symbols->scratch)};
+    if (symbols->search->want_debug_info &&
+        !source_map_function(&dso->binary, symbols->search, dso->long_name, symbol, &function, err))
+        return 0;
     struct symbol chosen = *symbol;
-    chosen.name = symbol_table_name(&dso->binary.table, symbol, &symbols->scratch);
+    chosen.name = function.name;
     uint32_t id = add(symbols, dso, &chosen,
                       (struct exported_symbol){.kind = SYMBOL_NAMED, .named = symbol}, err);
     return remember(&symbols->named, search.key, id, err);

@@ -22,6 +22,7 @@ struct exported_symbol {
 
 struct symbol_catalog {
     struct catalog *catalog;
+    const struct symbol_search *search;
     bool demangle;
     VECTOR(struct exported_symbol) symbols; // by id; 0 stands for unmapped addresses
     struct hash_table named;                // by the `struct symbol`'s own address
@@ -32,8 +33,8 @@ struct symbol_catalog {
 };
 
 // Deinit it after a failure too.
-bool symbol_catalog_init(struct symbol_catalog *symbols, struct catalog *catalog, bool demangle,
-                         struct error *err);
+bool symbol_catalog_init(struct symbol_catalog *symbols, struct catalog *catalog,
+                         const struct symbol_search *search, bool demangle, struct error *err);
 void symbol_catalog_deinit(struct symbol_catalog *symbols);
 
 uint32_t symbol_catalog_named(struct symbol_catalog *symbols, struct dso *dso,

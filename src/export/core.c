@@ -20,7 +20,8 @@ bool core_init(struct export_core *core, const struct export_job *job,
     enum architecture architecture = architecture_from_name(recording->arch);
     core->frames.unwinder = unwinder_create(architecture, core->machines.dsos, err);
     return core->frames.unwinder &&
-           symbol_catalog_init(&core->symbols, &core->catalog, job->settings->demangle, err) &&
+           symbol_catalog_init(&core->symbols, &core->catalog, job->search, job->settings->demangle,
+                               err) &&
            frames_init(&core->frames, err) && counted_tree_init(&core->counted, err) &&
            stacks_init(&core->stacks, &core->frames, &core->counted.tree, architecture, err);
 }

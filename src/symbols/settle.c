@@ -10,6 +10,8 @@
 
 #include <string.h>
 
+static const char end_of_aliases[] = "";
+
 // What the choice depends on in a name. perf looks at it after demangling.
 struct name_rank {
     size_t underscores, length;
@@ -51,6 +53,26 @@ const char *symbol_table_name(const struct symbol_table *table, const struct sym
     return best;
 }
 
+const char *symbol_table_alias(const struct symbol_table *table, const struct symbol *symbol,
+                               size_t *place)
+{
+    if (!symbol->rivals)
+        return NULL;
+    if (!(*place)++)
+        return symbol->name;
+    const char *const *names = &table->rivals.items[symbol->rivals - 1];
+    if (!names[*place - 2]) // the end of the rivals
+        ++*place;
+    return names[*place - 2] == end_of_aliases ? NULL : names[*place - 2];
+}
+
+static void swap_symbols(struct symbol *a, struct symbol *b)
+{
+    struct symbol first = *a;
+    *a = *b;
+    *b = first;
+}
+
 static int rank_symbol(const struct symbol *symbol)
 {
     static const int by_binding[] = {[BINDING_WEAK] = 0, [BINDING_LOCAL] = 1, [BINDING_GLOBAL] = 2};
@@ -78,7 +100,7 @@ static size_t keep_highest(struct symbol *aliases, size_t count)
         if (lead > 0)
             kept = 0;
         if (lead >= 0)
-            aliases[kept++] = aliases[i];
+            swap_symbols(&aliases[kept++], &aliases[i]);
     }
     return kept;
 }
@@ -91,29 +113,38 @@ static bool end_together(const struct symbol *aliases, size_t count)
     return true;
 }
 
-static bool defer_choice(struct symbol_table *table, struct symbol *aliases, size_t count)
+// Lists the `rival_count` - 1 aliases after the first, then the rest.
+static bool keep_names(struct symbol_table *table, struct symbol *aliases, size_t rival_count,
+                       size_t count)
 {
     aliases[0].rivals = (uint32_t)table->rivals.count + 1;
     for (size_t i = 1; i <= count; i++)
-        if (!vector_push(&table->rivals, i < count ? aliases[i].name : NULL))
+        if ((i == rival_count && !vector_push(&table->rivals, NULL)) ||
+            !vector_push(&table->rivals, i < count ? aliases[i].name : end_of_aliases))
             return false;
     return true;
 }
 
+enum alias_care {
+    ALIASES_DROPPED,
+    ALIASES_KEPT,
+    ALIASES_CHOSEN_LATER,
+};
+
 // Leaves the choice in aliases[0].
-static bool choose(struct symbol_table *table, struct symbol *aliases, size_t count, bool lazily,
-                   struct text *scratch)
+static bool choose(struct symbol_table *table, struct symbol *aliases, size_t count,
+                   enum alias_care care, struct text *scratch)
 {
-    count = keep_highest(aliases, count);
-    if (count > 1 && lazily && end_together(aliases, count))
-        return defer_choice(table, aliases, count);
-    for (size_t i = 1; i < count; i++)
+    size_t highest = keep_highest(aliases, count);
+    bool is_left = care == ALIASES_CHOSEN_LATER && end_together(aliases, highest);
+    for (size_t i = 1; !is_left && i < highest; i++)
         if (name_outranks(aliases[i].name, aliases[0].name, scratch))
-            aliases[0] = aliases[i];
-    return !scratch->failed;
+            swap_symbols(&aliases[0], &aliases[i]);
+    return !scratch->failed && (count == 1 || care == ALIASES_DROPPED ||
+                                keep_names(table, aliases, is_left ? highest : 1, count));
 }
 
-static bool settle(struct symbol_table *table, bool lazily)
+static bool settle(struct symbol_table *table, enum alias_care care)
 {
     bool ok = true;
     struct symbol *symbols = table->symbols.items;
@@ -123,7 +154,7 @@ static bool settle(struct symbol_table *table, bool lazily)
         for (next = first + 1; next < count && symbols[next].start == symbols[first].start;)
             next++;
         give_ends(symbols + first, next - first, next < count ? symbols[next].start : UINT64_MAX);
-        ok = choose(table, symbols + first, next - first, lazily, &scratch);
+        ok = choose(table, symbols + first, next - first, care, &scratch);
         symbols[kept++] = symbols[first];
     }
     table->symbols.count = kept;
@@ -133,7 +164,12 @@ static bool settle(struct symbol_table *table, bool lazily)
 
 bool symbol_table_settle(struct symbol_table *table)
 {
-    return symbol_table_sort(table) && settle(table, false);
+    return symbol_table_sort(table) && settle(table, ALIASES_DROPPED);
+}
+
+bool symbol_table_settle_kernel(struct symbol_table *table)
+{
+    return symbol_table_sort(table) && settle(table, ALIASES_KEPT);
 }
 
 // perf shows the label or the function around it, as the shape of its search tree has it.
@@ -155,5 +191,5 @@ bool symbol_table_settle_program(struct symbol_table *table)
     if (!symbol_table_sort(table))
         return false;
     drop_inner_labels(table);
-    return settle(table, true);
+    return settle(table, ALIASES_CHOSEN_LATER);
 }

@@ -9,8 +9,11 @@
 // aliases are unsized, the last wins. False when memory runs out.
 bool symbol_table_settle(struct symbol_table *table);
 
-// The same for a program, with two differences. A label inside a sized symbol is dropped. Aliases
-// that differ only in name are left for symbol_table_name to choose among, since that needs
+// The same, but the aliases are kept for symbol_table_alias.
+bool symbol_table_settle_kernel(struct symbol_table *table);
+
+// The same for a program, with two more differences. A label inside a sized symbol is dropped.
+// Aliases that differ only in name are left for symbol_table_name to choose among, since that needs
 // demangling, which would take most of a C++ program's loading time.
 bool symbol_table_settle_program(struct symbol_table *table);
 
@@ -18,3 +21,7 @@ bool symbol_table_settle_program(struct symbol_table *table);
 // `scratch` tells if memory ran out.
 const char *symbol_table_name(const struct symbol_table *table, const struct symbol *symbol,
                               struct text *scratch);
+
+// Steps through all names of a symbol that has several, from a `place` of 0; NULL after the last.
+const char *symbol_table_alias(const struct symbol_table *table, const struct symbol *symbol,
+                               size_t *place);

@@ -28,7 +28,7 @@ struct symbol {
 struct symbol_table {
     VECTOR(struct symbol) symbols;
     uint64_t *reach; // for each symbol, the greatest `end` up to it; NULL if none overlap
-    VECTOR(const char *) rivals; // lists that end in NULL; see symbol_table_name
+    VECTOR(const char *) rivals; // see symbol_table_name and symbol_table_alias
 };
 
 // Sorts by start, keeping the order of equals. False when memory runs out.

@@ -84,11 +84,33 @@ static void java_is_named_by_its_perf_map(void **state)
     assert_hot_function(*state, "int Hot.fib(int)");
 }
 
+// The loop is on the last line, which an injected file gives no length.
+static void llvms_lines_are_right_with_or_without_perf_inject(void **state)
+{
+    scratch_write_text(*state, "job.c",
+                       "volatile long s;\nint main(void) {\n"
+                       "  s = 1; s = 2; s = 3; s = 4; s = 5; s = 6; s = 7; s = 8; s = 9;\n"
+                       "  for (long n = 0; n < 200000000; n++) s = n; return 0; }\n");
+    scratch_run(*state, "clang -g -S -emit-llvm job.c");
+    scratch_record(*state, "-g -k mono env JITDUMPDIR=\"$PWD\" lli -jit-kind=mcjit job.ll");
+    scratch_run(*state, "perf inject --jit -i perf.data -o injected.data");
+    for (int i = 0; i < 2; i++) {
+        scratch_run(*state, "cpexport -qf --lines %s.data out.db", i ? "injected" : "perf");
+        assert_string_equal(
+            scratch_query(*state, "out.db",
+                          "SELECT avg(line IS 4) > 0.9 FROM samples JOIN symbols ON symbols.id = "
+                          "symbol_id LEFT JOIN call_path_lines l ON l.id = call_path_id "
+                          "WHERE name = 'main'"),
+            "1");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(node_is_named_by_its_perf_map),
         scratch_test(node_is_named_by_its_dump_with_or_without_perf_inject),
+        scratch_test(llvms_lines_are_right_with_or_without_perf_inject),
         scratch_test(nodes_dump_has_lines_and_unwind_tables),
         scratch_test(node_is_named_in_large_pages),
         scratch_test(java_is_named_by_its_perf_map),

@@ -81,8 +81,38 @@ static void every_frame_and_line_agrees(void **state)
     }
 }
 
+// The second unit is one range of code, from which its range lists count.
+static void split_units_give_what_whole_ones_do(void **state)
+{
+    static const char *const forms[][2] = {
+        {"g++ -gdwarf-4", "dwp -e a.out && rm *.dwo"},
+        {"g++ -gdwarf-5", "llvm-dwp -e a.out -o a.out.dwp && rm *.dwo"},
+        {"clang++ -gdwarf-4", "llvm-dwp -e a.out -o a.out.dwp && rm *.dwo"},
+        {"clang++ -gdwarf-5", "llvm-dwp -e a.out -o plain && rm *.dwo && "
+                              "objcopy --compress-debug-sections=zstd plain a.out.dwp"},
+    };
+    scratch_write_text(*state, "a.cpp", program);
+    scratch_write_text(*state, "b.cpp",
+                       "#include <algorithm>\n"
+                       "int b(int *p, int n) { return *std::max_element(p, p + n) + "
+                       "std::count(p, p + n, n) + std::min(n, *p); }\n");
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        print_message("%s\n", forms[i][0]);
+        scratch_run(*state, "rm -f *.dwp && %s -O2 -g a.cpp b.cpp", forms[i][0]);
+        write_our_answers(*state);
+        scratch_run(*state, "mv ours whole && %s -O2 -g -gsplit-dwarf a.cpp b.cpp", forms[i][0]);
+        write_our_answers(*state);
+        scratch_run(*state, "cmp ours whole && %s", forms[i][1]);
+        write_our_answers(*state);
+        scratch_run(*state, "cmp ours whole");
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {scratch_test(every_frame_and_line_agrees)};
+    const struct CMUnitTest tests[] = {
+        scratch_test(every_frame_and_line_agrees),
+        scratch_test(split_units_give_what_whole_ones_do),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

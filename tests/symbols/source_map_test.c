@@ -13,6 +13,8 @@ static void gcc_forms_give_the_known_lines(void **state)
         "gcc -flto -gdwarf-4",
         "gcc -gsplit-dwarf",
         "gcc -gsplit-dwarf -gdwarf-4",
+        "gcc -gsplit-dwarf -gz=zlib-gnu",
+        "g++ -x c++ -gsplit-dwarf -fdebug-types-section",
         "gcc -gz=zlib",
         "gcc -gz=zlib-gnu",
         "gcc -Wl,--compress-debug-sections=zstd",
@@ -91,6 +93,34 @@ static void a_dwo_file_may_be_beside_the_binary_or_missing_or_a_fifo(void **stat
     assert_lines_only(*state);
 }
 
+static void a_package_is_beside_the_binary_or_in_a_debug_folder(void **state)
+{
+    inlined_build(*state, BUILD "-gsplit-dwarf -gdwarf-4");
+    scratch_run(*state, "dwp -e inlined && rm inlined.dwo");
+    assert_inlined_frames(*state, "inlined", NULL);
+
+    const char *folder = scratch_path(*state, "debug");
+    const struct symbol_search search = {
+        .system_root = "", .debug_dirs = &folder, .debug_dir_count = 1};
+    scratch_run(*state, "mkdir debug && mv inlined.dwp debug && mkfifo inlined.dwp");
+    assert_lines_only(*state);
+    assert_inlined_frames(*state, "inlined", &search);
+
+    scratch_run(*state, "rm inlined.dwp && " BUILD "-gsplit-dwarf -gdwarf-4 -DUNUSED_CODE -c "
+                        "src/inlined.c && dwp -o inlined.dwp inlined.dwo && rm inlined.dwo");
+    assert_lines_only(*state);
+    assert_inlined_frames(*state, "inlined", &search);
+}
+
+static void a_unit_without_ranges_and_in_zigs_manner_has_its_lines(void **state)
+{
+    scratch_run(*state, "gcc -z noexecstack \"$PROJECT\"/fixtures/programs/bare_unit.s -o bare");
+    struct source_answer answer = inlined_look_up(*state, "bare", "hot", NULL);
+    assert_string_equal(answer.message, "");
+    assert_string_equal(answer.frames, "* </src/own.zig>:5 at </src/own.zig>:9 > "
+                                       "stir </src/lib.zig>:2 at </src/lib.zig>:3");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -99,6 +129,8 @@ int main(void)
         scratch_test(absent_debug_information_is_reported),
         scratch_test(damaged_sections_are_reported),
         scratch_test(a_dwo_file_may_be_beside_the_binary_or_missing_or_a_fifo),
+        scratch_test(a_package_is_beside_the_binary_or_in_a_debug_folder),
+        scratch_test(a_unit_without_ranges_and_in_zigs_manner_has_its_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

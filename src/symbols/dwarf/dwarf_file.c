@@ -29,9 +29,19 @@ static const char *debug_section_kind(const char *name)
 static bool is_needed(const char *kind)
 {
     for (size_t i = 0; i < COUNT_OF(unneeded_sections); i++)
-        if (strcmp(kind, unneeded_sections[i]) == 0)
+        if (has_prefix(kind, unneeded_sections[i]) &&
+            strcspn(kind, ".") == strlen(unneeded_sections[i]))
             return false;
     return true;
+}
+
+// "" for one that has no bytes.
+static const char *section_name(const struct dwarf_file *file, size_t names, Elf_Scn *section,
+                                GElf_Shdr *header)
+{
+    bool has_bytes = gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS;
+    const char *name = has_bytes ? elf_strptr(file->elf, names, header->sh_name) : NULL;
+    return name ? name : "";
 }
 
 static void hide(Elf_Scn *section, GElf_Shdr header)
@@ -49,6 +59,20 @@ static struct cursor section_bytes(const struct dwarf_file *file, Elf_Scn *secti
     return cursor_over(data->d_buf, data->d_size, big_endian != HOST_IS_BIG_ENDIAN);
 }
 
+// gcc's .dwo file has a section of one name for each unit, with the compilation's last.
+struct cursor dwarf_file_section(const struct dwarf_file *file, const char *kind)
+{
+    size_t names = 0;
+    elf_getshdrstrndx(file->elf, &names);
+    Elf_Scn *last = NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        GElf_Shdr header;
+        const char *found = debug_section_kind(section_name(file, names, section, &header));
+        last = found && strcmp(found, kind) == 0 ? section : last;
+    }
+    return section_bytes(file, last);
+}
+
 static void read_shared_link(struct dwarf_file *file, Elf_Scn *section)
 {
     struct cursor link = section_bytes(file, section);
@@ -57,7 +81,7 @@ static void read_shared_link(struct dwarf_file *file, Elf_Scn *section)
 }
 
 // Returns 0, EBADMSG or ENOMEM.
-static int prepare_sections(struct dwarf_file *file, Elf_Scn **line_section)
+static int prepare_sections(struct dwarf_file *file, const struct elf_file *runtime)
 {
     size_t names;
     if (elf_getshdrstrndx(file->elf, &names) != 0)
@@ -65,20 +89,17 @@ static int prepare_sections(struct dwarf_file *file, Elf_Scn **line_section)
     int code = 0;
     for (Elf_Scn *section = NULL; !code && (section = elf_nextscn(file->elf, section));) {
         GElf_Shdr header;
-        const char *name =
-            gelf_getshdr(section, &header) ? elf_strptr(file->elf, names, header.sh_name) : NULL;
-        if (!name || header.sh_type == SHT_NOBITS)
-            continue;
+        const char *name = section_name(file, names, section, &header);
         const char *kind = debug_section_kind(name);
         if (strcmp(name, ".gnu_debugaltlink") == 0) {
             read_shared_link(file, section);
             hide(section, header);
         } else if (kind && !is_needed(kind)) {
             hide(section, header);
-        } else if (kind) {
-            if (header.sh_flags & SHF_COMPRESSED)
-                code = packed_sections_add(&file->packed, file->elf, section);
-            *line_section = strcmp(kind, "line") == 0 ? section : *line_section;
+        } else if (kind && header.sh_flags & SHF_COMPRESSED) {
+            code = packed_sections_add(&file->packed, file->elf, section);
+        } else if (kind && !runtime && has_prefix(name, ".zdebug_")) {
+            elf_compress_gnu(section, 0, 0); // for any other file, libdw does it
         }
     }
     return code;
@@ -87,17 +108,20 @@ static int prepare_sections(struct dwarf_file *file, Elf_Scn **line_section)
 static int begin_dwarf(struct dwarf_file *file, const struct elf_file *runtime,
                        struct workers *workers)
 {
-    Elf_Scn *line_section = NULL;
-    int code = prepare_sections(file, &line_section);
+    int code = prepare_sections(file, runtime);
     if (!code)
         code = packed_sections_unpack(&file->packed, workers);
+    if (!runtime)
+        return errno == ENOMEM ? ENOMEM : code;
     GElf_Ehdr header;
     if (!code && gelf_getehdr(file->elf, &header) && header.e_type == ET_REL)
         code = module_relocate_debug_info(file->elf, runtime);
     if (!code && !(file->dwarf = dwarf_guard_adopt(dwarf_begin_elf(file->elf, DWARF_C_READ, NULL))))
         code = EBADMSG;
     if (!code)
-        file->line_programs = section_bytes(file, line_section);
+        file->lines = (struct line_sections){dwarf_file_section(file, "line"),
+                                             dwarf_file_section(file, "line_str"),
+                                             dwarf_file_section(file, "str")};
     return errno == ENOMEM ? ENOMEM : code;
 }
 
@@ -107,11 +131,11 @@ static int find_folder(struct dwarf_file *file, const char *path)
     if (!realpath(path, real))
         return errno;
     file->folder = arena_copy_text(&file->memory, real, (size_t)(path_base_name(real) - real));
-    return file->folder ? 0 : ENOMEM;
+    file->path = arena_copy_string(&file->memory, real);
+    return file->folder && file->path ? 0 : ENOMEM;
 }
 
-// libdw learns from the descriptor where to seek .dwo files, so it must still be open. Gives ESTALE
-// if the path no longer leads to the file as it was.
+// Gives ESTALE if the path no longer leads to the file as it was.
 static int open_again(struct dwarf_file *file, const struct elf_file *source, const char *path,
                       const struct elf_file *runtime, const struct symbol_search *search)
 {

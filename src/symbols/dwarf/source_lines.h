@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/containers/range_map.h"
-#include "base/containers/vector.h"
-#include "base/cursor.h"
+#include "symbols/dwarf/line_header.h"
 
 struct line_row {
     uint64_t address;
@@ -13,6 +12,9 @@ struct line_row {
 // The rows of one run of instructions. The last row only marks its end.
 struct line_sequence {
     size_t first, count;
+    struct line_row opening; // the first as written, which one of inlined code may have replaced
+    const struct line_sequence *twin;   // the previous one with this start, if code was folded
+    const struct line_sequence *chosen; // left NULL, for whoever chooses among twins
 };
 
 // All zeros is an empty table.
@@ -23,11 +25,17 @@ struct source_lines {
     bool damaged;                // the table holds only what came before the damage
 };
 
-// Runs the line program that `program` starts with. Sequences below `code_start` are of code that
-// the linker discarded. False when memory runs out.
-bool source_lines_read(struct source_lines *lines, struct cursor program, uint64_t code_start);
+// Runs the header's program, which may add files to it. Sequences below `code_start` are of code
+// that the linker discarded. False when memory runs out.
+bool source_lines_read(struct source_lines *lines, struct line_header *header, uint64_t code_start);
 
-// NULL if no row covers the address.
-const struct line_row *source_lines_find(const struct source_lines *lines, uint64_t address);
+// For a table of one sequence: lowers its addresses by `shift`, and takes its last row for a line
+// that reaches to `end`. False when memory runs out.
+bool source_lines_refit(struct source_lines *lines, uint64_t shift, uint64_t end);
+
+// The last that covers the address, or NULL.
+struct line_sequence *source_lines_sequence(const struct source_lines *lines, uint64_t address);
+const struct line_row *source_lines_row(const struct source_lines *lines,
+                                        const struct line_sequence *sequence, uint64_t address);
 
 void source_lines_deinit(struct source_lines *lines);

@@ -2,14 +2,19 @@
 #include "symbols/dwarf/source_map.h"
 
 #include "elf/dwarf_guard.h"
+#include "symbols/dwarf/folded_code.h"
 #include "symbols/dwarf/scoped_names.h"
-#include "symbols/dwarf/source_units.h"
 
 #include <dwarf.h>
 
+enum {
+    ATTRIBUTE_ZIG_PARENT = 0x2ccd,
+    MAX_ZIG_PARENTS = 64,
+};
+
 struct source_map {
     struct source_units units;
-    struct hash_table full_paths; // by the address of libdw's string
+    struct text scratch;
     struct scoped_names scoped_names;
     VECTOR(struct source_frame) frames;
     const struct source_scope *last_scope; // whose frames those are, or NULL
@@ -19,41 +24,10 @@ static void destroy_map(void *data)
 {
     struct source_map *map = data;
     vector_free(&map->frames);
-    hash_table_deinit(&map->full_paths);
+    text_deinit(&map->scratch);
     scoped_names_deinit(&map->scoped_names);
     source_units_deinit(&map->units);
     free(map);
-}
-
-static const char *join_path(struct source_map *map, const char *folder, const char *name)
-{
-    const char *path = hash_table_pointer(&map->full_paths, (uintptr_t)name);
-    if (path)
-        return path;
-    char *joined = arena_format(&map->units.strings, "%s/%s", folder, name);
-    map->units.out_of_memory |=
-        !joined || !hash_table_add_pointer(&map->full_paths, (uintptr_t)name, joined);
-    return joined;
-}
-
-// libdw joins a file with its own folder, which may be relative to the first: the compilation's.
-static const char *file_path(struct source_map *map, Dwarf_CU *cu, uint64_t number)
-{
-    Dwarf_Die unit;
-    Dwarf_Half version;
-    Dwarf_Files *files;
-    size_t count;
-    const char *const *folders;
-    if (!dwarf_cu_die(cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
-        (number == 0 && version < 5) || dwarf_getsrcfiles(&unit, &files, &count) != 0 ||
-        dwarf_getsrcdirs(files, &folders, &count) != 0)
-        return NULL;
-    const char *name = dwarf_filesrc(files, number, NULL, NULL);
-    if (!name || *name == '/' || !count || !folders[0])
-        return name;
-    size_t length = strlen(folders[0]);
-    bool is_joined = !length || (strncmp(name, folders[0], length) == 0 && name[length] == '/');
-    return is_joined ? name : join_path(map, folders[0], name);
 }
 
 // A file number belongs to the unit in which the attribute is found: after LTO or dwz, another.
@@ -63,7 +37,20 @@ static const char *file_of(struct source_map *map, Dwarf_Die *entry, unsigned na
     Dwarf_Word number;
     if (dwarf_formudata(dwarf_attr_integrate(entry, name, &attribute), &number) != 0)
         return NULL;
-    return file_path(map, attribute.cu, number);
+    return source_units_path(&map->units, source_units_header(&map->units, attribute.cu), number);
+}
+
+// Zig states the file once, in the outermost of the containers around a function.
+static const char *declared_file_of(struct source_map *map, Dwarf_Die entry)
+{
+    const char *file = file_of(map, &entry, DW_AT_decl_file);
+    Dwarf_Attribute parent;
+    for (int i = 0;
+         !file && i < MAX_ZIG_PARENTS &&
+         dwarf_formref_die(dwarf_attr_integrate(&entry, ATTRIBUTE_ZIG_PARENT, &parent), &entry);
+         i++)
+        file = file_of(map, &entry, DW_AT_decl_file);
+    return file;
 }
 
 static uint32_t line_of(Dwarf_Die *entry, unsigned name)
@@ -91,6 +78,8 @@ static bool add_frames(struct source_map *map, const struct source_scope *scope,
     if (scope->caller) {
         struct source_frame call = {.file = file_of(map, &entry, DW_AT_call_file),
                                     .line = line_of(&entry, DW_AT_call_line)};
+        if (!call.file && call.line)
+            call.file = declared_file_of(map, scope->caller->entry);
         if (!add_frames(map, scope->caller, call))
             return false;
         frame.linkage_name = linkage_name_of(&entry);
@@ -112,45 +101,83 @@ static bool add_frames(struct source_map *map, const struct source_scope *scope,
             entry = scoped_names_definer(&map->scoped_names, entry);
         map->units.out_of_memory |= map->scoped_names.out_of_memory;
     }
-    frame.declared_file = file_of(map, &entry, DW_AT_decl_file);
+    frame.declared_file = declared_file_of(map, entry);
     frame.declared_line = line_of(&entry, DW_AT_decl_line);
     return vector_push(&map->frames, frame);
+}
+
+static const struct source_scope *outermost(const struct source_scope *scope)
+{
+    while (scope->caller)
+        scope = scope->caller;
+    return scope;
 }
 
 static bool find_in_unit(struct source_map *map, struct source_unit *unit, uint64_t address)
 {
     const struct source_scope *scope = source_scopes_find(&unit->scopes, address);
-    const struct line_row *row = source_lines_find(&unit->lines, address);
+    struct line_sequence *last = source_lines_sequence(&unit->lines, address);
     struct source_frame leaf = {0};
-    if (row) {
-        leaf.file = file_path(map, unit->entry.cu, row->file);
+    if (last) {
+        const struct line_sequence *sequence = last;
+        if (last->twin && scope) {
+            Dwarf_Die function = outermost(scope)->entry;
+            sequence = folded_code_lines(&map->units, unit, last, declared_file_of(map, function),
+                                         line_of(&function, DW_AT_decl_line));
+        }
+        const struct line_row *row = source_lines_row(&unit->lines, sequence, address);
+        leaf.file = source_units_path(&map->units, unit->header, row->file);
         leaf.line = row->line;
     }
     if (scope && scope == map->last_scope) { // as for most of a function's instructions
         map->frames.items[map->frames.count - 1].file = leaf.file;
         map->frames.items[map->frames.count - 1].line = leaf.line;
-        return !map->units.out_of_memory;
+        return true;
     }
     // Assembly has lines but often no functions.
     map->frames.count = 0;
-    bool ok = scope ? add_frames(map, scope, leaf) : !row || vector_push(&map->frames, leaf);
+    bool ok = scope ? add_frames(map, scope, leaf) : !last || vector_push(&map->frames, leaf);
     map->last_scope = map->units.notes.count ? NULL : scope; // a note may tell of a frame left out
-    return ok && !map->units.out_of_memory;
+    return ok;
 }
 
 struct look_up {
+    struct binary *binary;
+    const struct symbol_search *search;
+    const char *program;
+    uint64_t offset;
+    const struct symbol *symbol; // with `function`, if that is sought and no frames
+    struct source_function *function;
+
     struct source_map *map;
     bool is_first;
-    const struct binary *binary;
-    const struct symbol_search *search;
-    uint64_t offset;
 };
+
+static bool describe_function(const struct look_up *job, struct source_unit *unit, uint64_t address)
+{
+    struct source_map *map = job->map;
+    const struct source_scope *scope = source_scopes_find(&unit->scopes, address);
+    if (!scope)
+        return true;
+    Dwarf_Die entry = outermost(scope)->entry;
+    job->function->line = line_of(&entry, DW_AT_decl_line);
+    if (!job->symbol->rivals || !job->function->line) // an assembler describes every alias
+        return true;
+    struct folded_function own = {.entry = &entry, .linkage_name = linkage_name_of(&entry)};
+    if (!own.linkage_name) {
+        own.linkage_name = dwarf_diename(&entry);
+        own.scoped_name = scoped_names_find(&map->scoped_names, &entry);
+    }
+    job->function->name = folded_code_name(&job->binary->table, job->symbol, job->function->name,
+                                           &own, &map->scratch);
+    return !map->scoped_names.out_of_memory && !map->scratch.failed;
+}
 
 static bool look_up(void *argument)
 {
     const struct look_up *job = argument;
     struct source_map *map = job->map;
-    if (job->is_first && !source_units_open(&map->units, job->binary, job->search))
+    if (job->is_first && !source_units_open(&map->units, job->binary, job->program, job->search))
         return false;
     uint64_t address = job->offset;
     const struct range *range =
@@ -164,7 +191,20 @@ static bool look_up(void *argument)
     }
     struct source_unit *unit = range->owner;
     return (unit->indexed || source_units_index(&map->units, job->search, unit)) &&
-           find_in_unit(map, unit, address);
+           (job->function ? describe_function(job, unit, address)
+                          : find_in_unit(map, unit, address));
+}
+
+static bool run(struct look_up *job, struct error *err)
+{
+    struct binary_part *part = &binary_owner(job->binary)->sources;
+    job->is_first = !part->data;
+    if (job->is_first)
+        *part = (struct binary_part){calloc(1, sizeof(struct source_map)), destroy_map};
+    struct source_map *map = job->map = part->data;
+    if (map && !map->units.out_of_memory && !dwarf_guard_run(look_up, job))
+        map->units.out_of_memory = true;
+    return (map && !map->units.out_of_memory) || fail_no_memory(err);
 }
 
 static void tell_notes(const struct source_map *map, size_t *told, const char *subject,
@@ -185,52 +225,31 @@ bool source_map_find(struct binary *binary, const struct symbol_search *search, 
                      struct diagnostics *diagnostics, uint64_t offset, struct source_frames *frames,
                      struct error *err)
 {
-    struct binary_part *part = &binary_owner(binary)->sources;
-    bool is_first = !part->data;
-    if (is_first)
-        *part = (struct binary_part){calloc(1, sizeof(struct source_map)), destroy_map};
-    struct source_map *map = part->data;
-    if (!map)
-        return fail_no_memory(err);
-    if (map->units.out_of_memory ||
-        !dwarf_guard_run(look_up, &(struct look_up){map, is_first, binary, search, offset}))
-        map->units.out_of_memory = true;
-    if (map->units.out_of_memory)
-        return fail_no_memory(err);
-    tell_notes(map, &binary->source_notes_told, subject, diagnostics);
-    *frames = (struct source_frames){map->frames.items, map->frames.count};
+    struct look_up job = {.binary = binary, .search = search, .program = subject, .offset = offset};
+    if (!run(&job, err))
+        return false;
+    tell_notes(job.map, &binary->source_notes_told, subject, diagnostics);
+    *frames = (struct source_frames){job.map->frames.items, job.map->frames.count};
     return true;
 }
 
-struct stamp_search {
-    struct source_map *map;
-    struct source_stamps *stamps;
-};
-
-static bool list_stamps(void *argument)
+bool source_map_function(struct binary *binary, const struct symbol_search *search,
+                         const char *subject, const struct symbol *symbol,
+                         struct source_function *function, struct error *err)
 {
-    const struct stamp_search *job = argument;
-    vector_each (unit, &job->map->units.list) {
-        Dwarf_Files *files;
-        size_t count, first = job->stamps->list.count;
-        if (!unit->indexed || dwarf_getsrcfiles(&unit->entry, &files, &count) != 0 || !count)
-            continue;
-        for (size_t i = 0; i < count; i++) {
-            struct source_stamp stamp = {.path = file_path(job->map, unit->entry.cu, i)};
-            dwarf_filesrc(files, i, &stamp.modified, &stamp.size);
-            if (!vector_push(&job->stamps->list, stamp))
-                return false;
-        }
-        source_stamps_read(&job->stamps->list.items[first], count,
-                           source_units_line_program(&job->map->units, unit));
-    }
-    return true;
+    if (symbol != symbol_table_find(&binary->table, symbol->start))
+        return true;
+    return run(
+        &(struct look_up){binary, search, subject, symbol->start, symbol, function, NULL, false},
+        err);
 }
 
 bool source_map_stamps(struct binary *binary, struct source_stamps *stamps, struct error *err)
 {
     struct source_map *map = binary_owner(binary)->sources.data;
-    if (map && !dwarf_guard_run(list_stamps, &(struct stamp_search){map, stamps}))
-        map->units.out_of_memory = true;
-    return !map || !map->units.out_of_memory || fail_no_memory(err);
+    for (size_t i = 0; map && i < map->units.headers.count; i++)
+        vector_each (file, &map->units.headers.items[i]->files)
+            if (file->stamp.path && !vector_push(&stamps->list, file->stamp))
+                return fail_no_memory(err);
+    return true;
 }

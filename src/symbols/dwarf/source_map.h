@@ -2,7 +2,7 @@
 #pragma once
 
 #include "symbols/binary.h"
-#include "symbols/dwarf/source_stamps.h"
+#include "symbols/dwarf/line_header.h"
 #include "symbols/find/search.h"
 
 // Strings are NULL and lines 0 where unknown. Strings stay as long as the binary.
@@ -25,10 +25,25 @@ struct source_frames {
 
 // `offset` is a file offset, as in the binary's symbols. Debug information is read at first need,
 // and kept with the binary. If it is absent or unreadable, that is no failure: it is told in
-// `diagnostics`, under `subject`, and nothing is found.
+// `diagnostics`, under `subject`, which is the binary's path as mapped, and nothing is found.
 bool source_map_find(struct binary *binary, const struct symbol_search *search, const char *subject,
                      struct diagnostics *diagnostics, uint64_t offset, struct source_frames *frames,
                      struct error *err);
 
-// Appends the files of each compilation unit that a look-up has hit. One may come many times.
+struct source_function {
+    const char *name; // as the linker has it
+    uint32_t line;    // where it is defined
+};
+
+// `function` comes with the symbol's usual name. If functions were folded into one there, it gets
+// the name of the one whose frames are found. Does nothing for a symbol that is not the binary's.
+bool source_map_function(struct binary *binary, const struct symbol_search *search,
+                         const char *subject, const struct symbol *symbol,
+                         struct source_function *function, struct error *err);
+
+struct source_stamps {
+    VECTOR(struct source_stamp) list;
+};
+
+// Appends the files that look-ups have given. One may come many times.
 bool source_map_stamps(struct binary *binary, struct source_stamps *stamps, struct error *err);

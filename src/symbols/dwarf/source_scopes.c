@@ -7,7 +7,7 @@
 
 struct scope_walk {
     struct source_scopes *index;
-    uint64_t code_start;
+    uint64_t code_start, missing_base;
     Dwarf_Off last_entry; // damaged links between siblings could make the walk repeat itself
 };
 
@@ -15,9 +15,13 @@ struct scope_walk {
 static bool add_scope(struct scope_walk *walk, Dwarf_Die *entry, const struct source_scope *caller,
                       struct source_scope **scope)
 {
-    Dwarf_Addr base, start, end;
+    Dwarf_Addr base = 0, start, end;
     ptrdiff_t next = 0;
     while ((next = dwarf_ranges(entry, next, &base, &start, &end)) > 0) {
+        if (walk->missing_base && dwarf_hasattr(entry, DW_AT_ranges) && !base) {
+            start += walk->missing_base;
+            end += walk->missing_base;
+        }
         if (start < walk->code_start || start >= end)
             continue;
         if (!*scope && !(*scope = arena_allocate(&walk->index->scopes, sizeof **scope)))
@@ -76,10 +80,13 @@ static bool walk_children(struct scope_walk *walk, Dwarf_Die *parent,
     return true;
 }
 
-bool source_scopes_read(struct source_scopes *scopes, Dwarf_Die *unit, uint64_t code_start)
+bool source_scopes_read(struct source_scopes *scopes, Dwarf_Die *unit, uint64_t code_start,
+                        uint64_t missing_base)
 {
-    return walk_children(&(struct scope_walk){.index = scopes, .code_start = code_start}, unit,
-                         NULL, 0);
+    return walk_children(&(struct scope_walk){.index = scopes,
+                                              .code_start = code_start,
+                                              .missing_base = missing_base},
+                         unit, NULL, 0);
 }
 
 const struct source_scope *source_scopes_find(const struct source_scopes *scopes, uint64_t address)

@@ -22,9 +22,11 @@ struct source_scopes {
     bool damaged; // some entries could not be read
 };
 
-// Walks the unit once. Ranges below `code_start` are of code that the linker discarded. False when
-// memory runs out.
-bool source_scopes_read(struct source_scopes *scopes, Dwarf_Die *unit, uint64_t code_start);
+// Walks the unit once. Ranges below `code_start` are of code that the linker discarded.
+// `missing_base` is what range lists count from, if the unit does not state it. False when memory
+// runs out.
+bool source_scopes_read(struct source_scopes *scopes, Dwarf_Die *unit, uint64_t code_start,
+                        uint64_t missing_base);
 
 // The innermost scope at the address, or NULL.
 const struct source_scope *source_scopes_find(const struct source_scopes *scopes, uint64_t address);

@@ -1,7 +1,8 @@
 // The units' own ranges are used, as clang writes no .debug_aranges.
 #include "symbols/dwarf/source_units.h"
 
-#include "symbols/dwarf/dwarf_links.h"
+#include "symbols/dwarf/shared_file.h"
+#include "symbols/jit/jit_lines.h"
 
 #include <dwarf.h>
 
@@ -52,8 +53,79 @@ static bool list_units(struct source_units *units)
     return true;
 }
 
+struct line_header *source_units_header(struct source_units *units, Dwarf_CU *cu)
+{
+    struct line_header *header = hash_table_pointer(&units->headers_by_unit, (uintptr_t)cu);
+    if (header)
+        return header;
+    header = arena_allocate(&units->memory, sizeof *header);
+    if (!header || !vector_push(&units->headers, header) ||
+        !hash_table_add_pointer(&units->headers_by_unit, (uintptr_t)cu, header)) {
+        units->out_of_memory = true;
+        return NULL;
+    }
+    const struct dwarf_file *file =
+        dwarf_cu_getdwarf(cu) == units->file.dwarf ? &units->file : &units->shared;
+    Dwarf_Die entry;
+    Dwarf_Attribute attribute;
+    Dwarf_Word offset;
+    if (dwarf_cu_getdwarf(cu) == file->dwarf &&
+        dwarf_cu_die(cu, &entry, NULL, NULL, NULL, NULL, NULL, NULL) &&
+        dwarf_formudata(dwarf_attr(&entry, DW_AT_stmt_list, &attribute), &offset) == 0) {
+        const char *folder = dwarf_formstring(dwarf_attr(&entry, DW_AT_comp_dir, &attribute));
+        units->out_of_memory |= !line_header_read(header, &file->lines, offset, folder);
+    }
+    return header;
+}
+
+const char *source_units_path(struct source_units *units, struct line_header *header, uint64_t file)
+{
+    if (!header || file >= header->files.count)
+        return NULL;
+    struct line_file *entry = &header->files.items[file];
+    if (!entry->stamp.path)
+        units->out_of_memory |= !line_header_join(header, entry, &units->memory);
+    return entry->stamp.path;
+}
+
+static bool read_lines(struct source_units *units, struct source_unit *unit)
+{
+    return unit->header || ((unit->header = source_units_header(units, unit->entry.cu)) &&
+                            source_lines_read(&unit->lines, unit->header, units->code_start));
+}
+
+// `perf inject --jit` makes a file of each function, and copies its lines as the jitdump has them.
+static bool mend_injected_lines(struct source_units *units, struct source_lines *lines,
+                                const struct binary *binary)
+{
+    const struct symbol *function = binary->table.symbols.items;
+    uint64_t start;
+    if (units->list.count != 1 || lines->sequences.count != 1 || !binary->code ||
+        binary->table.symbols.count != 1 || !strstr(units->splits.program, "/jitted-") ||
+        !binary_address_of(binary, function->start, &start))
+        return true;
+    uint64_t shift =
+        jit_line_shift(units->splits.program, binary->code->header.e_machine, function,
+                       lines->rows.items[0].address - start,
+                       lines->rows.items[lines->sequences.items->count - 1].address - start);
+    return source_lines_refit(lines, shift, start + (function->end - function->start));
+}
+
+// Most units that state no range have no code, and so an empty table.
+static bool index_by_lines(struct source_units *units, struct source_unit *unit,
+                           const struct binary *binary)
+{
+    if (!read_lines(units, unit) || !mend_injected_lines(units, &unit->lines, binary))
+        return false;
+    for (const struct range *run = range_map_next(&unit->lines.by_address, 0); run;
+         run = range_map_next(&unit->lines.by_address, run->end))
+        if (!range_map_fill_gaps(&units->by_address, (struct range){run->start, run->end, 0, unit}))
+            return false;
+    return true;
+}
+
 // Several units may claim one copy of a template's code. The linker kept the first, which must win.
-static bool index_units(struct source_units *units)
+static bool index_units(struct source_units *units, const struct binary *binary)
 {
     for (size_t i = units->list.count; i--;) {
         struct source_unit *unit = &units->list.items[i];
@@ -65,6 +137,9 @@ static bool index_units(struct source_units *units)
                 return false;
         if (next < 0)
             report_damage(units);
+        if (!dwarf_hasattr(&unit->entry, DW_AT_ranges) &&
+            !dwarf_hasattr(&unit->entry, DW_AT_high_pc) && !index_by_lines(units, unit, binary))
+            return false;
     }
     return true;
 }
@@ -83,16 +158,19 @@ static bool link_shared_file(struct source_units *units, const struct symbol_sea
     return true;
 }
 
-bool source_units_open(struct source_units *units, const struct binary *binary,
+bool source_units_open(struct source_units *units, const struct binary *binary, const char *program,
                        const struct symbol_search *search)
 {
     const struct elf_file *file = elf_file_has_dwarf(binary->debug) ? binary->debug : binary->code;
     if (!elf_file_has_dwarf(file))
         return true;
-    units->path = arena_copy_string(&units->strings, binary_path_of(binary, file));
+    units->path = arena_copy_string(&units->memory, binary_path_of(binary, file));
+    units->splits = (struct split_units){.skeletons = &units->file,
+                                         .program = arena_copy_string(&units->memory, program)};
     units->is_module = file->header.e_type == ET_REL;
-    if (!units->path || !dwarf_file_open(&units->file, file, units->path,
-                                         binary->code ? binary->code : file, search))
+    if (!units->path || !units->splits.program ||
+        !dwarf_file_open(&units->file, file, units->path, binary->code ? binary->code : file,
+                         search))
         return false;
     if (units->file.fault) {
         source_units_note(
@@ -102,7 +180,7 @@ bool source_units_open(struct source_units *units, const struct binary *binary,
     }
     units->code_start = lowest_code_address(file);
     return (!units->file.shared_path || link_shared_file(units, search)) && list_units(units) &&
-           index_units(units);
+           index_units(units, binary);
 }
 
 void source_units_deinit(struct source_units *units)
@@ -116,47 +194,43 @@ void source_units_deinit(struct source_units *units)
     vector_free(&units->notes);
     string_pool_deinit(&units->note_texts);
     text_deinit(&units->scratch);
-    arena_deinit(&units->strings);
+    vector_each (header, &units->headers)
+        line_header_deinit(*header);
+    vector_free(&units->headers);
+    hash_table_deinit(&units->headers_by_unit);
+    split_units_deinit(&units->splits);
+    arena_deinit(&units->memory);
     dwarf_file_deinit(&units->file);
     dwarf_file_deinit(&units->shared);
 }
 
-// Without its .dwo file a skeleton still has lines, and from clang perhaps the inlined calls.
+// Without its split unit a skeleton still has lines, and from clang perhaps the inlined calls.
 static bool index_scopes(struct source_units *units, const struct symbol_search *search,
                          struct source_unit *unit)
 {
     Dwarf_Die whole = {0};
-    struct text path = {0};
-    bool ok =
-        !unit->is_skeleton || dwarf_link_split(&units->file, search, &unit->entry, &whole, &path);
-    if (ok && unit->is_skeleton && !whole.cu)
-        source_units_note(
-            units,
-            "Inlined functions are missing: %s keeps debug information in %s, which is absent, "
-            "unreadable or from another build. Put the .dwo files back; .dwp files are not read.",
-            units->path, text_string(&path));
-    text_deinit(&path);
-    return ok &&
-           source_scopes_read(&unit->scopes, whole.cu ? &whole : &unit->entry, units->code_start);
-}
-
-struct cursor source_units_line_program(const struct source_units *units, struct source_unit *unit)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word offset;
-    if (dwarf_formudata(dwarf_attr(&unit->entry, DW_AT_stmt_list, &attribute), &offset) != 0)
-        return cursor_over("", 0, false);
-    struct cursor program = units->file.line_programs;
-    cursor_take(&program, offset);
-    return program;
+    if (unit->is_skeleton && !split_units_find(&units->splits, search, &unit->entry, &whole))
+        return false;
+    if (whole.cu) {
+        Dwarf_Addr base = 0;
+        dwarf_lowpc(&unit->entry, &base);
+        return hash_table_add_pointer(&units->headers_by_unit, (uintptr_t)whole.cu, unit->header) &&
+               source_scopes_read(&unit->scopes, &whole, units->code_start, base);
+    }
+    if (unit->is_skeleton)
+        source_units_note(units,
+                          "Inlined functions are missing: %s keeps debug information in %s, which "
+                          "is absent, unreadable or from another build. Put the .dwo files back, "
+                          "or their package at %s.dwp or in a --debug-dir.",
+                          units->path, text_string(&units->splits.path), units->splits.program);
+    return source_scopes_read(&unit->scopes, &unit->entry, units->code_start, 0);
 }
 
 bool source_units_index(struct source_units *units, const struct symbol_search *search,
                         struct source_unit *unit)
 {
     unit->indexed = true;
-    if (!index_scopes(units, search, unit) ||
-        !source_lines_read(&unit->lines, source_units_line_program(units, unit), units->code_start))
+    if (!read_lines(units, unit) || !index_scopes(units, search, unit))
         return false;
     if (unit->scopes.damaged || unit->lines.damaged)
         report_damage(units);

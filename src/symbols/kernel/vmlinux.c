@@ -38,7 +38,7 @@ static void invent_offsets(struct elf_file *file)
 static bool make_table(struct binary *binary)
 {
     return elf_symbols_append(&binary->table, binary->code, SHT_SYMTAB, binary->code) &&
-           symbol_table_settle(&binary->table);
+           symbol_table_settle_kernel(&binary->table);
 }
 
 bool vmlinux_read(struct vmlinux *vmlinux, struct elf_file *file, struct binary_cache *cache,
