@@ -5,6 +5,7 @@
 #include "query/select/clock_time.h"
 #include "query/select/typed.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -101,39 +102,16 @@ const struct command_spec cpfleet_command = {
 
 #define REFUSE(...) exit_with_usage_error(&cpfleet_command, __VA_ARGS__)
 
-static bool take_age(const char *at, int64_t *seconds)
-{
-    static const struct {
-        const char *name;
-        int64_t seconds;
-    } units[] = {{"s", 1},
-                 {"m", 60},
-                 {"min", 60},
-                 {"h", 3600},
-                 {"d", SECONDS_A_DAY},
-                 {"w", 7L * SECONDS_A_DAY}};
-    int64_t billionths;
-    if (!take_decimal(&at, &billionths) || billionths < 0)
-        return false;
-    at += strspn(at, " ");
-    for (size_t i = 0; i < COUNT_OF(units); i++) {
-        *seconds = billionths / BILLION * units[i].seconds +
-                   billionths % BILLION * units[i].seconds / BILLION;
-        if (strcasecmp(at, units[i].name) == 0)
-            return true;
-    }
-    return false;
-}
-
 static uint64_t parse_time(const char *option, const char *value)
 {
     if (!value)
         return 0;
-    int64_t now = time(NULL), seconds;
+    int64_t now = time(NULL), seconds, age;
     struct clock_time clock;
-    const char *at = value;
-    if (take_age(value, &seconds))
-        seconds = now - seconds;
+    const char *at = value, *end = value;
+    // An age needs its unit: a number alone may be meant as a year, or as seconds since 1970.
+    if (take_duration(&end, &age) && isalpha((unsigned char)end[-1]) && take_character(&end, '\0'))
+        seconds = now - age / BILLION;
     else if (take_clock_time(&at, &clock) && take_character(&at, '\0'))
         seconds = clock_time_resolve(&clock, now * BILLION) / BILLION;
     else

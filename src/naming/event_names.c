@@ -1,5 +1,7 @@
 #include "naming/event_names.h"
 
+#include <sqlite3.h>
+
 // A probe's own name may consist of the modifiers' letters.
 static size_t length_without_modifiers(const char *name, size_t length)
 {
@@ -44,4 +46,20 @@ void event_bare_name(const char *name, struct text *out)
         if (!is_sampling_term(term))
             text_format(out, "%c%.*s", kept++ ? ',' : '/', (int)strcspn(term, ",/"), term);
     text_append_string(out, kept ? "/" : "");
+}
+
+enum event_match event_match(const char *name, const char *typed, struct text *scratch)
+{
+    if (strcasecmp(name, typed) == 0)
+        return strcmp(name, typed) ? EVENT_BUT_FOR_CASE : EVENT_EXACTLY;
+    for (const char *at = name; *typed && (at = strstr(at, typed)); at++)
+        if ((at == name || strchr("/,", at[-1])) && strspn(at + strlen(typed), "/,"))
+            return EVENT_BY_PART;
+    text_clear(scratch);
+    event_bare_name(name, scratch);
+    const char *bare = text_string(scratch);
+    if (strcasecmp(bare, typed) == 0)
+        return EVENT_BY_PART;
+    return sqlite3_strglob(typed, name) && sqlite3_strglob(typed, bare) ? EVENT_DIFFERS
+                                                                        : EVENT_BY_GLOB;
 }

@@ -31,8 +31,37 @@ static void a_bare_name_has_no_pmu_terms_or_modifiers(void **state)
     }
 }
 
+static void a_typed_name_finds_its_events(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name, *typed;
+        enum event_match match;
+    } cases[] = {
+        {"cycles:u", "cycles:u", EVENT_EXACTLY},
+        {"cycles", "Cycles", EVENT_BUT_FOR_CASE},
+        {"cycles:u", "cycles", EVENT_BY_PART},
+        {"cpu_core/cycles/", "cycles", EVENT_BY_PART},
+        {"cpu_atom/cycles:u/", "cycles:u", EVENT_BY_PART},
+        {"cpu_core/cycles/P", "cpu_core/cycles", EVENT_BY_PART},
+        {"cpu-clock/freq=999/", "cpu-clock", EVENT_BY_PART},
+        {"cpu_core/cycles/", "cyc*s", EVENT_BY_GLOB},
+        {"ref-cycles", "cycles", EVENT_DIFFERS},
+        {"cycles:u", "cycles:k", EVENT_DIFFERS},
+        {"sched:sched_switch", "sched", EVENT_DIFFERS},
+        {"intel_pt//u", "", EVENT_DIFFERS},
+    };
+    struct text scratch = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_int_equal(event_match(cases[i].name, cases[i].typed, &scratch), cases[i].match);
+    text_deinit(&scratch);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_bare_name_has_no_pmu_terms_or_modifiers)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_bare_name_has_no_pmu_terms_or_modifiers),
+        cmocka_unit_test(a_typed_name_finds_its_events),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
