@@ -125,7 +125,7 @@ COOKBOOK := $(wildcard sql/cookbook/*.sql)
 COMPLETIONS = $(DATADIR)/bash-completion/completions
 MAN_PAGES = $(COMMAND_NAMES:%=$(BUILD)/man/%.1)
 
-$(BUILD)/man/%.1: docs/%.md scripts/packaging/make-man include/cpexport.h
+$(BUILD)/man/%.1: docs/%.md $(wildcard docs/cp*-*.md) scripts/packaging/make-man include/cpexport.h
 	@mkdir -p $(@D)
 	scripts/packaging/make-man $< $(VERSION) >$@
 

@@ -20,7 +20,8 @@ static const char *for_each_command(struct scratch *s, const char *script)
 
 static void each_commands_tables_explain_exactly_its_options(void **state)
 {
-    const char *script = "grep '^| `-' \"$page\" | cut -d '|' -f 2 | " OPTIONS " | comm -3 - known";
+    const char *script =
+        "grep -h '^| `-' \"${page%.md}\"*.md | cut -d '|' -f 2 | " OPTIONS " | comm -3 - known";
     assert_string_equal(for_each_command(*state, script), "");
 }
 
