@@ -352,6 +352,99 @@ static void what_is_not_recorded_is_said(void **state)
     assert_string_equal(export_waits(*state, b), "10-20 blocked\npreemptions: 1");
 }
 
+#define MICROSECONDS(count) (1000 * (uint64_t)(count))
+
+static struct builder *attach(const char *command_line, const char *running_event)
+{
+    struct builder *b = builder_create(&(struct recording_spec){.command_line = command_line});
+    add_sched_events(b, running_event, false);
+    for (int32_t tid = 7; tid <= 10; tid++)
+        add_comm(b, .pid = 7, .tid = tid, .name = "app");
+    add_comm(b, .pid = 20, .name = "other");
+    add_sample(b, .pid = 7, .tid = 8, .time = 10);
+    add_switch(b, .pid = 7, .tid = 9, .time = 50);
+    add_sample(b, .pid = 7, .tid = 8, .time = 90);
+    return b;
+}
+
+static void a_thread_sleeps_from_the_start_if_it_was_watched(void **state)
+{
+    static const char *const cases[][2] = {
+        {"perf record -p 7,20", "7:10-90,9:10-50,10:10-90,20:10-90"},
+        {"perf record -a", "7:10-90,9:10-50,10:10-90"},
+        {"perf record -t 8,9,10", "9:10-50,10:10-90"},
+        {"perf record -C 1", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        export_waits(*state, attach(cases[i][0], "cycles"));
+        assert_string_equal(
+            scratch_query(*state, "out.db",
+                          "SELECT group_concat(printf('%%d:%%d-%%d', tid, start_time, end_time)) "
+                          "FROM (SELECT * FROM waits_view ORDER BY tid)"),
+            cases[i][1]);
+    }
+}
+
+static void without_a_clock_a_silent_thread_may_have_run(void **state)
+{
+    assert_string_equal(export_waits(*state, attach("perf record -p 7,20", "page-faults")),
+                        "10-50 blocked\nsilent threads: 3");
+}
+
+static const char *list_wakers(struct scratch *scratch, struct builder *b)
+{
+    export_waits(scratch, b);
+    return scratch_query(scratch, "out.db",
+                         "SELECT group_concat(coalesce((SELECT tid FROM sampled WHERE id = "
+                         "waker_sample_id), 'none')) FROM waits WHERE state <> 'preempted'");
+}
+
+static void a_waker_may_come_just_before_the_switch(void **state)
+{
+    struct builder *b = start_with("6.1");
+    static const struct {
+        uint64_t lead;
+        bool is_woken_again;
+    } cases[] = {{3, false}, {3, true}, {500, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        uint64_t time = MICROSECONDS(1000 * (i + 1));
+        add_sample(b, .event = SCHED_WAKING, .pid = 8, .time = time - MICROSECONDS(cases[i].lead),
+                   .raw = WAKING_PAYLOAD(0, 7));
+        add_sample(b, .event = SCHED_SWITCH, .pid = 7, .time = time,
+                   .raw = SWITCH_PAYLOAD(7, 1, 0));
+        add_switch(b, .pid = 7, .time = time + 1, .out = true);
+        if (cases[i].is_woken_again)
+            add_sample(b, .event = SCHED_WAKING, .pid = 9, .time = time + 5,
+                       .raw = WAKING_PAYLOAD(0, 7));
+        add_switch(b, .pid = 7, .time = time + 10);
+    }
+    assert_string_equal(list_wakers(*state, b), "8,9,none");
+}
+
+static void deferred_samples_keep_their_waits(void **state)
+{
+    struct builder *b = start_with("6.1");
+    const uint64_t deferred = (uint64_t)-640;
+    for (uint64_t i = 1; i <= 2; i++) {
+        add_sample(b, .event = SCHED_SWITCH, .pid = 7, .time = 100 * i, .chain = WORDS(deferred, i),
+                   .raw = SWITCH_PAYLOAD(7, i, 0));
+        add_switch(b, .pid = 7, .time = 100 * i + 1, .out = true);
+        add_sample(b, .event = SCHED_WAKING, .pid = 8, .time = 100 * i + 5,
+                   .chain = WORDS(deferred, 9), .raw = WAKING_PAYLOAD(0, 7));
+        add_switch(b, .pid = 7, .time = 100 * i + 10);
+        add_raw(b, .time = 100 * i + 11, .pid = 7, .type = 22, .words = WORDS(i, 1, 4096 * i));
+    }
+    assert_string_equal(export_waits(*state, b),
+                        "101-110 sleeping ready 105\n201-210 uninterruptible ready 205");
+    assert_string_equal(
+        scratch_query(
+            *state, "out.db",
+            "SELECT own.time, own.call_path_id = waits.call_path_id, waker.time FROM waits "
+            "JOIN samples AS own ON own.id = sample_id "
+            "JOIN samples AS waker ON waker.id = waker_sample_id"),
+        "100|1|105\n200|1|205");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -364,6 +457,10 @@ int main(void)
         scratch_test(a_tid_is_used_again_with_or_without_a_fork),
         scratch_test(a_thread_without_a_name_waits_once_it_is_sampled),
         scratch_test(what_is_not_recorded_is_said),
+        scratch_test(a_thread_sleeps_from_the_start_if_it_was_watched),
+        scratch_test(without_a_clock_a_silent_thread_may_have_run),
+        scratch_test(a_waker_may_come_just_before_the_switch),
+        scratch_test(deferred_samples_keep_their_waits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

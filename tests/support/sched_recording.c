@@ -16,6 +16,7 @@ void add_sched_events(struct builder *b, const char *running_event, bool old_ker
 {
     uint64_t with_payload = DEFAULT_SAMPLE_TYPE | PERF_SAMPLE_RAW;
     add_event(b, .name = running_event,
+              .config = strcmp(running_event, "page-faults") ? 0 : PERF_COUNT_SW_PAGE_FAULTS,
               .type = strcmp(running_event, "cycles") ? PERF_TYPE_SOFTWARE : PERF_TYPE_HARDWARE);
     add_event(b, .name = "sched:sched_switch", .type = PERF_TYPE_TRACEPOINT, .config = 1,
               .sample_type = with_payload);

@@ -231,12 +231,6 @@ bool spans_add_loss(struct spans *spans, const struct record *record, struct err
     return span_rows_release(&spans->rows, record->cpu, true, err);
 }
 
-const struct open_spans *spans_open_in(const struct spans *spans, struct actor actor)
-{
-    const struct thread_spans *thread = thread_state_find(&spans->threads, actor);
-    return thread && thread->losses == spans->losses ? &thread->nested : NULL;
-}
-
 // A thread that calls exec goes on under its main thread's tid, and has no exit of its own.
 static void drop_replaced_threads(struct spans *spans, struct machine *machine)
 {

@@ -46,9 +46,5 @@ static inline bool spans_add_sample(struct spans *spans, int64_t id,
 void spans_add_task_change(struct spans *spans, const struct record *record, struct actor actor);
 bool spans_add_loss(struct spans *spans, const struct record *record, struct error *err);
 
-// A thread's open system call, functions and locks, outermost first, or NULL. Each has the `path`
-// of its entry; a probed function has `is_user_function`. Valid until the next record.
-const struct open_spans *spans_open_in(const struct spans *spans, struct actor actor);
-
 // Writes the spans that are still open, and the diagnostics.
 bool spans_finish(struct spans *spans, struct error *err);

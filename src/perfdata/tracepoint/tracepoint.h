@@ -41,8 +41,23 @@ bool trace_layout_parse(struct trace_layout *layout, const struct trace_format *
 
 // The field's contents; overrun if they are not inside the payload.
 struct cursor trace_field_bytes(const struct trace_field *field, struct cursor payload);
+
+static inline int64_t trace_field_take_number(struct cursor *bytes, const struct trace_field *field)
+{
+    uint64_t number = cursor_unsigned(bytes, field->number_size);
+    return (int64_t)((number ^ field->sign_bit) - field->sign_bit);
+}
+
 // False if the field is no number, or not inside the payload.
-bool trace_field_number(const struct trace_field *field, struct cursor payload, int64_t *number);
+static inline bool trace_field_number(const struct trace_field *field, struct cursor payload,
+                                      int64_t *number)
+{
+    if (!field->size || field->contents != CONTAINS_NUMBER)
+        return false;
+    cursor_take(&payload, field->offset);
+    *number = trace_field_take_number(&payload, field);
+    return !payload.overrun;
+}
 
 // Writes to `values`, which has room for all of the layout's fields, those that lie inside the
 // payload and are not common, and sets `*count`. Some point into `arrays`. False when memory runs

@@ -27,27 +27,12 @@ struct cursor trace_field_bytes(const struct trace_field *field, struct cursor p
     return cursor_split(&from, location >> 16);
 }
 
-static int64_t take_number(struct cursor *bytes, const struct trace_field *field)
-{
-    uint64_t number = cursor_unsigned(bytes, field->number_size);
-    return (int64_t)((number ^ field->sign_bit) - field->sign_bit);
-}
-
-bool trace_field_number(const struct trace_field *field, struct cursor payload, int64_t *number)
-{
-    if (!field->size || field->contents != CONTAINS_NUMBER)
-        return false;
-    struct cursor bytes = trace_field_bytes(field, payload);
-    *number = take_number(&bytes, field);
-    return !bytes.overrun;
-}
-
 static void append_json_array(struct text *json, struct cursor bytes,
                               const struct trace_field *field)
 {
     text_append_string(json, "[");
     for (const char *comma = ""; cursor_left(&bytes) >= field->number_size; comma = ",")
-        text_format(json, "%s%" PRId64, comma, take_number(&bytes, field));
+        text_format(json, "%s%" PRId64, comma, trace_field_take_number(&bytes, field));
     text_append_string(json, "]");
 }
 
@@ -64,7 +49,7 @@ static struct sample_field decode(const struct trace_field *field, struct cursor
     switch (field->contents) {
     case CONTAINS_NUMBER:
         value.type = FIELD_INTEGER;
-        value.integer = take_number(&bytes, field);
+        value.integer = trace_field_take_number(&bytes, field);
         break;
     case CONTAINS_NUMBERS:
         append_json_array(arrays, bytes, field);
