@@ -1,14 +1,17 @@
 -- What ran when? For each slice of time, the samples and the function with the most of them. A
 -- slice with no samples has its row too, so that a stall shows.
 -- :milliseconds is a slice's length; by default 100. Each recording's time counts from its start.
+-- Before format 3, `recordings` has no start_time, and the name falls to that of the first sample.
 WITH RECURSIVE starts AS MATERIALIZED (
     SELECT machine_id,
-           coalesce((SELECT iif(count(*) = 1, min(first_time), NULL) FROM recordings), min(time))
-               AS first_time
-    FROM samples WHERE id > 0 AND time >= 0 GROUP BY machine_id),
+           coalesce((SELECT start_time FROM recordings
+                     WHERE first_time = own.start_time OR (SELECT count(*) FROM recordings) = 1),
+                    start_time) AS origin
+    FROM (SELECT machine_id, min(time) AS start_time
+          FROM samples WHERE id > 0 AND time >= 0 GROUP BY machine_id) AS own),
 by_function AS (
     SELECT evsel_id, symbol_id, count(*) AS samples, sum(period) AS period,
-           (time - first_time) / 1000000 / coalesce(:milliseconds, 100) AS slice
+           (time - origin) / 1000000 / coalesce(:milliseconds, 100) AS slice
     FROM samples
     JOIN starts USING (machine_id)
     WHERE samples.id > 0 AND time >= 0

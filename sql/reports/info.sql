@@ -23,21 +23,21 @@ summed_traits AS (
 facts (subject, value) AS (
               SELECT 'recordings', nullif(count(*), 1) FROM recordings
     UNION ALL SELECT subject, value FROM summed_traits WHERE section = 'recording'
-    UNION ALL SELECT 'started', datetime(min(first_time + wall_clock_offset) / 1000000000,
+    UNION ALL SELECT 'started', datetime(min(start_time + wall_clock_offset) / 1000000000,
                                          'unixepoch') || ' UTC'
               FROM recordings
-    UNION ALL SELECT 'ended', datetime(max(last_time + wall_clock_offset) / 1000000000,
+    UNION ALL SELECT 'ended', datetime(max(end_time + wall_clock_offset) / 1000000000,
                                        'unixepoch') || ' UTC'
               FROM recordings
     UNION ALL SELECT 'wall clock', 'unknown' || iif(is_so, ' for ' || count(*), '')
                                    || '; perf record -k mono records it'
               FROM recordings, several
-              WHERE first_time IS NOT NULL AND wall_clock_offset IS NULL GROUP BY is_so
+              WHERE start_time IS NOT NULL AND wall_clock_offset IS NULL GROUP BY is_so
     UNION ALL SELECT 'time range', printf('%d.%09d,%d.%09d',
-                                          first_time / 1000000000, first_time % 1000000000,
-                                          last_time / 1000000000, last_time % 1000000000)
-              FROM recordings, several WHERE first_time IS NOT NULL AND NOT is_so
-    UNION ALL SELECT 'seconds', round(sum((last_time - first_time) / 1e9), 3) FROM recordings
+                                          start_time / 1000000000, start_time % 1000000000,
+                                          end_time / 1000000000, end_time % 1000000000)
+              FROM recordings, several WHERE start_time IS NOT NULL AND NOT is_so
+    UNION ALL SELECT 'seconds', round(sum((end_time - start_time) / 1e9), 3) FROM recordings
     UNION ALL SELECT 'processes', nullif(count(*), 0) FROM threads WHERE id > 0 AND process_id = id
     UNION ALL SELECT 'threads', nullif(count(*), 0) FROM threads WHERE id > 0
     UNION ALL SELECT 'call paths', max(coalesce(max(id), 0) - 1, 0) FROM call_paths

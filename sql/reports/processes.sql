@@ -40,13 +40,13 @@ SELECT depth, round(100.0 * total_{weight} / whole.weight, 2) AS total_percent,
        round(100.0 * self_{weight} / whole.weight, 2) AS self_percent,
        total_samples, total_period, self_samples, self_period,
        own.pid, parent.pid AS parent_pid, coalesce(own.name, '[unknown]') AS process,
-       (own.start_time - first_time) / 1e9 AS start, (own.end_time - first_time) / 1e9 AS "end",
+       (own.start_time - origin) / 1e9 AS start, (own.end_time - origin) / 1e9 AS "end",
        own.end_time - own.start_time AS lifetime_ns,
        (SELECT {recording} FROM recordings WHERE id = own.recording_id) AS recording
 FROM whole CROSS JOIN totals
 LEFT JOIN processes AS own ON own.id = totals.id
 LEFT JOIN processes AS parent ON parent.id = own.parent_id
-LEFT JOIN {spans} AS spans ON spans.id = own.recording_id
+LEFT JOIN (SELECT id, start_time AS origin FROM recordings) AS starts ON starts.id = own.recording_id
 WHERE total_{weight} >= whole.weight * {min_percent} / 100.0
   AND ({max_depth} = 0 OR depth <= {max_depth})
 ORDER BY position

@@ -54,6 +54,20 @@ static void add_up(struct cell *sum, struct cell value)
     *sum = integer_cell((int64_t)((uint64_t)sum->integer + (uint64_t)value.integer));
 }
 
+bool rate_thins_out(const char *event, const event_part_row *part)
+{
+    struct text name = {0};
+    event_bare_name(event, &name);
+    const char *bare = text_string(&name);
+    bool is_traced = strcmp(bare, "context-switches") == 0 || strcmp(bare, "cs") == 0 ||
+                     (strchr(bare, ':') && !has_prefix(bare, "mem:"));
+    text_deinit(&name);
+    uint64_t samples = part->samples.integer, interval = part->sample_period.integer;
+    return is_traced && samples &&
+           (part->sample_freq.integer ||
+            (interval > 1 && (uint64_t)part->period.integer == samples * interval));
+}
+
 bool write_event_part(struct recording_rows *rows, event_part_row part, struct error *err)
 {
     struct written_event *event = &rows->events.items[part.evsel_id.integer - 1];
@@ -63,6 +77,8 @@ bool write_event_part(struct recording_rows *rows, event_part_row part, struct e
     agree(&event->whole.sample_period, part.sample_period, is_first);
     add_up(&event->whole.samples, part.samples);
     add_up(&event->whole.period, part.period);
+    if (part.thinned.type == CELL_NULL)
+        part.thinned = integer_cell(rate_thins_out(event->name, &part));
     part.id = integer_cell(++rows->last_part_id);
     return write_cells(rows->sink, TABLE_RECORDING_EVENTS, part.cells, COUNT_OF(part.cells), err);
 }

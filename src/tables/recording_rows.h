@@ -38,7 +38,10 @@ bool write_diagnostic_row(struct recording_rows *rows, diagnostic_row row, struc
 
 // Takes the first four fields, and copies their text. Gives the id, or 0 on failure.
 uint32_t add_event_row(struct recording_rows *rows, struct written_event event, struct error *err);
-// A recording's part in an event that has been added.
+// Whether -F or -c left out occurrences of a tracepoint or of context-switches, by its name.
+bool rate_thins_out(const char *event, const event_part_row *part);
+// A recording's part in an event that has been added. If it does not state `thinned`, that follows
+// from its rate.
 bool write_event_part(struct recording_rows *rows, event_part_row part, struct error *err);
 // After the last part.
 bool write_event_rows(struct recording_rows *rows, struct error *err);

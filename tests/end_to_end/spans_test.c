@@ -57,6 +57,19 @@ static void a_probed_function_has_the_programs_count_and_time(void **state)
     assert_string_equal(
         scratch_query(*state, "out.db", "SELECT DISTINCT kind, sum(result) FROM spans"),
         "function|-190");
+
+    // Behind another recording, each span keeps its thread, its stack and its two samples.
+    static const char spans[] =
+        "SELECT tid, kind, name, duration, result, (SELECT stack FROM stacks WHERE id = "
+        "call_path_id), (SELECT group_concat(time) FROM samples WHERE id IN (start_sample_id, "
+        "end_sample_id)) FROM spans_view ORDER BY start_time";
+    const char *first = scratch_query(*state, "out.db", spans);
+    scratch_run(*state, "mv out.db first.db");
+    record_probes(*state, "handle", "", "-g");
+    scratch_run(*state, "cpexport -q -o all.db first.db out.db");
+    assert_string_equal(scratch_query(*state, "all.db", spans),
+                        arena_format(&((struct scratch *)*state)->strings, "%s\n%s", first,
+                                     scratch_query(*state, "out.db", spans)));
 }
 
 static void longjmp_and_deep_recursion_make_no_false_span(void **state)

@@ -206,6 +206,66 @@ static void a_process_may_never_run_or_never_wait(void **state)
     assert_null(strstr(ask(*state, "info"), "waits"));
 }
 
+// Thread 7 waits for 10 ms, runs for 100 and waits for 20. Only its first 30 ms of running, and the
+// last, are outside the kernel. The idle task is sampled meanwhile.
+static void export_mostly_in_kernel(struct scratch *s, const char *clock)
+{
+    const uint64_t ms = 1000000, start = 1000 * ms;
+    struct builder *b = builder_create(&(struct recording_spec){0});
+    add_event(b, .name = clock, .type = PERF_TYPE_SOFTWARE, .period = ms);
+    struct sketch sketch = {s, b, 7, 0x100000, {0}};
+    sketch_start(&sketch);
+    add_switch(b, .pid = 7, .time = start, .out = true);
+    add_sample(b, .pid = 0, .time = start + 5 * ms, .period = ms);
+    add_switch(b, .pid = 7, .time = start + 10 * ms);
+    for (uint64_t i = 1; i <= 100; i++)
+        if (i <= 30 || i == 100) // with some jitter
+            sketch_sample(&sketch, "main", .time = start + (10 + i) * ms - i % 2 * 9000,
+                          .period = ms);
+    add_switch(b, .pid = 7, .time = start + 110 * ms, .out = true);
+    add_switch(b, .pid = 7, .time = start + 130 * ms);
+    sketch_export(&sketch, "", "out.db");
+}
+
+static void wall_time_has_the_kernels_part_and_not_the_idle_tasks(void **state)
+{
+    static const char *const clocks[] = {"cpu-clock:u", "cpu-clock/period=1000000/uH"};
+    static const char whole[] =
+        "blocked;[no stack] 30000000\nrunning;[no stack] 69000000\nrunning;main 31000000\n";
+    for (size_t i = 0; i < COUNT_OF(clocks); i++) {
+        export_mostly_in_kernel(*state, clocks[i]);
+        assert_string_equal(ask(*state, "folded --wall --by state"), whole);
+    }
+    assert_string_equal(
+        ask(*state, "folded --wall --by state --sql | sqlite3 -separator ' ' out.db"), whole);
+    assert_string_equal(ask(*state, "folded --wall --time +50.5ms,+60.5ms"),
+                        "[no stack] 10000000\n");
+    assert_string_equal(
+        ask(*state, "timeline --wall --step 50ms --format csv | cut -d, -f3 | xargs"),
+        "period 49000000 50000000 31000000\n");
+    export_mostly_in_kernel(*state, "cpu-clock");
+    assert_string_equal(ask(*state, "folded --wall --state running"), "main 31000000\n");
+}
+
+static void a_recording_has_one_start(void **state)
+{
+    export_mostly_in_kernel(*state, "cpu-clock");
+    static const char *const weights[] = {"", "--wall --state running"};
+    for (size_t i = 0; i < COUNT_OF(weights); i++) {
+        assert_string_equal(
+            scratch_run(*state, "cpquery out.db folded --pid 7 --time +0s,+20ms %s", weights[i]),
+            "main 10000000\n");
+        assert_string_equal(scratch_run(*state,
+                                        "cpquery out.db timeline --pid 7 --step 50ms --format csv "
+                                        "%s | cut -d, -f2 | xargs",
+                                        weights[i]),
+                            "samples 30 0 1\n");
+    }
+    assert_string_equal(scratch_run(*state, "sqlite3 out.db 'SELECT max(seconds) FROM sampled'"),
+                        "0.11\n");
+    assert_contains(ask(*state, "info"), "1.000000000,1.130000000");
+}
+
 // `launcher` precedes perf.
 static void check_real_waits(struct scratch *s, const char *launcher, const char *events)
 {
@@ -261,6 +321,8 @@ int main(void)
         scratch_test(samples_of_off_cpu_time_are_waits),
         scratch_test(what_is_lacking_is_said),
         scratch_test(a_process_may_never_run_or_never_wait),
+        scratch_test(wall_time_has_the_kernels_part_and_not_the_idle_tasks),
+        scratch_test(a_recording_has_one_start),
         scratch_test(a_real_program_without_tracefs),
         scratch_test(a_real_lock_has_its_holder),
     };

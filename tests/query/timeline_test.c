@@ -47,7 +47,8 @@ static void a_bad_step_gets_an_example(void **state)
     PRINTS("timeline --step 9223372036854775807ns" STARTS, "0.0\n");
     scratch_run(*state, "forge out.db 'UPDATE samples SET time = -1 WHERE id = 2'");
     SAYS(0, "timeline", "1 of the selected samples have no time");
-    scratch_run(*state, "sqlite3 out.db 'UPDATE recordings SET first_time = NULL'");
+    scratch_run(*state,
+                "sqlite3 out.db 'UPDATE recordings SET first_time = NULL, start_time = NULL'");
     SAYS(1, "timeline", "record with --timestamp");
 }
 

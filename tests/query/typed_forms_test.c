@@ -1,4 +1,5 @@
 // Names, times and keys as people type them, and what they are told when that will not do.
+#include "query/formats/pasted_time.h"
 #include "support/sketch.h"
 
 #define SECOND 1000000000ULL
@@ -108,7 +109,17 @@ static void times(void **state)
         {"+3min", 9, 11},
         {"+0,+20 +40,+41", 0, 2},
         {"120,140.5", 1, 2},
-        {"120,+40s", 1, 2},
+        {"120,+40s", 1, 3},
+        {"23:59:20Z,+20s", 1, 2},
+        {"23:59:20.530Z,+39470ms", 2, 3},
+        {"1772409560,1772409600.5", 1, 3},
+        {"@1772409560,+20s", 1, 2},
+        {"1772409560", 1, 1},
+        {"1772409560000,1772409580000000", 1, 2},
+        {"1772409560000000000 1772409580.000", 1, 2},
+        {"01 Mar 2026 23:59:20.000Z,02 Mar 2026 00:00:00.000Z", 1, 3},
+        {"2026-03-01 23:59:30Z,00:00:20Z", 2, 4},
+        {"03:00Z,23:59:30Z", 0, 1},
         {"50%/2", 6, 11},
         {"2026-03-01T23:59:20Z,2026-03-02T00:00:00Z", 1, 3},
         {"2026-03-02t01:00:00+01:00,", 3, 11},
@@ -130,14 +141,31 @@ static void times(void **state)
         {"2:00:20,2:01", 4, 6},
         {"2026-03-02 01:59:20,2026-03-02 02:00", 1, 3},
         {"2026-03-02", 0, 11},
+        {"2026-03-01,2026-03-02", 0, 11},
+        {"2026-03-02,2026-03-02", 0, 11},
+        {",2026-03-02", 0, 11},
+        {"02 Mar 2026 02:00:19.530,+473ms", 4, 4},
+        {"812:M 02 Mar 2026 02:00:20.000", 4, 4},
+        {"02 Mar 02:00:20", 4, 4},
     };
     sketch_forms(*state, true);
     check_forms(*state, "AAA+7", "--time", anywhere, COUNT_OF(anywhere));
     check_forms(*state, "AAA-2", "--time", two_hours_east, COUNT_OF(two_hours_east));
     check_forms(*state, "UTC", "--time", &(struct form){"2026-03-01", 0, 2}, 1);
-    static const char *const bad[] = {"",      "soon",  "+2s,+1s",    "+2parsecs,",
-                                      "25:00", "14:61", "2026-02-30", "14:02,14:01",
-                                      "101%",  "1,2,3", "-1,2",       "01/03/2026 14:02"};
+    static const char *const bad[] = {"",
+                                      "soon",
+                                      "+2s,+1s",
+                                      "+2parsecs,",
+                                      "25:00",
+                                      "14:61",
+                                      "2026-02-30",
+                                      "14:02,14:01",
+                                      "101%",
+                                      "1,2,3",
+                                      "-1,2",
+                                      "01/03/2026 14:02",
+                                      "2026-03-02,2026-03-01",
+                                      "1772409561,1772409560"};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_contains(scratch_expect(*state, 2, "cpquery out.db top --time '%s'", bad[i]).err,
                         "as in +2s,+2500ms");
@@ -148,6 +176,76 @@ static void times(void **state)
     assert_contains(scratch_run(*state, "cpquery out.db info"),
                     "wall clock          unknown; perf record -k mono records it");
     SAYS(1, "top --time 14:02", "record with perf record -k mono");
+    SAYS(1, "top --time 1772409560,+1s", "record with perf record -k mono");
+}
+
+// A sample every `minutes` from `start`, in seconds since 1970; sample N has period 2^N.
+static void sketch_from(struct scratch *scratch, uint64_t start, uint64_t minutes, unsigned count)
+{
+    struct builder *b = builder_create(
+        &(struct recording_spec){.wall_clock = start * SECOND, .wall_clock_at = SECOND});
+    struct sketch sketch = {.scratch = scratch, .builder = b, .pid = 10, .base = 0x10000000};
+    sketch_start(&sketch);
+    for (unsigned i = 0; i < count; i++)
+        sketch_sample(&sketch, "main", .time = (1 + 60 * minutes * i) * SECOND, .period = 1U << i);
+    sketch_export(&sketch, "", "out.db");
+}
+
+#define NEW_YORK "EST5EDT,M3.2.0,M11.1.0"
+#define SET_BACK 1793512800ULL    // 2026-11-01: 02:00 becomes 01:00
+#define SET_FORWARD 1772953200ULL // 2026-03-08: 02:00 becomes 03:00
+#define CHECK_NEW_YORK(...)                                              \
+    do {                                                                 \
+        const struct form forms[] = {__VA_ARGS__};                       \
+        check_forms(*state, NEW_YORK, "--time", forms, COUNT_OF(forms)); \
+    } while (0)
+
+static void daylight_saving_time(void **state)
+{
+    for (uint64_t hour = 0; hour < 2; hour++) { // 01:45 to 01:48, either time
+        sketch_from(*state, SET_BACK - 900 + 3600 * hour, 1, 4);
+        CHECK_NEW_YORK({"01:46", 1, 1}, {"2026-11-01 01:46", 1, 1}, {"01:05,01:47", 0, 2},
+                       {"00:30,01:46", 0, 1}, {"01:46,02:30", 1, 3}, {"01:46,+1min", 1, 2});
+    }
+    sketch_from(*state, SET_BACK - 600, 5, 5); // 01:50, 01:55, 01:00, 01:05, 01:10
+    CHECK_NEW_YORK({"01:55,01:05", 1, 3}, {"01:00,01:05", 2, 3}, {"01:55,02:30", 1, 4},
+                   {"01:05", 3, 3});
+    sketch_from(*state, SET_BACK - 1800, 30, 4); // 01:30, 01:00, 01:30, 02:00
+    CHECK_NEW_YORK({"01:30", 0, 0}, {"01:30-05:00", 2, 2});
+    assert_contains(
+        scratch_expect(*state, 0, "TZ=" NEW_YORK " cpquery out.db top --time 01:30").err,
+        "has that time twice");
+    sketch_from(*state, SET_BACK + 22 * 3600, 50, 3); // 23:00, 23:50, 00:40
+    CHECK_NEW_YORK({"2026-11-01", 0, 1}, {"2026-10-31,2026-11-01", 0, 1});
+
+    sketch_from(*state, SET_FORWARD - 1200, 15, 4); // 01:40, 01:55, 03:10, 03:25
+    CHECK_NEW_YORK({"01:50,03:10", 1, 2}, {"01:50,02:30", 1, 1}, {"02:30,03:30", 2, 3});
+    sketch_from(*state, SET_FORWARD + 20 * 3600, 50, 3); // 23:00, 23:50, 00:40
+    CHECK_NEW_YORK({"2026-03-08", 0, 1});
+}
+
+static void a_printed_time_is_taken_back(void **state)
+{
+    static const char *const expected[][2] = {
+        {"120.000000000\n", "120.000000000\n"},
+        {"2026-03-01T23:59:20.000000000Z\n", "18:59:20.000000000\n"}};
+    for (int has_wall_clock = 0; has_wall_clock < 2; has_wall_clock++) {
+        sketch_forms(*state, has_wall_clock);
+        for (int for_people = 0; for_people < 2; for_people++) {
+            struct text sql = {0};
+            append_pasted_time(&sql, "samples.time", "recordings", for_people);
+            const char *printed = scratch_run(
+                *state,
+                "TZ=" NEW_YORK " sqlite3 out.db <<'END'\nSELECT\n%s FROM samples, recordings "
+                "WHERE samples.id = 2;\nEND",
+                text_string(&sql));
+            text_deinit(&sql);
+            assert_string_equal(printed, expected[has_wall_clock][for_people]);
+            CHECK_NEW_YORK({arena_format(&((struct scratch *)*state)->strings, "%.*s,+20s",
+                                         (int)strlen(printed) - 1, printed),
+                            1, 2});
+        }
+    }
 }
 
 static void keys(void **state)
@@ -200,6 +298,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(names),
         scratch_test(times),
+        scratch_test(daylight_saving_time),
+        scratch_test(a_printed_time_is_taken_back),
         scratch_test(keys),
         scratch_test(a_name_that_promises_another_format_is_refused),
         scratch_test(each_command_has_a_help_of_its_own),

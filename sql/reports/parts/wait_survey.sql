@@ -19,7 +19,8 @@ of_recordings AS (
 SELECT *
 FROM (SELECT count(*), sum(has_rows OR has_sums OR asked_for_rows), sum(has_clock), sum(has_cycles),
              sum(has_cycles AND NOT has_rows) FROM of_recordings),
-     (SELECT count(*), max(call_path_id) > 0, min(call_path_id) = 0, min(start_time) < 0,
+     (SELECT count(*), max(call_path_id) > 0,
+             min(call_path_id) = 0 OR EXISTS (SELECT 1 FROM half_clocks), min(start_time) < 0,
              max(cpu) < 0
       FROM whole_waits),
      (SELECT (SELECT cpu < 0 FROM samples

@@ -2,7 +2,6 @@
 
 #include "base/embed.h"
 #include "query/select/typed.h"
-#include "query/select/weighing.h"
 #include "store/sql_text.h"
 
 #include <inttypes.h>
@@ -51,16 +50,12 @@ static bool read_extents(struct time_slices *slices, const struct selection *sel
 }
 
 bool time_slices_init(struct time_slices *slices, const struct selection *selection,
-                      const struct selection *waits, struct error *err)
+                      struct error *err)
 {
     const char *windows = selection_filter(selection, FILTER_TIME)
                               ? "windows"
                               : "(SELECT machine_id, origin AS first, 9e999 AS last FROM extents)";
-    sql_expand(&slices->tables, slice_spans_sql,
-               (struct sql_value[]){{"starts", weighing_spans(selection)},
-                                    {"ends", weighing_spans(waits ? waits : selection)},
-                                    {"windows", windows},
-                                    {0}});
+    sql_expand(&slices->tables, slice_spans_sql, (struct sql_value[]){{"windows", windows}, {0}});
     return read_extents(slices, selection, err);
 }
 

@@ -18,9 +18,8 @@ struct time_slices {
     uint64_t count;                  // of the slices that are shown; at least 1
 };
 
-// The slices go on to the end of `waits`, if that is not NULL.
 bool time_slices_init(struct time_slices *slices, const struct selection *selection,
-                      const struct selection *waits, struct error *err);
+                      struct error *err);
 // `typed_step` is the value of --step, or NULL for one that fills a screen.
 bool time_slices_choose_step(struct time_slices *slices, const char *typed_step, struct error *err);
 void time_slices_deinit(struct time_slices *slices);

@@ -39,9 +39,7 @@ static bool load_threads(struct loader *loader, const struct selection *timed)
     if (!(tracks->threads = calloc(tracks->thread_count, sizeof *tracks->threads)))
         return fail_no_memory(loader->err);
     struct text sql = {0};
-    sql_expand(
-        &sql, describe_threads_sql,
-        (struct sql_value[]){{"spans", weighing_spans(timed)}, {"title", RECORDING_TITLE}, {0}});
+    sql_expand(&sql, describe_threads_sql, (struct sql_value[]){{"title", RECORDING_TITLE}, {0}});
     struct rows rows = rows_start(&timed->store, sql_string(&sql), loader->err);
     text_deinit(&sql);
     while (rows_next(&rows)) {

@@ -1,5 +1,6 @@
 // The selection as a file for the Firefox Profiler.
 #include "query/reports/query.h"
+#include "query/select/thinned.h"
 #include "query/viewers/firefox.h"
 
 // Whether the viewer's shares go wrong as it joins threads, which it does without their weights.
@@ -19,7 +20,9 @@ static bool render(const struct report_request *request, const struct output *ou
 {
     const struct selection *selection = request->selection;
     struct tracks tracks = {0};
-    bool ok = tracks_load(&tracks, selection, err) && firefox_render(&tracks, selection, file, err);
+    bool ok = tracks_load(&tracks, selection, err) &&
+              firefox_render(&tracks, selection, file, err) &&
+              note_thinned_events(selection, ALL_EVENTS, output->note, err);
     if (ok && !tracks.items.list.count)
         note_no_samples(selection, output);
     if (ok && tracks.untimed)

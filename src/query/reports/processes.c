@@ -1,7 +1,6 @@
 // The tree of processes, with their lifetimes and the cost of each subtree.
 #include "base/embed.h"
 #include "query/reports/query.h"
-#include "query/select/weighing.h"
 
 EMBED_FILE(processes_sql, "sql/reports/processes.sql");
 
@@ -33,7 +32,6 @@ static bool run(struct query *query, struct error *err)
                             "their cost is under [unknown]",
                             store->path);
     query_define(query, "recording", RECORDING_TITLE);
-    query_define(query, "spans", weighing_spans(query->selection));
     bool ok = query_define_items(query, err) &&
               query_print_table(query, processes_sql,
                                 &(struct text_layout){.columns = columns + (recordings < 2)}, err);

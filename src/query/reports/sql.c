@@ -3,6 +3,7 @@
 #include "query/formats/data_formats.h"
 #include "query/formats/markdown.h"
 #include "query/reports/query.h"
+#include "query/select/thinned.h"
 
 #define WHAT "the query"
 
@@ -14,7 +15,8 @@ static bool run(struct query *query, struct error *err)
         [FORMAT_JSON] = write_json,
         [FORMAT_MARKDOWN] = write_markdown,
     };
-    if (!user_sql_enable(query->store, err))
+    if (!note_thinned_events(query->selection, ALL_EVENTS, query->output->note, err) ||
+        !user_sql_enable(query->store, err))
         return false;
     struct rows rows = user_sql_start(query->store, WHAT, query->request->query, err);
     if (rows.failed)

@@ -2,6 +2,7 @@
 #include "base/embed.h"
 #include "query/group/slice_costs.h"
 #include "query/reports/query.h"
+#include "query/select/thinned.h"
 #include "query/select/typed.h"
 #include "query/select/weighing.h"
 
@@ -101,6 +102,20 @@ static void explain(struct query *query, const struct slice_costs *costs)
     query->row_count = costs->table.words.count ? query->row_count / costs->slices->count : 0;
 }
 
+static bool note_missing_waits(struct query *query, struct error *err)
+{
+    int64_t count;
+    if (!store_number(query->store,
+                      "SELECT sum(count) FROM diagnostics WHERE kind = 'waits' AND subject IN "
+                      "('--switch-events', 'missing ends', 'unknown threads', 'silent threads')",
+                      &count, err))
+        return false;
+    if (count)
+        query->output->note("%s: %" PRId64 " waits are left out; info says why", query->store->path,
+                            count);
+    return note_thinned_events(query->selection, EVENTS_OF_WAITS, query->output->note, err);
+}
+
 static bool run(struct query *query, struct error *err)
 {
     const struct selection *selection = query->selection;
@@ -108,9 +123,10 @@ static bool run(struct query *query, struct error *err)
     struct time_slices slices = {0};
     struct slice_costs costs = {.selection = selection, .slices = &slices};
     bool has_waits = !weighs_time(selection) && selection->store.has.waits;
-    bool ok = !has_waits || selection_borrow_for_waits(&waits, selection, err);
+    bool ok = !has_waits || (selection_borrow_for_waits(&waits, selection, err) &&
+                             note_missing_waits(query, err));
     costs.waits = has_waits ? &waits : NULL;
-    ok = ok && time_slices_init(&slices, selection, costs.waits, err) &&
+    ok = ok && time_slices_init(&slices, selection, err) &&
          time_slices_choose_step(&slices, query->request->step, err) &&
          (slices.shown.count || store_require(query->store, STORE_TIMES, "", "timeline", err)) &&
          print_costs(query, &costs, err);

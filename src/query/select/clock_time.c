@@ -20,9 +20,26 @@ static bool digits_then(const char *at, char separator)
     return count && at[count] == separator;
 }
 
+// Redis starts a line with its pid and its role, as in "812:M ".
+static const char *after_redis_prefix(const char *at)
+{
+    const char *colon = at + strspn(at, DIGITS);
+    return digits_then(at, ':') && colon[1] && strchr("MSCX", colon[1]) && colon[2] == ' '
+               ? colon + 3
+               : at;
+}
+
+// "2 Mar" is a date only before a year or a time of day: "1,2 Mar 1" are two ranges.
+static bool starts_with_day_and_month(const char *at)
+{
+    const char *end = digits_then(at, ' ') ? strptime(at, "%d %b ", &(struct tm){0}) : NULL;
+    return end && (strspn(end, DIGITS) == 4 || digits_then(end, ':'));
+}
+
 static bool looks_like_date(const char *at)
 {
-    return digits_then(at, '-') || digits_then(at, '/') || isalpha((unsigned char)*at);
+    return digits_then(at, '-') || digits_then(at, '/') || isalpha((unsigned char)*at) ||
+           starts_with_day_and_month(at);
 }
 
 bool looks_like_clock_time(const char *at)
@@ -34,7 +51,8 @@ bool looks_like_clock_time(const char *at)
 // A date such as 01/03/2026 is not among them, as it means another day in another country.
 static bool take_date(const char **at, struct clock_time *time)
 {
-    static const char *const forms[] = {"%Y-%m-%d", "%Y/%m/%d", "%d/%b/%Y", "%b %d"};
+    static const char *const forms[] = {"%Y-%m-%d", "%Y/%m/%d", "%d/%b/%Y",
+                                        "%d %b %Y", "%d %b",    "%b %d"};
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
         time->fields = (struct tm){.tm_year = A_LEAP_YEAR - 1900};
         const char *end = strptime(*at, forms[i], &time->fields);
@@ -105,7 +123,7 @@ static bool take_zone(const char **at, struct clock_time *time)
 
 bool take_clock_time(const char **at, struct clock_time *time)
 {
-    *at += strspn(*at, " \t");
+    *at = after_redis_prefix(*at + strspn(*at, " \t"));
     *time =
         (struct clock_time){.has_date = looks_like_date(*at), .precision = (int64_t)DAY * BILLION};
     if (time->has_date) {
@@ -118,33 +136,96 @@ bool take_clock_time(const char **at, struct clock_time *time)
     return take_time_of_day(at, time) && take_zone(at, time);
 }
 
-static int64_t on_day(const struct clock_time *time, const struct tm *date, int days_later)
+static int64_t zone_at(int64_t seconds)
 {
-    struct tm fields = {.tm_year = date->tm_year,
-                        .tm_mon = date->tm_mon,
-                        .tm_mday = date->tm_mday + days_later,
-                        .tm_hour = time->fields.tm_hour,
-                        .tm_min = time->fields.tm_min,
-                        .tm_isdst = -1};
-    int64_t seconds = time->has_zone ? timegm(&fields) - time->zone : mktime(&fields);
-    return (int64_t)((uint64_t)seconds * BILLION + time->nanoseconds);
+    struct tm local = {0};
+    localtime_r(&(time_t){seconds}, &local);
+    return local.tm_gmtoff;
 }
 
-int64_t clock_time_resolve(const struct clock_time *time, int64_t near)
+static uint64_t distance(int64_t moment, struct interval to)
 {
+    return moment < to.first  ? (uint64_t)to.first - moment
+           : moment > to.last ? (uint64_t)moment - to.last
+                              : 0;
+}
+
+// The first second in which the zone is that of `after`.
+static int64_t find_change(int64_t before, int64_t after)
+{
+    for (int64_t zone = zone_at(after); after - before > 1;) {
+        int64_t middle = before + (after - before) / 2;
+        *(zone_at(middle) == zone ? &after : &before) = middle;
+    }
+    return after;
+}
+
+static int64_t in_nanoseconds(int64_t seconds, int64_t more)
+{
+    return (int64_t)((uint64_t)seconds * BILLION + more);
+}
+
+// `shown` is what the clocks show, counted as if it were UTC. mktime will not do: of two instants
+// it picks one by its earlier calls.
+static struct resolved_time find_instant(const struct clock_time *time, int64_t shown,
+                                         struct interval during)
+{
+    int64_t old_zone = time->has_zone ? time->zone : zone_at(shown - DAY),
+            new_zone = time->has_zone ? time->zone : zone_at(shown + DAY);
+    int64_t first = in_nanoseconds(shown - old_zone, time->nanoseconds), again = first;
+    if (old_zone != new_zone) {
+        int64_t change = find_change(shown - DAY, shown + DAY), jump = in_nanoseconds(change, 0);
+        int64_t by_new = in_nanoseconds(shown - new_zone, time->nanoseconds);
+        if (first >= jump && by_new < jump)
+            return (struct resolved_time){{jump, jump - 1}, jump};
+        if (by_new >= jump)
+            again = by_new;
+        if (first >= jump)
+            first = by_new;
+        if (during.first >= jump ||
+            (during.last >= jump && distance(again, during) < distance(first, during))) {
+            int64_t earlier = first;
+            first = again, again = earlier;
+        }
+    }
+    return (struct resolved_time){{first, (int64_t)((uint64_t)first + time->precision - 1)}, again};
+}
+
+static struct resolved_time on_day(const struct clock_time *time, const struct tm *date,
+                                   int days_later, struct interval during)
+{
+    int64_t shown = timegm(&(struct tm){.tm_year = date->tm_year,
+                                        .tm_mon = date->tm_mon,
+                                        .tm_mday = date->tm_mday + days_later,
+                                        .tm_hour = time->fields.tm_hour,
+                                        .tm_min = time->fields.tm_min});
+    if (!clock_time_is_day(time))
+        return find_instant(time, shown, during);
+    // A day may have 23 or 25 hours, and starts at the first of two midnights.
+    struct interval long_ago = {INT64_MIN, INT64_MIN};
+    int64_t first = find_instant(time, shown, long_ago).unit.first;
+    return (struct resolved_time){{first, find_instant(time, shown + DAY, long_ago).unit.first - 1},
+                                  first};
+}
+
+struct resolved_time clock_time_place(const struct clock_time *time, int64_t near,
+                                      struct interval during)
+{
+    tzset();
     if (time->has_year)
-        return on_day(time, &time->fields, 0);
+        return on_day(time, &time->fields, 0, during);
     struct tm date;
     gmtime_r(&(time_t){near / BILLION}, &date);
-    int64_t best = 0;
+    struct resolved_time best = {0};
     uint64_t least = UINT64_MAX;
     for (int later = -2; later <= 2; later++) {
         struct tm in_year = time->fields;
         in_year.tm_year = date.tm_year + later;
-        int64_t moment = time->has_date ? on_day(time, &in_year, 0) : on_day(time, &date, later);
-        uint64_t distance = moment > near ? (uint64_t)moment - near : (uint64_t)near - moment;
-        if (distance < least)
-            best = moment, least = distance;
+        struct resolved_time moment =
+            time->has_date ? on_day(time, &in_year, 0, during) : on_day(time, &date, later, during);
+        uint64_t away = distance(moment.unit.first, (struct interval){near, near});
+        if (away < least)
+            best = moment, least = away;
     }
     return best;
 }

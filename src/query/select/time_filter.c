@@ -2,7 +2,6 @@
 #include "query/select/filter.h"
 
 #include "query/select/time_ranges.h"
-#include "query/select/weighing.h"
 #include "store/sql_text.h"
 
 #include <inttypes.h>
@@ -14,6 +13,7 @@ struct windows {
     struct time_ranges ranges, narrower; // the second is one side's of a comparison, or empty
     intervals own, first;                // of the recording at hand, and of the first
     bool differ;                         // between recordings
+    bool is_ambiguous;                   // a recording has a typed time twice
     size_t timed, unclocked;             // recordings
     struct text rows;
 };
@@ -26,14 +26,15 @@ static int compare_intervals(const void *a, const void *b)
 
 // Leaves them in order and disjoint, so that a wait is clipped to each at most once.
 static bool apply_ranges(const struct time_ranges *ranges, const struct recording_clock *recording,
-                         intervals *windows)
+                         intervals *windows, bool *is_ambiguous, struct error *err)
 {
     size_t count = ranges->list.count, kept = 0;
     if (!vector_reserve(windows, count))
-        return false;
+        return fail_no_memory(err);
     struct interval *own = windows->items;
     for (size_t i = 0; i < count; i++)
-        own[i] = time_ranges_apply(ranges, i, recording);
+        if (!time_ranges_apply(ranges, i, recording, &own[i], is_ambiguous, err))
+            return false;
     qsort(own, count, sizeof *own, compare_intervals);
     for (size_t i = 0; i < count; i++) {
         if (own[i].first > own[i].last)
@@ -47,16 +48,17 @@ static bool apply_ranges(const struct time_ranges *ranges, const struct recordin
     return true;
 }
 
-static bool narrow(struct windows *windows, const struct recording_clock *recording)
+static bool narrow(struct windows *windows, const struct recording_clock *recording,
+                   struct error *err)
 {
     intervals own = windows->own, other = {0};
     windows->own = (intervals){0};
-    bool ok = apply_ranges(&windows->narrower, recording, &other);
+    bool ok = apply_ranges(&windows->narrower, recording, &other, &windows->is_ambiguous, err);
     for (size_t i = 0, j = 0; ok && i < own.count && j < other.count;) {
         struct interval a = own.items[i], b = other.items[j];
         struct interval both = {a.first > b.first ? a.first : b.first,
                                 a.last < b.last ? a.last : b.last};
-        ok = both.first > both.last || vector_push(&windows->own, both);
+        ok = both.first > both.last || vector_push(&windows->own, both) || fail_no_memory(err);
         *(a.last < b.last ? &i : &j) += 1;
     }
     vector_free(&own);
@@ -69,14 +71,16 @@ static bool add_recording(struct windows *windows, const struct rows *row)
     struct recording_clock recording = {
         {rows_integer(row, 1), rows_integer(row, 2)}, rows_integer(row, 3), rows_integer(row, 4)};
     windows->timed++;
-    if ((windows->ranges.needs_wall_clock || windows->narrower.needs_wall_clock) &&
-        !recording.has_wall_clock) {
+    if (!recording.has_wall_clock &&
+        (time_ranges_need_wall_clock(&windows->ranges, &recording) ||
+         time_ranges_need_wall_clock(&windows->narrower, &recording))) {
         windows->unclocked++;
         windows->differ = true;
         return true;
     }
-    if (!apply_ranges(&windows->ranges, &recording, &windows->own) ||
-        (windows->narrower.list.count && !narrow(windows, &recording)))
+    if (!apply_ranges(&windows->ranges, &recording, &windows->own, &windows->is_ambiguous,
+                      row->err) ||
+        (windows->narrower.list.count && !narrow(windows, &recording, row->err)))
         return false;
     size_t count = windows->own.count;
     vector_each (window, &windows->own) {
@@ -85,7 +89,7 @@ static bool add_recording(struct windows *windows, const struct rows *row)
         windows->selection->times_miss_recordings &=
             window->first > recording.span.last || window->last < recording.span.first;
         if (windows->timed == 1 && !vector_push(&windows->first, *window))
-            return false;
+            return fail_no_memory(row->err);
     }
     windows->differ |=
         count != windows->first.count || (count && memcmp(windows->own.items, windows->first.items,
@@ -96,15 +100,13 @@ static bool add_recording(struct windows *windows, const struct rows *row)
 static bool add_recordings(struct windows *windows, struct error *err)
 {
     const struct store *store = &windows->selection->store;
-    struct text sql = {0};
-    text_format(&sql,
-                "SELECT id, max(0, first_time), max(0, last_time), wall_clock_offset IS NOT NULL, "
-                "wall_clock_offset FROM %s WHERE first_time IS NOT NULL",
-                weighing_spans(windows->selection));
-    struct rows rows = rows_start(store, sql_string(&sql), err);
-    text_deinit(&sql);
+    struct rows rows = rows_start(
+        store,
+        "SELECT id, max(0, start_time), max(0, end_time), wall_clock_offset IS NOT NULL, "
+        "wall_clock_offset FROM recordings WHERE start_time IS NOT NULL",
+        err);
     while (rows_next(&rows))
-        rows.failed = !add_recording(windows, &rows) && !fail_no_memory(err);
+        rows.failed = !add_recording(windows, &rows);
     if (!rows_finish(&rows) ||
         (!windows->timed && !store_require(store, STORE_TIMES, "--", "time", err)))
         return false;
@@ -118,6 +120,10 @@ static bool add_recordings(struct windows *windows, struct error *err)
                          "--time leaves out %zu of %zu recordings, which do not tell the wall "
                          "clock; record with perf record -k mono",
                          windows->unclocked, windows->timed);
+    if (windows->is_ambiguous)
+        selection_remark(windows->selection,
+                         "the clocks were set back, so the recording has that time twice; --time "
+                         "takes the first, unless you add the zone, as in 01:30-05:00");
     return true;
 }
 

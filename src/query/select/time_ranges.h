@@ -1,21 +1,17 @@
 // The value of --time: ranges whose ends may depend on the recording to which they are applied.
 //
 // A range is START,STOP, where either may be left out, and more follow after blanks. An end is
-// seconds on the samples' clock, +DURATION from the recording's start, or a time on the wall clock.
-// Or the ranges are parts of the recording: 10%/2 is its second tenth, and 0%-10%,30%-40% are two.
+// seconds on the samples' clock or since 1970, a time on the wall clock, or +DURATION. That counts
+// from the recording's start, but as a STOP from a START of another kind. Or the ranges are parts
+// of the recording: 10%/2 is its second tenth, and 0%-10%,30%-40% are two.
 #pragma once
 
 #include "base/containers/vector.h"
 #include "base/error.h"
 #include "query/select/clock_time.h"
 
-// Inclusive.
-struct interval {
-    int64_t first, last;
-};
-
 struct recording_clock {
-    struct interval span; // of its samples
+    struct interval span; // from its start to its end
     bool has_wall_clock;
     int64_t wall_clock_offset;
 };
@@ -23,13 +19,19 @@ struct recording_clock {
 // All zeros is an empty list.
 struct time_ranges {
     VECTOR(struct time_range) list;
-    bool needs_wall_clock;
+    const char *typed;
 };
 
 // What is malformed is a usage error.
 bool time_ranges_parse(struct time_ranges *ranges, const char *value, struct error *err);
 void time_ranges_deinit(struct time_ranges *ranges);
 
-// Range number `index` on the samples' clock. It is empty if `first` is greater.
-struct interval time_ranges_apply(const struct time_ranges *ranges, size_t index,
-                                  const struct recording_clock *recording);
+bool time_ranges_need_wall_clock(const struct time_ranges *ranges,
+                                 const struct recording_clock *recording);
+
+// Gives range number `index` on the samples' clock; it is empty if `first` is greater. Sets
+// `*is_ambiguous` if the recording has a local time twice. One that runs backwards is a usage
+// error.
+bool time_ranges_apply(const struct time_ranges *ranges, size_t index,
+                       const struct recording_clock *recording, struct interval *window,
+                       bool *is_ambiguous, struct error *err);

@@ -1,0 +1,20 @@
+// Figures that rest on an event of which the recording has only a part: one that -F or -c thinned
+// out, or a clock that is blind to the kernel.
+#pragma once
+
+#include "query/select/selection_state.h"
+
+// Remarks on the events behind the selection's items. Call it after the filters.
+bool remark_on_thinned_events(struct selection *selection, struct error *err);
+
+enum other_events {
+    EVENTS_OF_WAITS,
+    ALL_EVENTS,
+};
+// The same for a report that reads more than its items; it leaves out what has been said.
+bool note_thinned_events(const struct selection *selection, enum other_events which,
+                         void (*note)(const char *format, ...), struct error *err);
+
+// Appends SQL for how many occurrences a sample stands for, by which a weight of the user's own is
+// scaled. It reads the sample's `machine_id`, `evsel_id` and `period`.
+void append_occurrences(struct text *sql);
