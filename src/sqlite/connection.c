@@ -68,41 +68,17 @@ bool connection_run_format(struct connection *connection, struct error *err, con
     return ok;
 }
 
-static sqlite3_stmt *prepare(struct connection *connection, struct error *err, const char *format,
-                             va_list arguments)
+sqlite3_stmt *connection_prepare(struct connection *connection, struct error *err,
+                                 const char *format, ...)
 {
+    va_list arguments;
+    va_start(arguments, format);
     char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
     sqlite3_stmt *statement = NULL;
     int result = sql ? sqlite3_prepare_v2(connection->db, sql, -1, &statement, NULL) : SQLITE_NOMEM;
     sqlite3_free(sql);
     if (result != SQLITE_OK)
         connection_fail(connection, result, err);
     return statement;
-}
-
-sqlite3_stmt *connection_prepare(struct connection *connection, struct error *err,
-                                 const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    sqlite3_stmt *statement = prepare(connection, err, format, arguments);
-    va_end(arguments);
-    return statement;
-}
-
-sqlite3_stmt *connection_select_row(struct connection *connection, struct error *err,
-                                    const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    sqlite3_stmt *statement = prepare(connection, err, format, arguments);
-    va_end(arguments);
-    if (!statement)
-        return NULL;
-    int result = sqlite3_step(statement);
-    if (result == SQLITE_ROW)
-        return statement;
-    connection_fail(connection, result, err);
-    sqlite3_finalize(statement);
-    return NULL;
 }

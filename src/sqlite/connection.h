@@ -27,6 +27,3 @@ bool connection_run_format(struct connection *connection, struct error *err, con
                            ...);
 sqlite3_stmt *connection_prepare(struct connection *connection, struct error *err,
                                  const char *format, ...);
-// Gives a statement that stands on its first row. It is an error if there is none.
-sqlite3_stmt *connection_select_row(struct connection *connection, struct error *err,
-                                    const char *format, ...);

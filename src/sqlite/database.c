@@ -1,15 +1,12 @@
 // The file has one writer at a time. First libsqlite3 creates the schema. Then the bulk loader
-// appends the large tables, while the other rows are staged. At the commit libsqlite3 takes over
-// again, to copy those and to tidy up.
+// appends the rows. At the commit libsqlite3 takes over again, to add late calls and to tidy up.
 #include "sqlite/database.h"
 
 #include "base/embed.h"
 #include "sqlite/btree/bulk_table.h"
 #include "sqlite/format.h"
 #include "sqlite/row_window.h"
-#include "sqlite/staged_table.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 EMBED_FILE(schema_perf_tables, "sql/schema/perf_tables.sql");
@@ -30,82 +27,30 @@ enum {
     DATABASE_PAGE_SIZE = 4096
 };
 
-// The exceptions. Any other table goes through the bulk loader, with keys in any order.
-static const struct {
-    bool staged;
-    enum key_order key_order;
-} loading[TABLE_COUNT] = {
-    [TABLE_SELECTED_EVENTS] = {.staged = true},
-    [TABLE_MACHINES] = {.staged = true},
-    [TABLE_BRANCH_TYPES] = {.staged = true},
-    [TABLE_RECORDINGS] = {.staged = true},
-    [TABLE_EVENT_INFO] = {.staged = true},
-    [TABLE_DIAGNOSTICS] = {.staged = true},
-    [TABLE_MACHINE_INFO] = {.staged = true},
-    [TABLE_SAMPLE_FIELDS] = {.key_order = KEYS_ORDERED},
-    [TABLE_BRANCH_ENTRIES] = {.key_order = KEYS_ORDERED},
-};
-
 struct database {
     struct row_sink sink; // first, so that its address is the database's
     struct output_file output;
     struct page_file pages;
-    struct bulk_table *bulk[TABLE_COUNT]; // NULL for a staged table
-    // A call's row comes when it ends, so that of a long one is late. Those few are staged.
-    struct row_window calls;
+    struct connection connection; // while rows arrive, only `calls` uses it
+    struct bulk_table *bulk[TABLE_COUNT];
+    struct row_window calls; // a call's row comes when it ends, and so out of order
     bool is_complete;
-
-    pthread_mutex_t staging_lock; // over the next two while rows arrive
-    struct connection connection;
-    struct staged_table staged[TABLE_COUNT];
 };
 
 static bool write_row(struct row_sink *sink, enum table table, const struct cell *cells,
                       size_t column_count, struct error *err)
 {
-    struct database *database = (struct database *)sink;
-    if (database->bulk[table] && table != TABLE_CALLS)
-        return bulk_table_write_row(database->bulk[table], cells, column_count, err);
-    pthread_mutex_lock(&database->staging_lock);
-    bool ok = staged_table_write_row(&database->staged[table], &database->connection, cells,
-                                     column_count, err);
-    pthread_mutex_unlock(&database->staging_lock);
-    return ok;
-}
-
-static bool stage_integer_rows(struct database *database, enum table table, const int64_t *values,
-                               size_t column_count, size_t row_count, struct error *err)
-{
-    pthread_mutex_lock(&database->staging_lock);
-    bool ok = staged_table_write_integer_rows(&database->staged[table], &database->connection,
-                                              values, column_count, row_count, err);
-    pthread_mutex_unlock(&database->staging_lock);
-    return ok;
-}
-
-static bool write_calls(struct database *database, const int64_t *values, size_t row_count,
-                        struct error *err)
-{
-    size_t width = database->calls.column_count;
-    for (const int64_t *row = values; row_count--; row += width) {
-        bool late;
-        if (!row_window_add(&database->calls, row, &late, err) ||
-            (late && !stage_integer_rows(database, TABLE_CALLS, row, width, 1, err)))
-            return false;
-    }
-    return true;
+    return bulk_table_write_row(((struct database *)sink)->bulk[table], cells, column_count, err);
 }
 
 static bool write_integer_rows(struct row_sink *sink, enum table table, const int64_t *values,
                                size_t column_count, size_t row_count, struct error *err)
 {
     struct database *database = (struct database *)sink;
-    if (table == TABLE_CALLS && column_count == database->calls.column_count)
-        return write_calls(database, values, row_count, err);
-    if (database->bulk[table])
-        return bulk_table_write_integer_rows(database->bulk[table], values, column_count, row_count,
-                                             err);
-    return stage_integer_rows(database, table, values, column_count, row_count, err);
+    if (table == TABLE_CALLS && column_count == database->calls.shape->column_count)
+        return row_window_add(&database->calls, values, row_count, err);
+    return bulk_table_write_integer_rows(database->bulk[table], values, column_count, row_count,
+                                         err);
 }
 
 static bool end_table(struct row_sink *sink, enum table table, struct error *err)
@@ -113,7 +58,7 @@ static bool end_table(struct row_sink *sink, enum table table, struct error *err
     struct database *database = (struct database *)sink;
     if (table == TABLE_CALLS && !row_window_finish(&database->calls, err))
         return false;
-    return !database->bulk[table] || bulk_table_finish(database->bulk[table], err);
+    return bulk_table_finish(database->bulk[table], err);
 }
 
 bool database_check_path(const char *path, bool replace, struct error *err)
@@ -134,21 +79,20 @@ static bool create_schema(struct connection *connection, struct error *err)
     return ok && connection_run(connection, "COMMIT", err);
 }
 
-// The transaction that this begins writes only to the staged tables' twins.
+// The transaction that this begins writes only to the temporary table of late calls.
 static bool start_loading(struct database *database, struct error *err)
 {
     bool ok = page_file_init(&database->pages, &database->output, err) &&
               connection_run(&database->connection, "BEGIN", err);
     for (enum table i = 0; ok && i < TABLE_COUNT; i++) {
-        const char *name = table_describe(i)->name;
-        database->staged[i].name = name;
-        if (!loading[i].staged)
-            ok = (database->bulk[i] = bulk_table_create(&database->connection, &database->pages,
-                                                        name, loading[i].key_order, err));
+        enum key_order order =
+            i == TABLE_SAMPLE_FIELDS || i == TABLE_BRANCH_ENTRIES ? KEYS_ORDERED : KEYS_UNORDERED;
+        ok = (database->bulk[i] = bulk_table_create(&database->connection, &database->pages,
+                                                    table_describe(i)->name, order, err));
     }
-    database->calls =
-        (struct row_window){.table = database->bulk[TABLE_CALLS],
-                            .column_count = table_describe(TABLE_CALLS)->column_count};
+    database->calls = (struct row_window){.table = database->bulk[TABLE_CALLS],
+                                          .shape = table_describe(TABLE_CALLS),
+                                          .connection = &database->connection};
     return ok;
 }
 
@@ -160,7 +104,6 @@ struct database *database_create(const struct database_options *options, struct 
         return NULL;
     }
     database->sink = (struct row_sink){write_row, write_integer_rows, end_table};
-    pthread_mutex_init(&database->staging_lock, NULL);
     if (output_file_init(&database->output, options, err) &&
         connection_open(&database->connection, &database->output, DATABASE_PAGE_SIZE, err) &&
         create_schema(&database->connection, err) && start_loading(database, err))
@@ -218,9 +161,8 @@ static bool refuse_edits(struct connection *connection, struct error *err)
 static bool complete_contents(struct database *database, struct error *err)
 {
     struct connection *connection = &database->connection;
-    bool ok = connection_run(connection, "BEGIN", err);
-    for (size_t i = 0; ok && i < TABLE_COUNT; i++)
-        ok = staged_table_copy(&database->staged[i], connection, err);
+    bool ok =
+        connection_run(connection, "BEGIN", err) && row_window_insert_late(&database->calls, err);
     // The viewer offers its report of switches whenever the table exists.
     if (ok && !bulk_table_row_count(database->bulk[TABLE_CONTEXT_SWITCHES]))
         ok = connection_run(connection,
@@ -231,8 +173,7 @@ static bool complete_contents(struct database *database, struct error *err)
 
 static void disconnect(struct database *database)
 {
-    for (size_t i = 0; i < TABLE_COUNT; i++)
-        staged_table_deinit(&database->staged[i]);
+    row_window_deinit(&database->calls);
     connection_close(&database->connection);
 }
 
@@ -258,8 +199,6 @@ void database_destroy(struct database *database)
     disconnect(database);
     for (size_t i = 0; i < TABLE_COUNT; i++)
         bulk_table_destroy(database->bulk[i]);
-    row_window_deinit(&database->calls);
     output_file_deinit(&database->output);
-    pthread_mutex_destroy(&database->staging_lock);
     free(database);
 }

@@ -1,8 +1,8 @@
 // Where the export core sends its rows. sql/schema/ has each table's columns; a row gives them all,
 // in that order, starting with `id`.
 //
-// Ids ascend within a table, except in `calls`. Calls for different tables may come from different
-// threads at once; those for one table never overlap.
+// Ids ascend within a table, but for integer rows of `calls`. Calls for different tables may come
+// from different threads at once; those for one table never overlap.
 #pragma once
 
 #include "base/error.h"

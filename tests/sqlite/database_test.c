@@ -162,7 +162,7 @@ static void a_sample_has_the_name_that_its_thread_had_then(void **state)
                   "process,worker,worker,last,last,process");
 }
 
-static void staged_rows_keep_their_types(void **state)
+static void rows_keep_their_types(void **state)
 {
     struct database *database = create(*state, NULL);
     struct cell cells[] = {NUMBER(1),         {.type = CELL_TEXT}, {.type = CELL_NULL},
@@ -174,7 +174,7 @@ static void staged_rows_keep_their_types(void **state)
     assert_false(try_integers(database, TABLE_MACHINES, (int64_t[2]){2}, 2, &err));
     assert_contains(err.message, "wrong number of columns");
     assert_false(try_integers(database, TABLE_MACHINES, (int64_t[3]){1}, 3, &err));
-    assert_contains(err.message, "UNIQUE");
+    assert_contains(err.message, "do not ascend");
     commit(*state, database);
     assert_answer(*state, "SELECT quote(kind), quote(subject), count, message FROM diagnostics",
                   "''|NULL|-9223372036854775808|it's");
@@ -324,7 +324,7 @@ int main(void)
         scratch_test(the_tables_and_views_of_perf_have_its_columns),
         scratch_test(an_empty_export_has_the_fixed_rows),
         scratch_test(a_sample_has_the_name_that_its_thread_had_then),
-        scratch_test(staged_rows_keep_their_types),
+        scratch_test(rows_keep_their_types),
         scratch_test(calls_come_in_any_order_and_mark_their_comms),
         scratch_test(long_calls_and_spilled_keys_find_their_places),
         scratch_test(a_call_that_comes_twice_is_refused),

@@ -175,16 +175,9 @@ uint64_t bulk_table_row_count(const struct bulk_table *table)
     return table->row_count;
 }
 
-static bool add_index(struct bulk_table *table, struct connection *connection, const char *name,
-                      uint32_t root, struct error *err)
+static bool add_index(struct bulk_table *table, int column, uint32_t root, struct error *err)
 {
-    sqlite3_stmt *columns = connection_select_row(connection, err, "PRAGMA index_info(%Q)", name);
-    if (!columns)
-        return false;
-    int column = sqlite3_column_int(columns, 1); // negative for an expression
-    bool is_simple = column >= 0 && sqlite3_step(columns) == SQLITE_DONE;
-    sqlite3_finalize(columns);
-    if (!is_simple)
+    if (column < 0)
         return fail_misuse(table, "has an index that is not on one column", err);
     if (!vector_push(&table->indexes, (struct bulk_index){.column = (size_t)column}))
         return fail_no_memory(err);
@@ -195,19 +188,18 @@ static bool add_index(struct bulk_table *table, struct connection *connection, c
 static bool open_trees(struct bulk_table *table, struct connection *connection, struct error *err)
 {
     sqlite3_stmt *trees = connection_prepare(
-        connection, err, "SELECT name, rootpage FROM sqlite_master WHERE tbl_name = %Q",
+        connection, err,
+        "SELECT type = 'table', rootpage, (SELECT iif(count(*) = 1, cid, -1) FROM "
+        "pragma_index_info(own.name)) FROM sqlite_master AS own WHERE tbl_name = %Q",
         table->name);
     bool ok = trees;
     int result = SQLITE_DONE;
     while (ok && (result = sqlite3_step(trees)) == SQLITE_ROW) {
-        const char *name = (const char *)sqlite3_column_text(trees, 0);
         uint32_t root = (uint32_t)sqlite3_column_int64(trees, 1);
-        if (!name)
-            ok = fail_no_memory(err);
-        else if (strcmp(name, table->name) == 0)
+        if (sqlite3_column_int(trees, 0))
             ok = btree_init(&table->tree, table->file, BTREE_TABLE, root, err);
         else
-            ok = add_index(table, connection, name, root, err);
+            ok = add_index(table, sqlite3_column_int(trees, 2), root, err);
     }
     ok = ok && (result == SQLITE_DONE || connection_fail(connection, result, err));
     sqlite3_finalize(trees);
