@@ -56,7 +56,7 @@ tests: all test-tools $(TESTS) ## build the tests; scripts/test runs them
 fuzzers: $(FUZZERS)
 generated: $(GENERATED)
 
-$(GENERATED): scripts/describe-tables $(addprefix sql/schema/,perf_tables.sql tables.sql fixed_rows.sql)
+$(GENERATED): scripts/describe-tables $(addprefix sql/schema/,perf_tables.sql tables.sql)
 	@mkdir -p $(@D)
 	$^ >$@
 

@@ -8,15 +8,35 @@ enum {
     MOST_COLUMNS = 32,
 };
 
+const struct copied_table copied_tables[] = {
+    {TABLE_MACHINE_INFO, .names_machines = true},
+    {TABLE_MACHINES, .names_machines = true},
+    {.table = TABLE_DIAGNOSTICS},
+    {TABLE_THREADS, .only_integers = true},
+    {.table = TABLE_COMMS},
+    {TABLE_COMM_THREADS, .only_integers = true},
+    {TABLE_SAMPLES, .only_integers = true},
+    {.table = TABLE_SAMPLE_FIELDS},
+    {.table = TABLE_BRANCH_ENTRIES},
+    {TABLE_CALLS, .only_integers = true},
+    {TABLE_CONTEXT_SWITCHES, .only_integers = true},
+    {.table = TABLE_WAITS},
+    {.table = TABLE_SPANS},
+    {.table = TABLE_PROCESSES},
+    {TABLE_INSTRUCTIONS, .is_shared = true},
+    {TABLE_SOURCE_FILES, .is_shared = true, .shared_by = "path"},
+};
+const size_t copied_table_count = COUNT_OF(copied_tables);
+
 struct copy {
     struct copier *copier;
     struct merge_input *input;
     struct error *err;
     bool failed;
-    struct {
+    struct reference {
         size_t column;
         enum table table;
-    } references[MOST_REFERENCES];
+    } references[MOST_COLUMNS];
     size_t reference_count, shared_by;
     int64_t previous_id; // in the input
 };
@@ -152,11 +172,12 @@ bool copier_copy(struct copier *copier, struct merge_input *input, struct error 
     const struct copied_table *described = copier->described;
     const struct table_description *table = table_describe(described->table);
     struct copy copy = {.copier = copier, .input = input, .err = err};
-    for (const struct reference *each = described->references; each->column; each++) {
-        copy.references[copy.reference_count].column =
-            table_find_column(described->table, each->column);
-        copy.references[copy.reference_count++].table = each->table;
-    }
+    // A machine goes where its machine_info went. Branch types have the same ids everywhere.
+    if (described->table == TABLE_MACHINES)
+        copy.references[copy.reference_count++] = (struct reference){0, TABLE_MACHINE_INFO};
+    for (size_t i = 1; i < table->column_count; i++)
+        if (table->targets[i] != TABLE_COUNT && table->targets[i] != TABLE_BRANCH_TYPES)
+            copy.references[copy.reference_count++] = (struct reference){i, table->targets[i]};
     if (described->shared_by)
         copy.shared_by = table_find_column(described->table, described->shared_by);
     struct text columns = {0};

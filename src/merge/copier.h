@@ -1,8 +1,23 @@
-// Appends one table's rows from input after input, as its entry in copied_tables.c says.
+// Appends one table's rows from input after input, with new ids wherever the schema has a foreign
+// key. A row is left out if one that it refers to is.
 #pragma once
 
 #include "base/containers/hash_table.h"
-#include "merge/copied_tables.h"
+#include "merge/input.h"
+
+struct copied_table {
+    enum table table;
+    bool only_integers;  // and no NULL: the fast way for many rows
+    bool names_machines; // it is copied before the DSOs, and the others after the call tree
+    // Inputs share the row of the first reference, so only the first to give rows for it counts;
+    // with `shared_by`, the first for each text in that column.
+    bool is_shared;
+    const char *shared_by;
+};
+
+// A table comes after those that it refers to. A merge makes the others anew.
+extern const struct copied_table copied_tables[];
+extern const size_t copied_table_count;
 
 struct copier {
     const struct copied_table *described;

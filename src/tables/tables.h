@@ -10,8 +10,8 @@
 struct table_description {
     const char *name;
     size_t column_count;
-    bool has_row_0; // which stands for "unknown", and is in every database from the start
     const char *const *columns;
+    const enum table *targets; // by column: the table of its foreign key, or TABLE_COUNT
 };
 
 const struct table_description *table_describe(enum table table);

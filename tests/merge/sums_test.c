@@ -1,6 +1,6 @@
 // However recordings are grouped and ordered, a merge says of each what its own database says, and
 // every sum is that of the parts.
-#include "merge/copied_tables.h"
+#include "merge/copier.h"
 #include "support/random.h"
 #include "support/random_recording.h"
 #include "support/scratch.h"
@@ -127,32 +127,36 @@ static void random_groupings_give_the_sums_of_the_parts(void **state)
     assert_true(partial_overlaps > 0);
 }
 
-static bool refers(const struct copied_table *described, const char *column)
+static bool is_merged(enum table table)
 {
-    for (const struct reference *reference = described->references; reference->column; reference++)
-        if (strcmp(reference->column, column) == 0)
-            return true;
-    return false;
+    static const enum table made_anew[] = {
+        TABLE_BRANCH_TYPES,    TABLE_RECORDINGS,       TABLE_RECORDING_LABELS,
+        TABLE_SELECTED_EVENTS, TABLE_EVENT_INFO,       TABLE_DSOS,
+        TABLE_DSO_INFO,        TABLE_SYMBOLS,          TABLE_SYMBOL_KINDS,
+        TABLE_SYMBOL_INFO,     TABLE_CALL_PATHS,       TABLE_CALL_PATH_INFO,
+        TABLE_CALL_PATH_LINES, TABLE_CALL_PATH_TOTALS, TABLE_FUNCTION_TOTALS,
+        TABLE_EDGE_TOTALS,     TABLE_RECORDING_EVENTS,
+    };
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(made_anew); i++)
+        found |= made_anew[i] == table;
+    for (size_t i = 0; i < copied_table_count; i++)
+        found |= copied_tables[i].table == table;
+    return found;
 }
 
-// If this fails, describe the new table or column in src/merge/copied_tables.c.
+// If this fails, list the new table in src/merge/copier.c, or give the column its foreign key.
 static void the_merge_knows_every_table_and_reference(void **state)
 {
+    (void)state;
     for (enum table table = 0; table < TABLE_COUNT; table++)
-        if (!merge_knows_table(table))
+        if (!is_merged(table))
             fail_msg("a merge would lose the table %s", table_describe(table)->name);
-
-    save_random(*state, 0);
-    scratch_run(*state, "cpexport -q 0.data 0.db");
     for (size_t i = 0; i < copied_table_count; i++) {
-        const char *table = table_describe(copied_tables[i].table)->name;
-        char *columns = strdup(scratch_query(
-            *state, "0.db", "SELECT name FROM pragma_table_info('%s') WHERE name GLOB '*_id'",
-            table));
-        for (char *rest = columns, *column; (column = strsep(&rest, "\n"));)
-            if (*column && !refers(&copied_tables[i], column))
-                fail_msg("a merge would not renumber %s.%s", table, column);
-        free(columns);
+        const struct table_description *table = table_describe(copied_tables[i].table);
+        for (size_t at = 0; at < table->column_count; at++)
+            if (!sqlite3_strglob("*_id", table->columns[at]) && table->targets[at] == TABLE_COUNT)
+                fail_msg("a merge would not renumber %s.%s", table->name, table->columns[at]);
     }
 }
 

@@ -40,8 +40,8 @@ static void tables_are_described_as_the_schema_has_them(void **state)
     const struct table_description *samples = table_describe(TABLE_SAMPLES);
     assert_string_equal(samples->name, "samples");
     assert_int_equal(samples->column_count, 25);
-    assert_true(samples->has_row_0);
-    assert_false(table_describe(TABLE_COMM_THREADS)->has_row_0);
+    assert_int_equal(samples->targets[table_find_column(TABLE_SAMPLES, "to_dso_id")], TABLE_DSOS);
+    assert_int_equal(samples->targets[table_find_column(TABLE_SAMPLES, "time")], TABLE_COUNT);
 }
 
 // Enough rows to try every place in a buffer, of which the last is where a long row would overrun.
