@@ -1,62 +1,76 @@
 """Lines and inlined functions from a debug file of 230 MB, beside llvm-symbolizer.
 
-The program is Debian's ceph-osd, printing its version. Its packages, about 550 MB, are only
-unpacked into a folder, so no service is installed.
+The program is Debian's ceph-osd. Its two packages, about 550 MB, are only unpacked into a folder,
+and it never runs: the recording is written here, with samples at seeded random places in its text.
 """
 
 import contextlib
 import pathlib
+import random
+import re
 import sqlite3
+import struct
 import subprocess
+import sys
 
 from .common import Command, export, print_heading, print_row, race
 
-# The code of this program has the same addresses as offsets.
-SAMPLED = """SELECT sym_start + sym_offset, build_id FROM samples
-             JOIN symbols ON symbols.id = symbol_id JOIN dsos ON dsos.id = samples.dso_id
-             WHERE short_name = 'ceph-osd'"""
-
-
-def output_of(*words: str) -> str:
-    return subprocess.run(words, check=True, text=True, stdout=subprocess.PIPE).stdout
+SAMPLES = 50
+PID = 1000
+RECORD_SAMPLE, RECORD_MMAP2, RECORD_ATTR = 9, 10, 64
+IN_USER, HAS_BUILD_ID = 2, 1 << 14
+IP_TID_CHAIN, CONTEXT_USER = 0x23, 2**64 - 512
 
 
 def unpack_ceph(root: pathlib.Path) -> None:
-    plan = output_of("apt-get", "--simulate", "--no-install-recommends", "install", "ceph-osd")
-    # A package that is installed already has its version in brackets after its name.
-    missing = [words[1] for words in map(str.split, plan.splitlines())
-               if words[:1] == ["Inst"] and not words[2].startswith("[")]
-    libraries = [name for name in missing if name.startswith("lib")]
     root.mkdir(exist_ok=True)
-    subprocess.run(["apt-get", "download", "-qq", "ceph-osd", "ceph-osd-dbg", *libraries],
-                   cwd=root, check=True)
+    subprocess.run(["apt-get", "download", "-qq", "ceph-osd", "ceph-osd-dbg"], cwd=root, check=True)
     for package in root.glob("*.deb"):
         subprocess.run(["dpkg-deb", "--extract", package, root], check=True)
         package.unlink()
 
 
-def record(root: pathlib.Path, data: str) -> None:
-    folders = ":".join(str(folder) for folder in root.glob("**/lib/*-linux-gnu*"))
-    output_of("env", "-i", "PATH=/usr/bin", f"LD_LIBRARY_PATH={folders}", "perf", "record", "-q",
-              "-N", "-e", "cpu-clock:u", "-F", "20000", "-o", data,
-              str(root / "usr/bin/ceph-osd"), "--version")
+def read_elf(program: pathlib.Path) -> tuple[str, range]:
+    """The build id and the text, which in this program has the same addresses as offsets."""
+    listing = subprocess.check_output(["readelf", "-SnW", program], text=True)
+    start, size = re.findall(r" \.text +\w+ +(\w+) \w+ (\w+)", listing)[0]
+    build_id = re.findall(r"Build ID: (\w+)", listing)[0]
+    return build_id, range(int(start, 16), int(start, 16) + int(size, 16))
+
+
+def record(kind: int, misc: int, body: bytes) -> bytes:
+    body += bytes(-len(body) % 8)
+    return struct.pack("<IHH", kind, misc, 8 + len(body)) + body
+
+
+def piped_recording(program: pathlib.Path, build_id: str, addresses: list[int]) -> bytes:
+    cpu_clock = struct.pack("<IIQQQ32x", 1, 64, 0, 1000000, IP_TID_CHAIN)
+    mapping = struct.pack("<IIQQQB3x20sII", PID, PID, 0, program.stat().st_size, 0, 20,
+                          bytes.fromhex(build_id), 5, 2)
+    samples = (struct.pack("<QIIQQQ", at, PID, PID, 2, CONTEXT_USER, at) for at in addresses)
+    return b"".join([b"PERFILE2", struct.pack("<Q", 16), record(RECORD_ATTR, 0, cpu_clock),
+                     record(RECORD_MMAP2, IN_USER | HAS_BUILD_ID, mapping + bytes(program) + b"\0"),
+                     *(record(RECORD_SAMPLE, IN_USER, sample) for sample in samples)])
 
 
 def measure(runs: int) -> None:
-    root, data = pathlib.Path("ceph").resolve(), "ceph.data"
-    if not pathlib.Path(data).exists():
+    root, data = pathlib.Path("ceph").resolve(), pathlib.Path("ceph.data")
+    program, debug = root / "usr/bin/ceph-osd", root / "usr/lib/debug"
+    if not data.exists():
         unpack_ceph(root)
-        record(root, data)
-    debug = root / "usr/lib/debug"
-    ours = export(data, "--inline", "--lines", "--debug-dir", str(debug))
-    ours.run()
-    with contextlib.closing(sqlite3.connect("ours.db")) as database:
-        sampled = database.execute(SAMPLED).fetchall()
-    debug_file, = debug.glob(f".build-id/{sampled[0][1][:2]}/{sampled[0][1][2:]}*.debug")
-    llvm = Command(["llvm-symbolizer", "--inlines", f"--obj={debug_file}",
-                    *(hex(address) for address, _ in sampled)])
+    build_id, text = read_elf(program)
+    addresses = random.Random(1).sample(text, SAMPLES)
+    data.write_bytes(piped_recording(program, build_id, addresses))
+    ours = export(str(data), "--inline", "--lines", "--debug-dir", str(debug))
+    debug_file, = debug.glob(f".build-id/{build_id[:2]}/{build_id[2:]}*.debug")
+    llvm = Command(["llvm-symbolizer", "--inlines", f"--obj={debug_file}", *map(hex, addresses)])
     race([ours], [llvm], runs)
+    with contextlib.closing(sqlite3.connect("ours.db")) as database:
+        placed, = database.execute("SELECT count(*) FROM samples JOIN call_path_lines l "
+                                   "ON l.id = call_path_id WHERE line").fetchone()
+    if placed < 0.8 * SAMPLES:  # some fall between functions
+        sys.exit(f"only {placed} of {SAMPLES} samples in ceph-osd got a line")
     print_heading("Program", "Samples in it", "cpexport --inline --lines", "llvm-symbolizer",
                   "Peak MB", "Its peak MB")
-    print_row("ceph-osd", str(len(sampled)), f"{ours.median:.2f} s", llvm.against(ours),
+    print_row("ceph-osd", str(SAMPLES), f"{ours.median:.2f} s", llvm.against(ours),
               f"{ours.peak_mb:.0f}", f"{llvm.peak_mb:.0f}")

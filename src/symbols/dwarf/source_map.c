@@ -1,4 +1,4 @@
-// Once a unit is indexed, a look-up is three searches and a few attributes.
+// Once a function has been read, a look-up is five searches and a few attributes.
 #include "symbols/dwarf/source_map.h"
 
 #include "elf/dwarf_guard.h"
@@ -113,9 +113,9 @@ static const struct source_scope *outermost(const struct source_scope *scope)
     return scope;
 }
 
-static bool find_in_unit(struct source_map *map, struct source_unit *unit, uint64_t address)
+static bool find_in_unit(struct source_map *map, struct source_unit *unit,
+                         const struct source_scope *scope, uint64_t address)
 {
-    const struct source_scope *scope = source_scopes_find(&unit->scopes, address);
     struct line_sequence *last = source_lines_sequence(&unit->lines, address);
     struct source_frame leaf = {0};
     if (last) {
@@ -153,10 +153,9 @@ struct look_up {
     bool is_first;
 };
 
-static bool describe_function(const struct look_up *job, struct source_unit *unit, uint64_t address)
+static bool describe_function(const struct look_up *job, const struct source_scope *scope)
 {
     struct source_map *map = job->map;
-    const struct source_scope *scope = source_scopes_find(&unit->scopes, address);
     if (!scope)
         return true;
     Dwarf_Die entry = outermost(scope)->entry;
@@ -189,10 +188,10 @@ static bool look_up(void *argument)
         map->last_scope = NULL;
         return true;
     }
-    struct source_unit *unit = range->owner;
-    return (unit->indexed || source_units_index(&map->units, job->search, unit)) &&
-           (job->function ? describe_function(job, unit, address)
-                          : find_in_unit(map, unit, address));
+    const struct source_scope *scope;
+    return source_units_scope(&map->units, job->search, range->owner, address, &scope) &&
+           (job->function ? describe_function(job, scope)
+                          : find_in_unit(map, range->owner, scope, address));
 }
 
 static bool run(struct look_up *job, struct error *err)

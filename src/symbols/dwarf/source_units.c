@@ -205,17 +205,17 @@ void source_units_deinit(struct source_units *units)
 }
 
 // Without its split unit a skeleton still has lines, and from clang perhaps the inlined calls.
-static bool index_scopes(struct source_units *units, const struct symbol_search *search,
-                         struct source_unit *unit)
+static bool find_scopes(struct source_units *units, const struct symbol_search *search,
+                        struct source_unit *unit)
 {
     Dwarf_Die whole = {0};
+    unit->scopes = (struct source_scopes){.unit = unit->entry, .code_start = units->code_start};
     if (unit->is_skeleton && !split_units_find(&units->splits, search, &unit->entry, &whole))
         return false;
     if (whole.cu) {
-        Dwarf_Addr base = 0;
-        dwarf_lowpc(&unit->entry, &base);
-        return hash_table_add_pointer(&units->headers_by_unit, (uintptr_t)whole.cu, unit->header) &&
-               source_scopes_read(&unit->scopes, &whole, units->code_start, base);
+        unit->scopes.unit = whole;
+        dwarf_lowpc(&unit->entry, &unit->scopes.missing_base);
+        return hash_table_add_pointer(&units->headers_by_unit, (uintptr_t)whole.cu, unit->header);
     }
     if (unit->is_skeleton)
         source_units_note(units,
@@ -223,16 +223,20 @@ static bool index_scopes(struct source_units *units, const struct symbol_search 
                           "is absent, unreadable or from another build. Put the .dwo files back, "
                           "or their package at %s.dwp or in a --debug-dir.",
                           units->path, text_string(&units->splits.path), units->splits.program);
-    return source_scopes_read(&unit->scopes, &unit->entry, units->code_start, 0);
+    return true;
 }
 
-bool source_units_index(struct source_units *units, const struct symbol_search *search,
-                        struct source_unit *unit)
+bool source_units_scope(struct source_units *units, const struct symbol_search *search,
+                        struct source_unit *unit, uint64_t address,
+                        const struct source_scope **scope)
 {
-    unit->indexed = true;
-    if (!read_lines(units, unit) || !index_scopes(units, search, unit))
+    if ((!unit->scopes.unit.cu &&
+         (!read_lines(units, unit) || !find_scopes(units, search, unit))) ||
+        !source_scopes_find(&unit->scopes, address, scope))
         return false;
-    if (unit->scopes.damaged || unit->lines.damaged)
+    if ((unit->scopes.damaged || unit->lines.damaged) && !unit->told_damage) {
+        unit->told_damage = true;
         report_damage(units);
+    }
     return true;
 }

@@ -1,5 +1,5 @@
 // A binary's compilation units, by address. Opening only lists their ranges: a unit's scopes and
-// lines are indexed when it is first hit. Use these under dwarf_guard_run. They give false only
+// lines are read when it is hit. Use these under dwarf_guard_run. They give false only
 // when memory runs out.
 #pragma once
 
@@ -12,7 +12,7 @@
 
 struct source_unit {
     Dwarf_Die entry;
-    bool is_skeleton, indexed;
+    bool is_skeleton, told_damage;
     struct source_scopes scopes;
     struct line_header *header;
     struct source_lines lines;
@@ -44,8 +44,10 @@ bool source_units_open(struct source_units *units, const struct binary *binary, 
                        const struct symbol_search *search);
 void source_units_deinit(struct source_units *units);
 
-bool source_units_index(struct source_units *units, const struct symbol_search *search,
-                        struct source_unit *unit);
+// Gives the innermost scope at an address of the unit, or NULL. The unit then has its lines.
+bool source_units_scope(struct source_units *units, const struct symbol_search *search,
+                        struct source_unit *unit, uint64_t address,
+                        const struct source_scope **scope);
 
 // These give NULL where there is none, and when memory runs out.
 struct line_header *source_units_header(struct source_units *units, Dwarf_CU *cu);
