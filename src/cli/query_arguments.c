@@ -58,6 +58,9 @@ static void read_selection(struct selection_options *selection,
     selection->compares = request->report->compares;
     selection->event = values[OPTION_EVENT];
     selection->by_samples = values[OPTION_SAMPLES];
+    selection->weight = values[OPTION_WEIGHT];
+    if (selection->weight && selection->by_samples)
+        REFUSE("--samples and --weight are two ways to weigh; choose one");
     selection->weighing = choose_weighing(request->report, values);
     selection->keys = values[OPTION_BY];
     selection->keys_are_frames = request->report->takes & TAKES_KEYS_AS_FRAMES;
@@ -75,7 +78,8 @@ static void read_sides(struct query_arguments *arguments, const char *const *val
         const char *own[OPTION_COUNT];
         for (int id = 0; id < OPTION_COUNT; id++) {
             own[id] = values[side + id] ? values[side + id] : values[id];
-            has_own |= side == FOR_AFTER && id != OPTION_EVENT && values[side + id];
+            has_own |=
+                side == FOR_AFTER && id != OPTION_EVENT && id != OPTION_WEIGHT && values[side + id];
         }
         read_selection(side == FOR_BEFORE ? &arguments->selection : &arguments->after,
                        &arguments->request, own);
@@ -205,6 +209,8 @@ static void refuse_repeat(int id)
 {
     if (id < OPTION_FILTER + FILTER_LABEL)
         REFUSE("a filter is given twice; write its values as one list, and choose one event");
+    if (id == OPTION_WEIGHT)
+        REFUSE("--weight is given twice; write one expression");
     if (id == OPTION_BY)
         REFUSE("--by is given twice; write its keys as one list, as in --by process,function");
 }

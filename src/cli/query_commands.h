@@ -8,6 +8,7 @@ enum option {
     OPTION_EVENT = 1,
     OPTION_FILTER, // and on, in the order of `enum filter_kind`
     OPTION_SAMPLES = OPTION_FILTER + FILTER_COUNT,
+    OPTION_WEIGHT,
     OPTION_OFF_CPU,
     OPTION_WALL,
     OPTION_WAKERS,

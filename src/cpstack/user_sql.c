@@ -31,33 +31,44 @@ static const char *advice_for(const char *message)
         return "; name its table, as in FROM sampled AS s, stack_frames(s.call_path_id)";
     if (has_prefix(message, "no such table"))
         return "; see SELECT name FROM sqlite_schema";
+    if (has_prefix(message, "no such column"))
+        return "; text goes in single quotes, and SELECT * FROM sampled shows a sample's columns";
     return "";
 }
 
 // Words the connection's last error anew, if that is not the file's or the machine's.
-static void blame_query(struct rows *rows, const char *what)
+static void blame_query(const struct store *store, const char *what, struct error *err)
 {
-    sqlite3 *db = rows->store->db;
+    sqlite3 *db = store->db;
     const char *message = sqlite3_errmsg(db);
     switch (sqlite3_errcode(db)) {
     case FAILED_IN_STORE:
-        error_set(rows->err, ERROR_INPUT, "%s", message);
+        error_set(err, ERROR_INPUT, "%s", message);
         break;
     case SQLITE_ERROR:
     case SQLITE_MISMATCH:
     case SQLITE_READONLY:
     case SQLITE_TOOBIG:
-        error_set(rows->err, ERROR_USAGE, "%s failed: %s%s", what, message, advice_for(message));
+        error_set(err, ERROR_USAGE, "%s failed: %s%s", what, message, advice_for(message));
         break;
     default:
         break;
     }
 }
 
+bool user_sql_enable_within(struct store *store, const char *what, struct error *err)
+{
+    if (!user_sql_enable(store, err))
+        return false;
+    store->user_sql = what;
+    store->blame = blame_query;
+    return true;
+}
+
 bool user_sql_finish(struct rows *rows, const char *what)
 {
     if (rows->failed)
-        blame_query(rows, what);
+        blame_query(rows->store, what, rows->err);
     return rows_finish(rows);
 }
 
@@ -88,7 +99,7 @@ static bool fail_to_prepare(struct rows *rows, const char *what, const char *sql
         return fail_as_no_query(what, err);
     int offset = sqlite3_error_offset(db);
     store_fail_in_sqlite(rows->store, err);
-    blame_query(rows, what);
+    blame_query(rows->store, what, err);
     if (err->kind == ERROR_USAGE && offset >= 0 && (size_t)offset < strlen(sql)) {
         struct error bare = *err;
         error_set(err, ERROR_USAGE, "%s (at: %.*s)", bare.message,

@@ -6,6 +6,8 @@
 // Gives the store's connection the stack_* functions and today's views, such as `sampled`, in any
 // format. Call it once. The store must then stay in place.
 bool user_sql_enable(const struct store *store, struct error *err);
+// The same where the user's SQL, called `what`, may be part of any query from now on.
+bool user_sql_enable_within(struct store *store, const char *what, struct error *err);
 
 // Prepares one query as it is. Whatever could write, attach or set anything is refused. `what`
 // names the text in messages, as in "the query" or "--where". If it has failed, it needs no finish.

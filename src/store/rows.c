@@ -36,7 +36,7 @@ static bool fail_in_wal_mode(const struct store *store, struct error *err)
                 store->path);
 }
 
-bool store_fail_in_sqlite(const struct store *store, struct error *err)
+static bool word_failure(const struct store *store, struct error *err)
 {
     int code = sqlite3_system_errno(store->db);
     switch (sqlite3_extended_errcode(store->db)) {
@@ -77,6 +77,14 @@ bool store_fail_in_sqlite(const struct store *store, struct error *err)
     default:
         return FAIL(err, ERROR_INPUT, "%s: %s", store->path, sqlite3_errmsg(store->db));
     }
+}
+
+bool store_fail_in_sqlite(const struct store *store, struct error *err)
+{
+    word_failure(store, err);
+    if (store->blame)
+        store->blame(store, store->user_sql, err);
+    return false;
 }
 
 void store_append_query(const struct store *store, const char *query, struct text *sql)

@@ -24,36 +24,70 @@ void sql_expand(struct text *sql, const char *pattern, const struct sql_value *v
     text_append_string(sql, pattern);
 }
 
-// Past blanks and comments.
-static const char *next_word(const char *at)
+static bool is_in_word(char c)
 {
-    for (;;) {
-        at += strspn(at, " \t\r\n");
-        const char *end = has_prefix(at, "/*") ? strstr(at + 2, "*/") : NULL;
-        if (!end && !has_prefix(at, "--"))
-            return at;
-        at = end ? end + 2 : strchrnul(at, '\n');
+    return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c > 127;
+}
+
+const char *sql_token_end(const char *at)
+{
+    if (has_prefix(at, "--"))
+        return strchrnul(at, '\n');
+    if (has_prefix(at, "/*"))
+        return (at = strstr(at + 2, "*/")) ? at + 2 : NULL;
+    if (*at == '[')
+        return (at = strchr(at, ']')) ? at + 1 : NULL;
+    if (*at == '\'' || *at == '"' || *at == '`') {
+        for (char quote = *at; *at == quote; at++) // two in a row stand for one
+            if (!(at = strchr(at + 1, quote)))
+                return NULL;
+        return at;
     }
+    const char *end = at;
+    while (is_in_word(*end))
+        end++;
+    return end > at || !*at ? end : at + 1;
+}
+
+const char *sql_skip_blanks(const char *at)
+{
+    for (const char *end;; at = end) {
+        at += strspn(at, " \t\r\n\f");
+        if (!(has_prefix(at, "--") || has_prefix(at, "/*")) || !(end = sql_token_end(at)))
+            return at;
+    }
+}
+
+bool sql_token_is(const char *start, const char *end, const char *name)
+{
+    size_t quotes = *start == '"' || *start == '`' || *start == '[', length = strlen(name);
+    return (size_t)(end - start) == length + 2 * quotes &&
+           strncasecmp(start + quotes, name, length) == 0;
+}
+
+bool sql_names(const char *sql, const char *name)
+{
+    for (const char *end; *sql && (end = sql_token_end(sql)); sql = end)
+        if (*end != '.' && sql_token_is(sql, end, name))
+            return true;
+    return false;
 }
 
 // What follows the keyword, or NULL if it is not at `at`.
 static const char *after_keyword(const char *at, const char *keyword)
 {
-    size_t length = strlen(keyword);
-    return strncasecmp(at, keyword, length) || isalnum((unsigned char)at[length]) ||
-                   at[length] == '_'
-               ? NULL
-               : at + length;
+    const char *end = sql_token_end(at);
+    return end && sql_token_is(at, end, keyword) ? end : NULL;
 }
 
 void sql_add_tables(struct text *sql, const char *tables, const char *query)
 {
-    const char *start = next_word(query), *own = after_keyword(start, "WITH");
+    const char *start = sql_skip_blanks(query), *own = after_keyword(start, "WITH");
     if (!tables || !(own || after_keyword(start, "SELECT") || after_keyword(start, "VALUES"))) {
         text_append_string(sql, query);
         return;
     }
-    const char *rest = own ? after_keyword(next_word(own), "RECURSIVE") : start;
+    const char *rest = own ? after_keyword(sql_skip_blanks(own), "RECURSIVE") : start;
     text_format(sql, "%.*sWITH RECURSIVE\n%s%s%s", (int)(start - query), query, tables,
                 own ? "," : "\n", rest ? rest : own);
 }

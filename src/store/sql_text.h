@@ -17,6 +17,15 @@ void sql_expand(struct text *sql, const char *pattern, const struct sql_value *v
 // that is no query stays as it is.
 void sql_add_tables(struct text *sql, const char *tables, const char *query);
 
+// Past a word, a quoted string or name, a comment, or else one character. NULL if it has no end.
+const char *sql_token_end(const char *at);
+// Past blanks and comments.
+const char *sql_skip_blanks(const char *at);
+// Whether the token is that name, in any case, and bare or quoted as a name.
+bool sql_token_is(const char *start, const char *end, const char *name);
+// Whether some token is, other than before a dot.
+bool sql_names(const char *sql, const char *name);
+
 // Appends a string literal.
 void sql_quote(struct text *sql, const char *bytes, size_t length);
 

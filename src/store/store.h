@@ -16,6 +16,10 @@ struct store {
         bool waits_as_samples; // by perf record --off-cpu
     } has;
 
+    // Where a user's SQL may be part of any query: its name, and what words a failure anew.
+    const char *user_sql;
+    void (*blame)(const struct store *store, const char *what, struct error *err);
+
     // Only for this folder.
     int64_t format;
     char *tables; // that go before each query

@@ -58,3 +58,37 @@ bool store_create_views(const struct store *store, struct error *err)
     text_deinit(&sql);
     return ok;
 }
+
+// A view names only those before it, so they are gone through from the last.
+static void append_needed(const char *definitions, struct text *needs, struct text *views)
+{
+    const char *start = strstr(definitions, DEFINITION);
+    if (!start)
+        return;
+    start += strlen(DEFINITION);
+    const char *body = sql_skip_blanks(sql_token_end(sql_skip_blanks(sql_token_end(start))));
+    const char *end = body;
+    while (*end != ';')
+        end = sql_token_end(end);
+    append_needed(end, needs, views);
+
+    char name[64];
+    sqlite3_snprintf(sizeof name, name, "%.*s", (int)(sql_token_end(start) - start), start);
+    if (!sql_names(text_string(needs), name))
+        return;
+    text_format(needs, "\n%.*s", (int)(end - body), body);
+    text_format(views, "%s\n%s AS NOT MATERIALIZED (\n%.*s)", views->length ? "," : "WITH", name,
+                (int)(end - body), body);
+}
+
+void store_append_views(const char *query, struct text *sql)
+{
+    struct text needs = {0}, views = {0};
+    text_append_string(&needs, query);
+    append_needed(own_view_definitions, &needs, &views);
+    append_needed(perf_view_definitions, &needs, &views);
+    text_format(sql, "%s%s", text_string(&views), views.length ? "\n        " : "");
+    sql->failed |= needs.failed || views.failed;
+    text_deinit(&needs);
+    text_deinit(&views);
+}

@@ -183,6 +183,8 @@ static bool fill_view(struct collector *collector, struct view *view,
 {
     struct views *views = collector->views;
     collector->view = view;
+    if (selection->options.weight)
+        view->unit = weight_unit(selection, view->unit);
     view->cells.most_cells = collector->most_cells;
     const struct text *remarks = &selection->remarks;
     for (size_t at = 0; at < remarks->length; at += strlen(remarks->bytes + at) + 1)

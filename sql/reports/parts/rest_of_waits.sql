@@ -1,5 +1,5 @@
 -- A wait that the other side has clipped leaves what lies outside its windows.
-selected AS NOT MATERIALIZED (
+{name} AS NOT MATERIALIZED (
     SELECT id{columns}, duration - coalesce(taken_duration, 0) AS duration,
            period - coalesce(taken_period, 0) AS period
     FROM (SELECT kept.*, sum(taken.duration) AS taken_duration, sum(taken.period) AS taken_period

@@ -2,7 +2,7 @@
 timed AS (
     SELECT *, max(time, origin) - origin AS first, min(time + duration, finish) - origin AS last
     FROM (SELECT 1 AS counts, * FROM (WITH RECURSIVE {items}
-              SELECT * FROM selected){waits})
+              SELECT period, {fields} FROM selected){waits})
     CROSS JOIN extents USING (machine_id)
     WHERE time BETWEEN 0 AND finish AND time + duration >= origin + (duration > 0)),
 -- A wait has a piece in each slice that it spans.
@@ -12,7 +12,7 @@ pieces AS (
     SELECT slice + 1, counts, first, last, period, {fields}
     FROM pieces WHERE (slice + 1) * {step} < last),
 selected AS (
-    SELECT slice, counts, state NOT NULL AS is_wait, {fields},
-           iif(state IS NULL, period,
+    SELECT slice, counts, duration > 0 AS is_wait, {fields},
+           iif(duration = 0, period,
                min(last, (slice + 1) * {step}) - max(first, slice * {step})) AS period
     FROM pieces)

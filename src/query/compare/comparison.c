@@ -81,14 +81,14 @@ bool comparison_add_side(struct comparison *comparison, enum side side,
     if (!count_selected_recordings(selection, &runs->count, err) ||
         !items_are_sums(selection, &are_sums, err))
         return false;
-    runs->are_sampled = !weighs_time(selection) && !are_sums;
+    // The error of a sum of weights follows how many items it has, whatever the weights' scale.
+    runs->are_sampled = !weighs_lengths(selection) && !are_sums;
     runs->are_apart =
         comparison->keeps_runs_apart && runs->count > 1 && selection->store.has.samples;
     struct key_list keys = comparison_keys(comparison);
     if (runs->are_apart)
-        keys.items[keys.count++] = (struct key){
-            "run", "(SELECT recording_id FROM machine_info WHERE id = item.machine_id)",
-            1U << ITEM_MACHINE, true, NULL};
+        keys.items[keys.count++] =
+            (struct key){"run", RECORDING_OF_ITEM, 1U << ITEM_MACHINE, true, NULL};
 
     struct key_costs costs = {0};
     bool ok =

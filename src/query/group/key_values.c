@@ -1,12 +1,25 @@
 #include "query/group/key_values.h"
 
+#include "naming/packages.h"
 #include "naming/stable_names.h"
 #include "store/sql_text.h"
 
 static const struct item_column frame_columns[] = {{.name = "symbol_id"},
                                                    {.name = "file", .is_text = true}};
 
-static bool evaluate(struct key_values *values, const uint64_t *input, struct error *err)
+// *value is NULL if the name has none.
+static bool find_package(struct key_values *values, const char *name, const char **value)
+{
+    struct text package = {0};
+    append_package(&package, name);
+    *value = package.length ? string_pool_intern(values->texts, text_string(&package)) : NULL;
+    bool ok = !package.failed && (*value || !package.length);
+    text_deinit(&package);
+    return ok;
+}
+
+static bool evaluate(struct key_values *values, const uint64_t *input, const char **value,
+                     struct error *err)
 {
     const struct item_column *columns = values->key->reads ? item_columns : frame_columns;
     struct rows *query = &values->query;
@@ -31,24 +44,28 @@ static bool evaluate(struct key_values *values, const uint64_t *input, struct er
     if (!rows_next(query))
         return false;
     bool is_null = sqlite3_column_type(query->statement, 0) == SQLITE_NULL;
-    const char *value = rows_text(query, 0);
+    const char *text = rows_text(query, 0);
     if (values->key->stable)
-        value = stable_name(values->key->stable, value);
-    value = is_null ? NULL : string_pool_intern(values->texts, value);
-    return ((is_null || value) && sqlite3_errcode(query->store->db) != SQLITE_NOMEM &&
-            vector_push(&values->values, value)) ||
-           fail_no_memory(err);
+        text = stable_name(values->key->stable, text);
+    *value = NULL;
+    bool ok = key_is_package(values->key)
+                  ? find_package(values, text, value)
+                  : is_null || (*value = string_pool_intern(values->texts, text));
+    return (ok && sqlite3_errcode(query->store->db) != SQLITE_NOMEM) || fail_no_memory(err);
 }
 
 static bool look_up(struct key_values *values, const uint64_t *input, size_t width,
                     const char **value, struct error *err)
 {
     values->inputs.width = width;
+    if (values->key->reads & READS(ITEM_ID)) // which never recurs
+        return evaluate(values, input, value, err);
     uint32_t number = tuple_number(&values->inputs, input);
     if (!number)
         return fail_no_memory(err);
-    if (number > values->values.count && !evaluate(values, input, err))
-        return false;
+    if (number > values->values.count)
+        return evaluate(values, input, value, err) &&
+               (vector_push(&values->values, *value) || fail_no_memory(err));
     *value = values->values.items[number - 1];
     return true;
 }

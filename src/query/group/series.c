@@ -103,17 +103,18 @@ static bool round_time(struct scan *scan, uint64_t *fields)
     return true;
 }
 
-static bool add_series_of(struct scan *scan, const uint64_t *input)
+// 0 on failure.
+static uint32_t evaluate_keys(struct scan *scan, const uint64_t *input)
 {
     uint64_t tuple[COUNT_OF(scan->values)];
     for (size_t i = 0; i < scan->series->values.width; i++) {
         const char *value;
         if (!key_value_of_item(&scan->values[i], input, &value, scan->err))
-            return false;
+            return 0;
         tuple[i] = word_of_text(value);
     }
     uint32_t number = tuple_number(&scan->series->values, tuple);
-    return (number && vector_push(&scan->series_of, number)) || fail_no_memory(scan->err);
+    return number ? number : fail_no_memory(scan->err);
 }
 
 // 0 on failure. Fields that no key reads must be 0.
@@ -121,14 +122,19 @@ static uint32_t find_series(struct scan *scan, uint64_t *input)
 {
     if (scan->spans && !round_time(scan, input))
         return 0;
+    if (scan->reads & READS(ITEM_ID)) // no input recurs
+        return evaluate_keys(scan, input);
     if (scan->last_series && memcmp(input, scan->last_input, sizeof scan->last_input) == 0)
         return scan->last_series;
 
     uint32_t number = tuple_number(&scan->inputs, input);
     if (!number)
         return fail_no_memory(scan->err);
-    if (number > scan->series_of.count && !add_series_of(scan, input))
-        return 0;
+    if (number > scan->series_of.count) {
+        uint32_t series = evaluate_keys(scan, input);
+        if (!series || !(vector_push(&scan->series_of, series) || fail_no_memory(scan->err)))
+            return 0;
+    }
     memcpy(scan->last_input, input, sizeof scan->last_input);
     return scan->last_series = scan->series_of.items[number - 1];
 }
@@ -171,13 +177,14 @@ static inline bool add_item(struct scan *scan)
 // The event follows the wanted fields.
 static bool add_sample(void *context, int64_t id, const int64_t *cells, struct error *err)
 {
-    (void)id, (void)err;
+    (void)err;
     struct scan *scan = context;
     size_t count = scan->wanted_count;
     if (cells[count] != scan->selection->event_id)
         return true;
     for (size_t i = 0; i < count; i++)
         scan->fields[scan->wanted[i]] = cells[i];
+    scan->fields[ITEM_ID] = id;
     return add_item(scan);
 }
 
@@ -253,8 +260,8 @@ bool series_scan(struct series *series, const struct selection *selection, bool 
     unsigned fields =
         SUMMED_FIELDS | scan.reads | (series->with_places ? READS(ITEM_OFFSET) : 0) |
         (with_times ? READS(ITEM_MACHINE) | READS(ITEM_TIME) | READS(ITEM_DURATION) : 0);
-    bool is_whole_event =
-        fields != SUMMED_FIELDS && !weighs_time(selection) && !selection->condition.length;
+    bool is_whole_event = fields != SUMMED_FIELDS && !weighs_time(selection) &&
+                          !selection->condition.length && !selection->options.weight;
     bool ok = (fields == SUMMED_FIELDS ||
                store_require(&selection->store, STORE_SAMPLES, "", "this report", err)) &&
               (!(scan.reads & READS(ITEM_TIME)) || prepare_spans(&scan)) &&

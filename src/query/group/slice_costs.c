@@ -295,14 +295,14 @@ void slice_costs_in_sql(const struct slice_costs *costs, struct text *sql)
     char step[24];
     snprintf(step, sizeof step, "%" PRId64, costs->slices->step);
     struct text waits = {0}, fields = {0};
-    if (costs->waits)
-        text_format(&waits,
-                    "\n          UNION ALL SELECT 0, * FROM (WITH RECURSIVE %s\n"
-                    "              SELECT * FROM selected)",
-                    text_string(&costs->waits->items));
     for (enum item_field field = 0; field < ITEM_FIELD_COUNT; field++)
         if (field != ITEM_PERIOD)
             text_format(&fields, "%s%s", field ? ", " : "", item_columns[field].name);
+    if (costs->waits)
+        text_format(&waits,
+                    "\n          UNION ALL SELECT 0, * FROM (WITH RECURSIVE %s\n"
+                    "              SELECT period, %s FROM selected)",
+                    text_string(&costs->waits->items), text_string(&fields));
     append_slices(costs, sql);
     sql_expand(sql, sliced_items_sql,
                (struct sql_value[]){{"items", text_string(&costs->selection->items)},

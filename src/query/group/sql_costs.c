@@ -79,7 +79,7 @@ static void append_from_frames(const struct selection *selection, const struct k
         {"direction", options->is_inverted ? "" : "-"},
         {0},
     };
-    keys_append_stable_names(keys, sql);
+    keys_append_tables(keys, &selection->store, sql);
     text_append_string(sql, ",\n");
     sql_expand(sql, visible_frames_sql, values);
     text_append_string(sql, ",\n");

@@ -3,6 +3,7 @@
 #include "query/compare/pairs.h"
 #include "query/group/sql_costs.h"
 #include "query/reports/query.h"
+#include "query/select/expressions.h"
 #include "query/select/stable_functions.h"
 #include "query/select/weighing.h"
 #include "store/formats.h"
@@ -56,10 +57,15 @@ static bool print_query(struct query *query, const struct comparison *comparison
         return FAIL(err, ERROR_USAGE,
                     "--sql cannot say --absolute or --fail-above: SQLite has no t-distribution; "
                     "--format csv gives their rows");
+    const char *path = sqlite3_db_filename(after->store.db, "main");
+    if (expressions_call_stack_functions(&after->options) &&
+        strcmp(path, sqlite3_db_filename(query->store->db, "main")) != 0)
+        return FAIL(err, ERROR_USAGE,
+                    "--sql cannot say a stack_* function for a second database, as they read only "
+                    "the first; use paths_under, --focus or --ignore");
     if (!append_side(query, "before", query->selection, NULL, &keys, err) ||
         !append_side(query, "after", after, "second", &keys, err))
         return false;
-    const char *path = sqlite3_db_filename(after->store.db, "main");
     query_define(query, "after_path", query_quote(query, path, strlen(path)));
     query_define(query, "shares",
                  query_expand(query, "SELECT key_0 AS function, key_1 AS dso, 100.0 * "
@@ -80,13 +86,16 @@ static bool choose_wording(struct query *query, const struct selection *selectio
                                    (long long)selection->event_id),
                       &is_clock, err))
         return false;
-    const char *what = selection->options.weighing == WEIGH_WALL ? "wall time"
-                       : weighs_time(selection)                  ? "off-CPU time"
-                                                                 : text_string(&selection->event);
+    const char *what = selection->options.weight
+                           ? query_format(query, "weight %s", selection->options.weight)
+                       : selection->options.weighing == WEIGH_WALL ? "wall time"
+                       : weighs_time(selection)                    ? "off-CPU time"
+                                                                   : text_string(&selection->event);
     bool by_samples = selection->options.by_samples;
     *wording = (struct wording){
         .event = by_samples ? query_format(query, "%s samples", what) : what,
-        .is_time = !by_samples && (is_clock || weighs_time(selection)),
+        .is_time =
+            !by_samples && !selection->options.weight && (is_clock || weighs_time(selection)),
         .is_markdown = query->request->format == FORMAT_MARKDOWN,
     };
     return true;

@@ -164,18 +164,20 @@ bool query_print(struct query *query, const char *pattern, text_writer *write_te
     return rows_finish(&rows);
 }
 
-// Where waits count, a number of samples says little: the time stands in its place.
+// Where waits or weights count, a number of samples says little: the cost stands in its place.
 static struct text_column weighed_column(struct query *query, struct text_column column)
 {
     const char *samples = strstr(column.source, "samples");
-    if (!weighs_time(query->selection) || column.style != STYLE_COUNT || !samples ||
+    bool has_weight = query->selection->options.weight;
+    if (!(weighs_time(query->selection) || has_weight) || column.style != STYLE_COUNT || !samples ||
         strcmp(column.heading, "Samples") != 0)
         return column;
     if (query->selection->options.by_samples)
         return (struct text_column){"Count", column.source, STYLE_COUNT};
     const char *period =
         query_format(query, "%.*speriod", (int)(samples - column.source), column.source);
-    return (struct text_column){"Time", period, STYLE_DURATION};
+    return has_weight ? (struct text_column){"Weight", period, STYLE_COUNT}
+                      : (struct text_column){"Time", period, STYLE_DURATION};
 }
 
 bool query_print_table(struct query *query, const char *pattern, const struct text_layout *layout,

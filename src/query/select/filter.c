@@ -1,7 +1,9 @@
 #include "query/select/filter.h"
 
+#include "query/select/expressions.h"
 #include "query/select/time_ranges.h"
 #include "query/select/typed.h"
+#include "store/sql_text.h"
 
 #include <inttypes.h>
 
@@ -85,6 +87,21 @@ static bool add_cpu_filter(struct selection *selection, const char *list, struct
     return add_numbers(condition, "cpu", list, err);
 }
 
+static bool add_where_filter(struct selection *selection, const char *typed, struct text *condition,
+                             struct error *err)
+{
+    size_t start = condition->length;
+    if (!append_expression(selection, "--where", typed, condition, err))
+        return false;
+    // What asks for recordings and more is of those in which it holds for some item.
+    if (expression_reads(typed) != READS(ITEM_MACHINE) &&
+        (sql_names(typed, "host") || sql_names(typed, "recording_id")))
+        text_format(&selection->recording_condition,
+                    " AND machine_id IN (SELECT machine_id FROM items WHERE %s)",
+                    text_string(condition) + start);
+    return true;
+}
+
 static const struct {
     const char *option;
     filter_function *add;
@@ -102,14 +119,24 @@ static const struct {
     [FILTER_LABEL] = {"label", add_label_filter, READS(ITEM_MACHINE)},
     [FILTER_FOCUS] = {"focus", add_focus_filter, READS(ITEM_PATH)},
     [FILTER_IGNORE] = {"ignore", add_ignore_filter, READS(ITEM_PATH)},
+    [FILTER_WHERE] = {"where", add_where_filter, 0},
     [FILTER_HIDE] = {"hide", NULL, 0},
+    [FILTER_HIDE_DSO] = {"hide-dso", NULL, 0},
+    [FILTER_ONLY] = {"only", NULL, 0},
+    [FILTER_ONLY_DSO] = {"only-dso", NULL, 0},
 };
+
+static unsigned filter_reads(const struct filter *filter)
+{
+    return filter->kind == FILTER_WHERE ? expression_reads(filter->value)
+                                        : kinds[filter->kind].reads;
+}
 
 bool apply_filters(struct selection *selection, struct error *err)
 {
     struct text *condition = &selection->condition;
     for (const struct filter *filter = selection->options.filters; filter->value; filter++) {
-        unsigned reads = kinds[filter->kind].reads;
+        unsigned reads = filter_reads(filter);
         if (!kinds[filter->kind].add)
             continue;
         selection->needs_single_items |= (reads & ~SUMMED_FIELDS) != 0;
@@ -127,7 +154,7 @@ size_t filters_within_recordings(const struct selection_options *options)
 {
     size_t count = 0;
     for (const struct filter *filter = options->filters; filter->value; filter++)
-        count += (kinds[filter->kind].reads & ~READS(ITEM_MACHINE)) != 0;
+        count += (filter_reads(filter) & ~READS(ITEM_MACHINE)) != 0;
     return count;
 }
 
@@ -136,6 +163,8 @@ void filter_describe(const struct selection_options *options, struct text *descr
     struct text words = {0};
     for (const struct filter *filter = options->filters; filter->value; filter++)
         text_format(&words, " --%s %s", kinds[filter->kind].option, filter->value);
+    if (options->weight)
+        text_format(&words, " --weight %s", options->weight);
     text_append_string(&words, options->hides_kernel ? " --no-kernel" : "");
     text_append_string(&words, options->without ? " --before-rest" : "");
     text_append_string(description, text_string(&words) + (words.length > 0));

@@ -70,14 +70,50 @@ bool match_function_pattern(struct selection *selection, const char *option, con
             explain_no_match(selection, option, pattern, "function", FUNCTION_NAMES, err));
 }
 
-bool match_dso_pattern(struct selection *selection, const char *pattern, struct symbol_ids *found,
-                       struct error *err)
+bool match_dso_pattern(struct selection *selection, const char *option, const char *pattern,
+                       struct symbol_ids *found, struct error *err)
 {
     size_t before = found->ids.count;
     return add_matches(selection, NULL, pattern, found, err) &&
            (found->ids.count > before ||
-            explain_no_match(selection, "--dso", pattern, "DSO",
+            explain_no_match(selection, option, pattern, "DSO",
                              "SELECT DISTINCT short_name FROM dsos WHERE id > 0", err));
+}
+
+static bool hide_others(struct selection *selection, const struct symbol_ids *kept,
+                        struct error *err)
+{
+    size_t count;
+    if (!store_id_bound(&selection->store, "symbols", &count, err))
+        return false;
+    bool *is_kept = calloc(count + 1, sizeof *is_kept), ok = is_kept;
+    vector_each (id, &kept->ids)
+        if (ok && (uint64_t)*id < count)
+            is_kept[*id] = true;
+    for (size_t id = 0; ok && id < count; id++)
+        ok = is_kept[id] || vector_push(&selection->hidden.ids, (int64_t)id);
+    free(is_kept);
+    return ok || fail_no_memory(err);
+}
+
+bool match_hidden(struct selection *selection, struct error *err)
+{
+    struct symbol_ids kept = {0}, *hidden = &selection->hidden;
+    bool ok = true;
+    for (const struct filter *filter = selection->options.filters; ok && filter->value; filter++) {
+        if (filter->kind == FILTER_HIDE)
+            ok = match_function_pattern(selection, "--hide", filter->value, hidden, err);
+        else if (filter->kind == FILTER_HIDE_DSO)
+            ok = match_dso_pattern(selection, "--hide-dso", filter->value, hidden, err);
+        else if (filter->kind == FILTER_ONLY)
+            ok = match_function_pattern(selection, "--only", filter->value, &kept, err);
+        else if (filter->kind == FILTER_ONLY_DSO)
+            ok = match_dso_pattern(selection, "--only-dso", filter->value, &kept, err);
+    }
+    if (selection_filter(selection, FILTER_ONLY) || selection_filter(selection, FILTER_ONLY_DSO))
+        ok = ok && hide_others(selection, &kept, err);
+    vector_free(&kept.ids);
+    return ok;
 }
 
 void symbol_ids_append(struct text *sql, const struct symbol_ids *symbols)

@@ -15,8 +15,11 @@ bool match_functions(const struct selection *selection, const char *name, struct
 bool match_function_pattern(struct selection *selection, const char *option, const char *pattern,
                             struct symbol_ids *found, struct error *err);
 // The symbols of the DSOs with such a short name, stable name or path.
-bool match_dso_pattern(struct selection *selection, const char *pattern, struct symbol_ids *found,
-                       struct error *err);
+bool match_dso_pattern(struct selection *selection, const char *option, const char *pattern,
+                       struct symbol_ids *found, struct error *err);
+// Fills the selection's `hidden`. A frame stays if no --hide or --hide-dso matches it and, where
+// there are any, some --only or --only-dso does.
+bool match_hidden(struct selection *selection, struct error *err);
 
 // Always false; the message has the nearest names.
 bool fail_as_no_function(const struct selection *selection, const char *name, struct error *err);

@@ -8,6 +8,7 @@ const struct item_column item_columns[ITEM_FIELD_COUNT] = {
     [ITEM_CPU] = {.name = "cpu", .needs = STORE_CPUS},
     [ITEM_TIME] = {.name = "time"},
     [ITEM_STATE] = {.name = "state", .is_text = true, .is_made = true},
+    [ITEM_ID] = {.name = "id", .is_made = true},
     [ITEM_PATH] = {.name = "call_path_id"},
     [ITEM_SYMBOL] = {.name = "symbol_id"},
     [ITEM_OFFSET] = {.name = "sym_offset"},

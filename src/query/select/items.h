@@ -1,4 +1,4 @@
-// The fields of an item. Whatever a weighing counts, its table `items` has these columns and `id`.
+// The fields of an item. Whatever a weighing counts, its table `items` has these columns.
 // A filter or a key says which of them it reads, and all else follows from this one list.
 #pragma once
 
@@ -12,6 +12,7 @@ enum item_field {
     ITEM_CPU,
     ITEM_TIME, // only through the name that its thread had then
     ITEM_STATE,
+    ITEM_ID,
     KEYED_FIELD_COUNT,
 
     ITEM_PATH = KEYED_FIELD_COUNT,
@@ -32,7 +33,7 @@ struct item_column {
     const char *name;
     enum store_content needs;
     bool is_text;
-    bool is_made; // `samples` has no such column: a sample counts 1, and has none of the others
+    bool is_made; // `samples` has no such column: a sample has a rowid, counts 1, and has no others
 };
 
 extern const struct item_column item_columns[ITEM_FIELD_COUNT];

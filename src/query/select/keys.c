@@ -1,16 +1,18 @@
 #include "query/select/keys.h"
 
+#include "query/select/fields.h"
 #include "query/select/nearest.h"
 #include "query/select/typed.h"
 #include "store/sql_text.h"
 
 #define LABEL_PREFIX "label:"
+#define FIELD_PREFIX "field:"
 #define PROCESS "(SELECT comm FROM comms WHERE id = item.comm_id)"
-#define RECORDING_ID "(SELECT recording_id FROM machine_info WHERE id = item.machine_id)"
 
 static const struct key known[] = {
     {"function", OF_SYMBOL("name", MADE_NAME), 0, false, NULL},
     {"dso", OF_SYMBOL("dso", MADE_NAME), 0, false, NULL},
+    {"package", OF_SYMBOL("name", MADE_NAME), 0, false, NULL},
     {"file", "frame.file", 0, false, NULL},
     {"process", PROCESS, READS(ITEM_COMM), false, NULL},
     {"thread",
@@ -22,9 +24,9 @@ static const struct key known[] = {
     {"tid", "(SELECT tid FROM threads WHERE id = item.thread_id)", READS(ITEM_THREAD), true, NULL},
     {"cpu", "nullif(item.cpu, -1)", READS(ITEM_CPU), true, NULL},
     {"state", "coalesce(item.state, 'running')", READS(ITEM_STATE), false, NULL},
-    {"host", "(SELECT hostname FROM recordings WHERE id = " RECORDING_ID ")", READS(ITEM_MACHINE),
-     false, NULL},
-    {"recording", "(SELECT " RECORDING_TITLE " FROM recordings WHERE id = " RECORDING_ID ")",
+    {"host", "(SELECT hostname FROM recordings WHERE id = " RECORDING_OF_ITEM ")",
+     READS(ITEM_MACHINE), false, NULL},
+    {"recording", "(SELECT " RECORDING_TITLE " FROM recordings WHERE id = " RECORDING_OF_ITEM ")",
      READS(ITEM_MACHINE), false, NULL},
 };
 
@@ -77,7 +79,7 @@ static bool make_label_key(struct key_list *keys, const char *word, size_t lengt
     *key = (struct key){
         arena_format(&keys->strings, LABEL_PREFIX "%s", label),
         arena_format(&keys->strings,
-                     "(SELECT value FROM recording_labels WHERE recording_id = " RECORDING_ID
+                     "(SELECT value FROM recording_labels WHERE recording_id = " RECORDING_OF_ITEM
                      " AND key = %s)",
                      text_string(&literal)),
         READS(ITEM_MACHINE), false, NULL};
@@ -92,17 +94,45 @@ static bool make_label_key(struct key_list *keys, const char *word, size_t lengt
            (exists || fail_with_nearest(store, "label", label, labels, err));
 }
 
+static bool make_field_key(struct key_list *keys, const char *word, size_t length,
+                           const struct store *store, struct key *key, struct error *err)
+{
+    const char *field =
+        arena_copy_text(&keys->strings, word + strlen(FIELD_PREFIX), length - strlen(FIELD_PREFIX));
+    if (!field)
+        return fail_no_memory(err);
+    if (!field_require(store, field, err) || !field_is_number(store, field, &key->is_number, err))
+        return false;
+    struct text sql = {0};
+    append_field(&sql,
+                 key->is_number ? "value" : "iif(typeof(value) = 'blob', hex(value), '' || value)",
+                 SAMPLE_OF("item.id"), field);
+    key->name = arena_format(&keys->strings, FIELD_PREFIX "%s", field);
+    key->sql = sql.failed ? NULL : arena_copy_string(&keys->strings, text_string(&sql));
+    key->reads = READS(ITEM_ID);
+    text_deinit(&sql);
+    return (key->name && key->sql) || fail_no_memory(err);
+}
+
+static bool starts_with(const char *word, size_t length, const char *prefix)
+{
+    return length > strlen(prefix) && is_word(word, strlen(prefix), prefix);
+}
+
 static bool find_key(struct key_list *keys, const char *word, size_t length,
                      const struct store *store, struct key *key, struct error *err)
 {
-    if (length > strlen(LABEL_PREFIX) && strncasecmp(word, LABEL_PREFIX, strlen(LABEL_PREFIX)) == 0)
+    if (starts_with(word, length, FIELD_PREFIX))
+        return make_field_key(keys, word, length, store, key, err);
+    if (starts_with(word, length, LABEL_PREFIX))
         return make_label_key(keys, word, length, store, key, err);
     const char *name = key_meant_by(word, length);
     if (!name)
         return FAIL(
             err, ERROR_USAGE,
             "--by needs keys, as in --by process,function, not '%.*s'; they are function, dso, "
-            "file, process, thread, pid, tid, cpu, state, host, recording and label:KEY",
+            "package, file, process, thread, pid, tid, cpu, state, host, recording, label:KEY and "
+            "field:NAME",
             (int)min_u64(length, 200), word);
     *key = *key_named(name);
     return strcmp(name, "file") != 0 || store_require(store, STORE_FILES, "--by ", name, err);

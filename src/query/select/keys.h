@@ -22,6 +22,8 @@ enum {
     "1), "                                                                                   \
     "coalesce(name, '') || '#' || id, name)"
 
+#define RECORDING_OF_ITEM "(SELECT recording_id FROM machine_info WHERE id = item.machine_id)"
+
 enum {
     MOST_KEYS = 12,
 };
@@ -49,7 +51,13 @@ bool keys_parse(struct key_list *keys, const char *list, const struct store *sto
                 struct error *err);
 void keys_deinit(struct key_list *keys);
 
-// By its own name, and not for a label; NULL if there is none.
+// Its SQL gives a function's name, and its value is that name's package.
+static inline bool key_is_package(const struct key *key)
+{
+    return strcmp(key->name, "package") == 0;
+}
+
+// By its own name, and not for a label or a field; NULL if there is none.
 const struct key *key_named(const char *name);
 
 // Its position, or -1.

@@ -31,20 +31,21 @@ void leave_out(struct selection *selection, const struct selection *taken)
                     text_string(&taken->recording_condition));
 }
 
-void append_selected(const struct selection *selection, struct text *sql)
+void append_selected(const struct selection *selection, const char *name, struct text *sql)
 {
     const char *condition = text_string(&selection->condition);
     if (!selection->options.without || !may_clip(selection)) {
-        text_format(sql, "selected AS NOT MATERIALIZED (\n    SELECT * FROM items%s)", condition);
+        text_format(sql, "%s AS NOT MATERIALIZED (\n    SELECT * FROM items%s)", name, condition);
         return;
     }
     struct text columns = {0};
     for (enum item_field field = 0; field < ITEM_FIELD_COUNT; field++)
-        if (field != ITEM_DURATION && field != ITEM_PERIOD)
+        if (field != ITEM_ID && field != ITEM_DURATION && field != ITEM_PERIOD)
             text_format(&columns, ", %s", item_columns[field].name);
     sql_expand(
         sql, rest_of_waits_sql,
-        (struct sql_value[]){{"columns", text_string(&columns)}, {"condition", condition}, {0}});
+        (struct sql_value[]){
+            {"name", name}, {"columns", text_string(&columns)}, {"condition", condition}, {0}});
     sql->failed |= columns.failed;
     text_deinit(&columns);
 }

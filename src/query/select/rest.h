@@ -7,5 +7,5 @@
 // After the filters. `taken` is of the same database, event and weighing, and has all its filters.
 void leave_out(struct selection *selection, const struct selection *taken);
 
-// Appends `selected` to a WITH clause that has `items`.
-void append_selected(const struct selection *selection, struct text *sql);
+// Appends a table of the items that are selected to a WITH clause that has `items`.
+void append_selected(const struct selection *selection, const char *name, struct text *sql);

@@ -1,12 +1,14 @@
 #include "query/select/selection.h"
 
 #include "base/embed.h"
+#include "query/select/expressions.h"
 #include "query/select/filter.h"
 #include "query/select/function_names.h"
 #include "query/select/nearest.h"
 #include "query/select/rest.h"
 #include "query/select/stable_functions.h"
 #include "query/select/weighing.h"
+#include "query/select/weights.h"
 #include "store/sql_text.h"
 
 #include <string.h>
@@ -67,7 +69,9 @@ static bool define_items(struct selection *selection, bool summed, struct text *
     else
         weigh_items(selection, sql);
     text_append_string(sql, ",\n");
-    append_selected(selection, sql);
+    append_selected(selection, selection->weight.length ? "unweighed" : "selected", sql);
+    if (selection->weight.length)
+        append_weighed(selection, sql);
     return !(sql->failed || selection->tables.failed || selection->condition.failed ||
              selection->remarks.failed) ||
            fail_no_memory(err);
@@ -101,10 +105,8 @@ static bool choose_keys(struct selection *selection, struct error *err)
 static bool choose_shape(struct selection *selection, struct error *err)
 {
     const struct selection_options *options = &selection->options;
-    for (const struct filter *filter = options->filters; filter->value; filter++)
-        if (filter->kind == FILTER_HIDE &&
-            !match_function_pattern(selection, "--hide", filter->value, &selection->hidden, err))
-            return false;
+    if (!match_hidden(selection, err))
+        return false;
     if (options->start &&
         !(match_functions(selection, options->start, &selection->start, err) &&
           (selection->start.ids.count || fail_as_no_function(selection, options->start, err))))
@@ -117,6 +119,17 @@ static bool choose_shape(struct selection *selection, struct error *err)
     return rows_finish(&rows);
 }
 
+static bool apply_weight(struct selection *selection, struct error *err)
+{
+    if (!selection->options.weight)
+        return true;
+    selection->needs_single_items = true;
+    bool ok =
+        define_items(selection, false, &selection->items, err) && weights_check(selection, err);
+    text_clear(&selection->items);
+    return ok;
+}
+
 static bool apply_options(struct selection *selection, struct error *err);
 
 static bool leave_out_others(struct selection *selection, struct error *err)
@@ -127,6 +140,7 @@ static bool leave_out_others(struct selection *selection, struct error *err)
         .store = selection->store, .borrows_store = true, .options = *selection->options.without};
     taken.options.weighing = selection->options.weighing;
     taken.options.event = selection->options.event;
+    taken.options.weight = NULL;
     bool ok = apply_options(&taken, err);
     if (ok)
         leave_out(selection, &taken);
@@ -141,7 +155,7 @@ static bool apply_options(struct selection *selection, struct error *err)
            choose_event(selection, err) && weighing_prepare(selection, err) &&
            apply_filters(selection, err) && leave_out_others(selection, err) &&
            choose_keys(selection, err) && choose_shape(selection, err) &&
-           define_items(selection, false, &selection->items, err) &&
+           apply_weight(selection, err) && define_items(selection, false, &selection->items, err) &&
            define_items(selection, !selection->needs_single_items, &selection->summed_items, err);
 }
 
@@ -149,7 +163,8 @@ bool selection_open(struct selection *selection, const char *path,
                     const struct selection_options *options, struct error *err)
 {
     *selection = (struct selection){.options = *options};
-    return store_open(&selection->store, path, err) && apply_options(selection, err);
+    return store_open(&selection->store, path, err) &&
+           expressions_enable(&selection->store, options, err) && apply_options(selection, err);
 }
 
 bool selection_reweigh(struct selection *other, const struct selection *selection,
@@ -159,7 +174,12 @@ bool selection_reweigh(struct selection *other, const struct selection *selectio
         .store = selection->store, .borrows_store = true, .options = selection->options};
     other->options.weighing = weighing;
     other->options.event = event;
-    return apply_options(other, err);
+    other->options.weight = NULL;
+    if (apply_options(other, err))
+        return true;
+    if (err->kind == ERROR_USAGE) // the options were sound, so these items lack what they name
+        err->kind = ERROR_INPUT;
+    return false;
 }
 
 bool selection_borrow_for_waits(struct selection *waits, const struct selection *selection,
@@ -167,7 +187,8 @@ bool selection_borrow_for_waits(struct selection *waits, const struct selection 
 {
     *waits = *selection;
     waits->options.weighing = WEIGH_OFF_CPU;
-    waits->items = (struct text){0};
+    waits->options.weight = NULL;
+    waits->items = waits->weight = (struct text){0};
     return define_items(waits, false, &waits->items, err);
 }
 
@@ -181,6 +202,7 @@ void selection_close(struct selection *selection)
     text_deinit(&selection->tables);
     text_deinit(&selection->condition);
     text_deinit(&selection->recording_condition);
+    text_deinit(&selection->weight);
     text_deinit(&selection->items);
     text_deinit(&selection->summed_items);
     keys_deinit(&selection->keys);

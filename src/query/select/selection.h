@@ -11,7 +11,8 @@
 // `path` and the options' strings are borrowed. Needs a close even after a failure.
 bool selection_open(struct selection *selection, const char *path,
                     const struct selection_options *options, struct error *err);
-// The same options on the same open database, but for another weighing or event. Needs a close too.
+// The same options on the same open database, but for another weighing or event, and so without
+// --weight. Needs a close too.
 bool selection_reweigh(struct selection *other, const struct selection *selection,
                        enum weighing weighing, const char *event, struct error *err);
 void selection_close(struct selection *selection);

@@ -21,7 +21,12 @@ enum filter_kind {
     FILTER_LABEL,
     FILTER_FOCUS,
     FILTER_IGNORE,
-    FILTER_HIDE, // which keeps the items, and takes frames from their stacks
+    FILTER_WHERE,
+    // These also keep the items, and take frames from their stacks.
+    FILTER_HIDE,
+    FILTER_HIDE_DSO,
+    FILTER_ONLY,
+    FILTER_ONLY_DSO,
     FILTER_COUNT,
 };
 
@@ -45,6 +50,7 @@ struct selection_options {
     const char *event;                       // a name, with or without its modifiers, or an id
     struct filter filters[MOST_FILTERS + 1]; // up to the first with no value
     enum weighing weighing;
+    const char *weight;    // SQL, in the place of the period; or NULL
     bool by_samples;       // weigh by samples, not by period
     const char *items_for; // the report, if it needs single items; else NULL
     bool compares;         // so a recording that lacks a part of what is weighed is left out
@@ -74,12 +80,14 @@ struct selection {
     struct text tables;              // that the filters need, each before a comma
     struct text condition;           // empty, or a WHERE clause on `items`
     struct text recording_condition; // its parts that read only machine_id, each after an AND
+    struct text weight;              // an expression on `items`, once --weight has been checked
     struct text items;               // those tables, `items`, and those of them that are `selected`
     // The same, but where the roll-ups serve, `selected` has only the sums by stack: call_path_id,
     // symbol_id, samples and period.
     struct text summed_items;
 
-    bool needs_single_items;    // the roll-ups do not serve
+    bool needs_single_items; // the roll-ups do not serve
+    bool has_null_weights;
     bool times_miss_recordings; // --time lies wholly outside them
 
     // What weighing_prepare found.

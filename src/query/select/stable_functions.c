@@ -1,5 +1,6 @@
 #include "query/select/stable_functions.h"
 
+#include "naming/packages.h"
 #include "store/sql_text.h"
 
 // A pulled database does not tell a DSO's recording, but generated code is one recording's own.
@@ -34,7 +35,16 @@ struct key stable_function_key(const struct stable_names *names)
     return key;
 }
 
-void keys_append_stable_names(const struct key_list *keys, struct text *sql)
+static void append_pair(const char *name, const char *value, struct text *sql)
+{
+    text_append_string(sql, ",\n        (");
+    sql_quote(sql, name, strlen(name));
+    text_append_string(sql, ", ");
+    sql_quote(sql, value, strlen(value));
+    text_append_string(sql, ")");
+}
+
+static void append_stable_names(const struct key_list *keys, struct text *sql)
 {
     int position = keys_find(keys, "function");
     const struct stable_names *names = position < 0 ? NULL : keys->items[position].stable;
@@ -44,15 +54,36 @@ void keys_append_stable_names(const struct key_list *keys, struct text *sql)
                             "    SELECT DISTINCT * FROM (VALUES (NULL, NULL)");
     vector_each (seen, &names->seen) {
         const char *stable = stable_name(names, seen->name);
-        if (stable == seen->name)
-            continue;
-        text_append_string(sql, ",\n        (");
-        sql_quote(sql, seen->name, strlen(seen->name));
-        text_append_string(sql, ", ");
-        sql_quote(sql, stable, strlen(stable));
-        text_append_string(sql, ")");
+        if (stable != seen->name)
+            append_pair(seen->name, stable, sql);
     }
     text_append_string(sql, "))");
+}
+
+// The selection has read the symbols before, so only memory can fail.
+static void append_packages(const struct store *store, struct text *sql)
+{
+    struct error err;
+    struct text package = {0};
+    text_append_string(sql,
+                       ",\npackages (name, package) AS MATERIALIZED (\n    VALUES (NULL, NULL)");
+    struct rows rows = rows_start(store, "SELECT DISTINCT name FROM symbols", &err);
+    while (rows_next(&rows)) {
+        text_clear(&package);
+        append_package(&package, rows_text(&rows, 0));
+        if (package.length)
+            append_pair(rows_text(&rows, 0), text_string(&package), sql);
+    }
+    text_append_string(sql, ")");
+    sql->failed |= !rows_finish(&rows) || package.failed;
+    text_deinit(&package);
+}
+
+void keys_append_tables(const struct key_list *keys, const struct store *store, struct text *sql)
+{
+    append_stable_names(keys, sql);
+    if (keys_find(keys, "package") >= 0)
+        append_packages(store, sql);
 }
 
 void key_append_sql(const struct key *key, struct text *sql)
@@ -60,6 +91,8 @@ void key_append_sql(const struct key *key, struct text *sql)
     if (key->stable)
         text_format(sql, "coalesce((SELECT stable FROM stable_names WHERE name = %s), %s)",
                     key->sql, key->sql);
+    else if (key_is_package(key))
+        text_format(sql, "(SELECT package FROM packages WHERE name = %s)", key->sql);
     else
         text_append_string(sql, key->sql);
 }

@@ -11,7 +11,7 @@ bool stable_functions_load(struct stable_names *names, const struct store *first
 // The key `function`, by those names, which are borrowed.
 struct key stable_function_key(const struct stable_names *names);
 
-// For a WITH clause: a comma, and the table that key_append_sql needs; or nothing.
-void keys_append_stable_names(const struct key_list *keys, struct text *sql);
+// For a WITH clause: the tables that key_append_sql needs, each after a comma.
+void keys_append_tables(const struct key_list *keys, const struct store *store, struct text *sql);
 // The key's expression, for a query that stock SQLite runs.
 void key_append_sql(const struct key *key, struct text *sql);

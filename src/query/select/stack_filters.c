@@ -40,7 +40,7 @@ bool add_dso_filter(struct selection *selection, const char *pattern, struct tex
 {
     struct symbol_ids found = {0};
     struct text ids = {0};
-    bool ok = match_dso_pattern(selection, pattern, &found, err);
+    bool ok = match_dso_pattern(selection, "--dso", pattern, &found, err);
     symbol_ids_append(&ids, &found);
     text_format(condition,
                 "iif(call_path_id = 0, symbol_id,\n          (SELECT symbol_id FROM call_paths "

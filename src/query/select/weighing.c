@@ -187,8 +187,15 @@ bool items_are_sums(const struct selection *selection, bool *are_sums, struct er
     return ok;
 }
 
+const char *weight_unit(const struct selection *selection, const char *of_event)
+{
+    return selection->options.weight ? "units" : weighs_time(selection) ? "nanoseconds" : of_event;
+}
+
 const char *weight_name(const struct selection *selection)
 {
+    if (selection->options.weight)
+        return selection->options.weight;
     if (!weighs_time(selection))
         return text_string(&selection->event);
     return selection->options.weighing == WEIGH_WALL ? "wall" : "off-cpu";

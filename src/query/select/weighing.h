@@ -8,6 +8,12 @@ static inline bool weighs_time(const struct selection *selection)
     return selection->options.weighing != WEIGH_EVENT;
 }
 
+// Whether the periods are the lengths of waits, and of running.
+static inline bool weighs_lengths(const struct selection *selection)
+{
+    return weighs_time(selection) && !selection->options.weight;
+}
+
 // Checks that the database has what the weighing needs, and remarks on what it lacks in part. Call
 // it once the event is chosen, and before the filters.
 bool weighing_prepare(struct selection *selection, struct error *err);
@@ -22,8 +28,10 @@ void weigh_items(const struct selection *selection, struct text *sql);
 // Whether a row of `samples` may stand for many, as a line of folded stacks does.
 bool items_are_sums(const struct selection *selection, bool *are_sums, struct error *err);
 
-// What the periods are of: the event's name, "off-cpu" or "wall".
+// What the periods are of: the event's name, "off-cpu", "wall" or the SQL of --weight.
 const char *weight_name(const struct selection *selection);
+// Their unit, given that of the event.
+const char *weight_unit(const struct selection *selection, const char *of_event);
 
 // For a FROM: a table like `recordings`, with id, hostname, command_line, wall_clock_offset, and a
 // first_time and last_time between which all items lie.
