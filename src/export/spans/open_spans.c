@@ -40,6 +40,7 @@ struct stack_place stack_place_of(const struct resolved_sample *sample,
     if (place.pointer) {
         place.pointer -=
             !role->is_end && !call_pushes && sample->own.symbol_offset <= LONGEST_LANDING_PAD;
+        place.pointer += role->is_end && role->is_plain_probe;
     } else if (words_at(record->sample.chain, 0) == PERF_CONTEXT_USER) {
         place.chain_hash = role->is_end ? hash_from(record->sample.chain, 1) : 0;
         place.tail_hash = hash_from(record->sample.chain, 2);

@@ -61,8 +61,12 @@ static bool add_role(struct survey *survey, size_t index, struct span_pair *pair
         if (role->pair == pair && role->is_end == is_end)
             return true;
     const char *key = pair->kind == SPAN_LOCK ? "lock_addr" : pair->name ? "__syscall_nr" : "id";
-    struct span_role role = {pair, is_end, traced_event_field(traced, key),
-                             find_result(traced, pair->kind), traced_event_field(traced, "sp")};
+    struct span_role role = {pair,
+                             is_end,
+                             traced_event_field(traced, key),
+                             find_result(traced, pair->kind),
+                             traced_event_field(traced, "sp"),
+                             traced_event_field(traced, "__probe_ip").size != 0};
     if (!vector_push(&roles->list, role))
         return false;
     if (is_end) {

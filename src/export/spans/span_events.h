@@ -45,6 +45,7 @@ struct span_role {
     bool is_end;
     struct trace_field key; // the call's number, or the lock's address
     struct trace_field result, stack_pointer;
+    bool is_plain_probe; // as an end, it is on the return instruction and not after it
 };
 
 struct span_roles {

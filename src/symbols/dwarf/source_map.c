@@ -153,6 +153,33 @@ struct look_up {
     bool is_first;
 };
 
+static Dwarf_Die *type_of(Dwarf_Die *entry, Dwarf_Die *type)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formref_die(dwarf_attr_integrate(entry, DW_AT_type, &attribute), type) &&
+                   dwarf_peel_type(type, type) == 0
+               ? type
+               : NULL;
+}
+
+static void describe_result(Dwarf_Die *entry, struct source_function *function)
+{
+    Dwarf_Die type;
+    Dwarf_Attribute attribute;
+    Dwarf_Word size, encoding = DW_ATE_unsigned;
+    if (!type_of(entry, &type) ||
+        (dwarf_tag(&type) == DW_TAG_enumeration_type && !type_of(&type, &type)))
+        return;
+    int tag = dwarf_tag(&type);
+    dwarf_formudata(dwarf_attr(&type, DW_AT_encoding, &attribute), &encoding);
+    if ((tag != DW_TAG_base_type && tag != DW_TAG_pointer_type) || encoding == DW_ATE_float ||
+        encoding == DW_ATE_complex_float || dwarf_aggregate_size(&type, &size) != 0 ||
+        size > sizeof(uint64_t))
+        return;
+    function->result_size = (uint8_t)size;
+    function->result_is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+}
+
 static bool describe_function(const struct look_up *job, const struct source_scope *scope)
 {
     struct source_map *map = job->map;
@@ -160,6 +187,7 @@ static bool describe_function(const struct look_up *job, const struct source_sco
         return true;
     Dwarf_Die entry = outermost(scope)->entry;
     job->function->line = line_of(&entry, DW_AT_decl_line);
+    describe_result(&entry, job->function);
     if (!job->symbol->rivals || !job->function->line) // an assembler describes every alias
         return true;
     struct folded_function own = {.entry = &entry, .linkage_name = linkage_name_of(&entry)};

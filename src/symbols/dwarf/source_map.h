@@ -31,8 +31,10 @@ bool source_map_find(struct binary *binary, const struct symbol_search *search, 
                      struct error *err);
 
 struct source_function {
-    const char *name; // as the linker has it
-    uint32_t line;    // where it is defined
+    const char *name;    // as the linker has it
+    uint32_t line;       // where it is defined
+    uint8_t result_size; // in bytes, if it returns an integer or a pointer
+    bool result_is_signed;
 };
 
 // `function` comes with the symbol's usual name. If functions were folded into one there, it gets
