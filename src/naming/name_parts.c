@@ -136,13 +136,13 @@ static void drop_generated(struct text *name)
 }
 
 // The start of the suffix that ends the name, or NULL.
-static const char *find_suffix(const struct text *name)
+static const char *find_suffix(const char *name, size_t length)
 {
     enum {
         LONGEST = 80
     };
-    const char *end = name->bytes + name->length;
-    for (const char *at = end - min_u64(name->length - 1, LONGEST); at < end; at++) {
+    const char *end = name + length;
+    for (const char *at = end - min_u64(length - 1, LONGEST); at < end; at++) {
         if (!strchr(".:[-_ ", *at))
             continue;
         for (size_t i = 0; i < COUNT_OF(suffixes); i++)
@@ -152,13 +152,24 @@ static const char *find_suffix(const struct text *name)
     return NULL;
 }
 
+size_t length_without_part(const char *name, size_t length)
+{
+    const char *dot = memrchr(name, '.', length), *end = name + length;
+    if (!dot || dot == name)
+        return length;
+    const char *suffix =
+        match(".cold", dot) == end || match(".warm", dot) == end ? dot : find_suffix(name, length);
+    return suffix && *suffix == '.' ? (size_t)(suffix - name) : length;
+}
+
 // Gives the `.cold` or `.warm` that ends what is left, if that may be a package's function.
 static const char *drop_suffixes(struct text *name)
 {
     const char *split = NULL;
     bool is_compiled = false;
     while (name->length) {
-        const char *end = name->bytes + name->length, *suffix = find_suffix(name);
+        const char *end = name->bytes + name->length,
+                   *suffix = find_suffix(name->bytes, name->length);
         const char *dot = strrchr(name->bytes, '.');
         if (suffix) {
             is_compiled = true;

@@ -18,3 +18,7 @@ struct name_parts {
 // False if memory ran out.
 bool name_parts_of(const char *name, struct string_pool *pool, struct text *scratch,
                    struct name_parts *parts);
+
+// Of the first `length` bytes of a linker's name, those before a last `.cold`, `.isra.0` or the
+// like.
+size_t length_without_part(const char *name, size_t length);

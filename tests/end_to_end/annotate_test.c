@@ -170,11 +170,46 @@ static void one_build_is_annotated_once_in_a_merge(void **state)
                     "|     dec edx\n 60.00%      17  `--   jnz +0xc\n                     app.c:4");
 }
 
+static void a_function_comes_with_its_parts_and_clones(void **state)
+{
+    static const char *const names[] = {
+        "f",     "f.cold",     "f.isra.0",  "f.isra.0.cold", "ff.cold",
+        "_Z1gv", "_Z1gv.cold", "main.main", "main.cold",     "main.main.func1"};
+    static const char *const asked[][2] = {{"f", "f f.cold f.isra.0 f.isra.0.cold"},
+                                           {"f.isra.0", "f.isra.0 f.isra.0.cold"},
+                                           {"f.cold", "f.cold"},
+                                           {"ff", "ff.cold"},
+                                           {"_Z1gv", "g g"},
+                                           {"main.main", "main.main"}};
+    struct text code = {0};
+    text_append_string(&code, ".file 1 \"app.c\"\n");
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        text_format(&code, ".type %s,@function; %s: .loc 1 %zu; ret\n", names[i], names[i], i + 1);
+    scratch_write_text(*state, "app.s", text_string(&code));
+    text_deinit(&code);
+    scratch_run(*state, "gcc -shared -nostdlib -Wl,--build-id app.s -o app");
+    uint64_t f = coded_address(*state, "app", "f");
+    struct builder *b = coded_start(*state, "app", "x86_64", NULL);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        add_sample(b, .pid = CODED_PID, .ip = f + i, .period = 1);
+    coded_export(*state, b, "--lines");
+    for (size_t i = 0; i < 2 * COUNT_OF(asked); i++)
+        assert_string_equal(scratch_run(*state,
+                                        "cpquery out.db %s %s --format csv >rows && printf %%s "
+                                        "\"$(sqlite3 '' '.import --csv rows r' "
+                                        "'SELECT function FROM r ORDER BY 1' | xargs)\"",
+                                        i % 2 ? "lines" : "annotate", asked[i / 2][0]),
+                            asked[i / 2][1]);
+    assert_contains(scratch_expect(*state, 1, "cpquery out.db lines main").err,
+                    "no sampled function");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(loops_are_marked_and_cold_code_is_folded),
         scratch_test(it_takes_filters_weights_and_formats),
+        scratch_test(a_function_comes_with_its_parts_and_clones),
         scratch_test(only_a_terminal_gets_colour),
         scratch_test(jumps_have_their_counts),
         scratch_test(a_moved_tree_is_found_and_only_regular_files_are_read),

@@ -55,7 +55,8 @@ static bool run(struct query *query, struct error *err)
                                   query->selection->options.by_samples};
     query->no_rows = query_format(query, "no selected sample fell in %s itself", request->name);
     bool ok = sources_check(&sources, err) && check_has_instructions(query, err) &&
-              query_find_functions(query, request->name, err) && query_define_items(query, err) &&
+              query_find_source_functions(query, request->name, err) &&
+              query_define_items(query, err) &&
               query_print(query, annotate_sql, write_listings, &style, err);
     ok &= sources_finish(&sources, err);
     return ok && (request->format == FORMAT_SQL || tell_of_missing_code(query, err)) &&

@@ -28,7 +28,7 @@ static bool run(struct query *query, struct error *err)
                  format_is_for_people(query->request->format) ? SOURCE_COLUMN : "");
     bool ok = sources_check(&sources, err) &&
               store_require(query->store, STORE_LINES, "", "lines", err) &&
-              query_find_functions(query, name, err) &&
+              query_find_source_functions(query, name, err) &&
               query_define_costs(query, COSTS_OF_PATHS, err) &&
               query_print_table(query, lines_sql, &layout, err);
     return sources_finish(&sources, err) && ok;

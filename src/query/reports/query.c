@@ -87,16 +87,30 @@ bool query_define_costs(struct query *query, unsigned large_tables, struct error
     return ok;
 }
 
-bool query_seek_functions(struct query *query, const char *name, bool *found, struct error *err)
+static bool define_wanted(struct query *query, const char *name, bool with_parts, bool *found,
+                          struct error *err)
 {
     struct symbol_ids wanted = {0};
     struct text list = {0};
-    bool ok = match_functions(query->selection, name, &wanted, err);
+    bool ok = (with_parts ? match_source_functions : match_functions)(query->selection, name,
+                                                                      &wanted, err);
     *found = wanted.ids.count;
     symbol_ids_append(&list, &wanted);
     query_define(query, "wanted", query_keep(query, &list));
     vector_free(&wanted.ids);
     return ok && (!query->out_of_memory || fail_no_memory(err));
+}
+
+bool query_seek_functions(struct query *query, const char *name, bool *found, struct error *err)
+{
+    return define_wanted(query, name, false, found, err);
+}
+
+bool query_find_source_functions(struct query *query, const char *name, struct error *err)
+{
+    bool found;
+    return define_wanted(query, name, true, &found, err) &&
+           (found || fail_as_no_function(query->selection, name, err));
 }
 
 bool query_find_functions(struct query *query, const char *name, struct error *err)

@@ -49,6 +49,8 @@ bool query_define_costs(struct query *query, unsigned large_tables, struct error
 bool query_seek_functions(struct query *query, const char *name, bool *found, struct error *err);
 // The same, but it is a failure if there is none.
 bool query_find_functions(struct query *query, const char *name, struct error *err);
+// The same, with parts and clones such as NAME.cold.
+bool query_find_source_functions(struct query *query, const char *name, struct error *err);
 // For the keys of --by, defines {key_names} as key_0, key_1 and so on, and {key_columns} as those
 // under their own names. Fills a text column for each.
 void query_define_keys(struct query *query, struct text_column *columns);

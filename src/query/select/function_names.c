@@ -1,6 +1,7 @@
 #include "query/select/function_names.h"
 
 #include "cpstack/symbol_list.h"
+#include "naming/compiled_parts.h"
 #include "query/select/nearest.h"
 
 #include <inttypes.h>
@@ -9,12 +10,16 @@
 
 // One of the patterns is NULL.
 static bool add_matches(const struct selection *selection, const char *function, const char *dso,
-                        struct symbol_ids *found, struct error *err)
+                        bool with_parts, struct symbol_ids *found, struct error *err)
 {
     struct symbol_list symbols = {0};
     uint8_t *marks = NULL;
     bool ok = symbol_list_load(&symbols, &selection->store, err) &&
-              (marks = symbol_list_match(&symbols, function, dso, err));
+              (marks = symbol_list_match(&symbols, function, dso, err)) &&
+              (!with_parts ||
+               widen_to_compiled_parts(&(struct symbol_choice){symbols.items, marks, symbols.count},
+                                       function) ||
+               fail_no_memory(err));
     for (size_t id = 0; ok && id < symbols.count; id++)
         ok = !marks[id] || vector_push(&found->ids, (int64_t)id) || fail_no_memory(err);
     free(marks);
@@ -25,7 +30,13 @@ static bool add_matches(const struct selection *selection, const char *function,
 bool match_functions(const struct selection *selection, const char *name, struct symbol_ids *found,
                      struct error *err)
 {
-    return add_matches(selection, name, NULL, found, err);
+    return add_matches(selection, name, NULL, false, found, err);
+}
+
+bool match_source_functions(const struct selection *selection, const char *name,
+                            struct symbol_ids *found, struct error *err)
+{
+    return add_matches(selection, name, NULL, true, found, err);
 }
 
 bool fail_as_no_function(const struct selection *selection, const char *name, struct error *err)
@@ -74,7 +85,7 @@ bool match_dso_pattern(struct selection *selection, const char *option, const ch
                        struct symbol_ids *found, struct error *err)
 {
     size_t before = found->ids.count;
-    return add_matches(selection, NULL, pattern, found, err) &&
+    return add_matches(selection, NULL, pattern, false, found, err) &&
            (found->ids.count > before ||
             explain_no_match(selection, option, pattern, "DSO",
                              "SELECT DISTINCT short_name FROM dsos WHERE id > 0", err));

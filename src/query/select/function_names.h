@@ -10,6 +10,9 @@
 // These add to `found`.
 bool match_functions(const struct selection *selection, const char *name, struct symbol_ids *found,
                      struct error *err);
+// With the parts and clones that the compiler made of them.
+bool match_source_functions(const struct selection *selection, const char *name,
+                            struct symbol_ids *found, struct error *err);
 // If the pattern of an option matches nothing, that is a remark, as one command may serve many
 // files.
 bool match_function_pattern(struct selection *selection, const char *option, const char *pattern,
