@@ -1,5 +1,7 @@
 #include "api/job.h"
 
+#include "import/import.h"
+
 #include <sys/stat.h>
 
 bool job_report_progress(struct cpexport *job, struct cpexport_progress progress, struct error *err)
@@ -73,13 +75,52 @@ static bool export_into(struct cpexport *job, struct reader *reader, struct data
     return export_recording(&export, outcome, &job->error);
 }
 
+struct import_progress {
+    struct cpexport *job;
+    const struct export_outcome *outcome;
+};
+
+static bool pass_import_progress(void *context, uint64_t bytes_read, uint64_t bytes_total,
+                                 struct error *err)
+{
+    const struct import_progress *of = context;
+    return job_report_progress(
+        of->job, (struct cpexport_progress){bytes_read, bytes_total, of->outcome->samples}, err);
+}
+
+static struct database *import_other(struct cpexport *job, const struct other_file *file,
+                                     struct export_outcome *outcome, bool *complete)
+{
+    struct import_progress progress = {job, outcome};
+    struct source source = {.file = *file,
+                            .interruption.cancelled = &job->cancelled,
+                            .progress = {pass_import_progress, &progress}};
+    struct import_job import = {.source = &source,
+                                .settings = &job->inputs.settings,
+                                .asks_for_spans = job->inputs.options.span_count,
+                                .workers = job->workers};
+    struct database *database = NULL;
+    if (source_open(&source, &job->error) &&
+        (import.format = import_format_of(&source, &job->error)))
+        database = job_create_database(job, file->mode, file->group, false);
+    import.sink = database ? database_sink(database) : NULL;
+    if (database && !import_profile(&import, outcome, &job->error)) {
+        database_destroy(database);
+        database = NULL;
+    }
+    *complete = !source.is_cut;
+    source_close(&source);
+    return database;
+}
+
 struct database *job_export(struct cpexport *job, const char *path, struct export_outcome *outcome,
                             bool *complete)
 {
-    struct reader_options input = {path, job->workers, &job->cancelled};
+    struct other_file other = {.input.fd = -1};
+    struct reader_options input = {path, job->workers, &job->cancelled, &other};
     struct reader *reader = reader_open(&input, &job->error);
     if (!reader)
-        return NULL;
+        return other.input.fd < 0 ? NULL : import_other(job, &other, outcome, complete);
     const struct recording *recording = reader_recording(reader);
     struct database *database = job_create_database(job, recording->mode, recording->group, false);
     if (database && !export_into(job, reader, database, outcome)) {

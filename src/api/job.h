@@ -20,7 +20,7 @@ struct cpexport {
 // A database that will take the output's name if it is committed. A failure is left in the job.
 struct database *job_create_database(struct cpexport *job, mode_t mode, gid_t group, bool appends);
 
-// Such a database, with all of a recording's rows.
+// Such a database, with all of a recording's rows, or those of a profile in another format.
 struct database *job_export(struct cpexport *job, const char *path, struct export_outcome *outcome,
                             bool *complete);
 

@@ -4,11 +4,6 @@ enum {
     LINE_SEARCH_STEP = 256
 };
 
-static bool is_blank(unsigned char c)
-{
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
 // The functions here run for each of a kallsyms's 100,000 lines. They work on local pointers and
 // store a cursor's members one by one: copying a cursor just after writing to it stalls the CPU.
 static const unsigned char *past_blanks(const unsigned char *at, const unsigned char *end)
@@ -54,7 +49,7 @@ static const unsigned char *line_end(const unsigned char *at, const unsigned cha
 struct cursor cursor_over_text(const char *text, size_t size)
 {
     struct cursor c = cursor_over(text, size, false);
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
+    if (size >= 3 && memcmp(text, BYTE_ORDER_MARK, 3) == 0)
         cursor_take(&c, 3);
     return c;
 }

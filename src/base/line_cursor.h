@@ -5,6 +5,13 @@
 
 #include "base/cursor.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static inline bool is_blank(unsigned char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
 // A cursor over a whole text.
 struct cursor cursor_over_text(const char *text, size_t size);
 

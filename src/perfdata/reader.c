@@ -104,6 +104,7 @@ struct reader *reader_open(const struct reader_options *options, struct error *e
         return NULL;
     }
     reader->workers = options->workers;
+    reader->container.other = options->other;
     reader->interruption.cancelled = options->cancelled;
     reader->producer.sequencer.description = &reader->description;
     if (container_open(&reader->container, options->path, &reader->description,

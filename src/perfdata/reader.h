@@ -12,6 +12,7 @@
 
 #include <stdatomic.h>
 
+struct other_file;
 struct reader;
 struct trace_formats;
 
@@ -19,6 +20,7 @@ struct reader_options {
     const char *path;             // a file, a directory, a FIFO, or "-" for standard input
     struct workers *workers;      // may be NULL
     const atomic_bool *cancelled; // may be NULL; also ends a wait for input
+    struct other_file *other;     // may be NULL; takes over an input that is no recording
 };
 
 struct record_batch {

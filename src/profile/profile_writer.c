@@ -30,11 +30,10 @@ uint32_t profile_recording(struct profile_writer *profile, recording_row row, st
     return ok ? profile->rows.count : 0;
 }
 
-// 0 when memory runs out.
-static uint32_t intern_frame(struct profile_writer *profile, struct frame frame)
+uint32_t profile_frame(struct profile_writer *profile, struct frame frame, struct error *err)
 {
     if (frame.file && !(frame.file = string_pool_intern(&profile->names.strings, frame.file)))
-        return 0;
+        return fail_no_memory(err);
     struct hash_search search = {.key = frame_hash(&frame)};
     for (struct hash_slot *slot; (slot = hash_table_next(&profile->frames_by_content, &search));)
         if (frame_equals(&profile->frames.items[slot->number], &frame))
@@ -42,15 +41,15 @@ static uint32_t intern_frame(struct profile_writer *profile, struct frame frame)
     uint32_t id = (uint32_t)profile->frames.count;
     bool ok = vector_push(&profile->frames, frame) &&
               hash_table_add_number(&profile->frames_by_content, search.key, id);
-    return ok ? id : 0;
+    return ok ? id : fail_no_memory(err);
 }
 
 uint32_t profile_path(struct profile_writer *profile, uint32_t parent, struct frame frame,
                       struct error *err)
 {
-    uint32_t frame_id = intern_frame(profile, frame);
+    uint32_t frame_id = profile_frame(profile, frame, err);
     if (!frame_id)
-        return fail_no_memory(err);
+        return 0;
     uint64_t key = pack_u32(parent, frame_id);
     uint32_t path = (uint32_t)hash_table_number(&profile->children, key);
     if (path)

@@ -32,8 +32,11 @@ void profile_writer_deinit(struct profile_writer *profile);
 // A recording whose one machine is its host. Both have the id that this gives; 0 on failure.
 uint32_t profile_recording(struct profile_writer *profile, recording_row row, struct error *err);
 
-// The child of `parent` for a frame, whose `file` is copied, and whose `inlined_into` is only 0 or
-// 1. 0 on failure.
+// A frame's number, or 0 on failure. Its `file` is copied, and its `inlined_into` is only 0 or 1.
+// One who has whole stacks gives these to call_tree_add, which is faster, in place of profile_path.
+uint32_t profile_frame(struct profile_writer *profile, struct frame frame, struct error *err);
+
+// The child of `parent` for such a frame. 0 on failure.
 uint32_t profile_path(struct profile_writer *profile, uint32_t parent, struct frame frame,
                       struct error *err);
 

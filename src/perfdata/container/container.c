@@ -138,7 +138,27 @@ static bool read_start(const struct input *input, unsigned char *start, size_t *
     return true;
 }
 
-static bool read_magic(struct container *container, const struct interruption *interruption,
+static bool refuse(struct container *container, const char *path, const struct recording *recording,
+                   const unsigned char *start, size_t size, struct error *err)
+{
+    struct input *input = &container->inputs.items[0];
+    struct other_file *other = container->other;
+    if (other && !container->is_directory) {
+        *other = (struct other_file){.input = *input,
+                                     .start_size = size,
+                                     .mode = recording->mode,
+                                     .group = recording->group,
+                                     .modified = recording->modified.tv_sec};
+        memcpy(other->start, start, size);
+        if (strcmp(path, "-") != 0)
+            other->input.name = path;
+        input->fd = -1;
+    }
+    return FAIL(err, ERROR_INPUT, "%s: %s", input->name, describe_mistake(start, size));
+}
+
+static bool read_magic(struct container *container, const char *path,
+                       const struct recording *recording, const struct interruption *interruption,
                        struct error *err)
 {
     struct input *input = &container->inputs.items[0];
@@ -153,7 +173,7 @@ static bool read_magic(struct container *container, const struct interruption *i
     container->is_pipe_form = cursor_u64(&c) == PIPE_HEADER_SIZE;
     if (c.overrun || (magic != RECORDING_MAGIC && !c.swap))
         return read_start(input, start, &size, sizeof start, interruption, err) &&
-               FAIL(err, ERROR_INPUT, "%s: %s", input->name, describe_mistake(start, size));
+               refuse(container, path, recording, start, size, err);
 
     // The file form describes itself after its records, and they cannot be exported without that.
     if (input->is_pipe && !container->is_pipe_form)
@@ -165,7 +185,7 @@ bool container_open(struct container *container, const char *path, struct descri
                     const struct interruption *interruption, struct error *err)
 {
     if (!open_inputs(container, path, description, err) ||
-        !read_magic(container, interruption, err))
+        !read_magic(container, path, &description->recording, interruption, err))
         return false;
     description->recording.big_endian = container->swap != HOST_IS_BIG_ENDIAN;
     return true;

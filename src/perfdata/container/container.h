@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/containers/vector.h"
-#include "perfdata/container/input.h"
+#include "perfdata/container/other_file.h"
 #include "perfdata/description.h"
 
 // All zeros is a container that is not open.
@@ -13,6 +13,7 @@ struct container {
     bool is_directory;
     bool is_pipe_form; // the description comes as records; such a stream may also be in a file
     bool swap;
+    struct other_file *other; // optional, and set before the opening
 };
 
 // Sets what the description says of the files. A pipe is left at its first record, or is copied to
