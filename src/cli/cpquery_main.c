@@ -21,8 +21,8 @@ enum {
 
 struct job {
     struct query_arguments arguments;
-    struct selection selection, after;
-    struct text query; // from stdin
+    struct selection selection, after; // or of the other event
+    struct text query;                 // from stdin
 };
 
 PRINTF_LIKE(1, 2) static void note(const char *format, ...)
@@ -61,15 +61,32 @@ static bool write_file(const struct job *job, const struct output *output, struc
     return ok;
 }
 
+static void note_remarks(const struct text *remarks, const struct text *noted)
+{
+    for (size_t at = 0, size; at < remarks->length; at += size) {
+        size = strlen(remarks->bytes + at) + 1;
+        if (!memmem(text_string(noted), noted->length, remarks->bytes + at, size))
+            note("%s", remarks->bytes + at);
+    }
+}
+
 static bool open_side(struct selection *selection, const char *path,
                       const struct selection_options *options, struct error *err)
 {
     if (!selection_open(selection, path, options, err))
         return false;
-    const struct text *remarks = &selection->remarks;
-    for (size_t at = 0; at < remarks->length; at += strlen(remarks->bytes + at) + 1)
-        note("%s", remarks->bytes + at);
+    note_remarks(&selection->remarks, &(struct text){0});
     return true;
+}
+
+static bool select_other_event(struct job *job, struct error *err)
+{
+    job->arguments.request.other_event = &job->after;
+    if (!selection_of_event(&job->after, &job->selection, job->arguments.other_event, err))
+        return false;
+    note_remarks(&job->after.remarks, &job->selection.remarks);
+    return job->after.event_id != job->selection.event_id ||
+           FAIL(err, ERROR_USAGE, "--event names %s twice", text_string(&job->after.event));
 }
 
 // The second database is asked for the event that the first one gave.
@@ -81,6 +98,8 @@ static bool open_databases(struct job *job, struct error *err)
     options.without = arguments->is_before_rest ? &arguments->after : NULL;
     if (!open_side(&job->selection, arguments->database, &options, err))
         return false;
+    if (arguments->other_event)
+        return select_other_event(job, err);
     const char *event = text_string(&job->selection.event);
     bool was_named = options.event && strcmp(options.event, event) == 0;
     if (arguments->request.report->takes & TAKES_SELECTION && !was_named &&

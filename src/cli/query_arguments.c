@@ -1,6 +1,7 @@
 #include "cli/query_arguments.h"
 
 #include "cli/terminal.h"
+#include "naming/event_names.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,6 +70,36 @@ static void read_selection(struct selection_options *selection,
     selection->start = request->report->operand == OPERAND_START ? request->name : NULL;
 }
 
+// Ends a name where `end` is, without the blanks around it.
+static char *cut_name(char *name, char *end)
+{
+    while (end > name && end[-1] == ' ')
+        end--;
+    *end = '\0';
+    return name + strspn(name, " ");
+}
+
+// Takes A,B apart in the program's argument, and also a group as perf takes it: {A,B}:S.
+static void split_events(struct query_arguments *arguments)
+{
+    char *list = (char *)arguments->selection.event;
+    if (!list || !list[event_name_length(list)])
+        return;
+    const struct report *report = arguments->request.report;
+    if (!report->pairs_events)
+        REFUSE("%s takes one event; top takes two", report->name);
+    if (arguments->selection.weighing != WEIGH_EVENT)
+        REFUSE("two events go with neither --off-cpu nor --wall");
+    char *brace = *list == '{' ? strrchr(list, '}') : NULL;
+    list = cut_name(list + !!brace, brace ? brace : strchr(list, '\0'));
+    char *comma = list + event_name_length(list), *other = comma + (*comma == ',');
+    other += strspn(other, " ");
+    if (comma == list || !*other || other[event_name_length(other)])
+        REFUSE("--event needs one event, or two as in cycles,instructions");
+    arguments->selection.event = cut_name(list, comma);
+    arguments->other_event = other;
+}
+
 // A side has the common values, and its own in their place.
 static void read_sides(struct query_arguments *arguments, const char *const *values)
 {
@@ -102,6 +133,7 @@ static void read_values(struct query_arguments *arguments, const char *const *va
     arguments->output = values[OPTION_OUTPUT];
     request->source_dir = values[OPTION_SOURCE_DIR];
     read_sides(arguments, values);
+    split_events(arguments);
     request->step = values[OPTION_STEP];
     request->shows_wakers = values[OPTION_WAKERS];
     const char *value;

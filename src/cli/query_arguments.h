@@ -8,6 +8,7 @@ struct query_arguments {
     const char *after_database;                // diff
     const char *output;                        // the file to make; NULL for printing rows
     struct selection_options selection, after; // each side's own, if there are two
+    const char *other_event;                   // the second of -e A,B
     bool is_before_rest, is_strict;
     struct report_request request; // without its selections
     size_t width;                  // 0 if not given

@@ -45,7 +45,7 @@ static const unsigned groups[OPTION_COUNT] = {
 
 static const struct option_spec options[] = {
     {0, 0, NULL, NULL, "Which samples:"},
-    {OPTION_EVENT, 'e', "event", "NAME", "by default the first event that has samples"},
+    {OPTION_EVENT, 'e', "event", "NAME", "by default the first with samples; top: also A,B"},
     {OPTION_FILTER + FILTER_PID, 0, "pid", "LIST", "these processes, as in 812,900-910"},
     {OPTION_FILTER + FILTER_TID, 0, "tid", "LIST", "these threads"},
     {OPTION_FILTER + FILTER_COMM, 'c', "comm", "LIST", "processes or threads with these names"},

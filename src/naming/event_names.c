@@ -63,3 +63,12 @@ enum event_match event_match(const char *name, const char *typed, struct text *s
     return sqlite3_strglob(typed, name) && sqlite3_strglob(typed, bare) ? EVENT_DIFFERS
                                                                         : EVENT_BY_GLOB;
 }
+
+size_t event_name_length(const char *list)
+{
+    size_t length = strcspn(list, ",/");
+    // The one slash of `mem:0x1000/8` opens no terms.
+    const char *close =
+        list[length] == '/' && !has_prefix(list, "mem:") ? strchr(list + length + 1, '/') : NULL;
+    return close ? (size_t)(close - list) + strcspn(close, ",") : strcspn(list, ",");
+}

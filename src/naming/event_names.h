@@ -17,3 +17,6 @@ enum event_match {
 };
 // `scratch` is overwritten, and has failed if memory ran out.
 enum event_match event_match(const char *name, const char *typed, struct text *scratch);
+
+// The length of the first name of a list, as in `cpu/event=1,umask=2/,cycles`.
+size_t event_name_length(const char *list);

@@ -51,27 +51,37 @@ static bool keep_edge(void *context, uint32_t series, const struct call_edge *ed
                           cost.period);
 }
 
-static bool create_tables(struct cost_tables *tables, const struct store *store, struct error *err)
+// Its name has the event's id, as one query may read the tables of two.
+static bool create_table(const struct selection *selection, struct word_table *table,
+                         const char *what, const char *columns, struct error *err)
+{
+    char name[48];
+    snprintf(name, sizeof name, "counted_%s_%" PRId64, what, selection->event_id);
+    return word_table_create(&selection->store, table, name, columns, err);
+}
+
+static bool create_tables(struct cost_tables *tables, const struct selection *selection,
+                          struct error *err)
 {
     for (size_t i = 0; i < tables->stacks.made_names.count; i++)
         if (!WORD_TABLE_ADD(&tables->symbols, err, -1 - i,
                             word_of_text(tables->stacks.made_names.items[i])))
             return false;
-    return word_table_create(store, &tables->symbols, "counted_symbols", "id INTEGER, name TEXT",
-                             err) &&
-           word_table_create(store, &tables->paths, "counted_paths", PATH_COLUMNS, err) &&
-           word_table_create(store, &tables->functions, "counted_functions", FUNCTION_COLUMNS,
-                             err) &&
-           word_table_create(store, &tables->edges, "counted_edges", EDGE_COLUMNS, err);
+    return create_table(selection, &tables->symbols, "symbols", "id INTEGER, name TEXT", err) &&
+           create_table(selection, &tables->paths, "paths", PATH_COLUMNS, err) &&
+           create_table(selection, &tables->functions, "functions", FUNCTION_COLUMNS, err) &&
+           create_table(selection, &tables->edges, "edges", EDGE_COLUMNS, err);
 }
 
 static void define_tables(const struct stack_tree *stacks, struct text *sql)
 {
-    char samples[24], period[24];
+    char samples[24], period[24], event[24];
+    snprintf(event, sizeof event, "%" PRId64, stacks->selection->event_id);
     snprintf(samples, sizeof samples, "%" PRId64, (int64_t)stacks->whole.samples);
     snprintf(period, sizeof period, "%" PRId64, (int64_t)stacks->whole.period);
-    sql_expand(sql, counted_costs_sql,
-               (struct sql_value[]){{"samples", samples}, {"period", period}, {0}});
+    sql_expand(
+        sql, counted_costs_sql,
+        (struct sql_value[]){{"samples", samples}, {"period", period}, {"event", event}, {0}});
     append_shown_symbols(sql);
 }
 
@@ -92,8 +102,7 @@ bool cost_tables_count(struct cost_tables *tables, const struct selection *selec
                                      keep_function,
                                      large_tables & COSTS_OF_EDGES ? keep_edge : NULL};
     return tree_shape_init(&tables->shape, &counted->tree, &legend, err) &&
-           roll_up(counted, &tables->shape, &visitor, err) &&
-           create_tables(tables, &selection->store, err);
+           roll_up(counted, &tables->shape, &visitor, err) && create_tables(tables, selection, err);
 }
 
 void cost_tables_deinit(struct cost_tables *tables)

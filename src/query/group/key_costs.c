@@ -4,6 +4,7 @@
 #include "query/group/frame_classes.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 // Puts its class in the place of each frame's symbol.
 static bool replace_symbols(struct key_costs *costs, struct error *err)
@@ -54,17 +55,18 @@ bool key_costs_count(struct key_costs *costs, const struct selection *selection,
 bool key_costs_define(struct key_costs *costs, struct text *sql, struct error *err)
 {
     struct cost whole = costs->stacks.whole;
+    char name[48]; // with the event's id, as one query may read the tables of two
+    snprintf(name, sizeof name, "counted_keys_%" PRId64, costs->stacks.selection->event_id);
     text_format(sql,
                 "whole (samples, period) AS (VALUES (%" PRId64 ", %" PRId64
-                ")), keyed_costs AS (SELECT * FROM temp.counted_keys)",
-                (int64_t)whole.samples, (int64_t)whole.period);
+                ")), keyed_costs AS (SELECT * FROM temp.%s)",
+                (int64_t)whole.samples, (int64_t)whole.period, name);
     vector_each (row, &costs->rows)
         if (!WORD_TABLE_ADD(&costs->table, err, COST_WORDS(&row->costs)) ||
             !add_key_words(&costs->table, &costs->stacks, costs->keys, row->series,
                            tuple_at(&costs->classes, row->class), err))
             return false;
-    return create_keyed_table(&costs->table, &costs->stacks, costs->keys, "counted_keys",
-                              COST_COLUMNS, err);
+    return create_keyed_table(&costs->table, &costs->stacks, costs->keys, name, COST_COLUMNS, err);
 }
 
 void key_costs_deinit(struct key_costs *costs)

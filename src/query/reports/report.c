@@ -59,9 +59,10 @@ static bool explain_rows(const struct query *query, struct error *err)
     if (request->has_default_limit && query->row_count == request->limit)
         query->output->note("the list stops at %zu %s; --limit 0 shows all", query->row_count,
                             query->limited);
-    if (request->after) // one side alone gives rows
+    const struct selection *second = request->after ? request->after : request->other_event;
+    if (second) // one alone gives rows
         return note_if_empty(request->selection, query->output, &is_empty, err) &&
-               note_if_empty(request->after, query->output, &is_empty, err);
+               note_if_empty(second, query->output, &is_empty, err);
     return query->row_count || (note_if_empty(request->selection, query->output, &is_empty, err) &&
                                 (is_empty || explain_no_rows(query, err)));
 }

@@ -55,10 +55,11 @@ struct report_request {
     const struct report *report;
     enum report_format format;
     const struct selection *selection;
-    const struct selection *after; // of the operand, if that is a database
-    const char *name;              // the operand, if that is a function
-    const char *query;             // the same, if that is a query
-    uint64_t limit;                // of rows; 0 for none
+    const struct selection *after;       // of the operand, if that is a database
+    const struct selection *other_event; // the second of -e A,B, or NULL
+    const char *name;                    // the operand, if that is a function
+    const char *query;                   // the same, if that is a query
+    uint64_t limit;                      // of rows; 0 for none
     bool has_default_limit;
     bool sort_by_total;
     bool shows_wakers;
@@ -81,6 +82,7 @@ struct report {
     unsigned takes;
     bool needs_single_items; // whatever the options are
     bool compares;           // recordings with each other
+    bool pairs_events;       // it takes -e A,B
     unsigned text_rows;      // how many it shows as text by default; 0 for all
     double min_percent;      // its default
     const char *ending;      // of the name of the file that it renders

@@ -167,13 +167,25 @@ bool selection_open(struct selection *selection, const char *path,
            expressions_enable(&selection->store, options, err) && apply_options(selection, err);
 }
 
-bool selection_reweigh(struct selection *other, const struct selection *selection,
-                       enum weighing weighing, const char *event, struct error *err)
+static void borrow(struct selection *other, const struct selection *selection, const char *event)
 {
     *other = (struct selection){
         .store = selection->store, .borrows_store = true, .options = selection->options};
-    other->options.weighing = weighing;
     other->options.event = event;
+}
+
+bool selection_of_event(struct selection *other, const struct selection *selection,
+                        const char *event, struct error *err)
+{
+    borrow(other, selection, event);
+    return apply_options(other, err);
+}
+
+bool selection_reweigh(struct selection *other, const struct selection *selection,
+                       enum weighing weighing, const char *event, struct error *err)
+{
+    borrow(other, selection, event);
+    other->options.weighing = weighing;
     other->options.weight = NULL;
     if (apply_options(other, err))
         return true;

@@ -15,6 +15,9 @@ bool selection_open(struct selection *selection, const char *path,
 // --weight. Needs a close too.
 bool selection_reweigh(struct selection *other, const struct selection *selection,
                        enum weighing weighing, const char *event, struct error *err);
+// The same for another event alone, with --weight.
+bool selection_of_event(struct selection *other, const struct selection *selection,
+                        const char *event, struct error *err);
 void selection_close(struct selection *selection);
 
 // The waits that pass the same filters, in the very same windows of time. `waits` borrows all but
