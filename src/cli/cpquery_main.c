@@ -85,8 +85,15 @@ static bool select_other_event(struct job *job, struct error *err)
     if (!selection_of_event(&job->after, &job->selection, job->arguments.other_event, err))
         return false;
     note_remarks(&job->after.remarks, &job->selection.remarks);
-    return job->after.event_id != job->selection.event_id ||
-           FAIL(err, ERROR_USAGE, "--event names %s twice", text_string(&job->after.event));
+    const char *first = text_string(&job->selection.event), *other = text_string(&job->after.event);
+    if (job->after.event_id == job->selection.event_id)
+        return FAIL(err, ERROR_USAGE, "--event names %s twice", other);
+    // A short name may fit several events, as on a CPU with two kinds of core.
+    bool were_named = strcmp(first, job->selection.options.event) == 0 &&
+                      strcmp(other, job->after.options.event) == 0;
+    if (!were_named && strcmp(text_string(&job->selection.other_events), other) != 0)
+        note("showing %s and %s; info lists the other events", first, other);
+    return true;
 }
 
 // The second database is asked for the event that the first one gave.

@@ -6,7 +6,7 @@
 #include "store/store.h"
 
 struct memory_table {
-    const char *name;    // in the schema `temp`
+    const char *name;    // in the schema `temp`; needed only until it is created
     const char *columns; // with commas between them
     void *source;
     // A scan asks for row 0, then 1 and so on, and reads the cells of each row before the next.

@@ -70,6 +70,7 @@ static void only_two_events_and_only_in_top(void **state)
     SAYS(2, "top -e cpu-clock,page-faults --off-cpu", "two events");
     SAYS(1, "top -e cpu-clock,faults", "nearest: page-faults");
     SAYS(0, "top -e cpu-clock,alignment-faults", "no samples of alignment-faults were selected");
+    SAYS(0, "top -e cpu-clock,alignment-faults", "showing cpu-clock:pH and alignment-faults");
 }
 
 int main(void)

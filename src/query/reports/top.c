@@ -1,5 +1,6 @@
 // Functions by cost, or whatever else --by names, for one event or two.
 #include "base/embed.h"
+#include "base/utf8.h"
 #include "query/group/key_costs.h"
 #include "query/group/sql_costs.h"
 #include "query/reports/query.h"
