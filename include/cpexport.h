@@ -49,7 +49,8 @@ enum {
     CPEXPORT_LINES = 1 << 3,
     CPEXPORT_CALLS = 1 << 4,
     CPEXPORT_DEBUGINFOD = 1 << 5,
-    CPEXPORT_ANNOTATE = 1 << 6
+    CPEXPORT_ANNOTATE = 1 << 6,
+    CPEXPORT_AS_RECORDED = 1 << 7
 };
 
 /* The map file of a JIT, by the pid that the process has in the recording. */

@@ -15,5 +15,7 @@ CROSS JOIN (SELECT * FROM function_costs WHERE symbol_id IN {wanted} GROUP BY sy
 CROSS JOIN names AS caller ON caller.symbol_id = caller_symbol_id
 CROSS JOIN names AS callee ON callee.symbol_id = callee_symbol_id
 WHERE {this}_symbol_id IN {wanted}
+  AND NOT EXISTS (SELECT 1 FROM symbol_kinds -- [skipped] is no function, and calls none
+                  WHERE id IN (caller_symbol_id, callee_symbol_id) AND kind = 'skipped')
 ORDER BY this.total_{weight} DESC, this.symbol_id, edge.{weight} DESC, {other}, {other}_symbol_id
 LIMIT {limit};

@@ -22,7 +22,7 @@ climb (path, height, id, parent_id, symbol_id) AS (
 -- How far a function is from being the program's own: a runtime's, the kernel's, the scheduler's.
 remoteness AS MATERIALIZED (
     SELECT symbol_id, name, kind, dso, sym_start, code, CASE
-        WHEN symbol_id = 0 OR kind = 'truncated' THEN 4
+        WHEN symbol_id = 0 OR kind IN ('truncated', 'skipped') THEN 4
         WHEN code = 'kernel' THEN 2 + (name GLOB '*schedule*' OR name GLOB '*_switch*'
                                        OR name GLOB '*perf_*' OR name GLOB '*wake_up*')
         ELSE EXISTS (

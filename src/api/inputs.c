@@ -11,7 +11,7 @@
 
 enum {
     MOST_THREADS = 64, // more find no work
-    KNOWN_FLAGS = 2 * CPEXPORT_ANNOTATE - 1,
+    KNOWN_FLAGS = 2 * CPEXPORT_AS_RECORDED - 1,
 };
 
 // A caller built against a later header may pass more bytes, as long as it leaves them zero.
@@ -109,9 +109,13 @@ static void note_flags(struct inputs *inputs)
         uint64_t flag;
         const char *option;
     } names[] = {
-        {CPEXPORT_DEBUGINFOD, " --debuginfod"}, {CPEXPORT_NO_DEMANGLE, " --no-demangle"},
-        {CPEXPORT_INLINE, " --inline"},         {CPEXPORT_LINES, " --lines"},
-        {CPEXPORT_CALLS, " --calls"},           {CPEXPORT_ANNOTATE, " --annotate"},
+        {CPEXPORT_DEBUGINFOD, " --debuginfod"},
+        {CPEXPORT_NO_DEMANGLE, " --no-demangle"},
+        {CPEXPORT_INLINE, " --inline"},
+        {CPEXPORT_LINES, " --lines"},
+        {CPEXPORT_CALLS, " --calls"},
+        {CPEXPORT_ANNOTATE, " --annotate"},
+        {CPEXPORT_AS_RECORDED, " --as-recorded"},
     };
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (inputs->options.flags & names[i].flag)
@@ -183,6 +187,7 @@ bool inputs_init(struct inputs *inputs, const struct cpexport_options *given, st
         .max_stack = options->max_stack,
         .demangle = !(options->flags & CPEXPORT_NO_DEMANGLE),
         .inline_frames = options->flags & CPEXPORT_INLINE,
+        .as_recorded = options->flags & CPEXPORT_AS_RECORDED,
         .annotate = options->flags & CPEXPORT_ANNOTATE,
         .lines = options->flags & CPEXPORT_LINES,
         .calls = options->flags & CPEXPORT_CALLS,

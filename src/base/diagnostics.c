@@ -22,6 +22,8 @@ static const struct {
     [DIAGNOSTIC_UNCERTAIN] = {"uncertain", false},
     [DIAGNOSTIC_SYMBOL_FILE] = {"symbol_file", false},
     [DIAGNOSTIC_TRUNCATED_STACK] = {"truncated_stack", false},
+    [DIAGNOSTIC_REPAIRED_STACK] = {"repaired_stack", false},
+    [DIAGNOSTIC_SKIPPED_FRAMES] = {"skipped_frames", false},
     [DIAGNOSTIC_BROKEN_STACK] = {"broken_stack", true},
     [DIAGNOSTIC_DEBUG_INFO] = {"debug_info", false},
     [DIAGNOSTIC_NO_CODE] = {"no_code", false},

@@ -21,6 +21,8 @@ enum diagnostic_kind {
     DIAGNOSTIC_UNCERTAIN,       // frames where a perf map lists different functions, by map
     DIAGNOSTIC_SYMBOL_FILE,     // a file that was found is damaged, or gives less than it should
     DIAGNOSTIC_TRUNCATED_STACK, // stacks without their outer frames, by cause
+    DIAGNOSTIC_REPAIRED_STACK,  // stacks with a caller that the chain lacked
+    DIAGNOSTIC_SKIPPED_FRAMES,  // stacks with [skipped]
     DIAGNOSTIC_BROKEN_STACK,    // chains through code that keeps no frame pointer
     DIAGNOSTIC_DEBUG_INFO,      // inlines or lines that are missing or unreadable
     DIAGNOSTIC_NO_CODE,         // sampled functions whose code --annotate did not find, by DSO

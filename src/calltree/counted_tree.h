@@ -34,6 +34,7 @@ struct tree_legend {
     const struct frame *frames; // frame 0 is the root's
     size_t symbol_count;
     const uint64_t *name_hashes; // by symbol; only `call_path_info` needs them
+    uint32_t gap_symbol;         // that of [skipped], which no edge touches; or 0
 };
 
 struct counted_tree {

@@ -44,6 +44,8 @@ bool write_symbol_rows(struct symbol_rows *rows, const struct symbol_description
                        const char *dso_name, bool is_in_jit, struct error *err)
 {
     struct cell id = integer_cell((int64_t)rows->name_hashes.count);
+    if (strcmp(symbol->kind, "skipped") == 0)
+        rows->gap_symbol = (uint32_t)rows->name_hashes.count;
     return add(rows, symbol->name, dso_name, is_in_jit && strcmp(symbol->kind, "function") == 0,
                err) &&
            WRITE_ROW(rows->sink, TABLE_SYMBOLS, err, id, integer_cell(symbol->dso_id),

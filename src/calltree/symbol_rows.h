@@ -18,6 +18,7 @@ struct symbol_rows {
     VECTOR(uint64_t) name_hashes; // these two are by id
     VECTOR(uint32_t) function_ids;
     struct hash_table first_copies; // of a JIT's functions, by their names' hashes
+    uint32_t gap_symbol;
     struct text scratch;
 };
 
@@ -34,5 +35,6 @@ static inline struct tree_legend symbol_rows_legend(const struct symbol_rows *ro
 {
     return (struct tree_legend){.frames = frames,
                                 .symbol_count = rows->name_hashes.count,
-                                .name_hashes = rows->name_hashes.items};
+                                .name_hashes = rows->name_hashes.items,
+                                .gap_symbol = rows->gap_symbol};
 }

@@ -32,7 +32,8 @@ static bool find_edges(struct tree_shape *shape, const struct call_tree *tree,
         struct call_edge edge = {.caller = shape->nodes[node->parent].symbol_id,
                                  .callee = legend->frames[node->frame].symbol_id};
         shape->nodes[id].symbol_id = edge.callee;
-        if (node->parent == ROOT_PATH)
+        uint32_t gap = legend->gap_symbol;
+        if (node->parent == ROOT_PATH || (gap && (edge.caller == gap || edge.callee == gap)))
             continue;
         uint64_t key = pack_u32(edge.caller, edge.callee);
         uint64_t number = hash_table_number(&edge_ids, key);

@@ -11,7 +11,7 @@ enum {
 struct node_shape {
     uint32_t symbol_id;
     uint32_t preorder, preorder_end;
-    uint32_t edge : 30;    // from the parent's function to this one; 0 at the root and its children
+    uint32_t edge : 30;    // from the parent's function to this one; 0 by the root or a gap
     bool recursive : 1;    // an ancestor has the same function
     bool edge_repeats : 1; // an ancestor has the same edge
 };

@@ -11,10 +11,8 @@
 #define UNKNOWN_NAME "unknown"
 
 static const char *const kind_names[] = {
-    [SYMBOL_UNNAMED] = "unnamed",
-    [SYMBOL_NAMED] = "function",
-    [SYMBOL_INLINED] = "inlined",
-    [SYMBOL_TRUNCATED] = "truncated",
+    [SYMBOL_UNNAMED] = "unnamed",     [SYMBOL_NAMED] = "function",  [SYMBOL_INLINED] = "inlined",
+    [SYMBOL_TRUNCATED] = "truncated", [SYMBOL_SKIPPED] = "skipped",
 };
 
 // docs/schema.md states this algorithm, and databases of different releases must agree on it.
@@ -144,10 +142,13 @@ uint32_t symbol_catalog_inlined(struct symbol_catalog *symbols, struct dso *dso,
                        err);
 }
 
-uint32_t symbol_catalog_truncated(struct symbol_catalog *symbols, struct error *err)
+uint32_t symbol_catalog_mark(struct symbol_catalog *symbols, enum symbol_kind kind,
+                             struct error *err)
 {
-    if (!symbols->truncated_id)
-        symbols->truncated_id = add(symbols, NULL, &(struct symbol){.name = "[truncated]"},
-                                    (struct exported_symbol){.kind = SYMBOL_TRUNCATED}, err);
-    return symbols->truncated_id;
+    bool is_gap = kind == SYMBOL_SKIPPED;
+    uint32_t *id = is_gap ? &symbols->skipped_id : &symbols->truncated_id;
+    if (!*id)
+        *id = add(symbols, NULL, &(struct symbol){.name = is_gap ? "[skipped]" : "[truncated]"},
+                  (struct exported_symbol){.kind = kind}, err);
+    return *id;
 }

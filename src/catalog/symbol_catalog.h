@@ -6,18 +6,21 @@
 #include "catalog/catalog.h"
 #include "symbols/dwarf/source_map.h"
 
+enum symbol_kind {
+    SYMBOL_UNNAMED,
+    SYMBOL_NAMED,
+    SYMBOL_INLINED,
+    SYMBOL_TRUNCATED,
+    SYMBOL_SKIPPED,
+};
+
 struct exported_symbol {
     uint64_t name_hash; // of the function's and the DSO's name, for `call_path_info.hash`
     uint64_t place;     // with `dso_id`, what tells an unnamed or an inlined function from others
     uint64_t end;       // of an unnamed function, which starts at `place`
     const struct symbol *named;
     uint32_t dso_id;
-    enum {
-        SYMBOL_UNNAMED,
-        SYMBOL_NAMED,
-        SYMBOL_INLINED,
-        SYMBOL_TRUNCATED,
-    } kind;
+    enum symbol_kind kind;
 };
 
 struct symbol_catalog {
@@ -27,7 +30,7 @@ struct symbol_catalog {
     VECTOR(struct exported_symbol) symbols; // by id; 0 stands for unmapped addresses
     struct hash_table named;                // by the `struct symbol`'s own address
     struct hash_table by_place;
-    uint32_t truncated_id;
+    uint32_t truncated_id, skipped_id; // 0 until a stack has the mark
     struct string_pool inlined_keys;
     struct text demangled, scratch;
 };
@@ -44,7 +47,9 @@ uint32_t symbol_catalog_unnamed(struct symbol_catalog *symbols, struct dso *dso,
                                 uint64_t end, struct error *err);
 uint32_t symbol_catalog_inlined(struct symbol_catalog *symbols, struct dso *dso,
                                 const struct source_frame *function, struct error *err);
-uint32_t symbol_catalog_truncated(struct symbol_catalog *symbols, struct error *err);
+// [truncated] or [skipped].
+uint32_t symbol_catalog_mark(struct symbol_catalog *symbols, enum symbol_kind kind,
+                             struct error *err);
 
 // A function's part in the path hash. `dso_name` is the stable one, or NULL for no DSO.
 uint64_t hash_names(struct text *scratch, const char *function, const char *dso_name);

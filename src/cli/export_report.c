@@ -74,13 +74,39 @@ static void print_note(const struct cpexport_diagnostic *note)
         print_message(NULL, "  %s: %s", note->subject, note->message);
 }
 
+static bool is_of_stacks(const struct cpexport_diagnostic *note)
+{
+    return strcmp(note->kind, "repaired_stack") == 0 || strcmp(note->kind, "skipped_frames") == 0;
+}
+
+static uint64_t count_of_kind(const struct cpexport *job, const char *kind)
+{
+    uint64_t count = 0;
+    const struct cpexport_diagnostic *entry;
+    for (size_t i = 0; (entry = cpexport_get_diagnostic(job, i)); i++)
+        count += strcmp(entry->kind, kind) == 0 ? entry->count : 0;
+    return count;
+}
+
+// The notes have the causes and remedies of the cut ones.
+static void print_stack_counts(const struct cpexport *job)
+{
+    uint64_t repaired = count_of_kind(job, "repaired_stack");
+    uint64_t with_gaps = count_of_kind(job, "skipped_frames");
+    if (repaired || with_gaps)
+        print_message(
+            NULL, "  Stacks: %" PRIu64 " repaired, %" PRIu64 " have gaps, %" PRIu64 " are cut.%s",
+            repaired, with_gaps, count_of_kind(job, "truncated_stack"),
+            with_gaps ? " perf record --call-graph dwarf leaves no gaps." : "");
+}
+
 // The few notes with the greatest counts are those whose remedy would improve the result most.
 static void print_greatest_notes(const struct cpexport *job)
 {
     const struct cpexport_diagnostic *greatest[MOST_NOTES] = {0}, *entry;
     size_t count = 0;
     for (size_t i = 0; (entry = cpexport_get_diagnostic(job, i)); i++) {
-        if (entry->is_warning)
+        if (entry->is_warning || is_of_stacks(entry))
             continue;
         count++;
         for (size_t rank = 0; entry && rank < MOST_NOTES; rank++) {
@@ -115,5 +141,6 @@ void print_summary(const struct cpexport *job, const char *database)
                   plural(summary->call_paths), named);
     if (summary->samples && !summary->call_paths)
         print_message(NULL, "  The samples have no stacks; perf record -g records them.");
+    print_stack_counts(job);
     print_greatest_notes(job);
 }

@@ -18,6 +18,7 @@ enum {
     OPTION_JOBS,
     OPTION_LABEL,
     OPTION_MAX_STACK,
+    OPTION_AS_RECORDED,
     OPTION_INLINE,
     OPTION_LINES,
     OPTION_CALLS,
@@ -40,6 +41,7 @@ enum {
 static const struct option_spec specs[] = {
     {.help = "Stacks:"},
     {OPTION_MAX_STACK, 0, "max-stack", "N", "keep the N frames nearest the leaf (default: all)"},
+    {OPTION_AS_RECORDED, 0, "as-recorded", NULL, "keep perf's chains, with their faults"},
     {OPTION_INLINE, 0, "inline", NULL, "make inlined functions frames of their own"},
     {OPTION_LINES, 0, "lines", NULL, "make one node for each source line"},
     {OPTION_CALLS, 0, "calls", NULL, "estimate calls from the samples, for perf's viewer"},
@@ -147,7 +149,7 @@ void export_request_apply(struct export_request *request, int id, const char *va
         [OPTION_FORCE] = CPEXPORT_FORCE,           [OPTION_INLINE] = CPEXPORT_INLINE,
         [OPTION_LINES] = CPEXPORT_LINES,           [OPTION_CALLS] = CPEXPORT_CALLS,
         [OPTION_DEBUGINFOD] = CPEXPORT_DEBUGINFOD, [OPTION_NO_DEMANGLE] = CPEXPORT_NO_DEMANGLE,
-        [OPTION_ANNOTATE] = CPEXPORT_ANNOTATE,
+        [OPTION_ANNOTATE] = CPEXPORT_ANNOTATE,     [OPTION_AS_RECORDED] = CPEXPORT_AS_RECORDED,
     };
     const struct command_spec *command = request->command;
     struct cpexport_options *options = &request->options;

@@ -18,12 +18,19 @@ static bool resolve(const struct elf_file *file, const struct elf_symbol_list *s
 {
     GElf_Sym entry = {0};
     size_t index = GELF_R_SYM(relocation->r_info);
-    *reference = (struct elf_reference){elf_symbol_list_get(symbols, index, &entry), 0};
+    *reference = (struct elf_reference){.name = elf_symbol_list_get(symbols, index, &entry)};
     if (!index)
         return elf_file_offset_of(file, relocation->r_addend, &reference->offset);
     bool has_place = !reference->name && elf_offset_of_symbol(file, &entry, &reference->offset);
     reference->offset += relocation->r_addend;
     return reference->name || has_place;
+}
+
+static bool is_irelative(const struct elf_file *file, const GElf_Rela *relocation)
+{
+    uint64_t type = GELF_R_TYPE(relocation->r_info);
+    return (file->header.e_machine == EM_X86_64 && type == R_X86_64_IRELATIVE) ||
+           (file->header.e_machine == EM_386 && type == R_386_IRELATIVE);
 }
 
 static GElf_Shdr header_of(const struct elf_file *file, const char *name)
@@ -61,6 +68,7 @@ bool elf_references_read(struct elf_references *references, const struct elf_fil
                 continue;
             if (!resolve(file, &symbols, &relocation, &reference))
                 reference = (struct elf_reference){0}; // no symbol is at a file's start
+            reference.is_resolver = is_irelative(file, &relocation);
             if (!vector_push(&references->list, reference) ||
                 !hash_table_add_number(&references->by_place,
                                        patched.sh_offset + relocation.r_offset,

@@ -8,6 +8,7 @@
 struct elf_reference {
     const char *name; // of a symbol in another file, or NULL
     uint64_t offset;  // from that symbol, or else in this file
+    bool is_resolver; // on x86: the slot gets what the code there returns
 };
 
 // All zeros is none.

@@ -82,7 +82,7 @@ bool write_recording(struct catalog *catalog, const struct recording *recording,
         .has_instructions = integer_cell(settings->annotate),
         .start_time = optional_integer_cell(whole.first <= whole.last, whole.first),
         .end_time = optional_integer_cell(whole.first <= whole.last, whole.last),
-        .as_recorded = integer_cell(true),
+        .as_recorded = integer_cell(settings->as_recorded),
         .input_format = string_cell("perf.data"),
     };
     struct recording_rows rows = {.sink = catalog->sink};
@@ -172,7 +172,7 @@ bool account_for_names(const struct symbol_catalog *symbols, const uint64_t *fra
         return fail_no_memory(err);
     for (size_t id = 0; id < symbols->symbols.count; id++) {
         const struct exported_symbol *symbol = &symbols->symbols.items[id];
-        if (symbol->kind == SYMBOL_TRUNCATED)
+        if (symbol->kind == SYMBOL_TRUNCATED || symbol->kind == SYMBOL_SKIPPED)
             continue;
         outcome->frames += frame_counts[id];
         if (symbol->kind == SYMBOL_UNNAMED)

@@ -13,7 +13,7 @@ struct call_sample {
 };
 
 struct open_call {
-    int64_t id, first_sample;
+    int64_t id, first_sample; // the id is 0 for [skipped]
     uint64_t start;
     uint32_t path, flags;
 };
@@ -25,7 +25,9 @@ struct thread_calls {
 
 void calls_init(struct calls *calls, struct export_core *core)
 {
-    *calls = (struct calls){.tree = &core->counted.tree, .rows = core_batch(core, TABLE_CALLS)};
+    *calls = (struct calls){.stacks = &core->stacks,
+                            .tree = &core->counted.tree,
+                            .rows = core_batch(core, TABLE_CALLS)};
 }
 
 static struct thread_calls *find_thread(struct calls *calls, uint32_t thread_id)
@@ -46,7 +48,8 @@ static bool end_calls(struct calls *calls, struct thread_calls *thread, size_t k
     while (thread->open.count > kept) {
         const struct open_call *call = &thread->open.items[--thread->open.count];
         int64_t parent_id = thread->open.count ? call[-1].id : 0;
-        if (!ADD_ROW(&calls->rows, err, call->id, thread->last.thread_id, thread->last.comm_id,
+        if (call->id &&
+            !ADD_ROW(&calls->rows, err, call->id, thread->last.thread_id, thread->last.comm_id,
                      call->path, call->start, time, 0, call->first_sample, thread->last.id,
                      calls->tree->nodes.items[call->path].parent, call->flags | flags, parent_id, 0,
                      0))
@@ -88,10 +91,12 @@ static bool add_sample(struct calls *calls, const struct call_sample *sample, st
     if (!end_calls(calls, thread, shared, end, 0, err))
         return false;
     while (calls->entered.count) {
-        struct open_call call = {.id = ++calls->last_id,
+        uint32_t path = calls->entered.items[--calls->entered.count];
+        bool is_gap = calls->tree->nodes.items[path].frame == calls->stacks->skipped;
+        struct open_call call = {.id = is_gap ? 0 : ++calls->last_id,
                                  .first_sample = sample->id,
                                  .start = time,
-                                 .path = calls->entered.items[--calls->entered.count],
+                                 .path = path,
                                  .flags = last->id ? 0 : NO_CALL_SEEN};
         if (!vector_push(&thread->open, call))
             return fail_no_memory(err);

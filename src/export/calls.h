@@ -1,11 +1,13 @@
 // Estimates calls from samples, for perf's viewer: consecutive samples of a thread that share a
 // node of the call tree make one call. A sample lasts until its thread's next one, but a clock's
 // sample no longer than its period. Only each thread's open calls are kept.
+// [skipped] is no call, and the one under it has no parent.
 #pragma once
 
 #include "export/core.h"
 
 struct calls {
+    const struct stacks *stacks;
     const struct call_tree *tree;
     struct row_batch rows;
     VECTOR(struct thread_calls *) threads; // by thread id

@@ -49,10 +49,10 @@ static inline bool core_resolve_sample(struct export_core *core, const struct re
         !machines_actor(&core->machines, record, record->mode, &sample->actor, err) ||
         !catalog_actor(&core->catalog, sample->actor, &sample->ids, err))
         return false;
-    struct code_address ip = {record->sample.ip, record->mode, false};
+    struct code_address ip = {.address = record->sample.ip, .mode = record->mode};
     const struct place *own = frames_resolve(&core->frames, sample->actor, ip, err);
     if (!own)
         return false;
     sample->own = *own;
-    return stacks_resolve(&core->stacks, record, sample->actor, own->frame, &sample->stack, err);
+    return stacks_resolve(&core->stacks, record, sample->actor, &sample->own, &sample->stack, err);
 }

@@ -19,7 +19,7 @@ struct counts {
     // A path's tally is two cache misses away. Counted in blocks, samples wait for them together.
     struct pending_count pending[MOST_PENDING_COUNTS];
     size_t pending_count;
-    uint64_t cut_samples[CUT_CAUSE_COUNT];
+    uint64_t cut_samples[CUT_CAUSE_COUNT], repaired_samples, samples_with_gaps;
     struct broken_stacks broken;
     struct recording_times times;
 };
@@ -32,7 +32,8 @@ bool counts_add_sample(struct counts *counts, const struct resolved_sample *samp
 // Call it after the last sample.
 bool counts_flush(struct counts *counts, struct error *err);
 
-// Adds to the diagnostics the cut stacks, by cause, the broken ones, and damaged times.
+// Adds to the diagnostics the mended stacks, the cut ones by cause, the broken ones, and damaged
+// times.
 void counts_report(struct counts *counts);
 
 // Writes the call tree and its roll-ups. `frame_counts` is by symbol, and starts as zeros.

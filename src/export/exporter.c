@@ -148,6 +148,8 @@ static bool export_record(struct exporter *e, const struct record *record, struc
     case RECORD_CGROUP:
         return field_decoder_name_cgroup(e->samples.decoder, &record->cgroup, err);
     default:
+        if (record->type == RECORD_LOST)
+            unwinder_forget_probes(e->core.frames.unwinder);
         return machines_apply(&e->core.machines, record, err) && follow_side_band(e, record, err) &&
                processes_add(&e->processes, record, err);
     }

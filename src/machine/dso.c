@@ -179,10 +179,15 @@ static void start_load(struct dso_set *set, struct dso *dso, struct workers *wor
     task_start(&load->task, workers, run_load, load);
 }
 
+bool dso_set_downloads(const struct dso_set *set)
+{
+    return set->search->debuginfod;
+}
+
 void dso_prefetch(struct dso_set *set, struct dso *dso)
 {
     // A download is too dear to start on a guess.
-    if (dso->kind == DSO_FILE && !dso->loaded && !dso->load && !set->search->debuginfod)
+    if (dso->kind == DSO_FILE && !dso->loaded && !dso->load && !dso_set_downloads(set))
         start_load(set, dso, set->workers);
 }
 

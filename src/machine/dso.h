@@ -85,6 +85,15 @@ struct dso *dso_set_add(struct dso_set *set, enum dso_kind kind, int32_t machine
 // For a file that holds a JIT's code, though its name does not tell.
 void dso_mark_generated(struct dso *dso);
 
+// Whether loading a DSO may download its files.
+bool dso_set_downloads(const struct dso_set *set);
+
+// The kernel's page in a process, to which a function with a return probe returns.
+static inline bool dso_is_probe_page(const struct dso *dso)
+{
+    return dso && strcmp(dso->long_name, "[uprobes]") == 0;
+}
+
 // Starts reading a file's names in the background. It never changes a result.
 void dso_prefetch(struct dso_set *set, struct dso *dso);
 

@@ -19,6 +19,10 @@ enum chain_cut {
     CUT_AT_DEFERRED_LIMIT,
     CUT_NO_USER_PART, // it was deferred, and never came
     CUT_AT_OFF_CPU_LIMIT,
+    CUT_BROKEN,     // it ends in a function without a frame, or in garbage
+    CUT_UNREADABLE, // it ends in a frame, which the kernel could not read
+    CUT_AT_RETURN_PROBE,
+    CUT_IN_BRANCH_STACK,
     CUT_BY_OPTION,
     CUT_CAUSE_COUNT,
 };
@@ -38,18 +42,20 @@ enum link_source {
 
 // What a chain comes to depends on no other sample's.
 struct chain {
-    VECTOR(struct code_address) addresses;
+    VECTOR(struct code_address) addresses, mended; // the second is for repair.c
+    VECTOR(struct hidden_caller) restored;
     enum chain_cut cut;
     enum user_chain user_chain;
     bool enters_guest;
 
     struct chain_limit known;
     enum link_source link_source;
-    struct cached_traits *traits;
+    bool probes_have_callers; // the kernel adds the caller of a probed prologue
+    struct judge_caches *caches;
 };
 
 // False when memory runs out. Deinit it then too.
-bool chain_init(struct chain *chain, struct chain_limit known, enum architecture architecture);
+bool chain_init(struct chain *chain, struct chain_limit known, const struct recording *recording);
 void chain_deinit(struct chain *chain);
 
 // The count of addresses if there is none.
@@ -66,6 +72,3 @@ static inline bool has_call_branches(const struct record *record)
     return record->event->sample_type & PERF_SAMPLE_BRANCH_STACK &&
            record->event->branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK;
 }
-
-bool chain_collect(struct chain *chain, struct frames *frames, const struct record *record,
-                   struct actor actor, struct error *err);

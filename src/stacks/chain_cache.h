@@ -11,18 +11,20 @@ enum {
 };
 
 // What a stack depends on. The leaf's address varies within its function,
-// so the leaf's frame stands in for it.
+// so the leaf's frame and footing stand in for it.
 struct chain_key {
     uint64_t callers_number;
-    uint32_t leaf_frame;  // that of the sample's ip; never 0, so a free entry matches nothing
-    uint32_t event_index; // an event may have its own limit
+    uint32_t leaf_frame;        // that of the sample's ip; never 0, so a free entry matches nothing
+    uint32_t event_and_footing; // an event may have its own limit
     uint32_t user_version, kernel_version;
 };
 
 struct stack {
-    uint32_t path;      // 0 for a sample with no stack
-    uint8_t cut;        // enum chain_cut
-    uint8_t user_chain; // enum user_chain
+    uint32_t path;          // 0 for a sample with no stack
+    uint8_t cut;            // enum chain_cut
+    uint8_t user_chain : 2; // enum user_chain
+    bool is_repaired : 1;   // it has a restored frame
+    bool has_gap : 1;
     uint16_t uncertain_callers;
 };
 
@@ -78,11 +80,11 @@ static inline struct chain_set *chain_cache_set(const struct chain_cache *cache,
 }
 
 static inline struct chain_key chain_key_of(const struct record *record, struct actor actor,
-                                            uint32_t own_frame)
+                                            uint32_t own_frame, enum footing footing)
 {
     return (struct chain_key){.callers_number = record->sample.callers_number,
                               .leaf_frame = own_frame,
-                              .event_index = record->event->index,
+                              .event_and_footing = record->event->index << FOOTING_BITS | footing,
                               .user_version = actor.thread->space->version,
                               .kernel_version = actor.machine->kernel_version};
 }
@@ -97,7 +99,7 @@ static inline struct linked_leaf linked_leaf_of(const struct chain_cache *cache,
 static inline bool chain_keys_equal(const struct chain_key *a, const struct chain_key *b)
 {
     return !((a->callers_number ^ b->callers_number) | (a->leaf_frame ^ b->leaf_frame) |
-             (a->event_index ^ b->event_index) | (a->user_version ^ b->user_version) |
+             (a->event_and_footing ^ b->event_and_footing) | (a->user_version ^ b->user_version) |
              (a->kernel_version ^ b->kernel_version));
 }
 

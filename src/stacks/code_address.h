@@ -3,10 +3,17 @@
 
 #include "machine/machines.h"
 
+enum origin {
+    ORIGIN_RECORDED,
+    ORIGIN_RESTORED, // `address` is a position among the chain's restored callers
+    ORIGIN_GAP,      // it has no address, and becomes [skipped]
+};
+
 struct code_address {
     uint64_t address;
     uint8_t mode;   // enum cpu_mode
     bool is_return; // it stands where a return address does
+    uint8_t origin; // enum origin
 };
 
 // A return address stands for the call before it, which may be the last of another function. One

@@ -7,7 +7,9 @@ bool frames_init(struct frames *frames, struct error *err)
 {
     frames->cache = allocate_cache(PLACE_CACHE_SETS * sizeof *frames->cache, &frames->cache_memory);
     frames->functions = allocate_array(KNOWN_FUNCTIONS, sizeof *frames->functions);
-    return (frames->cache && frames->functions && vector_push(&frames->all, (struct frame){0})) ||
+    frames->restored = calloc(KNOWN_RESTORED_FRAMES, sizeof *frames->restored);
+    return (frames->cache && frames->functions && frames->restored &&
+            vector_push(&frames->all, (struct frame){0})) ||
            fail_no_memory(err);
 }
 
@@ -16,6 +18,7 @@ void frames_deinit(struct frames *frames)
     hash_table_deinit(&frames->by_content);
     string_pool_deinit(&frames->files);
     vector_free(&frames->all);
+    vector_free(&frames->common_source);
     frames_drop_cache(frames);
 }
 
@@ -23,8 +26,10 @@ void frames_drop_cache(struct frames *frames)
 {
     free(frames->cache_memory);
     free(frames->functions);
+    free(frames->restored);
     frames->cache_memory = frames->cache = NULL;
     frames->functions = NULL;
+    frames->restored = NULL;
 }
 
 static uint32_t intern(struct frames *frames, struct frame frame, struct error *err)
@@ -40,9 +45,9 @@ static uint32_t intern(struct frames *frames, struct frame frame, struct error *
     return fail_no_memory(err);
 }
 
-uint32_t frames_truncated(struct frames *frames, struct error *err)
+uint32_t frames_mark(struct frames *frames, enum symbol_kind kind, struct error *err)
 {
-    uint32_t symbol_id = symbol_catalog_truncated(frames->symbols, err);
+    uint32_t symbol_id = symbol_catalog_mark(frames->symbols, kind, err);
     return symbol_id ? intern(frames, (struct frame){.symbol_id = symbol_id}, err) : 0;
 }
 
@@ -66,7 +71,8 @@ static bool name_location(struct frames *frames, const struct location *location
             start = end = location->address;
         place->symbol_id = symbol_catalog_unnamed(frames->symbols, dso, start, end, err);
     }
-    place->dso_id = id_at(&frames->symbols->catalog->dso_ids, dso->index) & INT32_MAX;
+    place->dso_id =
+        id_at(&frames->symbols->catalog->dso_ids, dso->index) & ((1 << DSO_ID_BITS) - 1);
     place->symbol_offset = (location->address - start) & INT64_MAX;
     place->is_uncertain = location->is_uncertain;
     return place->symbol_id;
@@ -114,13 +120,10 @@ static bool set_line(struct frames *frames, struct frame *frame, const struct so
 }
 
 // Adds the physical function's frame and those inlined into it, and gives the innermost.
-static uint32_t add_source_frames(struct frames *frames, const struct location *location,
-                                  struct frame frame, struct error *err)
+static uint32_t add_source_frames(struct frames *frames, struct dso *dso, struct frame frame,
+                                  struct source_frames found, struct error *err)
 {
-    struct dso *dso = location->dso;
-    struct source_frames found = {0};
-    if (!frames_find_source(frames, location, &found, err) ||
-        (found.count && !set_line(frames, &frame, &found.items[0], err)))
+    if (found.count && !set_line(frames, &frame, &found.items[0], err))
         return 0;
     uint32_t id = intern(frames, frame, err);
     for (size_t i = 1; id && frames->settings->inline_frames && i < found.count; i++) {
@@ -142,9 +145,14 @@ static const struct place *keep(struct place_slot slot, uint64_t address, struct
     return &slot.set->ways[0];
 }
 
-static bool wants_source(const struct frames *frames)
+uint32_t frames_of_source(struct frames *frames, const struct location *location,
+                          struct source_frames source, struct error *err)
 {
-    return frames->settings->lines || frames->settings->inline_frames;
+    struct place place;
+    if (!name_location(frames, location, &place, err))
+        return 0;
+    return add_source_frames(frames, location->dso, (struct frame){.symbol_id = place.symbol_id},
+                             source, err);
 }
 
 // Its frame is 0 on failure.
@@ -158,10 +166,10 @@ static struct place describe(struct frames *frames, struct code_address code,
     struct frame frame = {.ip = location->dso ? 0 : code.address,
                           .symbol_id = place.symbol_id,
                           .in_kernel = mode_is_kernel(code.mode)};
-    if (location->dso && wants_source(frames))
-        place.frame = add_source_frames(frames, location, frame, err);
-    else
-        place.frame = intern(frames, frame, err);
+    struct source_frames found = {0};
+    if (!location->dso || !frames_want_source(frames) ||
+        frames_find_source(frames, location, &found, err))
+        place.frame = add_source_frames(frames, location->dso, frame, found, err);
     return place;
 }
 
@@ -172,7 +180,7 @@ static struct place look_up(struct frames *frames, struct actor actor, struct co
     struct location location;
     if (!code_address_locate(frames->machines, actor, code, &location, err))
         return (struct place){0};
-    if (!location.symbol || wants_source(frames))
+    if (!location.symbol || frames_want_source(frames))
         return describe(frames, code, &location, err);
 
     // Most new addresses lie in a function that has been met, and differ only in their offset.

@@ -10,14 +10,21 @@
 #include "catalog/symbol_catalog.h"
 #include "stacks/code_address.h"
 #include "stacks/settings.h"
+#include "unwind/footing.h"
+#include "unwind/hidden_caller.h"
 #include "unwind/unwinder.h"
+
+enum {
+    DSO_ID_BITS = 31 - FOOTING_BITS,
+};
 
 struct place {
     uint64_t address;
     uint32_t cache_tag;
     uint32_t frame; // the innermost; 0 marks a free cache entry
-    uint32_t dso_id : 31;
-    bool is_entry_stub : 1; // see LANDMARK_ENTRY_STUB
+    uint32_t dso_id : DSO_ID_BITS;
+    uint32_t footing : FOOTING_BITS; // once a chain has asked
+    bool is_entry_stub : 1;          // see LANDMARK_ENTRY_STUB
     uint32_t symbol_id;
     uint64_t symbol_offset : 63;
     bool is_uncertain : 1; // as a location's
@@ -27,6 +34,13 @@ enum {
     WORDS_PER_BRANCH = 3, // from, to, flags
     PLACE_CACHE_SETS = 1 << 15,
     KNOWN_FUNCTIONS = 1 << 13,
+    KNOWN_RESTORED_FRAMES = 1 << 12,
+};
+
+struct restored_frame {
+    struct hidden_caller caller;
+    uint32_t frame; // 0 in a free slot
+    bool lacks_inlined;
 };
 
 struct place_set {
@@ -53,6 +67,8 @@ struct frames {
     struct place_set *cache;
     void *cache_memory;
     struct place *functions; // by symbol, for its next address; the tag tells the DSO and mode
+    struct restored_frame *restored;           // for restored.c
+    VECTOR(struct source_frame) common_source; // the same
 };
 
 // Set the first five fields before, and leave the rest zero. Deinit it after a failure too.
@@ -62,8 +78,17 @@ void frames_deinit(struct frames *frames);
 // Afterwards no address can be resolved.
 void frames_drop_cache(struct frames *frames);
 
-// The frame of [truncated]; 0 on failure.
-uint32_t frames_truncated(struct frames *frames, struct error *err);
+static inline bool frames_want_source(const struct frames *frames)
+{
+    return frames->settings->lines || frames->settings->inline_frames;
+}
+
+// The frame of [truncated] or [skipped]; 0 on failure.
+uint32_t frames_mark(struct frames *frames, enum symbol_kind kind, struct error *err);
+
+// The innermost frame of a user function with this source; 0 on failure.
+uint32_t frames_of_source(struct frames *frames, const struct location *location,
+                          struct source_frames source, struct error *err);
 
 // For an address that is no frame, such as a data address: fills the ids and the offset only.
 bool frames_name_address(struct frames *frames, struct actor actor, enum cpu_mode mode,
@@ -83,10 +108,10 @@ static inline struct place_slot place_slot_in(const struct frames *frames, uint3
 }
 
 // NULL if it is not there.
-static inline const struct place *place_slot_find(struct place_slot slot, uint64_t address)
+static inline struct place *place_slot_find(struct place_slot slot, uint64_t address)
 {
     // Either way is as likely, so arithmetic chooses, where a branch would be mispredicted.
-    const struct place *place = slot.set->ways;
+    struct place *place = slot.set->ways;
     place += ((place->address ^ address) | (place->cache_tag ^ slot.tag)) != 0;
     return LIKELY(place->address == address && place->cache_tag == slot.tag && place->frame) ? place
                                                                                              : NULL;

@@ -49,24 +49,24 @@ static const char *const planted_in_kernel[] = {"ret_fast_syscall",
 
 static const char *const paddings[] = {"__pfx_*", "__cfi_*", NULL};
 
-static const char *const planted_in_user_code[] = {"__restore",
-                                                   "__restore_rt",
-                                                   "__kernel_*sigreturn",
-                                                   "__kernel_sigtramp*",
-                                                   "__start_context",
-                                                   "__startcontext",
-                                                   NULL};
+static const char *const planted_in_user_code[] = {
+    "__restore",          "__restore_rt",    "__kernel_*sigreturn", "__kernel_sigtramp*",
+    "runtime.sigreturn*", "__start_context", "__startcontext",      NULL};
 
 static const char *const starts[] = {"_start",
                                      "_dl_start_user",
                                      "__libc_start_*",
                                      "libc_start_main_stage2",
+                                     "generic_start_main*",
+                                     "thread_start",
                                      "start_thread",
                                      "clone",
                                      "clone3",
                                      "__clone*",
                                      "execute_native_thread_routine",
                                      "gomp_thread_start",
+                                     "_rt0_*",
+                                     "runtime.clone*",
                                      "runtime.goexit*",
                                      "runtime.rt0_go*",
                                      "runtime.mstart*",

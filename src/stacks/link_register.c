@@ -50,7 +50,8 @@ void link_insert(struct chain *chain, struct judge *judge, uint64_t link)
     size_t at = chain_first_user_address(chain), count = chain->addresses.count;
     if (at == count)
         return;
-    struct code_address *leaf = &chain->addresses.items[at], caller = {link, MODE_USER, true};
+    struct code_address *leaf = &chain->addresses.items[at],
+                        caller = {link, MODE_USER, true, ORIGIN_RECORDED};
     if (!adds_caller(judge, *leaf, caller, at + 1 < count ? leaf[1].address : 0))
         return;
     memmove(leaf + 2, leaf + 1, (count - at - 1) * sizeof *leaf);

@@ -23,7 +23,7 @@ static void fetch_cache_entries(const struct stacks *stacks, const struct record
     prefetch(chain_cache_set(&stacks->cache, record));
     struct machine *host = stacks->frames->machines->host;
     struct actor actor = {host, thread_find(&host->threads, record->tid)};
-    struct code_address own = {record->sample.ip, record->mode, false};
+    struct code_address own = {.address = record->sample.ip, .mode = record->mode};
     if (actor.thread)
         prefetch(frames_cache_slot(stacks->frames, actor, own).set);
 }

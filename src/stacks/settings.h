@@ -9,6 +9,7 @@ struct label {
 
 struct export_settings {
     uint32_t max_stack; // 0 keeps every frame
+    bool as_recorded;   // chains are not repaired
     bool demangle;
     bool inline_frames;
     bool lines;

@@ -1,10 +1,13 @@
 #include "stacks/stacks.h"
 
+#include "stacks/collect.h"
+#include "stacks/restored.h"
+
 bool stacks_init(struct stacks *stacks, struct frames *frames, struct call_tree *tree,
-                 enum architecture architecture, struct error *err)
+                 const struct recording *recording, struct error *err)
 {
     *stacks = (struct stacks){.frames = frames, .tree = tree};
-    return (chain_init(&stacks->chain, frames->machines->chain_limit, architecture) &&
+    return (chain_init(&stacks->chain, frames->machines->chain_limit, recording) &&
             chain_cache_init(&stacks->cache, stacks->chain.link_source)) ||
            fail_no_memory(err);
 }
@@ -31,6 +34,29 @@ static bool push_frames(struct stacks *stacks, uint32_t frame)
     return true;
 }
 
+// Two marks in a row say no more than one.
+static bool push_gap(struct stacks *stacks, struct error *err)
+{
+    if (!stacks->skipped && !(stacks->skipped = frames_mark(stacks->frames, SYMBOL_SKIPPED, err)))
+        return false;
+    bool is_marked =
+        stacks->path.count > 1 && stacks->path.items[stacks->path.count - 1] == stacks->skipped;
+    return is_marked || push_frames(stacks, stacks->skipped) || fail_no_memory(err);
+}
+
+static bool push_unrecorded(struct stacks *stacks, struct code_address code, struct error *err)
+{
+    if (code.origin == ORIGIN_GAP)
+        return push_gap(stacks, err);
+    bool lacks_inlined;
+    uint32_t frame = restored_frame(stacks->frames, &stacks->chain.restored.items[code.address],
+                                    &lacks_inlined, err);
+    if (!frame || !(push_frames(stacks, frame) || fail_no_memory(err)))
+        return false;
+    stacks->last_restored = stacks->path.count - 1;
+    return !lacks_inlined || push_gap(stacks, err);
+}
+
 // Turns the chain's `count` innermost addresses into frames, in caller order.
 static bool resolve_chain(struct stacks *stacks, const struct record *record, struct actor actor,
                           size_t count, struct error *err)
@@ -41,11 +67,17 @@ static bool resolve_chain(struct stacks *stacks, const struct record *record, st
         return fail_no_memory(err);
     stacks->path.count = 1;
     stacks->uncertain_callers = 0;
+    stacks->last_restored = 0;
     // look_ahead has asked for those of a recorded chain.
     for (size_t i = 0; record->sample.extras && i < count; i++)
         prefetch(frames_cache_slot(frames, actor, stacks->chain.addresses.items[i]).set);
     while (count--) {
         struct code_address code = stacks->chain.addresses.items[count];
+        if (UNLIKELY(code.origin)) {
+            if (!push_unrecorded(stacks, code, err))
+                return false;
+            continue;
+        }
         if (UNLIKELY(stacks->chain.enters_guest) &&
             !machines_actor(frames->machines, record, code.mode, &actor, err))
             return false;
@@ -62,9 +94,9 @@ static bool resolve_chain(struct stacks *stacks, const struct record *record, st
     return true;
 }
 
-// The leaf of the chain at hand; 0 on failure.
+// The leaf of the chain at hand; 0 on failure. Sets the marks of `stack`.
 static uint32_t add_to_tree(struct stacks *stacks, const struct record *record, struct actor actor,
-                            struct error *err)
+                            struct stack *stack, struct error *err)
 {
     struct chain *chain = &stacks->chain;
     uint32_t max_stack = stacks->frames->settings->max_stack;
@@ -77,9 +109,14 @@ static uint32_t add_to_tree(struct stacks *stacks, const struct record *record, 
         chain->cut = CUT_BY_OPTION;
     if (chain->cut == CUT_BY_KERNEL && !stacks->frames->all.items[*first].symbol_id)
         chain->cut = CUT_ASTRAY;
+    if (*first == stacks->skipped && kept > 1) // [truncated] takes it in
+        first++, kept--;
+    stack->is_repaired = stacks->last_restored >= stacks->path.count - kept;
+    for (size_t i = 0; stacks->skipped && i < kept; i++)
+        stack->has_gap |= first[i] == stacks->skipped;
     if (!chain->cut)
         return call_tree_add(stacks->tree, first, kept, err);
-    first[-1] = frames_truncated(stacks->frames, err);
+    first[-1] = frames_mark(stacks->frames, SYMBOL_TRUNCATED, err);
     return first[-1] ? call_tree_add(stacks->tree, first - 1, kept + 1, err) : 0;
 }
 
@@ -95,23 +132,32 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
     const struct export_settings *settings = stacks->frames->settings;
     if (!chain->addresses.count && (settings->lines || settings->inline_frames) &&
         !vector_push(&chain->addresses,
-                     (struct code_address){record->sample.ip, record->mode, false}))
+                     (struct code_address){.address = record->sample.ip, .mode = record->mode}))
         return fail_no_memory(err);
     if (!chain->addresses.count)
         return true;
 
-    uint32_t leaf = add_to_tree(stacks, record, actor, err);
-    if (leaf)
-        *stack = (struct stack){leaf, (uint8_t)chain->cut, (uint8_t)chain->user_chain,
-                                stacks->uncertain_callers};
-    return leaf;
+    stack->path = add_to_tree(stacks, record, actor, stack, err);
+    stack->cut = (uint8_t)chain->cut;
+    stack->user_chain = chain->user_chain & 3;
+    stack->uncertain_callers = stacks->uncertain_callers;
+    return stack->path;
 }
 
 bool stacks_resolve(struct stacks *stacks, const struct record *record, struct actor actor,
-                    uint32_t own_frame, struct stack *stack, struct error *err)
+                    const struct place *own, struct stack *stack, struct error *err)
 {
-    struct chain_key key = chain_key_of(record, actor, own_frame);
     struct chain_set *set = chain_cache_set(&stacks->cache, record);
+    enum footing footing = own->footing;
+    if (UNLIKELY(!footing) && set && record->mode == MODE_USER &&
+        !stacks->frames->settings->as_recorded) {
+        struct judge judge = {stacks->frames, stacks->chain.caches, actor, err, false};
+        footing = judge_footing(
+            &judge, (struct code_address){.address = record->sample.ip, .mode = MODE_USER});
+        if (judge.failed)
+            return false;
+    }
+    struct chain_key key = chain_key_of(record, actor, own->frame, footing);
     const struct stack *known = set ? chain_cache_find(&stacks->cache, set, &key, record) : NULL;
     if (known) {
         *stack = *known;

@@ -10,14 +10,16 @@ struct stacks {
     struct chain chain;
     VECTOR(uint32_t) path;      // room for [truncated], then the frames at hand, outermost first
     uint16_t uncertain_callers; // among them
+    uint32_t skipped;           // the frame of [skipped], once there is one
+    size_t last_restored;       // the position in `path` of the innermost restored frame, or 0
     struct chain_cache cache;
 };
 
 // Deinit it after a failure too.
 bool stacks_init(struct stacks *stacks, struct frames *frames, struct call_tree *tree,
-                 enum architecture architecture, struct error *err);
+                 const struct recording *recording, struct error *err);
 void stacks_deinit(struct stacks *stacks);
 
-// `own_frame` is that of the sample's ip.
+// `own` is the place of the sample's ip.
 bool stacks_resolve(struct stacks *stacks, const struct record *record, struct actor actor,
-                    uint32_t own_frame, struct stack *stack, struct error *err);
+                    const struct place *own, struct stack *stack, struct error *err);

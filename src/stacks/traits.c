@@ -1,5 +1,7 @@
 #include "stacks/traits.h"
 
+#include "unwind/file_code.h"
+
 struct location judge_locate(struct judge *judge, struct code_address code)
 {
     struct location location;
@@ -19,7 +21,7 @@ static struct traits work_out(struct judge *judge, struct code_address code)
     return traits;
 }
 
-struct traits judge_traits(struct judge *judge, struct code_address code)
+static struct cached_traits *slot_of(struct judge *judge, struct code_address code)
 {
     struct file_place in_file = frames_file_place(judge->frames, judge->actor, code);
     bool is_shared =
@@ -27,9 +29,19 @@ struct traits judge_traits(struct judge *judge, struct code_address code)
     uint64_t address = is_shared ? in_file.offset : code.address;
     uint32_t tag =
         is_shared ? in_file.slot.tag : frames_cache_slot(judge->frames, judge->actor, code).tag;
-    struct cached_traits *slot = &judge->cache[hash_integer(address) % TRAITS_CACHE_SIZE];
+    struct cached_traits *slot =
+        &judge->caches->traits[hash_integer(address + code.is_return) % TRAITS_CACHE_SIZE];
     if (!slot->is_filled || slot->address != address || slot->tag != tag)
-        *slot = (struct cached_traits){address, tag, true, work_out(judge, code)};
+        *slot = (struct cached_traits){.address = address, .tag = tag, .is_filled = true};
+    return slot;
+}
+
+struct traits judge_traits(struct judge *judge, struct code_address code)
+{
+    struct cached_traits *slot = slot_of(judge, code);
+    if (!slot->has_traits)
+        slot->traits = work_out(judge, code);
+    slot->has_traits = true;
     return slot->traits;
 }
 
@@ -38,4 +50,148 @@ bool judge_is_entry_stub(struct judge *judge, struct code_address code)
     const struct place *place =
         place_slot_find(frames_cache_slot(judge->frames, judge->actor, code), code.address);
     return place ? place->is_entry_stub : judge_traits(judge, code).landmark == LANDMARK_ENTRY_STUB;
+}
+
+// A user address with the file that holds it. Ask, and then pass on any error with `leave`.
+struct inquiry {
+    struct rule_finder *finder;
+    struct location at;     // the address itself, even if it is a return address
+    struct file_code *code; // NULL if that is not at hand
+};
+
+static struct inquiry enter(struct judge *judge, struct code_address code)
+{
+    struct inquiry inquiry = {
+        .finder = unwinder_finder(judge->frames->unwinder, judge->actor.thread->space, judge->err)};
+    inquiry.finder->failed =
+        judge->failed ||
+        !address_space_locate(inquiry.finder->space, code.address, &inquiry.at, judge->err);
+    inquiry.code = file_code_of(inquiry.finder, inquiry.at.dso);
+    return inquiry;
+}
+
+static void leave(struct judge *judge, const struct inquiry *inquiry)
+{
+    judge->failed |= inquiry->finder->failed;
+}
+
+static enum footing without_code(const struct dso *dso, bool is_return)
+{
+    if (!dso || dso->kind == DSO_MEMORY)
+        return is_return ? FOOTING_NO_CODE : FOOTING_UNKNOWN;
+    if (is_return && dso_is_probe_page(dso))
+        return FOOTING_RETURN_PROBE;
+    return dso->code == CODE_JIT ? FOOTING_GENERATED : FOOTING_UNKNOWN;
+}
+
+static enum footing find_footing(struct judge *judge, struct code_address code)
+{
+    struct inquiry inquiry = enter(judge, code);
+    enum footing footing = inquiry.code
+                               ? footing_at(inquiry.code, inquiry.at.address, code.is_return)
+                               : without_code(inquiry.at.dso, code.is_return);
+    leave(judge, &inquiry);
+    if (footing != FOOTING_NO_CALL && footing != FOOTING_FUNCTION)
+        return footing;
+    struct location location = judge_locate(judge, code);
+    enum landmark landmark = landmark_at(&location);
+    if (landmark == LANDMARK_PLANTED)
+        return strstr(location.symbol->name, "context") ? FOOTING_OUTERMOST : FOOTING_SIGNAL;
+    // Go plants runtime.goexit + 1.
+    return landmark == LANDMARK_START && footing == FOOTING_NO_CALL && inquiry.code->is_go
+               ? FOOTING_OUTERMOST
+               : footing;
+}
+
+enum footing judge_footing_anew(struct judge *judge, struct code_address code, struct place *place)
+{
+    struct cached_traits *slot = slot_of(judge, code);
+    if (!slot->footing)
+        slot->footing = (uint8_t)find_footing(judge, code);
+    if (place)
+        place->footing = slot->footing & ((1U << FOOTING_BITS) - 1);
+    return slot->footing;
+}
+
+bool judge_may_start_stack(struct judge *judge, struct code_address code)
+{
+    struct cached_traits *slot = slot_of(judge, code);
+    if (!slot->has_start) {
+        struct inquiry inquiry = enter(judge, code);
+        slot->may_start_stack =
+            inquiry.code && may_start_stack(inquiry.code, inquiry.at.address, code.is_return);
+        leave(judge, &inquiry);
+    }
+    slot->has_start = true;
+    return slot->may_start_stack;
+}
+
+unsigned judge_instruction_size(struct judge *judge, struct code_address code)
+{
+    struct inquiry inquiry = enter(judge, code);
+    struct x86_step step;
+    leave(judge, &inquiry);
+    return inquiry.code && inquiry.code->is_x86 &&
+                   file_code_step(inquiry.code, &inquiry.at.address, &step)
+               ? step.size
+               : 0;
+}
+
+static struct location mapped_at(const struct judge *judge, uint64_t address)
+{
+    const struct range *map = range_map_find(&judge->actor.thread->space->maps, address);
+    return map ? (struct location){.dso = map->owner, .address = map->offset + address - map->start}
+               : (struct location){0};
+}
+
+bool judge_pushes_return(struct judge *judge, struct code_address code)
+{
+    const struct dso *dso = mapped_at(judge, code.address).dso;
+    unsigned machine = dso && dso->binary.code ? dso->binary.code->header.e_machine : EM_NONE;
+    return machine == EM_X86_64 || machine == EM_386;
+}
+
+bool judge_starts_prologue(struct judge *judge, struct code_address code)
+{
+    const uint32_t push_bp = 0x55, endbr64 = 0xfa1e0ff3, endbr32 = 0xfb1e0ff3;
+    struct location at = mapped_at(judge, code.address);
+    if (!judge_pushes_return(judge, code))
+        return false;
+    struct cursor bytes = elf_file_bytes(at.dso->binary.code);
+    cursor_take(&bytes, at.address);
+    uint32_t word = cursor_u32(&bytes);
+    return (word & 0xff) == push_bp || word == endbr64 || word == endbr32;
+}
+
+const struct hidden_caller *judge_hidden_caller(struct judge *judge, struct code_address callee,
+                                                struct code_address returns_to)
+{
+    static const struct hidden_caller unnamed = {.leaves_gap = true};
+    struct location inner = mapped_at(judge, callee.address),
+                    outer = mapped_at(judge, returns_to.address);
+    if (!inner.dso || !outer.dso || outer.dso->kind != DSO_FILE)
+        return &unnamed;
+    // A signal trampoline stands for itself. Any address of a function serves for all of them.
+    inner.address -= callee.is_return && judge_footing(judge, callee) != FOOTING_SIGNAL;
+    const struct symbol *symbol = symbol_table_find(&inner.dso->binary.table, inner.address);
+    uint64_t function = symbol ? symbol->start : inner.address;
+
+    uint32_t version = judge->actor.thread->space->version;
+    struct cached_caller *slot =
+        &judge->caches
+             ->callers[hash_integer(hash_integer(function) + outer.address) % CALLERS_CACHE_SIZE];
+    if (slot->callee_dso == inner.dso && slot->return_dso == outer.dso &&
+        slot->callee == function && slot->returns_to == outer.address &&
+        (slot->version == version || !slot->caller.depends_on_maps))
+        return &slot->caller;
+    struct inquiry inquiry = enter(judge, returns_to);
+    *slot = (struct cached_caller){
+        inner.dso,
+        outer.dso,
+        function,
+        outer.address,
+        version,
+        hidden_caller_find(inquiry.finder, inner, outer, frames_want_source(judge->frames))};
+    leave(judge, &inquiry);
+    return &slot->caller;
 }

@@ -14,6 +14,10 @@ static const struct {
                            "A signal handler ran on a stack of its own, and only that one was "
                            "copied. Build with -fno-omit-frame-pointer and record with "
                            "--call-graph fp to see the interrupted code's callers."},
+    [CAUSE_RETURN_PROBE] = {"return probe",
+                            "A return probe has replaced a return address, and no sample of the "
+                            "function's entry has the real one. Record a probe on its entry too, "
+                            "from the start, with --call-graph dwarf and without -F or -c."},
     [CAUSE_INVALID_RULE] = {"wrong unwind information",
                             "The unwind information led to no caller. Check the CFI directives of "
                             "hand-written assembly, and that the files are the ones that ran."},

@@ -7,6 +7,7 @@ enum cause {
     CAUSE_SMALL_COPY,  // the stack is larger than the copy that was asked for
     CAUSE_FAILED_COPY, // the kernel copied less than that
     CAUSE_OTHER_STACK,
+    CAUSE_RETURN_PROBE,
     CAUSE_INVALID_RULE,
     CAUSE_UNMAPPED,
     CAUSE_REGISTERS,

@@ -81,6 +81,28 @@ bool file_cfi_entry(struct file_cfi *cfi, uint64_t address, struct entry_bounds 
     return true;
 }
 
+bool file_cfi_function(struct file_cfi *cfi, uint64_t offset, struct entry_bounds *bounds)
+{
+    uint64_t address;
+    struct entry_bounds entry;
+    *bounds = (struct entry_bounds){0};
+    if (!binary_address_of(cfi->binary, offset, &address))
+        return true;
+    if (!file_cfi_entry(cfi, address, &entry))
+        return false;
+    if (address < entry.end && address - entry.start <= offset)
+        *bounds = (struct entry_bounds){offset - (address - entry.start),
+                                        add_saturating(offset, entry.end - address)};
+    return true;
+}
+
+bool file_cfi_in_eh_frame(struct file_cfi *cfi, uint64_t offset)
+{
+    uint64_t address;
+    return binary_address_of(cfi->binary, offset, &address) && index_source(cfi, CFI_EH_FRAME) &&
+           address < entry_index_find(&cfi->sources[CFI_EH_FRAME].index, address).end;
+}
+
 static void destroy_cfi(void *data)
 {
     struct file_cfi *cfi = data;

@@ -36,3 +36,9 @@ bool file_cfi_row(struct file_cfi *cfi, uint64_t address, Dwarf_Frame **row);
 
 // The entry that covers `address`, or else the nearest before it, or else zeros.
 bool file_cfi_entry(struct file_cfi *cfi, uint64_t address, struct entry_bounds *bounds);
+
+// In file offsets, both: the entry that covers `offset`, or zeros.
+bool file_cfi_function(struct file_cfi *cfi, uint64_t offset, struct entry_bounds *bounds);
+
+// Whether .eh_frame covers a file offset; no other place is opened. False when memory runs out too.
+bool file_cfi_in_eh_frame(struct file_cfi *cfi, uint64_t offset);

@@ -29,6 +29,8 @@ void file_rules_destroy(struct file_rules *rules)
 {
     if (!rules)
         return;
+    if (rules->code.data)
+        rules->code.destroy(rules->code.data);
     vector_free(&rules->ranges);
     hash_table_deinit(&rules->by_block);
     free(rules);

@@ -14,6 +14,7 @@ struct ruled_range {
 
 struct file_rules {
     struct file_cfi *cfi;
+    struct binary_part code; // see file_code.h
     VECTOR(struct ruled_range) ranges;
     struct hash_table by_block; // by the block where it starts: a range's position, from 1
 };

@@ -10,6 +10,7 @@ enum step {
     STEP_OUTERMOST,   // there is no caller
     STEP_PAST_COPY,   // it needs stack bytes above those that were copied
     STEP_OTHER_STACK, // a signal handler ran on a stack of its own
+    STEP_PROBED,      // a return probe has taken the return address
     STEP_NO_RULE,     // nothing tells where the caller is
     STEP_INVALID,     // the rule cannot be followed, or leads to no code
 };

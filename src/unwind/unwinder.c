@@ -2,7 +2,10 @@
 #include "unwind/unwinder.h"
 
 #include "unwind/causes.h"
+#include "unwind/file_code.h"
 #include "unwind/walk.h"
+
+#include <linux/perf_event.h>
 
 enum {
     // A record is at most 64 KiB, so the kernel cuts the largest copies by the other fields' size.
@@ -13,6 +16,7 @@ struct unwinder {
     enum architecture architecture;
     struct walk walk;
     struct causes causes;
+    struct probed_returns probed;
     struct rule_finder finder;
 };
 
@@ -34,6 +38,7 @@ void unwinder_destroy(struct unwinder *unwinder)
     if (!unwinder)
         return;
     vector_free(&unwinder->walk.addresses);
+    probed_returns_deinit(&unwinder->probed);
     causes_deinit(&unwinder->causes);
     rule_finder_deinit(&unwinder->finder);
     free(unwinder);
@@ -91,6 +96,8 @@ static bool count_cut_walk(struct unwinder *unwinder, const struct record *recor
     enum step end = unwinder->walk.end;
     if (end == STEP_PAST_COPY || !cursor_left(&frame->stack)) {
         count_short_copy(unwinder, record, frame);
+    } else if (end == STEP_PROBED) {
+        causes->counts[CAUSE_RETURN_PROBE]++;
     } else if (end == STEP_NO_RULE) {
         const struct dso *dso = rule_finder_locate(&unwinder->finder, unwinder->walk.lacking).dso;
         if (dso && dso->kind != DSO_MEMORY)
@@ -119,6 +126,46 @@ static bool is_left_from_before_exec(const struct record *record, const struct c
            !rule_finder_locate(finder, frame_pc(frame)).dso;
 }
 
+// For a probe's sample. Unless every hit is recorded, an entry may be that of an earlier call.
+static void note_probe(struct unwinder *unwinder, const struct record *record,
+                       const struct cpu_frame *frame)
+{
+    struct rule_finder *finder = &unwinder->finder;
+    const struct cpu *cpu = frame->cpu;
+    bool is_pushed = cpu->link == NO_REGISTER;
+    struct probed_return call = {.cfa = frame_sp(frame) + (is_pushed ? cpu->word_size : 0),
+                                 .entry = frame_pc(frame)};
+    struct location at = rule_finder_locate(finder, call.entry);
+    struct file_code *code = file_code_of(finder, at.dso);
+    bool is_entry = code && file_code_function(code, at.address).start == at.address;
+    probed_calls_end(probed_returns_of(&unwinder->probed, record->tid), frame_sp(frame) - is_entry);
+    if (!is_entry || record->event->uses_frequency || record->event->sample_period > 1)
+        return;
+    if (is_pushed)
+        frame_read_word(frame, frame_sp(frame), &call.return_address);
+    else if (frame_knows(frame, cpu->link))
+        call.return_address = frame->registers[cpu->link];
+    if (call.return_address &&
+        !dso_is_probe_page(rule_finder_locate(finder, call.return_address).dso) &&
+        !probed_returns_add(&unwinder->probed, record->tid, call))
+        finder->failed = !fail_no_memory(finder->err);
+}
+
+void unwinder_forget_probes(struct unwinder *unwinder)
+{
+    probed_returns_deinit(&unwinder->probed);
+}
+
+struct rule_finder *unwinder_finder(struct unwinder *unwinder, const struct address_space *space,
+                                    struct error *err)
+{
+    struct rule_finder *finder = &unwinder->finder;
+    finder->space = space;
+    finder->err = err;
+    finder->failed = false;
+    return finder;
+}
+
 bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
                      const struct address_space *space, struct unwound_stack *stack,
                      struct error *err)
@@ -128,10 +175,7 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
     if (!abi)
         return true;
 
-    struct rule_finder *finder = &unwinder->finder;
-    finder->space = space;
-    finder->err = err;
-    finder->failed = false;
+    struct rule_finder *finder = unwinder_finder(unwinder, space, err);
     if (unwinder->architecture == ARCHITECTURE_UNKNOWN)
         unwinder->architecture = infer_architecture(record, finder);
     const struct cpu *cpu = cpu_for_task(unwinder->architecture, abi);
@@ -143,6 +187,9 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
     }
 
     struct walk *walk = &unwinder->walk;
+    if (UNLIKELY(record->event->type == PERF_TYPE_TRACEPOINT) && record->mode == MODE_USER)
+        note_probe(unwinder, record, &frame);
+    walk->probed = probed_returns_of(&unwinder->probed, record->tid);
     walk_from(walk, &frame, finder);
     if (finder->failed)
         return false;
@@ -157,19 +204,16 @@ bool unwinder_function_bounds(struct unwinder *unwinder, struct dso *dso, uint64
                               uint64_t *start, uint64_t *end, struct error *err)
 {
     *start = *end = 0;
-    uint64_t address;
-    if (dso->kind != DSO_FILE || !binary_address_of(&dso->binary, offset, &address))
+    if (dso->kind != DSO_FILE)
         return true;
     struct file_rules *rules = rule_finder_file(&unwinder->finder, dso, err);
     if (!rules)
         return false;
     struct entry_bounds bounds;
-    if (!file_cfi_entry(rules->cfi, address, &bounds))
+    if (!file_cfi_function(rules->cfi, offset, &bounds))
         return fail_no_memory(err);
-    if (address < bounds.end && address - bounds.start <= offset) {
-        *start = offset - (address - bounds.start);
-        *end = add_saturating(offset, bounds.end - address);
-    }
+    *start = bounds.start;
+    *end = bounds.end;
     return true;
 }
 

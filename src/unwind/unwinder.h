@@ -27,6 +27,13 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
                      const struct address_space *space, struct unwound_stack *stack,
                      struct error *err);
 
+// For questions about a process's code. An error is left in it, until the next call.
+struct rule_finder *unwinder_finder(struct unwinder *unwinder, const struct address_space *space,
+                                    struct error *err);
+
+// After lost records, no probe's entry is known to be the latest.
+void unwinder_forget_probes(struct unwinder *unwinder);
+
 // The range of file offsets of the unwind entry that covers `offset` in a loaded file: a function's
 // bounds where it has no symbol. `*end` is 0 if there is no such entry.
 bool unwinder_function_bounds(struct unwinder *unwinder, struct dso *dso, uint64_t offset,

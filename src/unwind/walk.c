@@ -6,10 +6,13 @@
 #include "unwind/bare_step.h"
 #include "unwind/call_site.h"
 #include "unwind/cfi_step.h"
+#include "unwind/file_code.h"
+#include "unwind/footing.h"
 
 enum {
     READ_AHEAD = 1024,
     MOST_STRAY_STEPS = 3, // that a walk makes beyond the start of a fiber
+    MOST_WORDS_ABOVE_ZERO = 128,
 };
 
 // A signature takes the bits above the address space, whose size the recording does not state. It
@@ -62,6 +65,58 @@ static inline enum step check_progress(const struct cpu_frame *frame, uint64_t o
     return sp > old_sp || (sp == old_sp && was_interrupted) ? STEP_DONE : STEP_INVALID;
 }
 
+static bool follows_call(struct rule_finder *finder, uint64_t word)
+{
+    struct location place = rule_finder_locate(finder, word);
+    uint64_t target;
+    return place.dso && rule_finder_find(finder, word - 1)->kind == RULE_CFI &&
+           call_site_before(place.dso->binary.code, place.address, &target) != CALL_SITE_NONE;
+}
+
+// A fiber may start with a zero for its return address. A wrong rule reads one by accident: its
+// function can return, and the stack goes on above.
+static bool is_stray_zero(const struct walk *walk, const struct cpu_frame *frame,
+                          struct rule_finder *finder)
+{
+    uint64_t word, sp = frame_sp(frame);
+    for (size_t i = 0; i < MOST_WORDS_ABOVE_ZERO &&
+                       frame_read_word(frame, sp + i * frame->cpu->word_size, &word) == STEP_DONE;
+         i++)
+        if (follows_call(finder, word & frame->address_mask)) {
+            struct location last =
+                rule_finder_locate(finder, walk->addresses.items[walk->addresses.count - 1]);
+            struct file_code *code = file_code_of(finder, last.dso);
+            return !code || may_return(code, last.address);
+        }
+    return false;
+}
+
+// Whether a call of the function at `entry` may be running at `address`.
+static bool may_have_led_to(struct rule_finder *finder, uint64_t entry, uint64_t address)
+{
+    struct location from = rule_finder_locate(finder, entry),
+                    to = rule_finder_locate(finder, address);
+    struct file_code *code = file_code_of(finder, from.dso);
+    if (!code || (from.dso == to.dso && file_code_function(code, to.address).start == from.address))
+        return code;
+    const struct outline *outline = code->is_x86 ? file_code_outline(code, from.address) : NULL;
+    for (size_t i = 0; outline && i < outline->link_count; i++)
+        if (code_link_is_jump(&outline->links[i]))
+            return true;
+    return outline && outline->has_computed_jump;
+}
+
+// Puts the real return address in the place of a probe's.
+static bool pass_probe(struct walk *walk, struct cpu_frame *frame, struct rule_finder *finder)
+{
+    const struct probed_return *call = probed_calls_find(walk->probed, frame_sp(frame));
+    if (!call ||
+        !may_have_led_to(finder, call->entry, walk->addresses.items[walk->addresses.count - 1]))
+        return false;
+    frame_set(frame, frame->cpu->pc, call->return_address & frame->address_mask);
+    return !dso_is_probe_page(rule_finder_locate(finder, frame_pc(frame)).dso);
+}
+
 // Gives the last rule.
 static const struct rule *follow_rules(struct walk *walk, struct cpu_frame *frame,
                                        struct rule_finder *finder)
@@ -72,6 +127,13 @@ static const struct rule *follow_rules(struct walk *walk, struct cpu_frame *fram
         uint64_t pc = frame_pc(frame), sp = frame_sp(frame);
         uint64_t address = interrupted ? pc : pc - 1;
         const struct rule *rule = rule_finder_find(finder, address);
+        if (UNLIKELY(rule->kind != RULE_CFI && !interrupted) &&
+            dso_is_probe_page(rule_finder_locate(finder, pc).dso)) {
+            if (pass_probe(walk, frame, finder))
+                continue;
+            walk->end = STEP_PROBED;
+            return rule_of_kind(RULE_NOT_CODE);
+        }
         if (UNLIKELY(rule->kind == RULE_NOT_CODE && !interrupted)) {
             walk->end = STEP_INVALID;
             return rule;
@@ -96,6 +158,8 @@ static const struct rule *follow_rules(struct walk *walk, struct cpu_frame *fram
         if (walk->end != STEP_DONE)
             return rule;
         walk->end = check_progress(frame, sp, interrupted);
+        if (UNLIKELY(walk->end == STEP_OUTERMOST) && is_stray_zero(walk, frame, finder))
+            walk->end = STEP_INVALID;
         if (walk->end != STEP_DONE && walk->end != STEP_OTHER_STACK)
             return rule;
     }

@@ -21,7 +21,7 @@ static void shares_equal_perf_report(void **state)
     static const char *const modes[] = {"--no-children", "--children"}; // CSV columns 1 and 2
     scratch_run(*state, "gcc \"$PROJECT\"/fixtures/programs/two_phases.c -o app");
     scratch_record(*state, "-g -F 999 -e alignment-faults,page-faults,cpu-clock ./app");
-    scratch_run(*state, "cpexport -q perf.data out.db");
+    scratch_run(*state, "cpexport -q --as-recorded perf.data out.db");
     assert_true(scratch_query_number(*state, "out.db",
                                      "SELECT count(DISTINCT period) FROM samples WHERE id") > 5);
     assert_contains(scratch_expect(*state, 0, "cpquery out.db top").err, "showing page-faults");

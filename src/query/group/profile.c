@@ -74,6 +74,7 @@ const char *function_kind_name(enum function_kind kind)
         [FUNCTION_JIT] = "jit",
         [FUNCTION_INLINED] = "inlined",
         [FUNCTION_TRUNCATED] = "truncated",
+        [FUNCTION_SKIPPED] = "skipped",
         [FUNCTION_GROUP] = "group",
         [FUNCTION_UNKNOWN] = "unknown",
     };

@@ -17,9 +17,16 @@ enum function_kind {
     FUNCTION_JIT,
     FUNCTION_INLINED,
     FUNCTION_TRUNCATED, // [truncated], under which the cut stacks hang
+    FUNCTION_SKIPPED,   // [skipped], which stands for frames in between
     FUNCTION_GROUP,     // no code: a key's value, [hidden] or [no stack]
     FUNCTION_UNKNOWN,   // a place with no name, which is called "unknown"
 };
+
+// Whether it stands for frames that are missing.
+static inline bool function_kind_is_mark(enum function_kind kind)
+{
+    return kind == FUNCTION_TRUNCATED || kind == FUNCTION_SKIPPED;
+}
 
 // In small letters, such as "jit".
 const char *function_kind_name(enum function_kind kind);

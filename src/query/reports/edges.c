@@ -20,6 +20,25 @@ static const struct text_column callees_columns[] = {
 static const struct text_layout callees_layout = {
     .columns = callees_columns, .group_title = "Callees of", .group_prefix = "caller_"};
 
+static bool remark_on_gaps(struct query *query, struct error *err)
+{
+    const char *sql =
+        query_expand(query, "SELECT 1 FROM symbol_kinds AS gap CROSS JOIN call_paths AS callee "
+                            "CROSS JOIN call_paths AS caller ON caller.id = callee.parent_id "
+                            "WHERE gap.kind = 'skipped' AND {this}.symbol_id IN {wanted} "
+                            "AND {other}.symbol_id = gap.id LIMIT 1");
+    int64_t has_gaps = false;
+    if (!sql)
+        return fail_no_memory(err);
+    if (!store_number(query->store, sql, &has_gaps, err))
+        return false;
+    if (has_gaps)
+        query->output->note("some stacks have [skipped] in the place of %s's %s, and no row counts "
+                            "those; perf record --call-graph dwarf leaves no gaps",
+                            query->request->name, query->request->report->name);
+    return true;
+}
+
 static bool run(struct query *query, struct error *err)
 {
     const struct report_request *request = query->request;
@@ -30,7 +49,9 @@ static bool run(struct query *query, struct error *err)
                                   request->report->name);
     return query_find_functions(query, request->name, err) &&
            query_define_costs(query, COSTS_OF_EDGES, err) &&
-           query_print_table(query, edges_sql, of_callers ? &callers_layout : &callees_layout, err);
+           query_print_table(query, edges_sql, of_callers ? &callers_layout : &callees_layout,
+                             err) &&
+           remark_on_gaps(query, err);
 }
 
 const struct report callers_report = {

@@ -86,7 +86,7 @@ static void find_frames(struct tables *tables, const enum code_kind *codes, bool
         };
         // A cut can part an inlined frame from its host.
         if (has_hosts && functions[node->function].kind == FUNCTION_INLINED && node->parent &&
-            functions[nodes[node->parent].function].kind != FUNCTION_TRUNCATED) {
+            !function_kind_is_mark(functions[nodes[node->parent].function].kind)) {
             uint32_t outer = tables->frame_of[node->parent];
             frame[FRAME_DEPTH] = word_at(&tables->frames, outer, FRAME_DEPTH) + 1;
             frame[FRAME_HOST] = word_at(&tables->frames, outer, FRAME_HOST);

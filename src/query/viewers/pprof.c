@@ -126,7 +126,7 @@ static void write_extent(struct writer *writer, const struct profile_function *f
 
 static uint32_t mapping_id(struct writer *writer, const struct profile_function *function)
 {
-    if (function->kind == FUNCTION_TRUNCATED)
+    if (function_kind_is_mark(function->kind))
         return 0;
     uint32_t id, file = string_id(writer, function->dso_path);
     uint32_t build_id = string_id(writer, function->build_id);
@@ -244,7 +244,7 @@ static bool write_nodes(struct writer *writer)
         const struct profile_node *node = &profile->nodes.items[i];
         // A cut can part an inlined frame from its host.
         bool joins_parent = kind_of(profile, i) == FUNCTION_INLINED && node->parent &&
-                            kind_of(profile, node->parent) != FUNCTION_TRUNCATED;
+                            !function_kind_is_mark(kind_of(profile, node->parent));
         struct step host =
             joins_parent ? writer->steps[node->parent] : (struct step){.caller = node->parent};
         uint32_t mapping = mapping_id(writer, &profile->functions.items[node->function]);

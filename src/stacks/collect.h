@@ -1,0 +1,7 @@
+// Fills a chain from a sample, corrects it, and finds whether it is cut.
+#pragma once
+
+#include "stacks/chain.h"
+
+bool chain_collect(struct chain *chain, struct frames *frames, const struct record *record,
+                   struct actor actor, struct error *err);

@@ -1,0 +1,189 @@
+#include "stacks/repair.h"
+
+enum {
+    // How many words after a function without a frame may be what its register pointed at by
+    // chance. After a frame, a word is a return address however odd it looks.
+    DOUBTED_WORDS = 2,
+    USER_ADDRESS_BITS = 56,
+    FIRST_PAGE_SIZE = 4096,
+};
+
+struct repair {
+    struct chain *chain;
+    struct judge *judge;
+    struct code_address last; // the outermost recorded address that is kept
+    enum footing footing;     // its
+    unsigned doubts;
+    bool after_probe; // a return probe's address stood for that of its caller
+};
+
+static void push(struct repair *repair, struct code_address code)
+{
+    repair->chain->mended.items[repair->chain->mended.count++] = code;
+}
+
+static void push_gap(struct repair *repair)
+{
+    push(repair, (struct code_address){.mode = MODE_USER, .origin = ORIGIN_GAP});
+}
+
+static bool is_garbage(const struct repair *repair, uint64_t word, enum footing footing)
+{
+    if (footing < FOOTING_FUNCTION)
+        return false;
+    switch (repair->footing) {
+    case FOOTING_BARE:
+    case FOOTING_SIGNAL:
+        return true;
+    case FOOTING_FRAMED:
+        return repair->doubts || !word;
+    case FOOTING_GENERATED: // any other address may lie in a mapping whose record was lost
+        return footing == FOOTING_NO_CODE && (word < FIRST_PAGE_SIZE || word >> USER_ADDRESS_BITS);
+    default:
+        return false;
+    }
+}
+
+// Adds what stood between the last address and `next`. False if `next` is no return address after
+// all.
+static bool bridge(struct repair *repair, struct code_address next)
+{
+    struct chain *chain = repair->chain;
+    const struct hidden_caller *caller = judge_hidden_caller(repair->judge, repair->last, next);
+    bool is_doubtful = repair->footing == FOOTING_SEEMS_BARE && !repair->after_probe;
+    if (is_doubtful && (caller->leaves_gap || caller->is_false))
+        return true;
+    if (caller->is_false)
+        return false;
+    bool is_twice_hidden = repair->after_probe && repair->footing != FOOTING_FRAMED;
+    if (caller->leaves_gap || is_twice_hidden)
+        push_gap(repair);
+    else
+        repair->doubts = 0;
+    if (!caller->dso)
+        return true;
+    push(repair, (struct code_address){chain->restored.count, MODE_USER, false, ORIGIN_RESTORED});
+    if (!vector_push(&chain->restored, *caller))
+        repair->judge->failed = !fail_no_memory(repair->judge->err);
+    return true;
+}
+
+static bool hides_caller(const struct repair *repair)
+{
+    return repair->after_probe || repair->footing == FOOTING_BARE ||
+           repair->footing == FOOTING_SEEMS_BARE || repair->footing == FOOTING_SIGNAL;
+}
+
+// False where the stack ends before `next`.
+static bool take(struct repair *repair, struct code_address next)
+{
+    enum footing footing = judge_footing(repair->judge, next);
+    if (UNLIKELY(footing != FOOTING_FRAMED || repair->footing != FOOTING_FRAMED ||
+                 repair->after_probe)) {
+        if (repair->footing == FOOTING_OUTERMOST || is_garbage(repair, next.address, footing))
+            return false;
+        if (footing == FOOTING_RETURN_PROBE) {
+            repair->after_probe = true;
+            return true;
+        }
+        if (hides_caller(repair)) {
+            repair->doubts = DOUBTED_WORDS;
+            if (!bridge(repair, next))
+                return false;
+        }
+        if (footing == FOOTING_FUNCTION && repair->footing == FOOTING_FRAMED)
+            footing = FOOTING_OUTERMOST; // what follows is the stack of the fiber's creator
+        repair->after_probe = false;
+    }
+    repair->doubts -= repair->doubts > 0;
+    repair->last = next;
+    repair->footing = footing;
+    push(repair, next);
+    return true;
+}
+
+static bool is_start(const struct code_address *user, size_t count, struct judge *judge)
+{
+    enum landmark landmark = judge_traits(judge, user[count - 1]).landmark;
+    return landmark == LANDMARK_START || landmark == LANDMARK_MAIN ||
+           judge_may_start_stack(judge, user[count - 1]) ||
+           (count > 1 && !user[count - 2].origin &&
+            judge_traits(judge, user[count - 2]).landmark == LANDMARK_MAIN);
+}
+
+static bool is_evidence(enum footing footing)
+{
+    return footing == FOOTING_FRAMED || footing == FOOTING_BARE || footing == FOOTING_SIGNAL;
+}
+
+bool chain_ends_early(const struct chain *chain, struct judge *judge)
+{
+    size_t first = chain_first_user_address(chain), count = chain->addresses.count - first;
+    const struct code_address *user = chain->addresses.items + first;
+    return count && is_evidence(judge_footing(judge, user[count - 1])) &&
+           !is_start(user, count, judge);
+}
+
+// From Linux 6.12 on, the kernel adds the return address itself for a probe on a prologue. Some
+// older ones have that too, and then the next word follows a call of the probed function.
+static bool has_caller_already(const struct chain *chain, struct judge *judge,
+                               const struct record *record, const struct code_address *user)
+{
+    if (record->event->type != PERF_TYPE_TRACEPOINT || record->mode != MODE_USER ||
+        !judge_starts_prologue(judge, user[0]))
+        return false;
+    if (chain->probes_have_callers)
+        return true;
+    const struct hidden_caller *caller = judge_hidden_caller(judge, user[0], user[1]);
+    struct location own = judge_locate(judge, user[0]);
+    return caller->leaves_gap && caller->dso == own.dso && caller->start == own.address;
+}
+
+// `unread` is the first word that was not kept, or NULL.
+static void judge_end(struct repair *repair, const struct code_address *unread, size_t first)
+{
+    struct chain *chain = repair->chain;
+    bool is_zero = unread && !unread->address && repair->footing != FOOTING_BARE &&
+                   repair->footing != FOOTING_SIGNAL && !repair->doubts;
+    if (!unread && chain->cut)
+        return;
+    if (chain->cut == CUT_BY_KERNEL || chain->cut == CUT_AT_DEFERRED_LIMIT ||
+        chain->cut == CUT_AT_OFF_CPU_LIMIT)
+        chain->cut = CUT_NOT; // garbage filled it
+    if (repair->after_probe)
+        chain->cut = CUT_AT_RETURN_PROBE;
+    else if (!is_zero && repair->footing != FOOTING_OUTERMOST &&
+             (unread || is_evidence(repair->footing)) &&
+             !is_start(chain->mended.items + first, chain->mended.count - first, repair->judge))
+        chain->cut = repair->footing == FOOTING_FRAMED && !unread && !repair->doubts
+                         ? CUT_UNREADABLE
+                         : CUT_BROKEN;
+}
+
+void repair_chain(struct chain *chain, struct judge *judge, const struct record *record)
+{
+    size_t first = chain_first_user_address(chain), count = chain->addresses.count;
+    const struct code_address *all = chain->addresses.items;
+    if (first == count)
+        return;
+    if (!vector_reserve(&chain->mended, 3 * count)) {
+        judge->failed = !fail_no_memory(judge->err);
+        return;
+    }
+    memcpy(chain->mended.items, all, (first + 1) * sizeof *all);
+    chain->mended.count = first + 1;
+    struct repair repair = {chain, judge, all[first], judge_footing(judge, all[first]), 0, false};
+    if (repair.footing == FOOTING_BARE && first + 1 < count &&
+        (!judge_pushes_return(judge, all[first]) ||
+         has_caller_already(chain, judge, record, all + first)))
+        repair.footing = FOOTING_FRAMED, repair.doubts = DOUBTED_WORDS;
+
+    size_t at = first + 1;
+    while (at < count && all[at].mode == MODE_USER && take(&repair, all[at]))
+        at++;
+    judge_end(&repair, at < count ? &all[at] : NULL, first);
+
+    __typeof__(chain->addresses) recorded = chain->addresses;
+    chain->addresses = chain->mended;
+    chain->mended = recorded;
+}
