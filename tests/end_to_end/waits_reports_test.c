@@ -238,6 +238,7 @@ static void wall_time_has_the_kernels_part_and_not_the_idle_tasks(void **state)
     }
     assert_string_equal(
         ask(*state, "folded --wall --by state --sql | sqlite3 -separator ' ' out.db"), whole);
+    assert_refused(*state, 0, "top --wall", "samples only user code");
     assert_string_equal(ask(*state, "folded --wall --time +50.5ms,+60.5ms"),
                         "[no stack] 10000000\n");
     assert_string_equal(

@@ -7,6 +7,7 @@
 #include "query/select/nearest.h"
 #include "query/select/rest.h"
 #include "query/select/stable_functions.h"
+#include "query/select/thinned.h"
 #include "query/select/weighing.h"
 #include "query/select/weights.h"
 #include "store/sql_text.h"
@@ -153,9 +154,10 @@ static bool apply_options(struct selection *selection, struct error *err)
     const char *report = selection->options.items_for;
     return (!report || store_require(&selection->store, STORE_SAMPLES, "", report, err)) &&
            choose_event(selection, err) && weighing_prepare(selection, err) &&
-           apply_filters(selection, err) && leave_out_others(selection, err) &&
-           choose_keys(selection, err) && choose_shape(selection, err) &&
-           apply_weight(selection, err) && define_items(selection, false, &selection->items, err) &&
+           apply_filters(selection, err) && remark_on_thinned_events(selection, err) &&
+           leave_out_others(selection, err) && choose_keys(selection, err) &&
+           choose_shape(selection, err) && apply_weight(selection, err) &&
+           define_items(selection, false, &selection->items, err) &&
            define_items(selection, !selection->needs_single_items, &selection->summed_items, err);
 }
 

@@ -16,11 +16,13 @@ enum {
     IS_OF_WAITS,
     OPTION,
     SAMPLES,
-    OCCURRENCES,
+    PERIOD,
+    UNIT,
     RECORDINGS,
 };
 
-// `which` is a condition on `evsel_id` and `is_of_waits`, and may have {event}.
+// `which` is a condition on `evsel_id`, `is_of_waits` and `counts_time`, and may have
+// {event}.
 static struct rows thinned_events(const struct selection *selection, const char *which,
                                   struct error *err)
 {
@@ -47,10 +49,10 @@ static bool describe(struct rows *row, bool as_waits, struct text *out)
                                 "the others are no fair sample");
     else
         text_format(out,
-                    "%" PRId64 " samples stand for about %" PRId64 " occurrences. Periods and "
+                    "%" PRId64 " samples stand for about %" PRId64 " %s. Periods and "
                     "shares are estimates; a count of samples, or a plain sum of a field, is not "
                     "the total",
-                    rows_integer(row, SAMPLES), rows_integer(row, OCCURRENCES));
+                    rows_integer(row, SAMPLES), rows_integer(row, PERIOD), rows_text(row, UNIT));
     text_format(out, ". %s", thinning_remedy(rows_integer(row, IS_TRACEPOINT)));
     row->failed = out->failed && !fail_no_memory(row->err);
     return !row->failed;
@@ -107,12 +109,14 @@ bool note_thinned_events(const struct selection *selection, enum other_events wh
     return rows_finish(&rows);
 }
 
-// The periods of sched_stat_* are nanoseconds, and do not tell how many were left out.
-void append_occurrences(struct text *sql)
+bool find_occurrences(const struct selection *selection, struct text *sql, struct error *err)
 {
-    text_append_string(sql,
-                       "iif((machine_id, evsel_id) IN (SELECT machine_info.id, part.evsel_id "
-                       "FROM machine_info JOIN recording_events AS part USING (recording_id) "
-                       "JOIN selected_events AS events ON events.id = part.evsel_id "
-                       "WHERE thinned AND events.name NOT GLOB 'sched:sched_stat_*'), period, 1)");
+    struct rows rows = thinned_events(selection, "evsel_id = {event} AND NOT counts_time", err);
+    if (!weighs_time(selection) && rows_next(&rows))
+        selection_expand(selection,
+                         "iif(machine_id IN (SELECT machine_info.id FROM machine_info "
+                         "JOIN recording_events USING (recording_id) "
+                         "WHERE thinned AND evsel_id = {event}), period, 1)",
+                         sql);
+    return rows_finish(&rows) && (!sql->failed || fail_no_memory(err));
 }

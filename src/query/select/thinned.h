@@ -15,6 +15,6 @@ enum other_events {
 bool note_thinned_events(const struct selection *selection, enum other_events which,
                          void (*note)(const char *format, ...), struct error *err);
 
-// Appends SQL for how many occurrences a sample stands for, by which a weight of the user's own is
-// scaled. It reads the sample's `machine_id`, `evsel_id` and `period`.
-void append_occurrences(struct text *sql);
+// If the selection's event is thinned, and its periods tell by how much, gives an expression on
+// `items` for the occurrences that a sample stands for. Else it leaves `sql` empty.
+bool find_occurrences(const struct selection *selection, struct text *sql, struct error *err);

@@ -68,13 +68,25 @@ static bool survey_database(struct selection *selection, int64_t *survey, struct
     return rows_finish(&rows);
 }
 
+static bool refuse_for_lack_of_waits(const struct store *store, struct error *err)
+{
+    struct rows cause = rows_start(store,
+                                   "SELECT message FROM diagnostics "
+                                   "WHERE kind = 'thinned' AND subject GLOB 'sched:sched_switch*'",
+                                   err);
+    if (rows_next(&cause))
+        cause.failed = !FAIL(err, ERROR_INPUT, "%s: has no waits. %s Add --switch-events too.",
+                             store->path, rows_text(&cause, 0));
+    return rows_finish(&cause) && store_refuse(store, STORE_WAITS, "", "waiting", err);
+}
+
 static bool check_survey(const struct selection *selection, const int64_t *survey,
                          struct error *err)
 {
     const char *path = selection->store.path;
     bool is_wall = selection->options.weighing == WEIGH_WALL;
     if (!survey[WITH_WAITS] || (is_wall && survey[LACKING_RATES] == survey[RECORDINGS]))
-        return store_refuse(&selection->store, STORE_WAITS, "", "waiting", err);
+        return refuse_for_lack_of_waits(&selection->store, err);
     if (is_wall && !survey[WITH_CLOCKS])
         return FAIL(err, ERROR_INPUT,
                     "%s: --wall needs samples of cpu-clock or cycles; record with " RECORD_WAITS,

@@ -1,6 +1,7 @@
 #include "query/select/weights.h"
 
 #include "query/select/expressions.h"
+#include "query/select/thinned.h"
 #include "query/select/weighing.h"
 #include "store/sql_text.h"
 
@@ -74,6 +75,27 @@ static bool judge(struct selection *selection, const struct survey *survey, cons
     return true;
 }
 
+// A weight that names the period has seen to that itself. Text stays text, for the survey to
+// refuse.
+static bool scale_if_thinned(struct selection *selection, struct text *weight, struct error *err)
+{
+    struct text occurrences = {0}, scaled = {.failed = weight->failed};
+    bool ok = sql_names(selection->options.weight, "period") ||
+              find_occurrences(selection, &occurrences, err);
+    if (ok && occurrences.length) {
+        text_format(&scaled,
+                    "(SELECT iif(typeof(own) IN ('text', 'blob'), own, own * %s) "
+                    "FROM (SELECT %s AS own))",
+                    text_string(&occurrences), text_string(weight));
+        text_deinit(weight);
+        *weight = scaled;
+        selection_remark(selection, "--weight is multiplied by the occurrences that each sample "
+                                    "stands for, so its sums are estimates");
+    }
+    text_deinit(&occurrences);
+    return ok;
+}
+
 bool weights_check(struct selection *selection, struct error *err)
 {
     struct text weight = {0}, query = {0};
@@ -81,7 +103,8 @@ bool weights_check(struct selection *selection, struct error *err)
     const char *typed = selection->options.weight;
     bool ok = items_require(&selection->store, expression_reads(typed) | READS(ITEM_ID), "--",
                             "weight", err) &&
-              append_expression(selection, "--weight", typed, &weight, err);
+              append_expression(selection, "--weight", typed, &weight, err) &&
+              scale_if_thinned(selection, &weight, err);
     if (ok) {
         text_format(&query, "SELECT id, %s FROM selected", text_string(&weight));
         struct rows rows = selection_rows(selection, text_string(&selection->items),
