@@ -6,6 +6,8 @@
 #include <inttypes.h>
 
 EMBED_FILE(waits_sql, "sql/reports/waits.sql");
+EMBED_FILE(wait_stacks_sql, "sql/reports/parts/wait_stacks.sql");
+EMBED_FILE(stack_text_sql, "sql/reports/parts/stack_text.sql");
 
 static const struct text_column columns[] = {
     {"Total", "total_ns", STYLE_DURATION},
@@ -54,6 +56,25 @@ static bool note_open_waits(struct query *query, struct error *err)
     return true;
 }
 
+// It costs a step for each frame. `path` is a column of the row.
+static const char *stack_text(struct query *query, const char *path)
+{
+    query_define(query, "path", path);
+    const char *sql = query_expand(query, stack_text_sql);
+    return sql ? sql : "";
+}
+
+static const char *data_columns(struct query *query, bool wakers)
+{
+    const char *own = query_format(query, ",\n       coalesce(%s, nothing_shown) AS stack",
+                                   stack_text(query, "path"));
+    return !wakers ? own
+                   : query_format(query,
+                                  "%s, waker_thread, waker_function,\n"
+                                  "       coalesce(%s, no_waker_shown) AS waker_stack",
+                                  own, stack_text(query, "waker_path"));
+}
+
 static bool run(struct query *query, struct error *err)
 {
     const struct selection *selection = query->selection;
@@ -65,11 +86,9 @@ static bool run(struct query *query, struct error *err)
     query_define(query, "hides_kernel", selection->options.hides_kernel ? "TRUE" : "FALSE");
     query_define(query, "wakers", wakers ? "TRUE" : "FALSE");
     // Text shows only a part of a stack, and rows that look alike are one.
-    query_define(query, "alike", is_text ? "own_place, waker_place" : "own_stack, woken_from");
-    query_define(query, "more_columns",
-                 is_text  ? text_columns
-                 : wakers ? ", waker_thread, waker_function, waker_stack"
-                          : "");
+    query_define(query, "alike", is_text ? "own_place, waker_place" : "own_hash, waker_hash");
+    query_define(query, "wait_stacks", query_expand(query, wait_stacks_sql));
+    query_define(query, "more_columns", is_text ? text_columns : data_columns(query, wakers));
     return (!wakers || store_require(query->store, STORE_WAKERS, "--", "wakers", err)) &&
            (!is_text || (note_frame_pointers(query, err) && note_open_waits(query, err))) &&
            query_define_items(query, err) &&
