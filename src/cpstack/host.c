@@ -60,12 +60,18 @@ static bool refresh(struct host *host, struct version version, bool needs_places
         version.own_changes != host->version.own_changes)
         forget(host);
     host->version = version;
-    return (host->snapshot && (!needs_places || host->snapshot->has_read_places)) ||
-           read_database(host, needs_places);
+    if (host->snapshot && (!needs_places || host->snapshot->has_read_places))
+        return true;
+    host->is_reading = true;
+    bool ok = read_database(host, needs_places);
+    host->is_reading = false;
+    return ok;
 }
 
 static struct snapshot *current_snapshot(struct host *host, bool needs_places)
 {
+    if (UNLIKELY(host->is_reading)) // which would else go on until the stack overflows
+        return error_set(&host->err, ERROR_INPUT, "a generated column calls it"), NULL;
     sqlite3_stmt *lock = NULL;
     struct version version = {0};
     bool ok = begin_reading(host, &lock, &version) && refresh(host, version, needs_places);

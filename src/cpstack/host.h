@@ -20,6 +20,7 @@ struct host {
     const struct store *store; // NULL if the connection is another's
     struct snapshot *snapshot; // or NULL
     struct version version;    // of that
+    bool is_reading;
     struct question_cache questions;
     struct text scratch;
     struct chain chain;

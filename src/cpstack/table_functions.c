@@ -1,5 +1,6 @@
 #include "cpstack/table_functions.h"
 
+#include "base/containers/hash.h"
 #include "cpstack/listing.h"
 #include "naming/made_names.h"
 
@@ -69,10 +70,20 @@ struct table {
     const struct table_function *function;
 };
 
+// Chains the rows that have one hash in a column. SQLite makes no index of its own on such a table.
+struct row_index {
+    enum column column;       // COLUMN_ARGUMENT if there is no index
+    struct hash_table firsts; // rows plus one
+    uint32_t *next;           // by row; the last has the number of rows
+};
+
+// The inner table of a join is started once for each outer row, and keeps its rows meanwhile.
 struct scan {
     sqlite3_vtab_cursor base;
     struct listing listing;
-    sqlite3_value *argument;
+    sqlite3_value *argument; // of the rows; NULL if there are none
+    struct row_index index;
+    bool follows_index;
     size_t row;
 };
 
@@ -103,11 +114,32 @@ static int disconnect_table(sqlite3_vtab *table)
     return SQLITE_OK;
 }
 
+// A look-up by a column that names a row. An IN is left to SQLite, so that the rows keep their
+// order.
+static void plan_look_up(const struct table_function *function, sqlite3_index_info *plan)
+{
+    for (int i = 0; !plan->idxNum && i < plan->nConstraint; i++) {
+        const struct sqlite3_index_constraint *constraint = &plan->aConstraint[i];
+        if (!constraint->usable || constraint->op != SQLITE_INDEX_CONSTRAINT_EQ ||
+            constraint->iColumn < 0 || sqlite3_vtab_in(plan, i, -1) ||
+            sqlite3_stricmp(sqlite3_vtab_collation(plan, i), "BINARY"))
+            continue;
+        enum column column = function->columns[constraint->iColumn];
+        if (column != COLUMN_FUNCTION && column != COLUMN_SYMBOL && column != COLUMN_PATH &&
+            column != COLUMN_PARENT)
+            continue;
+        plan->idxNum = (int)column;
+        plan->aConstraintUsage[i].argvIndex = 2;
+        plan->estimatedCost /= 2;
+        plan->estimatedRows = 1;
+    }
+}
+
 // SQLite also asks about each side of an OR, without the argument. So a plan that lacks it is only
 // costly, and fails when it runs.
 static int plan_scan(sqlite3_vtab *table, sqlite3_index_info *plan)
 {
-    (void)table;
+    const struct table_function *function = ((struct table *)table)->function;
     int code = SQLITE_OK;
     for (int i = 0; i < plan->nConstraint; i++) {
         const struct sqlite3_index_constraint *constraint = &plan->aConstraint[i];
@@ -117,10 +149,11 @@ static int plan_scan(sqlite3_vtab *table, sqlite3_index_info *plan)
         if (!constraint->usable)
             continue;
         plan->aConstraintUsage[i] = (struct sqlite3_index_constraint_usage){1, true};
-        // A profile's table has no index, so it must stay out of inner loops.
-        bool is_of_profile = ((struct table *)table)->function->list_profile;
-        plan->estimatedCost = is_of_profile ? 1e9 : 30;
-        plan->estimatedRows = is_of_profile ? 1000 : 30;
+        // Each look-up copies the profile, so its table is better kept out of inner loops.
+        plan->estimatedCost = function->list_profile ? 1e9 : 30;
+        plan->estimatedRows = function->list_profile ? 1000 : 30;
+        if (function->list_profile)
+            plan_look_up(function, plan);
         return SQLITE_OK;
     }
     return code;
@@ -134,13 +167,21 @@ static int open_scan(sqlite3_vtab *table, sqlite3_vtab_cursor **result)
     return scan ? SQLITE_OK : SQLITE_NOMEM;
 }
 
+static void clear_index(struct row_index *index)
+{
+    hash_table_deinit(&index->firsts);
+    free(index->next);
+    *index = (struct row_index){0};
+}
+
 static void clear_scan(struct scan *scan)
 {
+    clear_index(&scan->index);
     snapshot_release(scan->listing.snapshot);
     sqlite3_value_free(scan->argument);
     scan->listing.snapshot = NULL;
     scan->argument = NULL;
-    scan->listing.rows.count = scan->row = 0;
+    scan->listing.rows.count = 0;
 }
 
 static int close_scan(sqlite3_vtab_cursor *cursor)
@@ -179,29 +220,6 @@ static bool fill_scan(struct scan *scan, const struct table *table, sqlite3_valu
     return function->list_profile(&scan->listing, blob, size, &host->err);
 }
 
-static int start_scan(sqlite3_vtab_cursor *cursor, int plan, const char *plan_text, int count,
-                      sqlite3_value **values)
-{
-    (void)plan, (void)plan_text;
-    struct table *table = (struct table *)cursor->pVtab;
-    clear_scan((struct scan *)cursor);
-    if (fill_scan((struct scan *)cursor, table, count ? values[0] : NULL))
-        return SQLITE_OK;
-    sqlite3_free(table->base.zErrMsg);
-    return host_failure(table->host, table->function->name, &table->base.zErrMsg);
-}
-
-static int advance_scan(sqlite3_vtab_cursor *scan)
-{
-    ((struct scan *)scan)->row++;
-    return SQLITE_OK;
-}
-
-static int scan_has_ended(sqlite3_vtab_cursor *scan)
-{
-    return ((struct scan *)scan)->row >= ((struct scan *)scan)->listing.rows.count;
-}
-
 static const char *name_in(const struct snapshot *snapshot, uint32_t id, enum column column)
 {
     if (id >= snapshot->symbols.count)
@@ -214,6 +232,96 @@ static const char *name_in(const struct snapshot *snapshot, uint32_t id, enum co
     return column == COLUMN_SHARED_DSO && snapshot->copies && snapshot->copies[id].is_in_several
                ? symbol->stable_dso
                : symbol->dso;
+}
+
+static uint64_t hash_of_cell(const struct listing *listing, size_t position, enum column column)
+{
+    const struct listed_row *row = &listing->rows.items[position];
+    if (column == COLUMN_FUNCTION) {
+        const char *name = name_in(listing->snapshot, row->symbol, column);
+        return hash_string(name ? name : "", 0);
+    }
+    return column == COLUMN_SYMBOL ? row->symbol : column == COLUMN_PATH ? row->path : row->parent;
+}
+
+static bool build_index(struct row_index *index, const struct listing *listing, enum column column)
+{
+    size_t count = listing->rows.count;
+    clear_index(index);
+    if (!(index->next = calloc(count + 1, sizeof *index->next)))
+        return false;
+    for (size_t row = count; row--;) {
+        uint64_t hash = hash_of_cell(listing, row, column);
+        struct hash_slot *first = hash_table_find(&index->firsts, hash);
+        index->next[row] = (uint32_t)(first ? first->number - 1 : count);
+        if (first)
+            first->number = row + 1;
+        else if (!hash_table_add_number(&index->firsts, hash, row + 1))
+            return false;
+    }
+    index->column = column;
+    return true;
+}
+
+// SQLite checks each row again. So where it would convert the value, all rows serve. False if
+// memory ran out.
+static bool look_up(struct scan *scan, enum column column, sqlite3_value *value)
+{
+    bool is_name = column == COLUMN_FUNCTION;
+    if (sqlite3_value_type(value) != (is_name ? SQLITE_TEXT : SQLITE_INTEGER))
+        return true;
+    const char *name = is_name ? (const char *)sqlite3_value_text(value) : "";
+    if (!name ||
+        (scan->index.column != column && !build_index(&scan->index, &scan->listing, column)))
+        return false;
+    uint64_t first = hash_table_number(
+        &scan->index.firsts, is_name ? hash_string(name, 0) : (uint64_t)sqlite3_value_int64(value));
+    scan->row = first ? first - 1 : scan->listing.rows.count;
+    scan->follows_index = true;
+    return true;
+}
+
+static bool is_same_blob(sqlite3_value *a, sqlite3_value *b)
+{
+    if (!a || !b || sqlite3_value_type(a) != SQLITE_BLOB || sqlite3_value_type(b) != SQLITE_BLOB)
+        return false;
+    const void *left = sqlite3_value_blob(a), *right = sqlite3_value_blob(b);
+    int size = sqlite3_value_bytes(a);
+    return left && right && size == sqlite3_value_bytes(b) && !memcmp(left, right, (size_t)size);
+}
+
+static int start_scan(sqlite3_vtab_cursor *cursor, int column, const char *plan_text, int count,
+                      sqlite3_value **values)
+{
+    (void)plan_text;
+    struct table *table = (struct table *)cursor->pVtab;
+    struct scan *scan = (struct scan *)cursor;
+    sqlite3_value *argument = count ? values[0] : NULL;
+    bool ok = is_same_blob(argument, scan->argument);
+    if (!ok) {
+        clear_scan(scan);
+        ok = fill_scan(scan, table, argument);
+    }
+    scan->row = 0;
+    scan->follows_index = false;
+    if (ok && (count < 2 || look_up(scan, (enum column)column, values[1]) ||
+               fail_no_memory(&table->host->err)))
+        return SQLITE_OK;
+    clear_scan(scan);
+    sqlite3_free(table->base.zErrMsg);
+    return host_failure(table->host, table->function->name, &table->base.zErrMsg);
+}
+
+static int advance_scan(sqlite3_vtab_cursor *cursor)
+{
+    struct scan *scan = (struct scan *)cursor;
+    scan->row = scan->follows_index ? scan->index.next[scan->row] : scan->row + 1;
+    return SQLITE_OK;
+}
+
+static int scan_has_ended(sqlite3_vtab_cursor *scan)
+{
+    return ((struct scan *)scan)->row >= ((struct scan *)scan)->listing.rows.count;
 }
 
 static void give_weight(sqlite3_context *result, uint64_t weight, struct weight_scale scale)

@@ -218,6 +218,57 @@ static void damage_is_an_error(void **state)
     }
 }
 
+// SQLite checks a generated column only against the functions that it knows when it reads that.
+static void a_column_cannot_call_them(void **state)
+{
+    sketch_example(*state, "", "out.db");
+    scratch_run(
+        *state,
+        "sqlite3 out.db \"DROP TABLE symbol_info; CREATE TABLE symbol_info (id INTEGER PRIMARY "
+        "KEY, linkage_name AS (trim(2)), kind); INSERT INTO symbol_info (id) VALUES (1); "
+        "PRAGMA writable_schema = ON; UPDATE sqlite_schema "
+        "SET sql = replace(sql, 'trim(2)', 'stack_text(2)')\"");
+    assert_contains(scratch_expect(*state, 1,
+                                   "sqlite3 out.db 'SELECT 1 FROM dsos WHERE 0' '.load " EXTENSION
+                                   "' 'SELECT stack_text(2)'")
+                        .err,
+                    "a generated column calls it");
+}
+
+#define ROWS(table, condition) \
+    "stack_" table "((SELECT stack_profile(call_path_id, period)" CLOCK condition "))"
+
+// A join looks its rows up, and finds those that a copy of the table gives.
+static void profiles_can_be_joined(void **state)
+{
+    static const char *const conditions[] = {
+        "b.function = a.function",        "b.symbol_id = a.symbol_id",
+        "b.call_path_id = a.parent_id",   "b.parent_id = a.call_path_id",
+        "b.parent_id = a.depth || ''",    "b.function = upper(a.function) COLLATE NOCASE",
+        "b.function IN ('walk', 'main')", "b.function = a.function OR b.parent_id = a.parent_id",
+    };
+    sqlite3 *db = open_example(*state, SQLITE_OPEN_READONLY);
+    for (size_t i = 0; i < COUNT_OF(conditions); i++) {
+        const char *rows[2];
+        for (int is_copy = 0; is_copy < 2; is_copy++)
+            rows[is_copy] = extension_ask(
+                *state, db,
+                "WITH b AS %s MATERIALIZED (SELECT *, symbol_id FROM " ROWS(
+                    "tree",
+                    " AND id < 6") ") "
+                                   "SELECT a.call_path_id, b.call_path_id, b.total FROM " ROWS(
+                                       "tree", "") " AS a LEFT JOIN b ON %s ORDER BY 1, 2",
+                is_copy ? "" : "NOT", conditions[i]);
+        assert_contains(rows[0], i == 3 ? "2|3|" : "|2|");
+        assert_string_equal(rows[0], rows[1]);
+    }
+    assert_contains(extension_ask(*state, db,
+                                  "EXPLAIN QUERY PLAN SELECT 1 FROM " ROWS("top", "") " JOIN " ROWS(
+                                      "top", " AND id < 6") " USING (function)"),
+                    "VIRTUAL TABLE INDEX 1:");
+    extension_close(db);
+}
+
 static int interrupt_once(void *steps_left)
 {
     return --*(int *)steps_left == 0;
@@ -262,6 +313,8 @@ int main(void)
         scratch_test(a_copy_in_memory_works),
         scratch_test(views_may_call_them_but_no_index),
         scratch_test(damage_is_an_error),
+        scratch_test(a_column_cannot_call_them),
+        scratch_test(profiles_can_be_joined),
         scratch_test(loading_can_be_interrupted),
         scratch_test(the_library_stands_alone),
     };
