@@ -64,7 +64,9 @@ static void read_selection(struct selection_options *selection,
         REFUSE("--samples and --weight are two ways to weigh; choose one");
     selection->weighing = choose_weighing(request->report, values);
     selection->keys = values[OPTION_BY];
-    selection->keys_are_frames = request->report->takes & TAKES_KEYS_AS_FRAMES;
+    unsigned takes = request->report->takes; // one that takes keys both ways draws them as frames
+    selection->keys_are_frames =
+        takes & TAKES_KEYS_AS_FRAMES && (!(takes & TAKES_KEYS) || values[OPTION_OUTPUT]);
     selection->hides_kernel = values[OPTION_NO_KERNEL];
     selection->is_inverted = values[OPTION_INVERTED];
     selection->start = request->report->operand == OPERAND_START ? request->name : NULL;

@@ -141,6 +141,14 @@ static bool has_words(void *source, size_t row)
     return row * table->types.count < table->words.count;
 }
 
+void give_text_or_number(sqlite3_context *result, const char *text, bool is_number)
+{
+    if (is_number && text)
+        sqlite3_result_int64(result, strtoll(text, NULL, 10));
+    else
+        sqlite3_result_text(result, text, -1, SQLITE_STATIC);
+}
+
 static void give_word(void *source, size_t row, int column, sqlite3_context *result)
 {
     const struct word_table *table = source;
@@ -148,10 +156,8 @@ static void give_word(void *source, size_t row, int column, sqlite3_context *res
     char type = table->types.items[column];
     if (type == 'I')
         sqlite3_result_int64(result, (int64_t)word);
-    else if (type == 'D' && word)
-        sqlite3_result_int64(result, strtoll(text_of_word(word), NULL, 10));
     else
-        sqlite3_result_text(result, text_of_word(word), -1, SQLITE_STATIC);
+        give_text_or_number(result, text_of_word(word), type == 'D');
 }
 
 bool word_table_create(const struct store *store, struct word_table *table, const char *name,

@@ -17,6 +17,9 @@ struct memory_table {
 // `table` must stay in place for as long as queries read it.
 bool memory_table_create(const struct store *store, struct memory_table *table, struct error *err);
 
+// For give_cell. The text, which may be NULL, must outlast the query.
+void give_text_or_number(sqlite3_context *result, const char *text, bool is_number);
+
 // The usual kind, which keeps its rows: a word for each column. That is an integer, unless the
 // column is declared TEXT, or DIGITS for an integer in text. Then it is a string, or NULL.
 // All zeros is an empty one.

@@ -103,6 +103,7 @@ static void the_printed_query_gives_the_same_rows(void **state)
         "timeline --step 25ms --off-cpu --weight 'duration / 1000'",
         "diff out.db --off-cpu --after-time +10ms,+50ms --before-rest --weight 'period + 1'",
         "diff out.db --before-where 'tid = 10' --after-weight 1",
+        "diff out.db --off-cpu --after-tid 10 --by field:prev_state,dso,function,package",
     };
     sketch_waits(*state, "cpu-clock", "out.db");
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -213,6 +214,49 @@ static void a_package_counts_once_a_sample(void **state)
     PRINTS("top --by package" COLUMNS("4,6,7"), "5,8,app 3,8,std 2,10,\n");
     assert_sql_agrees(*state, "top --by package");
     assert_sql_agrees(*state, "tree --by package");
+    PRINTS("diff out.db --after-where 'period < 5' --by package" COLUMNS("2,3,5-"),
+           "50.0,0.0,80.0,60.0,app 30.0,60.0,80.0,60.0,std 20.0,40.0,100.0,100.0,\n");
+}
+
+// A run has several series here, and still counts once.
+static void a_gate_judges_groups(void **state)
+{
+    for (int run = 0; run < 12; run++) {
+        struct sketch sketch = {
+            *state, builder_create(&(struct recording_spec){0}), 10, 0x100000, {0}};
+        sketch_start(&sketch);
+        for (int i = 0; i < 200; i++)
+            sketch_sample(&sketch, "main", .cpu = i % 2,
+                          .period = 1000 + run % 6 + (run >= 6 && i % 2 ? 900 : 0));
+        sketch_export(&sketch, "",
+                      arena_format(&sketch.scratch->strings, "%c%d.db", "ba"[run / 6], run));
+    }
+    scratch_run(*state, "cpexport -q -o out.db b*.db && cpexport -q -o new.db a*.db");
+    const char *report =
+        scratch_expect(*state, 3, "cpquery out.db diff new.db --by cpu --fail-above 5").out;
+    assert_contains(report, "in 6 recordings, 200 us");
+    assert_contains(report, "Regression: cpu 1, +89.8%");
+    assert_lacks(report, "cpu 0");
+    SAYS(2, "diff a6.db --by pid", "use --by process");
+    SAYS(2, "diff new.db --by dso --ignore-dso", "does not go with --by");
+}
+
+static void files_have_keys_and_weights(void **state)
+{
+    sketch_waits(*state, "cpu-clock", "out.db");
+    scratch_run(*state, "cpquery out.db diff out.db --off-cpu --by field:prev_state -o out.html");
+    assert_contains(
+        scratch_run(
+            *state,
+            "cpquery out.db pprof --off-cpu --by field:prev_state -o - | zcat | strings -3"),
+        "(none)");
+    for (int is_of_waits = 0; is_of_waits < 2; is_of_waits++) {
+        const char *words =
+            scratch_run(*state, "cpquery out.db pprof %s --weight 7 -o - | zcat | strings",
+                        is_of_waits ? "--off-cpu" : "");
+        assert_contains(words, "units");
+        assert_lacks(words, "nanoseconds");
+    }
 }
 
 int main(void)
@@ -228,6 +272,8 @@ int main(void)
         scratch_test(sql_stays_in_its_place),
         scratch_test(frames_go_by_dso_or_unless_they_match),
         scratch_test(a_package_counts_once_a_sample),
+        scratch_test(a_gate_judges_groups),
+        scratch_test(files_have_keys_and_weights),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

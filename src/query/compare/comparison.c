@@ -1,37 +1,73 @@
 #include "query/compare/comparison.h"
 
+#include "base/containers/sort.h"
 #include "query/select/recordings.h"
 #include "query/select/stable_functions.h"
 #include "query/select/weighing.h"
 
 #include <math.h>
 
-struct key_list comparison_keys(const struct comparison *comparison)
+bool comparison_choose_keys(struct comparison *comparison, const struct selection *before,
+                            const struct selection *after, struct error *err)
 {
-    return (struct key_list){
-        .items = {stable_function_key(comparison->stable),
-                  {"dso", comparison->ignores_dso ? "''" : OF_SYMBOL("stable_dso", "''"), 0, false,
-                   NULL}},
-        .count = 2,
-    };
+    struct key_list *keys = &comparison->keys;
+    struct key function = stable_function_key(comparison->stable), dso = *key_named("dso");
+    if (!(comparison->is_grouped = before->keys.count)) {
+        dso.sql = comparison->ignores_dso ? "''" : OF_SYMBOL("stable_dso", "''");
+        *keys = (struct key_list){.items = {function, dso}, .count = 2};
+        return true;
+    }
+    if (comparison->ignores_dso)
+        return FAIL(err, ERROR_USAGE, "--ignore-dso does not go with --by; use --by function");
+    if (before->keys.count != after->keys.count)
+        return FAIL(err, ERROR_USAGE,
+                    "a pid or tid of a merged database matches none of a single recording; use "
+                    "--by process or --by thread");
+    if (before->keys.count == MOST_KEYS) // one is left for the run
+        return FAIL(err, ERROR_USAGE, "diff takes at most %d keys", MOST_KEYS - 1);
+    dso.sql = OF_SYMBOL("stable_dso", MADE_NAME);
+    for (; keys->count < before->keys.count; keys->count++) {
+        struct key key = before->keys.items[keys->count];
+        key.is_number &= after->keys.items[keys->count].is_number;
+        keys->items[keys->count] = strcmp(key.name, "function") == 0 ? function
+                                   : strcmp(key.name, "dso") == 0    ? dso
+                                                                     : key;
+    }
+    return true;
 }
 
-// NULL if memory ran out.
-static struct compared *find_function(struct comparison *comparison, const char *function,
-                                      const char *dso)
+// This and the next give NULL if memory ran out.
+static const char *name_row(struct comparison *comparison, const uint64_t *values)
 {
-    struct compared named = {.function = string_pool_intern(&comparison->names, function),
-                             .dso = string_pool_intern(&comparison->names, dso)};
-    comparison->by_name.width = 2;
-    uint32_t number =
-        named.function && named.dso
-            ? tuple_number(&comparison->by_name,
-                           (uint64_t[]){word_of_text(named.function), word_of_text(named.dso)})
-            : 0;
-    if (!number ||
-        (number > comparison->functions.count && !vector_push(&comparison->functions, named)))
-        return NULL;
-    return &comparison->functions.items[number - 1];
+    if (!comparison->is_grouped)
+        return text_of_word(values[0]);
+    struct text name = {0};
+    for (size_t i = 0; i < comparison->keys.count; i++)
+        text_format(&name, "%s%s %s", i ? ", " : "", comparison->keys.items[i].name,
+                    values[i] ? text_of_word(values[i]) : "(none)");
+    const char *kept =
+        name.failed ? NULL : string_pool_intern(&comparison->names, text_string(&name));
+    text_deinit(&name);
+    return kept;
+}
+
+static struct compared *find_function(struct comparison *comparison, const struct key_costs *costs,
+                                      const struct keyed_row *row)
+{
+    uint64_t values[MOST_KEYS] = {0};
+    comparison->by_name.width = comparison->keys.count;
+    for (size_t i = 0; i < comparison->keys.count; i++) {
+        const char *value = key_costs_value(costs, row, i);
+        if (value && !(values[i] = word_of_text(string_pool_intern(&comparison->names, value))))
+            return NULL;
+    }
+    uint32_t number = tuple_number(&comparison->by_name, values);
+    if (number > comparison->functions.count) {
+        struct compared named = {.function = name_row(comparison, values)};
+        if (!named.function || !vector_push(&comparison->functions, named))
+            return NULL;
+    }
+    return number ? &comparison->functions.items[number - 1] : NULL;
 }
 
 static void observe(struct observed *observed, struct cost cost, bool by_samples)
@@ -50,14 +86,34 @@ bool comparison_observe(struct comparison *comparison, enum side side, struct co
     return vector_push(&comparison->run_costs[side], in_run);
 }
 
-// The rows come run by run.
-static bool add_rows(struct comparison *comparison, enum side side, const struct key_costs *costs,
-                     bool by_samples)
+// Each row's run and index, run by run in the order in which they are first seen; NULL if memory
+// ran out.
+static struct sort_pair *order_by_run(const struct key_costs *costs, bool are_apart)
 {
-    struct cost whole = {0};
-    vector_each (row, &costs->rows) {
-        struct compared *function = find_function(comparison, key_costs_value(costs, row, 0),
-                                                  key_costs_value(costs, row, 1));
+    struct sort_pair *order = calloc(costs->rows.count + 1, sizeof *order);
+    struct tuple_table runs = {.width = 1};
+    bool ok = order;
+    for (size_t i = 0; ok && i < costs->rows.count; i++) {
+        const char *run =
+            are_apart ? key_costs_value(costs, &costs->rows.items[i], costs->keys->count - 1)
+                      : NULL;
+        order[i] = (struct sort_pair){tuple_number(&runs, (uint64_t[]){word_of_text(run)}), i};
+        ok = order[i].key;
+    }
+    tuple_table_deinit(&runs);
+    if (ok && sort_pairs(order, costs->rows.count))
+        return order;
+    free(order);
+    return NULL;
+}
+
+// `order` ends with a run 0.
+static bool add_rows(struct comparison *comparison, enum side side, const struct key_costs *costs,
+                     const struct sort_pair *order, bool by_samples)
+{
+    for (struct cost whole = {0}; order->key; order++) {
+        const struct keyed_row *row = &costs->rows.items[order->value];
+        struct compared *function = find_function(comparison, costs, row);
         struct cost self = row->costs.self;
         if (!function ||
             !comparison_observe(comparison, side, function,
@@ -65,7 +121,7 @@ static bool add_rows(struct comparison *comparison, enum side side, const struct
             return false;
         observe(&function->total[side], row->costs.total, by_samples);
         cost_add(&whole, row->costs.self);
-        if (row + 1 == costs->rows.items + costs->rows.count || row[1].series != row->series) {
+        if (order[1].key != order->key) {
             observe(&comparison->whole.self[side], whole, by_samples);
             whole = (struct cost){0};
         }
@@ -85,15 +141,18 @@ bool comparison_add_side(struct comparison *comparison, enum side side,
     runs->are_sampled = !weighs_lengths(selection) && !are_sums;
     runs->are_apart =
         comparison->keeps_runs_apart && runs->count > 1 && selection->store.has.samples;
-    struct key_list keys = comparison_keys(comparison);
+    struct key_list keys = comparison->keys;
     if (runs->are_apart)
         keys.items[keys.count++] =
             (struct key){"run", RECORDING_OF_ITEM, 1U << ITEM_MACHINE, true, NULL};
 
     struct key_costs costs = {0};
-    bool ok =
-        key_costs_count(&costs, selection, &keys, err) &&
-        (add_rows(comparison, side, &costs, selection->options.by_samples) || fail_no_memory(err));
+    bool ok = key_costs_count(&costs, selection, &keys, err);
+    struct sort_pair *order = ok ? order_by_run(&costs, runs->are_apart) : NULL;
+    ok = ok &&
+         ((order && add_rows(comparison, side, &costs, order, selection->options.by_samples)) ||
+          fail_no_memory(err));
+    free(order);
     key_costs_deinit(&costs);
     runs->count = max_u64(runs->count, (size_t)comparison->whole.self[side].count);
     return ok;

@@ -1,5 +1,6 @@
 // The functions of two selections, side by side. Neither an address nor a pid is the same in
-// another recording, so only the stable names of a function and of its DSO count.
+// another recording, so only the stable names of a function and of its DSO count. Under --by, each
+// combination of the keys' values takes the place of a function.
 #pragma once
 
 #include "query/compare/statistics.h"
@@ -12,7 +13,7 @@ enum side {
 };
 
 struct compared {
-    const char *function, *dso;
+    const char *function; // or the keys' values, as a finding names them
     struct observed self[SIDE_COUNT], total[SIDE_COUNT];
 };
 
@@ -27,16 +28,19 @@ struct comparison {
     bool ignores_dso;
     bool keeps_runs_apart; // each recording is a run; this reads the samples of a merged database
 
+    struct key_list keys; // by which the sides' rows match
+    bool is_grouped;      // those are of --by, and not the function and the DSO
     struct runs runs[SIDE_COUNT];
     struct compared whole;
     VECTOR(struct compared) functions;
     VECTOR(struct run_cost) run_costs[SIDE_COUNT];
-    struct tuple_table by_name;
+    struct tuple_table by_name; // numbers the functions by their keys' values
     struct string_pool names;
 };
 
-// The keys by which functions match: key_0 is the function, and key_1 the DSO.
-struct key_list comparison_keys(const struct comparison *comparison);
+// Comes first. The keys borrow from `before`.
+bool comparison_choose_keys(struct comparison *comparison, const struct selection *before,
+                            const struct selection *after, struct error *err);
 
 bool comparison_add_side(struct comparison *comparison, enum side side,
                          const struct selection *selection, struct error *err);

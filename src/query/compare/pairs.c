@@ -1,12 +1,13 @@
 #include "query/compare/pairs.h"
 
+#include "query/group/sql_costs.h"
+
 #include <math.h>
 
 #define SHARE_COLUMNS "self_share_before, self_share_after, total_share_before, total_share_after"
 
 enum {
-    FIRST_SHARE = 2,
-    FIRST_CERTAIN = FIRST_SHARE + 4,
+    FIRST_CERTAIN = 4, // after the shares
     FIRST_MEAN = FIRST_CERTAIN + 2,
     P_VALUE = FIRST_MEAN + 4,
     FIRST_SPREAD,
@@ -16,6 +17,7 @@ enum {
     SHOWN_AFTER,
     SHOWN_P_VALUE,
     SHOWN_TOTAL_CHANGE,
+    FIRST_KEY,
 };
 
 static bool has_row(void *source, size_t row)
@@ -33,9 +35,9 @@ static double number_in(const struct gate *gate, const struct compared *function
 {
     const struct comparison *comparison = gate->comparison;
     if (column < FIRST_CERTAIN) {
-        enum side side = (column - FIRST_SHARE) % 2;
-        return comparison_share(
-            comparison, side, &(column < FIRST_SHARE + 2 ? function->self : function->total)[side]);
+        enum side side = column % 2;
+        return comparison_share(comparison, side,
+                                &(column < 2 ? function->self : function->total)[side]);
     }
     if (column < FIRST_MEAN) {
         // What is left of the change after its standard error, so that noise does not rank high.
@@ -77,9 +79,12 @@ static void append_shown(struct text *text, const struct pairs *pairs,
 static void give_cell(void *source, size_t row, int column, sqlite3_context *result)
 {
     const struct pairs *pairs = source;
-    const struct compared *function = &pairs->gate->comparison->functions.items[row];
-    if (column < FIRST_SHARE) {
-        sqlite3_result_text(result, column ? function->dso : function->function, -1, SQLITE_STATIC);
+    const struct comparison *comparison = pairs->gate->comparison;
+    const struct compared *function = &comparison->functions.items[row];
+    if (column >= FIRST_KEY) {
+        const uint64_t *values = tuple_at(&comparison->by_name, (uint32_t)row + 1);
+        give_text_or_number(result, text_of_word(values[column - FIRST_KEY]),
+                            comparison->keys.items[column - FIRST_KEY].is_number);
     } else if (column < SHOWN_CHANGE) {
         sqlite3_result_double(result, number_in(pairs->gate, function, column));
     } else {
@@ -95,10 +100,16 @@ static void give_cell(void *source, size_t row, int column, sqlite3_context *res
 
 bool pairs_create(struct pairs *pairs, const struct store *store, struct error *err)
 {
-    pairs->table =
-        (struct memory_table){"pairs",
-                              "function, dso, " SHARE_COLUMNS
-                              ", self_certain, total_certain, " ABSOLUTE_COLUMNS ", " SHOWN_COLUMNS,
-                              pairs, has_row, give_cell};
-    return memory_table_create(store, &pairs->table, err);
+    struct text *columns = &pairs->columns;
+    text_append_string(columns, SHARE_COLUMNS ", self_certain, total_certain, " ABSOLUTE_COLUMNS
+                                              ", " SHOWN_COLUMNS ", ");
+    append_key_names(&pairs->gate->comparison->keys, columns);
+    pairs->table = (struct memory_table){"pairs", text_string(columns), pairs, has_row, give_cell};
+    return (!columns->failed || fail_no_memory(err)) &&
+           memory_table_create(store, &pairs->table, err);
+}
+
+void pairs_deinit(struct pairs *pairs)
+{
+    text_deinit(&pairs->columns);
 }

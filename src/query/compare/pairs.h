@@ -15,7 +15,9 @@
 struct pairs {
     const struct gate *gate;
     const struct wording *wording;
+    struct text columns;
     struct memory_table table;
 };
 
 bool pairs_create(struct pairs *pairs, const struct store *store, struct error *err);
+void pairs_deinit(struct pairs *pairs);

@@ -117,6 +117,11 @@ static void append_finding(struct text *lines, const struct gate *gate,
     text_append_string(lines, ")\n");
 }
 
+static const char *row_noun(const struct gate *gate)
+{
+    return gate->comparison->is_grouped ? "group" : "function";
+}
+
 static void append_doubt(const struct gate *gate, struct text *lines)
 {
     double most = gate_most_growth(gate);
@@ -126,7 +131,7 @@ static void append_doubt(const struct gate *gate, struct text *lines)
     else if (most > gate->allowed_percent)
         text_format(lines, "The whole may have grown by up to %.1f%%", most);
     else
-        text_append_string(lines, "A function may have grown");
+        text_format(lines, "A %s may have grown", row_noun(gate));
     text_format(lines, "; %s %zu runs on each side would tell.\n",
                 gate->runs_needed == MOST_ADVISED_RUNS ? "only more than" : "about",
                 gate->runs_needed);
@@ -148,9 +153,9 @@ void summarise_verdict(const struct gate *gate, const struct wording *wording, s
         return;
     }
     if (!gate->has_too_few_runs)
-        text_format(lines,
-                    "No regression above %g%% was found in the whole or in %zu function%s.\n",
-                    gate->allowed_percent, gate->tested, gate->tested == 1 ? "" : "s");
+        text_format(lines, "No regression above %g%% was found in the whole or in %zu %s%s.\n",
+                    gate->allowed_percent, gate->tested, row_noun(gate),
+                    gate->tested == 1 ? "" : "s");
     if (gate->verdict == VERDICT_PASSED)
         text_append_string(lines, "Verdict: passed.\n");
     else

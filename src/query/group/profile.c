@@ -58,10 +58,9 @@ static bool load_description(struct loader *loader)
         profile->unit = keep(loader, rows_text(&rows, 4));
         profile->sample_period = rows_integer(&rows, 5);
     }
-    if (weighs_time(loader->selection)) {
-        profile->unit = "nanoseconds";
+    profile->unit = weight_unit(loader->selection, profile->unit);
+    if (weighs_time(loader->selection) || loader->selection->options.weight)
         profile->sample_period = 0;
-    }
     return rows_finish(&rows) &&
            (rows.count || store_fail_damaged(loader->store, "it has no recording", loader->err));
 }

@@ -20,8 +20,6 @@ static const struct text_column share_columns[] = {
     {"Before", "self_percent_before", STYLE_PERCENT},
     {"After", "self_percent_after", STYLE_PERCENT},
     {"Total", "total_change", STYLE_CHANGE},
-    {"DSO", "dso", STYLE_NAME},
-    {"Function", "function", STYLE_NAME},
     {0},
 };
 
@@ -32,10 +30,24 @@ static const struct text_column absolute_columns[] = {
     {"After", "shown_after", STYLE_COUNT},
     {"p", "shown_p_value", STYLE_COUNT},
     {"Total", "shown_total_change", STYLE_COUNT},
-    {"DSO", "dso", STYLE_NAME},
-    {"Function", "function", STYLE_NAME},
     {0},
 };
+
+// Fills the columns of the text, and defines those of the keys.
+static void define_columns(struct query *query, struct text_column *columns)
+{
+    const struct text_column *cost = query->request->is_absolute ? absolute_columns : share_columns;
+    while (cost->heading)
+        *columns++ = *cost++;
+    if (query->selection->keys.count) {
+        query_define_keys(query, columns);
+        return;
+    }
+    columns[0] = (struct text_column){"DSO", "dso", STYLE_NAME};
+    columns[1] = (struct text_column){"Function", "function", STYLE_NAME};
+    query_define(query, "key_names", "key_0, key_1");
+    query_define(query, "key_columns", "key_0 AS function, key_1 AS dso");
+}
 
 static bool append_side(struct query *query, const char *name, const struct selection *selection,
                         const char *schema, const struct key_list *keys, struct error *err)
@@ -51,7 +63,7 @@ static bool append_side(struct query *query, const char *name, const struct sele
 // The second side's query is like the first's, after tables that hide the first database's.
 static bool print_query(struct query *query, const struct comparison *comparison, struct error *err)
 {
-    struct key_list keys = comparison_keys(comparison);
+    const struct key_list *keys = &comparison->keys;
     const struct selection *after = query->request->after;
     if (query->request->is_absolute)
         return FAIL(err, ERROR_USAGE,
@@ -63,12 +75,12 @@ static bool print_query(struct query *query, const struct comparison *comparison
         return FAIL(err, ERROR_USAGE,
                     "--sql cannot say a stack_* function for a second database, as they read only "
                     "the first; use paths_under, --focus or --ignore");
-    if (!append_side(query, "before", query->selection, NULL, &keys, err) ||
-        !append_side(query, "after", after, "second", &keys, err))
+    if (!append_side(query, "before", query->selection, NULL, keys, err) ||
+        !append_side(query, "after", after, "second", keys, err))
         return false;
     query_define(query, "after_path", query_quote(query, path, strlen(path)));
     query_define(query, "shares",
-                 query_expand(query, "SELECT key_0 AS function, key_1 AS dso, 100.0 * "
+                 query_expand(query, "SELECT {key_names}, 100.0 * "
                                      "self_{weight} / max(whole.{weight}, 1) AS self,\n"
                                      "       100.0 * total_{weight} / max(whole.{weight}, 1) AS "
                                      "total\nFROM whole CROSS JOIN keyed_costs"));
@@ -155,6 +167,8 @@ static bool hint_at_moved(const struct comparison *comparison, const struct outp
                           struct error *err)
 {
     double percent;
+    if (comparison->is_grouped)
+        return true;
     if (!comparison_share_of_moved(comparison, &percent))
         return fail_no_memory(err);
     if (percent >= MOVED_PERCENT_WORTH_A_HINT)
@@ -165,7 +179,7 @@ static bool hint_at_moved(const struct comparison *comparison, const struct outp
 }
 
 static bool print_comparison(struct query *query, const struct comparison *comparison,
-                             struct error *err)
+                             const struct text_column *columns, struct error *err)
 {
     const struct report_request *request = query->request;
     struct gate gate = {.comparison = comparison,
@@ -183,8 +197,7 @@ static bool print_comparison(struct query *query, const struct comparison *compa
     }
     struct wording wording[SIDE_COUNT];
     struct pairs pairs = {.gate = &gate, .wording = wording};
-    struct text_layout layout = {.columns =
-                                     request->is_absolute ? absolute_columns : share_columns};
+    struct text_layout layout = {.columns = columns};
     bool ok = (!request->is_gate || gate_decide(&gate) || fail_no_memory(err)) &&
               choose_wording(query, request->selection, &wording[BEFORE], err) &&
               choose_wording(query, request->after, &wording[AFTER], err) &&
@@ -192,6 +205,7 @@ static bool print_comparison(struct query *query, const struct comparison *compa
               pairs_create(&pairs, query->store, err) &&
               query_print_table(query, diff_sql, &layout, err) &&
               hint_at_moved(comparison, query->output, err);
+    pairs_deinit(&pairs);
     gate_deinit(&gate);
     return ok;
 }
@@ -205,13 +219,16 @@ static bool run(struct query *query, struct error *err)
     struct comparison comparison = {.stable = &names,
                                     .ignores_dso = request->ignores_dso,
                                     .keeps_runs_apart = request->is_absolute};
-    bool ok = stable_functions_load(&names, query->store, &request->after->store, err);
+    struct text_column columns[MOST_TEXT_COLUMNS + 1] = {0};
+    define_columns(query, columns);
+    bool ok = stable_functions_load(&names, query->store, &request->after->store, err) &&
+              comparison_choose_keys(&comparison, request->selection, request->after, err);
     if (request->format == FORMAT_SQL)
         ok = ok && print_query(query, &comparison, err);
     else
         ok = ok && comparison_add_side(&comparison, BEFORE, request->selection, err) &&
              comparison_add_side(&comparison, AFTER, request->after, err) &&
-             print_comparison(query, &comparison, err);
+             print_comparison(query, &comparison, columns, err);
     comparison_deinit(&comparison);
     stable_names_deinit(&names);
     return ok;
@@ -223,7 +240,7 @@ const struct report diff_report = {
     .synopsis = "AFTER.db",
     .summary = "functions by their change; with -o, a flame graph",
     .takes = TAKES_LIST | TAKES_SORT | TAKES_OUTPUT | TAKES_HIDING | TAKES_COMPARISON | TAKES_GATE |
-             TAKES_MIN_PERCENT,
+             TAKES_MIN_PERCENT | TAKES_KEYS | TAKES_KEYS_AS_FRAMES,
     .compares = true,
     .text_rows = 30,
     .run = run,

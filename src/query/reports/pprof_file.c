@@ -15,7 +15,7 @@ static bool render(const struct report_request *request, const struct output *ou
 const struct report pprof_report = {
     .name = "pprof",
     .summary = "a profile for pprof, with -o",
-    .takes = TAKES_SELECTION | TAKES_OUTPUT | TAKES_HIDING,
+    .takes = TAKES_SELECTION | TAKES_OUTPUT | TAKES_HIDING | TAKES_KEYS_AS_FRAMES,
     .ending = ".pb.gz",
     .render = render,
 };
