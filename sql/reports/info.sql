@@ -9,7 +9,9 @@ traits (place, section, subject, value) AS (
     UNION ALL SELECT 4, 'recording', 'architecture', arch FROM recordings
     UNION ALL SELECT 5, 'recording', 'perf version', perf_version FROM recordings
     UNION ALL SELECT 6, 'recording', 'export options', nullif(export_options, '') FROM recordings
-    UNION ALL SELECT 7, 'labels', key, value FROM recording_labels),
+    UNION ALL SELECT 7, 'recording', 'imported from', nullif(input_format, 'perf.data')
+              FROM recordings
+    UNION ALL SELECT 8, 'labels', key, value FROM recording_labels),
 -- A trait's three most frequent values.
 summed_traits AS (
     SELECT section, subject,

@@ -8,6 +8,8 @@ SELECT function, label, names.dso, long_name AS path, build_id, sym_start AS sta
                 THEN 'it is kernel code, which takes a kprobe (perf probe --add), not a uprobe'
             WHEN code = 'jit'
                 THEN 'it is JIT code, and a uprobe needs a file that the process has mapped'
+            WHEN kind = 'function' AND sym_end = 0
+                THEN 'an imported profile does not say where it starts; use perf probe -x'
             WHEN dso_id = 0 OR (kind = 'unnamed' AND sym_end = sym_start)
                 THEN 'it stands for code that has no known function'
             WHEN kind = 'inlined'

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #define ANY(source) "EXISTS (SELECT 1 FROM " source ")"
+#define RECORDED "coalesce(input_format, 'perf.data') = 'perf.data'"
 #define NO_SAMPLES "NOT " ANY("samples WHERE id > 0")
 #define WAITS_AS_SAMPLES           \
     "NOT " NO_SAMPLES " AND " ANY( \
@@ -41,6 +42,21 @@ static const struct {
     [STORE_PROCESSES] = {ANY("recordings WHERE fingerprint NOT NULL"),
                          "a database of format 1 has no table of processes; export the recording "
                          "again, or use top --by process,pid"},
+    [STORE_PIDS] = {ANY("threads WHERE id > 0 AND pid >= 0") " OR " ANY(
+                        "recordings WHERE " RECORDED),
+                    "the samples do not say their process"},
+};
+
+// What an imported profile may lack, and the field by which `perf script` prints it.
+static const struct {
+    const char *what, *field;
+} of_imports[COUNT_OF(contents)] = {
+    [STORE_TIMES] = {"times", "time"},
+    [STORE_THREADS] = {"threads", "tid"},
+    [STORE_CPUS] = {"CPUs", "cpu"},
+    [STORE_LINES] = {"source lines", "srcline"},
+    [STORE_FILES] = {"source files", "srcline"},
+    [STORE_PIDS] = {"process ids", "pid"},
 };
 
 bool store_survey(struct store *store, struct error *err)
@@ -58,6 +74,27 @@ bool store_survey(struct store *store, struct error *err)
     return rows_finish(&rows);
 }
 
+// Advice on recording and exporting does not help one who has only imports. True if it is not so.
+static bool check_not_imported(const struct store *store, enum store_content content,
+                               const char *dashes, const char *who, struct error *err)
+{
+    struct rows rows = rows_start(store,
+                                  "SELECT group_concat(DISTINCT input_format), "
+                                  "max(input_format = 'perf script') FROM recordings "
+                                  "WHERE NOT " ANY("recordings WHERE " RECORDED),
+                                  err);
+    if (rows_next(&rows) && *rows_text(&rows, 0)) {
+        const char *what = of_imports[content].what, *field = of_imports[content].field;
+        bool has_remedy = field && rows_integer(&rows, 1);
+        rows.failed = !FAIL(
+            err, ERROR_INPUT, "%s: %s%s needs %s, but this was imported from a profile (%s)%s%s%s",
+            store->path, dashes, who, what ? what : "a perf.data file", rows_text(&rows, 0),
+            what ? " that has none" : "", has_remedy ? "; print them with perf script -F +" : "",
+            has_remedy ? field : "");
+    }
+    return rows_finish(&rows);
+}
+
 bool store_refuse(const struct store *store, enum store_content content, const char *dashes,
                   const char *who, struct error *err)
 {
@@ -68,7 +105,8 @@ bool store_refuse(const struct store *store, enum store_content content, const c
                         ? "the table `samples` was dropped or emptied; export the recording again"
                         : "a pulled database has only their sums; select with the options of "
                           "cpfleet pull, or use a recording's own database");
-    return FAIL(err, ERROR_INPUT, "%s: %s", store->path,
+    return check_not_imported(store, content, dashes, who, err) &&
+           FAIL(err, ERROR_INPUT, "%s: %s", store->path,
                 content == STORE_WAITS && store->format == 1
                     ? "a database of format 1 has no waits; export the recording again"
                     : contents[content].lack);

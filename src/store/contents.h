@@ -22,6 +22,7 @@ enum store_content {
     STORE_FILES,
     STORE_INSTRUCTIONS,
     STORE_PROCESSES,
+    STORE_PIDS,
 };
 
 // Fills `store->has`.

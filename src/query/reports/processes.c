@@ -22,14 +22,15 @@ static bool run(struct query *query, struct error *err)
     int64_t recordings, lacking;
     if (!store_number(store, "SELECT count(*) FROM recordings", &recordings, err) ||
         !store_require(store, STORE_PROCESSES, "", "processes", err) ||
+        !store_require(store, STORE_PIDS, "", "processes", err) ||
         !store_number(store,
                       "SELECT count(DISTINCT recording_id) FROM recording_events WHERE samples > 0 "
                       "AND recording_id NOT IN (SELECT recording_id FROM processes)",
                       &lacking, err))
         return false;
     if (lacking)
-        query->output->note("%s: some recordings list no processes, as in a database of format 1; "
-                            "their cost is under [unknown]",
+        query->output->note("%s: some recordings list no processes, as imported profiles and those "
+                            "of format 1 may not; their cost is under [unknown]",
                             store->path);
     query_define(query, "recording", RECORDING_TITLE);
     bool ok = query_define_items(query, err) &&

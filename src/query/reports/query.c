@@ -178,11 +178,13 @@ bool query_print(struct query *query, const char *pattern, text_writer *write_te
     return rows_finish(&rows);
 }
 
-// Where waits or weights count, a number of samples says little: the cost stands in its place.
-static struct text_column weighed_column(struct query *query, struct text_column column)
+// Where waits, weights or sums count, a number of samples says little: the cost takes its place.
+static struct text_column weighed_column(struct query *query, struct text_column column,
+                                         bool are_sums)
 {
     const char *samples = strstr(column.source, "samples");
-    bool has_weight = query->selection->options.weight;
+    bool has_weight =
+        query->selection->options.weight || (are_sums && !weighs_time(query->selection));
     if (!(weighs_time(query->selection) || has_weight) || column.style != STYLE_COUNT || !samples ||
         strcmp(column.heading, "Samples") != 0)
         return column;
@@ -197,9 +199,12 @@ static struct text_column weighed_column(struct query *query, struct text_column
 bool query_print_table(struct query *query, const char *pattern, const struct text_layout *layout,
                        struct error *err)
 {
+    bool are_sums;
+    if (!items_are_sums(query->selection, &are_sums, err))
+        return false;
     struct text_column columns[MOST_TEXT_COLUMNS + 1] = {0};
     for (size_t i = 0; i < MOST_TEXT_COLUMNS && layout->columns[i].heading; i++)
-        columns[i] = weighed_column(query, layout->columns[i]);
+        columns[i] = weighed_column(query, layout->columns[i], are_sums);
     struct text_layout weighed = *layout;
     weighed.columns = columns;
     weighed.is_markdown = query->request->format == FORMAT_MARKDOWN;

@@ -69,8 +69,8 @@ static bool add_threads(struct text *condition, const char *column, const char *
 static bool add_pid_filter(struct selection *selection, const char *list, struct text *condition,
                            struct error *err)
 {
-    (void)selection;
-    return add_threads(condition, "pid", list, err);
+    return add_threads(condition, "pid", list, err) &&
+           store_require(&selection->store, STORE_PIDS, "--", "pid", err);
 }
 
 static bool add_tid_filter(struct selection *selection, const char *list, struct text *condition,

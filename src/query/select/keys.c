@@ -135,6 +135,8 @@ static bool find_key(struct key_list *keys, const char *word, size_t length,
             "field:NAME",
             (int)min_u64(length, 200), word);
     *key = *key_named(name);
+    if (strcmp(name, "pid") == 0)
+        return store_require(store, STORE_PIDS, "--by ", name, err);
     return strcmp(name, "file") != 0 || store_require(store, STORE_FILES, "--by ", name, err);
 }
 
