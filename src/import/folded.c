@@ -1,17 +1,17 @@
 #include "import/folded.h"
 
-#define FORM "of the form `outer;inner COUNT`"
+#define FORM \
+    "a stack and a count, as in `outer;inner 12`, with a whole count below 2^63 in digits alone"
 
 // FlameGraph's marks, and async-profiler's for interpreted and C1 code.
 static const struct {
     const char *mark, *dso;
-    bool is_inlined;
 } marks[] = {
-    {"_[k]", "[kernel.kallsyms]", false},
-    {"_[j]", "[JIT]", false},
-    {"_[i]", "[JIT]", true},
-    {"_[0]", "[JIT]", false},
-    {"_[1]", "[JIT]", false},
+    {"_[k]", "[kernel.kallsyms]"},
+    {"_[j]", "[JIT]"},
+    {"_[i]", NULL}, // inlined, and so in its caller's DSO
+    {"_[0]", "[JIT]"},
+    {"_[1]", "[JIT]"},
 };
 
 bool folded_split(struct cursor line, struct cursor *stack, struct cursor *count)
@@ -33,30 +33,34 @@ static bool read_count(struct cursor count, int64_t *number)
     return read_number(count, number);
 }
 
-static bool push_frame(struct importer *importer, struct cursor name)
+static bool push_frame(struct importer *importer, struct cursor name, uint32_t *last_dso_id)
 {
     struct named_frame frame = {0};
     for (size_t i = 0; ends_with(name, "]") && i < COUNT_OF(marks); i++) {
         if (!drop_end(&name, marks[i].mark))
             continue;
-        frame.is_inlined = marks[i].is_inlined;
-        if (!names_dso(&importer->names, over_string(marks[i].dso), NULL, 0, &frame.dso_id))
+        frame.is_inlined = !marks[i].dso;
+        if (frame.is_inlined)
+            frame.dso_id = *last_dso_id;
+        else if (!names_dso(&importer->names, over_string(marks[i].dso), NULL, 0, &frame.dso_id))
             return false;
         break;
     }
+    *last_dso_id = frame.dso_id;
     return (frame.name = names_keep(&importer->names, name)) &&
            importer_push(importer, names_frame(&importer->names, &frame));
 }
 
 static bool push_frames(struct importer *importer, struct cursor stack)
 {
-    while (cursor_left(&stack)) {
-        const unsigned char *separator = memrchr(stack.at, ';', cursor_left(&stack));
-        struct cursor name = trimmed(between(separator ? separator + 1 : stack.at, stack.end));
-        if (cursor_left(&name) && !push_frame(importer, name))
+    for (uint32_t dso_id = 0; cursor_left(&stack);) {
+        const unsigned char *separator = memchr(stack.at, ';', cursor_left(&stack));
+        struct cursor name = trimmed(between(stack.at, separator ? separator : stack.end));
+        if (cursor_left(&name) && !push_frame(importer, name, &dso_id))
             return false;
-        stack.end = separator ? separator : stack.at;
+        stack.at = separator ? separator + 1 : stack.end;
     }
+    importer_reverse_stack(importer);
     return true;
 }
 
@@ -85,21 +89,16 @@ bool folded_read(struct importer *importer)
                            "its stacks have two counts each, as difffolded.pl writes them. Import "
                            "the two profiles, and compare them with `cpquery diff`");
     struct imported_sample sample = {.time = -1, .cpu = -1};
-    sample.event_id = importer_event(importer, "samples", "samples",
-                                     (event_part_row){.position = integer_cell(0)});
+    sample.event_id =
+        importer_event(importer, "samples", "count", (event_part_row){.position = integer_cell(0)});
     bool ok = sample.event_id;
     for (struct cursor line, stack, count; ok && source_next_line(source, &line, err);) {
         line = trimmed(line);
         drop_start(&line, BYTE_ORDER_MARK); // of files that were joined
         if (!cursor_left(&line) || starts_with(line, "#"))
             continue;
-        if (!folded_split(line, &stack, &count)) {
+        if (!folded_split(line, &stack, &count) || !read_count(count, &sample.period)) {
             ok = source_skip_line(source, line, FORM, err);
-        } else if (!read_count(count, &sample.period)) {
-            ok = source_fail(source, err,
-                             "the count %.*s is not a whole number from 0 to 2^63 - 1, in digits "
-                             "alone; scale the counts to a smaller unit if they have fractions",
-                             (int)min_u64(cursor_left(&count), 40), count.at);
         } else {
             source->read_lines++;
             ok = push_frames(importer, stack) && importer_take_stack(importer, false, &sample) &&

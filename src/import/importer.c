@@ -51,6 +51,16 @@ bool importer_fail_too_deep(const struct importer *importer)
                        "a stack has more than the limit of %d frames", MOST_FRAMES);
 }
 
+void importer_reverse_stack(struct importer *importer)
+{
+    uint32_t *frames = importer->stack.items;
+    for (size_t low = 0, high = importer->stack.count; low + 1 < high; low++, high--) {
+        uint32_t frame = frames[low];
+        frames[low] = frames[high - 1];
+        frames[high - 1] = frame;
+    }
+}
+
 bool importer_take_stack(struct importer *importer, bool is_cut, struct imported_sample *sample)
 {
     uint32_t most = importer->settings->max_stack;
@@ -64,16 +74,11 @@ bool importer_take_stack(struct importer *importer, bool is_cut, struct imported
     }
     if (is_cut && !importer_push(importer, names_truncated(&importer->names)))
         return false;
-    uint32_t *frames = importer->stack.items;
-    size_t count = importer->stack.count;
-    sample->leaf = frames[0];
-    for (size_t i = 0; i < count / 2; i++) {
-        uint32_t inner = frames[i];
-        frames[i] = frames[count - 1 - i];
-        frames[count - 1 - i] = inner;
-    }
+    sample->leaf = importer->stack.items[0];
+    importer_reverse_stack(importer);
+    sample->path = call_tree_add(&importer->profile.counted.tree, importer->stack.items,
+                                 importer->stack.count, importer->err);
     importer->stack.count = 0;
-    sample->path = call_tree_add(&importer->profile.counted.tree, frames, count, importer->err);
     return sample->path;
 }
 

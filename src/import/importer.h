@@ -59,6 +59,8 @@ static inline bool importer_push(struct importer *importer, uint32_t frame)
     return frame && (vector_push(&importer->stack, frame) || fail_no_memory(importer->err));
 }
 
+// For one who has pushed the leaf last.
+void importer_reverse_stack(struct importer *importer);
 // Sets the sample's path and leaf, and empties the stack. `is_cut` if it lacks outer frames.
 bool importer_take_stack(struct importer *importer, bool is_cut, struct imported_sample *sample);
 bool importer_sample(struct importer *importer, const struct imported_sample *sample);

@@ -347,7 +347,7 @@ static void report_cuts(const struct script *script)
 {
     struct diagnostics *diagnostics = &script->importer->outcome->diagnostics;
     if (script->cut_at_limit)
-        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "perf_event_max_stack",
+        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "kernel.perf_event_max_stack",
                         script->cut_at_limit,
                         "They fill the limit of the kernel, or of `perf script`. Raise the sysctl "
                         "kernel.perf_event_max_stack, and give `perf script` a --max-stack.");
