@@ -98,7 +98,7 @@ function formatCost({ samples, weight, longest }, { unit, kind }) {
  * @param {Data} data
  */
 function formatWaits(costs, { view }) {
-  if (view.kind === "event") return "";
+  if (view.kind === "event" || !costs.some(({ weight }) => weight)) return "";
   const sides = costs.map((cost) => {
     const waiting = cost.waiting ? [`${formatWeight(cost.waiting, view.unit)} waiting`] : [];
     return cost.weight ? [...formatCost(cost, view), ...waiting].join(" · ") : "0";

@@ -92,12 +92,16 @@ function markTwins(frames) {
 }
 
 /**
- * A function that takes from any of these paths the folders in which all of them lie.
+ * A function that leaves of any of these paths as many last parts as it takes to tell them apart.
  * @param {string[]} paths
  */
 function pathShortener(paths) {
-  const [first = ""] = paths;
-  const same = paths.reduce((least, it) => Math.min(least, commonLength(first, it)), first.length);
-  const cut = first.slice(0, same).lastIndexOf("/");
-  return (/** @type {string} */ path) => (cut > 1 ? `…${path.slice(cut)}` : path);
+  let kept = 1;
+  const shorten = (/** @type {string} */ path) => {
+    const parts = path.split("/");
+    return (parts.length > kept + 1 ? ["…", ...parts.slice(-kept)] : parts).join("/");
+  };
+  const count = new Set(paths).size;
+  while (new Set(paths.map(shorten)).size < count) kept++;
+  return shorten;
 }

@@ -1,4 +1,4 @@
-// Where the selection goes: and where the zoom goes to show it.
+// Where the selection goes, and where the zoom goes to show it.
 
 /**
  * The parent, or else the widest child.

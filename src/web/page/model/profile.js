@@ -151,6 +151,17 @@ class Profile {
     return this.total.at(0);
   }
 
+  /** Those that add to the graph; for an empty one, those that could have. */
+  get recordings() {
+    const { packed, view, series, chosen, bySeries } = this;
+    const titles = new Set(
+      series.map((values, i) => chosen[i] && bySeries.weight[i] && values.get("recording")),
+    );
+    const drawn = packed.recordings.filter(([, title]) => titles.has(title));
+    const ids = new Set(view.recordings);
+    return drawn.length ? drawn : packed.recordings.filter(([id]) => ids.has(id));
+  }
+
   /**
    * What widths and changes are of: a weight's share, or with --absolute its mean in a recording.
    * @param {number} weight

@@ -62,7 +62,8 @@ class FunctionsPanel {
     const sums = data.profiles.map(({ byFrame }) => [byFrame.self, byFrame.total]);
     const rows = this.#frameRows(sums).filter(({ frame }) => !search || search.chosen[frame]);
     const orders = ["self", "total", "name"];
-    const order = orders.includes(sort) ? sort : "self";
+    // Every wait ends in the scheduler, so their self costs tell nothing.
+    const order = orders.includes(sort) ? sort : data.view.kind === "off-cpu" ? "total" : "self";
     const headings = ["Self", "Total", "Function"].map((title, i) =>
       having(make("th", makeButton("sort", title, () => this.go({ sort: orders[i] }), title)), {
         "aria-sort": orders[i] !== order ? "none" : order === "name" ? "ascending" : "descending",

@@ -17,11 +17,13 @@ function showTitle({ profiles }) {
  * @param {Data} data
  * @param {Profile} profile
  */
-function summarize(data, { view, whole, packed }) {
+function summarize(data, { view, whole, packed, recordings }) {
   const facts = [view.name, ...formatCost(whole, view)];
   const count = view.recordings.length;
   if (data.isFiltered) facts.push(`${formatShare(view.total && whole.weight / view.total)} of all`);
   if (data.compares) facts.push(formatCount(count, "recording"));
+  else if (whole.weight && recordings.length < packed.recordings.length)
+    facts.push(`${recordings.length} of ${packed.recordings.length} recordings`);
   if (data.absolute && count > 1) facts.push(`${formatWeight(whole.weight / count, view.unit)} each`);
   return [...facts, packed.filters].filter(Boolean).join(" · ");
 }

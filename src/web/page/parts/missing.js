@@ -30,30 +30,14 @@ const FAULT_WORDS = new Map([
   ["debug_info", "missing debug information"],
   ["no_code", "code not found"],
   ["waits", "doubtful waits"],
+  ["spans", "unpaired ends of spans"],
 ]);
 
 /**
- * The recordings of which the filters keep anything, whatever the range of time.
- * @param {Data} data
- * @param {Profile} profile
- */
-function recordingsInForce(data, { packed, view, series, chosen }) {
-  const ids = new Set(view.recordings);
-  const all = packed.recordings.filter(([id]) => ids.has(id));
-  if (!data.chosenRows.length && !packed.filters) return all;
-  const titles = new Set(series.map((values, i) => chosen[i] && values.get("recording")));
-  const kept = all.filter(([, title]) => titles.has(title));
-  return kept.length ? kept : all;
-}
-
-/**
- * @param {Data} data
  * @param {Profile} profile
  * @returns {Fault[]}
  */
-function findFaults(data, profile) {
-  const { packed, view } = profile;
-  const recordings = recordingsInForce(data, profile);
+function findFaults({ packed, view, recordings }) {
   const shorten = pathShortener(packed.recordings.map(([, title]) => title));
   const isMerged = packed.recordings.length > 1;
   const titles = new Map(recordings.map(([id, title]) => [id, isMerged ? shorten(title) : ""]));
@@ -124,7 +108,7 @@ function describeFault({ title, causes }) {
  * @param {Go} go
  */
 function showMissing(data, go) {
-  const sides = data.profiles.map((profile) => findFaults(data, profile));
+  const sides = data.profiles.map(findFaults);
   const briefs = sides.flatMap((faults, side) =>
     faults.map(({ brief }) => {
       const isShared = sides.every((others) => others.some((it) => it.brief === brief));
