@@ -167,6 +167,7 @@ static inline bool add_item(struct scan *scan)
         .cost = {fields[ITEM_SAMPLES], fields[ITEM_PERIOD]},
         .series = changes ? find_series(scan, input) : scan->last_series,
         .machine_id = (int64_t)fields[ITEM_MACHINE],
+        .thread_id = (int64_t)fields[ITEM_THREAD],
         .time = (int64_t)fields[ITEM_TIME],
         .duration = (int64_t)fields[ITEM_DURATION],
     };

@@ -29,7 +29,7 @@ struct item {
     uint64_t sym_offset;
     struct cost cost;
     uint32_t series;
-    int64_t machine_id, time, duration; // only where they are asked for
+    int64_t machine_id, thread_id, time, duration; // only where they are asked for
 };
 
 typedef bool item_visitor(void *context, const struct item *item, struct error *err);
