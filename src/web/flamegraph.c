@@ -12,11 +12,11 @@ EMBED_FILE(page_markup, "src/web/page/flamegraph.html");
 #define EACH_STYLE(X) X(colours) X(controls) X(graphs) X(panel) X(overlays) X(narrow)
 #define EACH_SCRIPT(X) \
     X(., dom) X(., format) X(., names) X(., address) X(., trail) \
-    X(model, unpack) X(model, profile) X(model, facets) X(model, data) X(model, tree) \
-    X(model, regexp) X(model, search) X(model, matches) \
+    X(model, unpack) X(model, spans) X(model, profile) X(model, facets) X(model, data) \
+    X(model, tree) X(model, regexp) X(model, search) X(model, matches) \
     X(graph, brush) X(graph, layout) X(graph, chart) X(graph, card) X(graph, cursor) \
     X(parts, heading) X(parts, strip) X(parts, who) X(parts, functions) X(parts, missing) \
-    X(., page) X(., controls)
+    X(parts, latency) X(., page) X(., controls)
 // clang-format on
 #define EMBED_STYLE(name) EMBED_FILE(page_##name##_style, "src/web/page/style/" #name ".css");
 #define LIST_STYLE(name) page_##name##_style,

@@ -118,6 +118,26 @@ static void append_series(struct text *json, const struct series *series, struct
     text_append_string(json, "\"");
 }
 
+static void append_spans(struct text *json, const struct span_nests *spans)
+{
+    text_append_string(json, ",\n\"spans\":[");
+    vector_each (it, &spans->names) {
+        append_string(json, it == spans->names.items ? "{\"kind\":" : ",\n{\"kind\":", it->kind);
+        append_string(json, ",\"name\":", it->name);
+        text_format(json,
+                    ",\"count\":%" PRIu64 ",\"total\":%" PRIu64 ",\"max\":%" PRIu64
+                    ",\"percentiles\":[",
+                    it->count, it->total, it->max);
+        for (size_t i = 0; i < SPAN_PERCENTILES; i++)
+            text_format(json, "%s%" PRIu64, i ? "," : "", it->percentiles[i]);
+        text_append_string(json, "]}");
+    }
+    text_format(json, "],\"nestCount\":%zu,\"nests\":\"", tuple_count(&spans->nests) + 1);
+    vector_each (word, &spans->nests.words)
+        append_number(json, *word);
+    text_append_string(json, "\"");
+}
+
 bool pack_tree(const struct views *views, struct text *json, struct error *err)
 {
     const struct profile *profile = &views->profile;
@@ -131,14 +151,15 @@ bool pack_tree(const struct views *views, struct text *json, struct error *err)
     json->failed |= texts.list.failed;
     hash_table_deinit(&texts.numbers);
     text_deinit(&texts.list);
+    append_spans(json, &views->spans);
     append_sentences(json, "explanations", &views->explanations);
     return pack_faults(views, json, err);
 }
 
-// For each tally its leaf and series, and then its cells. A cell's slice is doubled, and odd if
-// another cell follows. Its weight is 0 for `period` times its samples, and else one too high.
-// Under off-CPU time, the waits that enter it follow, and the longest, which is 0 if that is its
-// weight.
+// For each tally its leaf, its series and any nest, and then its cells. A cell's slice is doubled,
+// and odd if another follows. Its weight is 0 for `period` times its samples, and else one too
+// high. Under off-CPU time, the waits that enter it follow, and the longest, which is 0 if that is
+// its weight.
 static void append_cells(struct text *json, const struct views *views, const struct view *view,
                          uint64_t period)
 {
@@ -147,9 +168,13 @@ static void append_cells(struct text *json, const struct views *views, const str
         uint32_t at = cells->last.items[tally];
         if (!at)
             continue;
-        append_number(json,
-                      views->stacks.counted.by_path.list.items[tally - 1].subject - ROOT_PATH);
-        append_number(json, views->series_of.items[tally - 1] - 1);
+        const uint64_t *nested =
+            views->spans.names.count ? tuple_at(&views->nested, (uint32_t)tally) : NULL;
+        size_t own = (nested ? nested[0] : tally) - 1;
+        append_number(json, views->stacks.counted.by_path.list.items[own].subject - ROOT_PATH);
+        append_number(json, views->series_of.items[own] - 1);
+        if (nested)
+            append_number(json, nested[1]);
         while (at) {
             const struct time_cell *cell = &cells->list.items[at - 1];
             at = cell->previous;

@@ -151,7 +151,13 @@ static bool set_axis(struct collector *collector, const struct selection *select
 static bool count_item(void *context, const struct item *item, struct error *err)
 {
     struct collector *collector = context;
-    uint32_t tally = stack_tree_count(&collector->views->stacks, item, err);
+    struct views *views = collector->views;
+    uint32_t tally = stack_tree_count(&views->stacks, item, err);
+    if (tally && views->spans.names.count) {
+        const uint64_t nested[] = {tally, span_nest_at(&views->spans, item->thread_id, item->time)};
+        if (!(tally = tuple_number(&views->nested, nested)))
+            return fail_no_memory(err);
+    }
     bool is_timed = collector->wants_times && item->time >= 0 &&
                     (uint64_t)item->machine_id < collector->machine_count &&
                     collector->origins[item->machine_id] >= 0;
@@ -194,8 +200,9 @@ static bool fill_view(struct collector *collector, struct view *view,
             fail_no_memory(collector->err)) &&
            list_recordings(view, selection, collector->err) &&
            (!collector->wants_times || set_axis(collector, selection)) &&
-           series_scan(&views->stacks.series, selection, collector->wants_times, count_item,
-                       collector, collector->err);
+           series_scan(&views->stacks.series, selection,
+                       collector->wants_times || views->spans.names.count, count_item, collector,
+                       collector->err);
 }
 
 // A view that the recording cannot give, such as wall time without a clock, stays empty.
@@ -256,7 +263,9 @@ bool views_collect(struct views *views, const struct selection *selection, bool 
                    struct error *err)
 {
     struct collector collector = {.views = views, .selection = selection, .err = err};
+    views->nested.width = 2;
     bool ok = choose_keys(&collector, for_comparison) && list_views(&collector) &&
+              (!selection->store.has.samples || span_nests_load(&views->spans, selection, err)) &&
               stack_tree_begin(&views->stacks, selection, &views->keys[0], err);
     if (ok)
         series_add_keys(&views->stacks.series, &views->keys[1]);
@@ -273,6 +282,8 @@ void views_deinit(struct views *views)
     profile_deinit(&views->profile);
     stack_tree_deinit(&views->stacks);
     vector_free(&views->series_of);
+    span_nests_deinit(&views->spans);
+    tuple_table_deinit(&views->nested);
     for (size_t i = 0; i < COUNT_OF(views->keys); i++)
         keys_deinit(&views->keys[i]);
     vector_free(&views->explanations.list);

@@ -1,8 +1,9 @@
 // Collects what a page shows of one database: one call tree, and a view for each thing that can be
-// weighed. A view's cells tell its cost by stack, series and time, so the page can filter by each.
+// weighed. A view's cells tell its cost by stack, series, span and time, for the page's filters.
 #pragma once
 
 #include "query/group/profile.h"
+#include "web/span_nests.h"
 #include "web/time_cells.h"
 
 struct sentences {
@@ -22,8 +23,10 @@ struct view {
 struct views {
     VECTOR(struct view) list; // the selection's own, then the others that have anything
     struct profile profile;
-    struct stack_tree stacks;      // whose tallies are the cells'
-    VECTOR(uint32_t) series_of;    // by tally, less one
+    struct stack_tree stacks;   // whose tallies are the cells', unless there are spans
+    VECTOR(uint32_t) series_of; // by tally, less one
+    struct span_nests spans;
+    struct tuple_table nested;     // with spans, the cells' tallies: one of `stacks`, and a nest
     struct key_list keys[2];       // of the series: a thread's, then a recording's
     struct sentences explanations; // of what the page lacks
     struct arena strings;

@@ -6,6 +6,8 @@ const BLANK_STATE = {
   /** @type {string[]} Rows of the facets, by their ids. */
   only: [],
   time: "", // "FROM,TO" in seconds
+  during: "", // the id of a name of spans
+  slower: "", // the percentile that they must be slower than
   direction: "",
   widths: "",
   zoom: "", // a box's id
@@ -19,6 +21,9 @@ const BLANK_STATE = {
 };
 
 /** @typedef {typeof BLANK_STATE} State */
+
+/** @type {Partial<State>} */
+const NO_FILTERS = { only: [], time: "", during: "", slower: "" };
 
 /**
  * @param {string} fragment

@@ -73,7 +73,7 @@ class Controls {
     const { search, selected } = page.state;
     if (page.isZoomed || !page.chart.showsRoot) page.reset();
     else if (search || selected || page.state.function) page.reset({ search: "", selected: "" });
-    else page.reset({ only: [], time: "" });
+    else page.reset(NO_FILTERS);
   }
 
   #zoomToSelected() {
@@ -120,6 +120,7 @@ class Controls {
       1: () => this.#visitPanel("who"),
       2: () => this.#visitPanel("functions"),
       3: () => this.#visitPanel("missing"),
+      4: () => this.page.data.spans.length && this.#visitPanel("spans"),
       t: () => this.#toggleTheme(),
       "?": () => this.#showKeys(),
     }),
@@ -254,6 +255,7 @@ function setTheme(dark, page) {
 
 function startPage() {
   const data = new Data(JSON.parse(element("data").textContent ?? ""));
+  element("to-spans").hidden = !data.spans.length;
   element("widths").hidden = !data.compares;
   element("event").hidden = data.choices.length < 2;
   element("event").append(...data.choices.map(({ id }) => new Option(id, id)));

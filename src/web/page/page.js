@@ -6,7 +6,9 @@ const BLENDS = new Map([
   ["after", [0, 1]],
   ["both", [0.5, 0.5]],
 ]);
-const PANELS = ["who", "functions", "missing"];
+const PANELS = ["who", "functions", "missing", "spans"];
+/** The parts of the state that change the figures. */
+const WEIGHED_BY = /** @type {(keyof State)[]} */ (["event", ...Object.keys(NO_FILTERS)]);
 const ROWS_BEYOND_ZOOM = 20; // kept in sight after a zoom
 const MIN_MATCH_WIDTH = 60; // a narrower match is zoomed in on
 const MIN_WIDTH_FOR_PANEL = 1000; // a narrower window opens with the graph alone
@@ -41,6 +43,7 @@ class Page {
     this.chart = new Chart(new Layout(this.tree.root, "", this.blend));
     this.strip = new Strip(data, () => this.chart.palette, this.go);
     this.who = new WhoPanel(data, this.go);
+    this.spans = new SpansPanel(data, this.go);
     // The address must name the panel, or a narrower window would open without it.
     this.functions = new FunctionsPanel(
       data,
@@ -86,7 +89,7 @@ class Page {
   go = (change, gesture = "") => {
     const old = this.state;
     // A run is a matter of positions, which another filter changes.
-    const closesRun = ["event", "only", "time", "direction"].some((key) => key in change);
+    const closesRun = [...WEIGHED_BY, "direction"].some((key) => key in change);
     const forgetsFunction = "search" in change;
     const implied = { ...(closesRun && { run: "" }), ...(forgetsFunction && { function: "" }) };
     this.#show({ ...old, ...implied, ...change }, old);
@@ -105,7 +108,7 @@ class Page {
     const { data, chart } = this;
     const changed = (/** @type {(keyof State)[]} */ ...keys) =>
       !old || keys.some((key) => JSON.stringify(state[key]) !== JSON.stringify(old[key]));
-    const filters = changed("event", "only", "time");
+    const filters = changed(...WEIGHED_BY);
     const grows = filters || changed("direction");
     const focusRow = chart.layout.focus.row;
     this.state = state;
@@ -125,6 +128,7 @@ class Page {
 
     this.#showControls();
     if (this.panel === "who" && (filters || changed("panel"))) this.who.show(state);
+    if (this.panel === "spans" && (filters || changed("panel"))) this.spans.show();
     const ranks = filters || changed("panel", "search", "sort", "rank", "function");
     if (this.panel === "functions" && ranks)
       this.functions.show(state, this.#chosenFrame, this.#query ? chart.search : null);

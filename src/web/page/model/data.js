@@ -5,6 +5,8 @@ class Data {
   range = null;
   /** @type {{facet: Facet, row: FacetRow}[]} */
   chosenRows = [];
+  /** @type {{span: SpanName, grade: number} | null} */
+  during = null;
   /** @type {Map<Frame, string> | undefined} */
   #marks;
 
@@ -19,6 +21,7 @@ class Data {
       (side, i) => new Profile(side, frameOfFunction[i], { frameCount: frames.length, absolute }),
     );
     this.facets = findFacets(this.profiles);
+    this.spans = listSpans(this.profiles);
     /** What can be shown, each with its view of every profile. The first is what was asked for. */
     this.choices = sides[0].views
       .map(({ name, kind }, index) => {
@@ -38,7 +41,7 @@ class Data {
   }
 
   get isFiltered() {
-    return !!this.range || this.chosenRows.length > 0;
+    return !!this.range || !!this.during || this.chosenRows.length > 0;
   }
 
   /**
@@ -53,10 +56,13 @@ class Data {
    * What the address names but the page does not have is left out.
    * @param {State} state
    */
-  filter({ event, only, time }) {
+  filter({ event, only, time, during, slower }) {
     const { facets, profiles } = this;
     this.choice = this.choices.find(({ id }) => id === event) ?? this.choices[0];
     this.range = this.#parseRange(time);
+    const span = this.spans.find(({ id }) => id === during);
+    const grade = PERCENTILES.indexOf(slower) + 1;
+    this.during = span ? { span, grade } : null;
     this.chosenRows = facets.flatMap((facet) =>
       only.flatMap((id) => facet.rows.get(id) ?? []).map((row) => ({ facet, row })),
     );
@@ -66,7 +72,8 @@ class Data {
       +passes.every((flags, facet) => facet === except || flags[side][series]);
     profiles.forEach((profile, side) => {
       const chosen = Uint8Array.from(profile.series, (_, series) => passesAll(side, series));
-      profile.filter(this.choice.views[side], chosen, this.range);
+      const within = span ? profile.nests.having(span.places[side], grade) : null;
+      profile.filter(this.choice.views[side], chosen, this.range, within);
     });
     facets.forEach((facet, i) =>
       facet.weigh((side, series) =>

@@ -84,6 +84,8 @@ class Profile {
   overTime = new Costs(1);
   /** By series: its cost within the range, chosen or not. */
   bySeries = new Costs(0);
+  /** By nest of spans: its weight within the range and the chosen series, chosen or not. */
+  byNest = new Float64Array(0);
   /** A flag for each series. */
   chosen = new Uint8Array(0);
 
@@ -97,6 +99,7 @@ class Profile {
     this.page = page;
     this.nodes = unpackNodes(packed, frameOfFunction);
     this.series = unpackSeries(packed);
+    this.nests = new Nests(packed);
     this.view = packed.views[0];
   }
 
@@ -105,9 +108,10 @@ class Profile {
    * @param {PackedView} view
    * @param {Uint8Array} chosen A flag for each series.
    * @param {Slices | null} range
+   * @param {Uint8Array | null} within A flag for each nest of spans.
    */
-  filter(view, chosen, range) {
-    const cells = this.#cells.get(view) ?? unpackCells(view);
+  filter(view, chosen, range, within) {
+    const cells = this.#cells.get(view) ?? unpackCells(view, this.nests.count > 1);
     this.#cells.set(view, cells);
     this.view = view;
     this.chosen = chosen;
@@ -116,6 +120,7 @@ class Profile {
     const self = (this.self = new Costs(count));
     const overTime = (this.overTime = new Costs(sliceCount(view) + 1));
     const bySeries = (this.bySeries = new Costs(this.series.length));
+    const byNest = (this.byNest = new Float64Array(this.nests.count));
     const waits = Uint8Array.from(
       this.series,
       (values) => +(view.kind === "wall" && values.get("state") !== "running"),
@@ -135,8 +140,11 @@ class Profile {
     for (let cell = 0; cell < cells.count; cell++) {
       const series = cells.series[cell];
       const slice = cells.slice[cell];
+      const isInRange = slice >= first && slice < end;
+      if (chosen[series] && isInRange) byNest[cells.nest[cell]] += cells.weight[cell];
+      if (within && !within[cells.nest[cell]]) continue;
       if (chosen[series]) add(overTime, slice, cell);
-      if (slice < first || slice >= end) continue;
+      if (!isInRange) continue;
       add(bySeries, series, cell);
       if (chosen[series]) add(self, cells.leaf[cell], cell);
     }

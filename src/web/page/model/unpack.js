@@ -29,6 +29,14 @@
  * @property {number} cellCount
  * @property {string} cells
  *
+ * @typedef {object} PackedSpan Those of one name. Times are in nanoseconds.
+ * @property {string} kind
+ * @property {string} name
+ * @property {number} count
+ * @property {number} total
+ * @property {number[]} percentiles
+ * @property {number} max
+ *
  * @typedef {object} PackedProfile
  * @property {string} command
  * @property {string} filters
@@ -40,6 +48,9 @@
  * @property {string[]} keys
  * @property {number} seriesCount
  * @property {string} series
+ * @property {PackedSpan[]} spans
+ * @property {number} nestCount
+ * @property {string} nests
  * @property {PackedView[]} views
  * @property {string[]} explanations Of what the page lacks.
  * @property {[id: number, title: string, lost: number, kept: number][]} recordings With their
@@ -149,18 +160,21 @@ function unpackSeries({ keys, seriesCount, series, texts }) {
 }
 
 /**
- * A cell is the cost of one stack, in one series and one slice of time. Under off-CPU time, it also
- * tells how many waits enter it from the slice before, and how long its longest lasts in all.
+ * A cell is the cost of one stack, in one series, nest of spans and slice of time. Under off-CPU
+ * time, it also tells how many waits enter it from the slice before, and how long its longest lasts
+ * in all.
  * @param {PackedView} view
+ * @param {boolean} hasNests
  */
-function unpackCells({ cellCount: count, cells, period, kind }) {
-  const [leaf, series, slice] = [0, 1, 2].map(() => new Int32Array(count));
+function unpackCells({ cellCount: count, cells, period, kind }, hasNests) {
+  const [leaf, series, nest, slice] = [0, 1, 2, 3].map(() => new Int32Array(count));
   const [samples, weight] = [0, 1].map(() => new Float64Array(count));
   const [entering, longest] = [0, 1].map(() => new Float64Array(kind === "off-cpu" ? count : 0));
   const next = numberReader(cells);
   for (let cell = 0, follows = 0; cell < count; cell++) {
     leaf[cell] = follows ? leaf[cell - 1] : next();
     series[cell] = follows ? series[cell - 1] : next();
+    if (hasNests) nest[cell] = follows ? nest[cell - 1] : next();
     const doubled = next();
     slice[cell] = doubled >> 1;
     follows = doubled & 1;
@@ -172,5 +186,5 @@ function unpackCells({ cellCount: count, cells, period, kind }) {
     const length = next();
     longest[cell] = length ? length - 1 : weight[cell];
   }
-  return { count, leaf, series, slice, samples, weight, entering, longest };
+  return { count, leaf, series, nest, slice, samples, weight, entering, longest };
 }

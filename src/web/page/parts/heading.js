@@ -30,6 +30,16 @@ function summarize(data, { view, whole, packed, recordings }) {
 
 /**
  * @param {Data} data
+ * @param {{span: SpanName, grade: number}} during
+ */
+function nameDuring(data, { span, grade }) {
+  if (!grade) return `During ${span.name}`;
+  const limit = tellOfSpan(data, span, ({ percentiles }) => formatTime(percentiles[grade - 1]));
+  return `During ${span.name}, slower than ${PERCENTILES[grade - 1]} (${limit})`;
+}
+
+/**
+ * @param {Data} data
  * @param {State} state
  * @param {Go} go
  */
@@ -49,6 +59,7 @@ function showSummary(data, state, go) {
     return chip(text, { only: state.only.filter((id) => id !== row.id) });
   });
   if (data.range) chips.push(chip(`${data.seconds(data.range).join(" – ")} s`, { time: "" }));
+  if (data.during) chips.push(chip(nameDuring(data, data.during), { during: "", slower: "" }));
   refill(element("chips"), ...chips);
 
   const ofWaits = data.choices.filter(({ views }) => views[0].kind !== "event");
@@ -79,7 +90,7 @@ function explainEmptiness(data, blend, go) {
   if (shown.some((it) => it.view.total)) {
     const filters = [...element("chips").children].map((chip) => chip.textContent).join("; ");
     const reason = `No ${items} pass the filters (${filters}).`;
-    return say(reason, { only: [], time: "" }, "Remove the filters");
+    return say(reason, NO_FILTERS, "Remove the filters");
   }
   const reason = packed.filters
     ? `The page was made with ${packed.filters}, which keeps no ${items}.`

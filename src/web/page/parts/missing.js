@@ -22,6 +22,8 @@ const FAULT_WORDS = new Map([
   ["truncated_stack", "# cut"],
   ["repaired_stack", "# repaired"],
   ["skipped_frames", "# with gaps"],
+  ["thinned", "thinned-out events"],
+  ["unusable_file", "unusable files"],
   ["unnamed", "unnamed code"],
   ["uncertain", "uncertain JIT names"],
   ["skipped", "unread records"],
