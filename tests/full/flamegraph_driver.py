@@ -1,10 +1,11 @@
 """Uses a page as a person would: with the mouse and the keys, reading text and pixels. It sees none
 of the page's code. flamegraph_test.c runs `flamegraph_driver.py BROWSER MODULE.SCENARIO...` in
-a test's folder."""
+a test's folder. A word that ends in / is the folder of the scenarios after it."""
 
 import importlib
 import json
 import math
+import os
 import subprocess
 import sys
 import typing
@@ -143,6 +144,40 @@ class Page(Browser):
         colours = self.colours(row, names)
         return [colours[len(colours) * percent // 100] for percent in percents]
 
+    def outline(self) -> dict[str, int]:
+        """How many pixels are painted, and the width of the selection's frame, whose sides are the
+        only tall strokes in the text's colour."""
+        self.settle()
+        found: dict[str, int] = self.evaluate("""{
+            const it = document.querySelector('#canvas'), { width, height } = it;
+            const pixels = it.hidden ? [] :
+              new Uint32Array(it.getContext('2d').getImageData(0, 0, width, height).data.buffer);
+            const [r, g, b] = getComputedStyle(document.body).color.match(/\\d+/g);
+            const ink = (255 << 24 | b << 16 | g << 8 | r) >>> 0;
+            const runs = new Int32Array(width), sides = [];
+            let painted = 0;
+            for (let at = 0; at < pixels.length; at++) {
+              const x = at % width;
+              if (pixels[at]) painted++;
+              runs[x] = pixels[at] === ink ? runs[x] + 1 : 0;
+              if (runs[x] === 16) sides.push(x);
+            }
+            const across = sides.length && Math.max(...sides) - Math.min(...sides) + 1;
+            ({ painted, width: across })
+        }""")
+        return found
+
+    def shows_root(self) -> bool:
+        self.settle()
+        return bool(abs(self.of("#scroller", "scrollTop")) < 1
+                    and self.of("#reset", "ariaDisabled") == "true")
+
+    def expect_bearings(self) -> None:
+        """Boxes are drawn, or the page says why not, and any selection is in sight."""
+        outline = self.outline()
+        expect(outline["painted"] > 1000 or bool(self.text("#empty")), True)
+        expect(outline["width"] > 0, bool(self.selected()))
+
 
 class ChromiumPage(Page, Chromium):
     pass
@@ -154,7 +189,11 @@ class FirefoxPage(Page, Firefox):
 
 def main() -> None:
     with FirefoxPage() if sys.argv[1] == "firefox" else ChromiumPage() as page:
-        for module, scenario in (word.split(".") for word in sys.argv[2:]):
+        for word in sys.argv[2:]:
+            if word.endswith("/"):
+                os.chdir(word)
+                continue
+            module, scenario = word.split(".")
             try:
                 getattr(importlib.import_module(f"flamegraph_{module}"), scenario)(page)
             finally:

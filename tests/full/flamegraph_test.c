@@ -1,7 +1,8 @@
-// Makes pages, and opens them in headless browsers. What each must do is in flamegraph_graph.py and
-// flamegraph_explorer.py.
+// Makes pages, and opens them in headless browsers. What each must do is in the scenarios of
+// flamegraph_*.py.
 #include "support/sched_recording.h"
 #include "support/sketch.h"
+#include "support/sketch_server.h"
 #include "web/flamegraph.h"
 
 #define PYTHON "PYTHONPATH=\"$PROJECT/scripts:$PROJECT/tests/full\" python3 -B"
@@ -130,8 +131,7 @@ static void diff_matches_by_name(void **state)
                         "cpquery before.db diff after.db --absolute -o absolute.html &&"
                         "cpquery before.db diff renamed.db -o renamed.html &&"
                         "cpquery before.db diff renamed.db --ignore-dso -o by_name.html");
-    run_scenario(*state, "graph.diff");
-    run_scenario(*state, "explorer.comparison");
+    run_scenario(*state, "graph.diff explorer.comparison");
 }
 
 static void diff_matches_two_builds_of_a_real_program(void **state)
@@ -226,7 +226,7 @@ static void a_large_profile_keeps_time_coarsely(void **state)
                         "FROM comms AS own WHERE c_thread_id = thread_id AND comm <> 'app'\"");
     size_t goal = write_page(*state, PAGE_SIZE_GOAL) - 15000;
     assert_true(write_page(*state, goal) < goal);
-    run_scenario(*state, "explorer.many_processes");
+    run_scenario(*state, "explorer.many_processes bearings.many_processes");
 }
 
 static void what_is_missing_is_told(void **state)
@@ -248,14 +248,73 @@ static void what_is_missing_is_told(void **state)
     check_page(*state, "", "explorer.missing");
 }
 
+static void make_server_pages(struct scratch *scratch)
+{
+    sketch_server(scratch, 1, "old_cache", "out.db");
+    sketch_server(scratch, 2, "new_cache", "after.db");
+    scratch_run(scratch, "cpquery out.db flamegraph -o page.html &&"
+                         "cpquery out.db diff after.db -o diff.html");
+}
+
+static void the_reader_is_never_lost(void **state)
+{
+    make_server_pages(*state);
+    run_scenario(*state, "bearings.server walk.walks");
+}
+
+static void faults_name_their_recordings(void **state)
+{
+    static const char *const hosts[] = {"east", "west"}, *const days[] = {"monday", "tuesday"};
+    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+        struct sketch sketch = start(*state, hosts[i]);
+        for (uint64_t time = 1; time <= 10; time++)
+            sketch_sample(&sketch, "main", .period = 2 - i, .time = time);
+        add_lost(sketch.builder, i ? 1 : 4, .pid = APP, .time = 20);
+        sketch_export(&sketch, "", "part.db");
+        scratch_run(*state,
+                    "forge part.db \"UPDATE recordings SET name = "
+                    "'/srv/profiles/of/the/nightly/runs/%s/perf.data'\" && mv part.db %zu.db",
+                    days[i], i);
+    }
+    sketch_waits(*state, "cpu-clock", "waits.db");
+    scratch_run(*state, "forge 0.db \"INSERT INTO diagnostics VALUES"
+                        "  (NULL, 'uncertain', 'jit', 1, 'Names were reused.', 1),"
+                        "  (NULL, 'repaired_stack', 'app', 2, 'A caller was put back.', 1),"
+                        "  (NULL, 'skipped_frames', 'app', 3, 'Frames are missing.', 1)\" &&"
+                        "cpexport -o out.db 0.db 1.db && cpexport -o all.db out.db waits.db &&"
+                        "cpquery all.db flamegraph --off-cpu -o waits.html");
+    check_page(*state, "", "bearings.merged");
+}
+
+static void odd_names_can_be_told_apart(void **state)
+{
+    export_stacks(
+        *state, "box",
+        (struct weighed[]){
+            {50, "main|[skipped]|a_long_name_that_would_take_a_backtracking_search_years"},
+            {20, "main|std::operator< <std::pair<int, long>, std::allocator<char> >"},
+            {15, "main|std::vector<Apple, std::allocator<Apple> >::push_back"},
+            {10, "main|std::vector<Pear, std::allocator<Pear> >::push_back"},
+            {3, "main|twin"},
+            {2, "main|twin#2"},
+            {0}},
+        "", "out.db");
+    sketch_pass_as_compiled(*state, "out.db");
+    scratch_run(*state, "forge out.db \"UPDATE symbol_kinds SET kind = 'skipped' WHERE id IN "
+                        "(SELECT id FROM symbols WHERE name = '[skipped]')\"");
+    check_page(*state, "", "bearings.names");
+}
+
 static void firefox_shows_the_same(void **state)
 {
     scratch_require(*state, "a private network, to confine Firefox", "unshare -rn true");
+    make_server_pages(*state);
+    scratch_run(*state, "mkdir server && mv *.db *.html server");
     export_hundred_samples(*state);
     scratch_run(*state, "cpquery out.db flamegraph --pid 10 -o page.html");
-    scratch_run(*state,
-                "unshare -rn sh -c 'ip link set lo up && " PYTHON
-                " -m flamegraph_driver firefox graph.controls'");
+    scratch_run(*state, "unshare -rn sh -c 'ip link set lo up && " PYTHON
+                        " -m flamegraph_driver firefox graph.controls server/ bearings.server"
+                        " walk.walks'");
 }
 
 int main(void)
@@ -274,6 +333,9 @@ int main(void)
         scratch_test(inlined_frames_have_their_colour),
         scratch_test(a_large_profile_keeps_time_coarsely),
         scratch_test(what_is_missing_is_told),
+        scratch_test(the_reader_is_never_lost),
+        scratch_test(faults_name_their_recordings),
+        scratch_test(odd_names_can_be_told_apart),
         scratch_test(firefox_shows_the_same),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
