@@ -11,3 +11,9 @@ ENGINE = Distributed({cluster}, cpfleet, sums_local, sipHash64(content));
 
 CREATE TABLE IF NOT EXISTS cpfleet.recordings AS cpfleet.recordings_local
 ENGINE = Distributed({cluster}, cpfleet, recordings_local, sipHash64(fingerprint));
+
+CREATE TABLE IF NOT EXISTS cpfleet.details AS cpfleet.details_local
+ENGINE = Distributed({cluster}, cpfleet, details_local, sipHash64(key));
+
+CREATE TABLE IF NOT EXISTS cpfleet.forgotten AS cpfleet.forgotten_local
+ENGINE = Distributed({cluster}, cpfleet, forgotten_local, sipHash64(content));

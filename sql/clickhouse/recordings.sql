@@ -9,5 +9,5 @@ SELECT content, fingerprint, day, recorded_at, hostname, os_release, arch, perf_
                             event_names, event_units, event_frequencies, event_intervals,
                             event_rows, event_samples, event_periods),
                    event_names)
-FROM cpfleet.recordings FINAL WHERE {days} AND content IN wanted
+FROM {recordings} WHERE {days} AND content IN wanted
 ORDER BY recorded_at, fingerprint

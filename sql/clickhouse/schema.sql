@@ -8,7 +8,7 @@ CREATE DATABASE IF NOT EXISTS cpfleet;
 -- What `init` was told on this node. The latest row counts.
 CREATE TABLE IF NOT EXISTS cpfleet.settings (
     serial    UInt64,
-    version   UInt64, -- of this schema
+    version   UInt64, -- of this schema; it rises only if an earlier cpfleet could not use the tables
     keep_days UInt64, -- 0 for ever
     kept_from UInt64, -- seconds since 1970; what expired once stays so if keep_days grows
     cluster   String
@@ -52,7 +52,8 @@ CREATE TABLE IF NOT EXISTS cpfleet.stacks{local} (
 ) ENGINE = ReplacingMergeTree(day) ORDER BY key SETTINGS index_granularity = 1024;
 
 -- Rows count only if a row of `recordings` has their `content`. The others are of a push that
--- has not ended, or that lost to another export of the same recording.
+-- has not ended, or that lost to another export of the same recording. No two events of a recording
+-- have one name.
 CREATE TABLE IF NOT EXISTS cpfleet.sums{local} (
     content FixedString(16), -- of the fingerprint, the day and all these rows
     day     Date,
@@ -105,3 +106,19 @@ CREATE TABLE IF NOT EXISTS cpfleet.recordings{local} (
     processes         Array(String)
 ) ENGINE = ReplacingMergeTree PARTITION BY day ORDER BY fingerprint
 SETTINGS index_granularity = 1024;
+
+-- What came after the first release, whose pushes give each table above all of its columns. Of a
+-- recording: as_recorded, start_time, end_time, input_format, and `thinned EVENT` for each event.
+CREATE TABLE IF NOT EXISTS cpfleet.details{local} (
+    key   FixedString(16), -- a recording's content
+    day   Date,            -- that of its row
+    name  String,
+    value String
+) ENGINE = ReplacingMergeTree(day) ORDER BY (key, name) SETTINGS index_granularity = 1024;
+
+-- No node can delete another's rows, so `forget` writes here, and `expire` frees them. A content is
+-- never used again: a later push of its recording hashes it once more. `init` makes this table last.
+CREATE TABLE IF NOT EXISTS cpfleet.forgotten{local} (
+    content FixedString(16),
+    day     Date -- of the recording
+) ENGINE = ReplacingMergeTree ORDER BY content;

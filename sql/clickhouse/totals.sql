@@ -3,5 +3,5 @@
 SELECT content, event, count(), sumIf(samples, {process}), sumIf(period, {process}),
        sumIf(samples, {process} AND {self}), sumIf(period, {process} AND {self}),
        sumIf(samples, {process} AND {total}), sumIf(period, {process} AND {total})
-FROM cpfleet.sums FINAL WHERE {days} AND content IN wanted AND event IN ({events})
+FROM {sums} WHERE {days} AND content IN wanted AND event IN ({events})
 GROUP BY content, event

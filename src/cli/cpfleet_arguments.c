@@ -17,10 +17,12 @@ enum option {
     OPTION_QUIET,
     OPTION_CLUSTER,
     OPTION_KEEP_DAYS,
+    OPTION_KEEP_ARGUMENTS,
     OPTION_SINCE,
     OPTION_UNTIL,
     OPTION_HOST,
     OPTION_LABEL,
+    OPTION_FINGERPRINT,
     OPTION_COMM,
     OPTION_EVENT,
     OPTION_FORMAT,
@@ -35,6 +37,7 @@ enum {
     MOST_RETRIES = 100,
     DEFAULT_TIMEOUT = 300,
     MOST_KEEP_DAYS = 10000,
+    LEAST_FINGERPRINT = 12,
 };
 
 #define FROM_TO(first, last) ((2U << OPTION_##last) - (1U << OPTION_##first))
@@ -47,14 +50,17 @@ static const struct {
 } commands[] = {
     [FLEET_INIT] = {"init", "", "create the tables; run it against each node", NULL, 0,
                     FROM_TO(CLUSTER, KEEP_DAYS)},
-    [FLEET_PUSH] = {"push", "DB...", "store the databases' recordings", "a database", INT_MAX, 0},
+    [FLEET_PUSH] = {"push", "DB...", "store the databases' recordings", "a database", INT_MAX,
+                    FROM_TO(KEEP_ARGUMENTS, KEEP_ARGUMENTS)},
     [FLEET_LIST] = {"list", "", "the recordings", NULL, 0, FROM_TO(SINCE, FORMAT)},
     [FLEET_PULL] = {"pull", "-o OUT.db", "sum recordings into a database for cpquery", NULL, 0,
                     FROM_TO(SINCE, FORCE)},
     [FLEET_TREND] = {"trend", "NAME", "a function's cost for each hour, day, host or label",
                      "a function's name", 1, FROM_TO(SINCE, FORMAT) | FROM_TO(BY, BY)},
-    [FLEET_EXPIRE] = {"expire", "", "free a node's expired rows, on a server without TTL", NULL, 0,
-                      0},
+    [FLEET_FORGET] = {"forget", "FILTER...",
+                      "remove the recordings that list shows with these filters", NULL, 0,
+                      FROM_TO(SINCE, EVENT)},
+    [FLEET_EXPIRE] = {"expire", "", "free a node's expired and forgotten rows", NULL, 0, 0},
 };
 
 static const struct option_spec options[] = {
@@ -65,11 +71,15 @@ static const struct option_spec options[] = {
     {0, 0, NULL, NULL, "For init:"},
     {OPTION_CLUSTER, 0, "cluster", "NAME", "shard the tables over this cluster"},
     {OPTION_KEEP_DAYS, 0, "keep-days", "N", "let older recordings expire; 0 keeps all"},
-    {0, 0, NULL, NULL, "Which recordings, for list, pull and trend:"},
+    {0, 0, NULL, NULL, "For push:"},
+    {OPTION_KEEP_ARGUMENTS, 0, "keep-arguments", NULL,
+     "store the recorded program's arguments too"},
+    {0, 0, NULL, NULL, "Which recordings, for list, pull, trend and forget:"},
     {OPTION_SINCE, 0, "since", "TIME", "as in 90m, 1d, 2w or 2026-03-01T14:00Z"},
     {OPTION_UNTIL, 0, "until", "TIME", "those that began before it"},
     {OPTION_HOST, 0, "host", "LIST", "of these hosts, as in web-*,db1"},
     {OPTION_LABEL, 0, "label", "KEY=VALUE", "with this label; may be repeated"},
+    {OPTION_FINGERPRINT, 0, "fingerprint", "HEX", "the one whose fingerprint starts so"},
     {OPTION_COMM, 'c', "comm", "LIST", "only processes with these names"},
     {OPTION_EVENT, 'e', "event", "NAME", "only this event; off-cpu is the time of waiting"},
     {0, 0, NULL, NULL, "Output:"},
@@ -133,6 +143,16 @@ static void add_label(struct fleet_filters *filters, const char *label)
     filters->labels[count] = label;
 }
 
+// Fewer digits would select others by chance.
+static const char *parse_fingerprint(const char *value)
+{
+    if (value &&
+        (strlen(value) < LEAST_FINGERPRINT || value[strspn(value, "0123456789abcdefABCDEF")]))
+        REFUSE("--fingerprint needs at least %d hex digits, as list --format csv prints them",
+               LEAST_FINGERPRINT);
+    return value;
+}
+
 static enum fleet_command find_command(char **operands, int count, const char *const *values)
 {
     if (!count)
@@ -151,6 +171,11 @@ static enum fleet_command find_command(char **operands, int count, const char *c
             REFUSE("%s does not take --%s", operands[0], option->name);
     if (id == FLEET_PULL && !(values[OPTION_OUTPUT] && *values[OPTION_OUTPUT]))
         REFUSE("pull needs a database to write: -o OUT.db");
+    bool has_filter = false;
+    for (int option = OPTION_SINCE; option <= OPTION_EVENT; option++)
+        has_filter |= values[option] != NULL;
+    if (id == FLEET_FORGET && !has_filter)
+        REFUSE("forget needs a filter; --host '*' selects all recordings");
     return id;
 }
 
@@ -202,6 +227,7 @@ struct fleet_arguments fleet_arguments_parse(int argc, char **argv)
     if (filters->until && filters->until <= filters->since)
         REFUSE("--since must be earlier than --until");
     filters->hosts = values[OPTION_HOST];
+    filters->fingerprint = parse_fingerprint(values[OPTION_FINGERPRINT]);
     filters->processes = values[OPTION_COMM];
     filters->event = values[OPTION_EVENT];
     if (values[OPTION_FORMAT])
@@ -212,6 +238,7 @@ struct fleet_arguments fleet_arguments_parse(int argc, char **argv)
     arguments.output = values[OPTION_OUTPUT];
     arguments.key = values[OPTION_BY] ? values[OPTION_BY] : "day";
     arguments.replace = values[OPTION_FORCE];
+    arguments.keeps_arguments = values[OPTION_KEEP_ARGUMENTS];
     arguments.quiet = values[OPTION_QUIET];
     arguments.server = server_of(values);
     return arguments;

@@ -11,6 +11,7 @@ enum fleet_command {
     FLEET_LIST,
     FLEET_PULL,
     FLEET_TREND,
+    FLEET_FORGET,
     FLEET_EXPIRE,
 };
 
@@ -22,7 +23,7 @@ struct fleet_arguments {
     enum report_format format;
     const char *cluster, *output, *key;
     uint64_t keep_days;
-    bool replace, quiet;
+    bool replace, quiet, keeps_arguments;
 };
 
 extern const struct command_spec cpfleet_command;

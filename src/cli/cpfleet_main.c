@@ -2,11 +2,13 @@
 #include "cli/cpfleet_arguments.h"
 #include "cli/message.h"
 #include "cli/terminal.h"
+#include "fleet/forget.h"
 #include "fleet/list.h"
 #include "fleet/pull.h"
 #include "fleet/push.h"
 #include "fleet/schema.h"
 #include "fleet/trend.h"
+#include "merge/recordings.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -56,6 +58,8 @@ static void report_push(const struct job *job, const char *path, const struct pu
         note("%s: %zu already stored from another export; a recording counts once, with the date, "
              "labels and stacks that it had first",
              path, outcome->differing);
+    if (outcome->lacks_details)
+        note("%s: " TABLES_ARE_OLDER, job->server.url);
 }
 
 // A database that cannot be stored does not keep the others from it.
@@ -64,7 +68,7 @@ static bool run_push(struct job *job, struct error *err)
     signal(SIGPIPE, SIG_IGN); // libcurl does so for each transfer, but here two run at once
     for (char **path = job->arguments.operands; *path; path++) {
         struct push_outcome outcome;
-        bool ok = fleet_push(&job->server, *path, &outcome, err);
+        bool ok = fleet_push(&job->server, *path, job->arguments.keeps_arguments, &outcome, err);
         report_push(job, *path, &outcome);
         if (!ok && outcome.blames_server) {
             struct error cause = *err;
@@ -89,6 +93,8 @@ static bool run_pull(struct job *job, struct error *err)
     if (!fleet_pull(&job->server, &arguments->filters, arguments->output, arguments->replace,
                     &outcome, err))
         return false;
+    if (outcome.has_mixed_chains)
+        note("warning: " MIXED_CHAINS_REMARK);
     struct cell cells[] = {integer_cell((int64_t)outcome.recordings),
                            integer_cell((int64_t)outcome.samples),
                            integer_cell((int64_t)outcome.stacks)};
@@ -97,6 +103,16 @@ static bool run_pull(struct job *job, struct error *err)
               (result_add(&result, cells, err) &&
                result_print(&result, "SELECT * FROM result", columns, &job->printing, err));
     result_deinit(&result);
+    return ok;
+}
+
+static bool run_forget(struct job *job, struct error *err)
+{
+    struct fleet_forget forget = {.server = &job->server, .filters = &job->arguments.filters};
+    bool ok = fleet_forget(&forget, err);
+    if (forget.count && !(ok && job->arguments.quiet))
+        note("forgot %zu recording%s%s", forget.count, forget.count == 1 ? "" : "s",
+             forget.needs_expire || !ok ? "; cpfleet expire against each node frees the rows" : "");
     return ok;
 }
 
@@ -112,6 +128,8 @@ static bool run(struct job *job, struct error *err)
         return fleet_list(&job->server, &arguments->filters, &job->printing, err);
     case FLEET_PULL:
         return run_pull(job, err);
+    case FLEET_FORGET:
+        return run_forget(job, err);
     case FLEET_TREND:
         return fleet_trend(&(struct trend_request){&job->server, &arguments->filters,
                                                    arguments->operands[0], arguments->key,

@@ -10,9 +10,13 @@
 
 enum {
     MOST_QUOTED = 400,
+    HTTP_FIRST_REDIRECT = 300,
+    HTTP_BAD_REQUEST = 400,
     HTTP_UNAUTHORIZED = 401,
     HTTP_FORBIDDEN = 403,
+    HTTP_PROXY_LOGIN = 407,
     HTTP_TIMEOUT = 408,
+    HTTP_TOO_LARGE = 413,
     HTTP_TOO_MANY = 429,
     HTTP_SERVER_ERROR = 500,
     HTTP_NOT_IMPLEMENTED = 501,
@@ -24,12 +28,13 @@ static const struct known_error {
     int code;
     bool passes, is_private; // the server's own words name the user
 } known_errors[] = {
-    {NO_SHARD, 32, true, false},  {NO_TABLES, 60, false, false}, {NO_TABLES, 81, false, false},
-    {TOO_BUSY, 159, true, false}, {NO_LOGIN, 192, false, true},  {NO_LOGIN, 193, false, true},
-    {NO_LOGIN, 194, false, true}, {NO_SHARD, 198, true, false},  {TOO_BUSY, 202, true, false},
-    {NO_SHARD, 209, true, false}, {NO_SHARD, 210, true, false},  {TOO_BUSY, 241, true, false},
-    {TOO_BUSY, 252, true, false}, {NO_SHARD, 279, true, false},  {TOO_BUSY, 394, true, false},
-    {NO_LOGIN, 516, false, true}, {NO_SHARD, 1000, true, false},
+    {NO_SHARD, 32, true, false},   {NO_TABLES, 60, false, false}, {NO_TABLES, 81, false, false},
+    {TOO_BUSY, 159, true, false},  {NO_LOGIN, 192, false, true},  {NO_LOGIN, 193, false, true},
+    {NO_LOGIN, 194, false, true},  {NO_SHARD, 198, true, false},  {TOO_BUSY, 202, true, false},
+    {NO_SHARD, 209, true, false},  {NO_SHARD, 210, true, false},  {TOO_BUSY, 241, true, false},
+    {TOO_BUSY, 252, true, false},  {NO_SHARD, 279, true, false},  {TOO_BUSY, 394, true, false},
+    {TOO_BUSY, 439, true, false},  {NO_LOGIN, 516, false, true},  {TOO_BUSY, 745, true, false},
+    {NO_SHARD, 1000, true, false},
 };
 
 // The server's "Code: 60. DB::Exception: ...", which may follow rows; NULL if there is none.
@@ -66,8 +71,19 @@ static void explain_status(const struct failure *failure, bool *may_recover, str
     *may_recover = status == HTTP_TIMEOUT || status == HTTP_TOO_MANY ||
                    (status >= HTTP_SERVER_ERROR && status != HTTP_NOT_IMPLEMENTED);
     const char *cause = "this is not ClickHouse's HTTP interface, which is on port 8123 or 8443";
-    if (status == HTTP_UNAUTHORIZED || status == HTTP_FORBIDDEN)
+    if (status == HTTP_PROXY_LOGIN)
+        cause = "the proxy wants a user and a password, or other ones; see https_proxy, http_proxy "
+                "and no_proxy";
+    else if (failure->is_proxys_status)
+        cause = "the proxy refuses to connect to it; see https_proxy and no_proxy";
+    else if (status == HTTP_UNAUTHORIZED || status == HTTP_FORBIDDEN)
         cause = NO_LOGIN;
+    else if (status == HTTP_TOO_LARGE)
+        cause = "the request is too large for the server or a proxy before it; raise that limit, "
+                "such as nginx's client_max_body_size";
+    else if (status >= HTTP_FIRST_REDIRECT && status < HTTP_BAD_REQUEST)
+        cause = "it redirects, which is not followed; give the final URL, which may start with "
+                "https://";
     error_set(err, ERROR_INPUT, "%s: %s (HTTP status %ld)", failure->url,
               *may_recover ? "the server is not available" : cause, status);
 }
@@ -90,17 +106,33 @@ static const char *transfer_cause(const struct failure *failure, bool *may_recov
     }
 }
 
+// libcurl's own words may quote a proxy's URL, or any piece of one that it cannot parse.
+static void explain_transfer(const struct failure *failure, bool *may_recover, struct error *err)
+{
+    static const char *const variables[] = {"https_proxy", "HTTPS_PROXY", "http_proxy", "all_proxy",
+                                            "ALL_PROXY"};
+    const char *cause = transfer_cause(failure, may_recover), *detail = failure->curl_detail;
+    const char *summary = curl_easy_strerror(failure->curl_code);
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *proxy = getenv(variables[i]);
+        if (proxy && strchr(proxy, '@')) {
+            error_set(err, ERROR_INPUT, "%s: %s: %s; if it goes through a proxy, check %s",
+                      failure->url, cause, summary, variables[i]);
+            return;
+        }
+    }
+    error_set(err, ERROR_INPUT, "%s: %s: %s", failure->url, cause, *detail ? detail : summary);
+}
+
 bool failure_explain(const struct failure *failure, bool *may_recover, struct error *err)
 {
-    const char *exception = find_exception(failure->body), *detail = failure->curl_detail;
+    const char *exception = find_exception(failure->body);
     if (exception)
         explain_exception(failure, exception, may_recover, err);
     else if (failure->status && failure->status != HTTP_OK)
         explain_status(failure, may_recover, err);
     else if (failure->curl_code && failure->curl_code != CURLE_WRITE_ERROR) // that one is ours
-        error_set(err, ERROR_INPUT, "%s: %s: %s", failure->url,
-                  transfer_cause(failure, may_recover),
-                  *detail ? detail : curl_easy_strerror(failure->curl_code));
+        explain_transfer(failure, may_recover, err);
     else
         return false;
     return true;

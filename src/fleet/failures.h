@@ -14,6 +14,7 @@ struct failure {
     const char *curl_detail; // may be empty
     long status;             // 0 if none came
     const struct text *body; // some of it
+    bool is_proxys_status;   // its answer to CONNECT
 };
 
 // False, with nothing set, if neither libcurl nor the server gave a cause.

@@ -96,25 +96,50 @@ static bool find_sole_process(struct local_sums *sums, const struct merge_input 
     return rows_finish(&rows);
 }
 
+// Linear in the cost, so that the checksums of parts add up to that of their whole.
+static uint64_t checksum(uint64_t recording, int64_t event, struct cost cost)
+{
+    uint64_t factor = hash_integer(pack_u32((uint32_t)recording, (uint32_t)event)) | 1;
+    return cost.samples * factor + cost.period * (hash_integer(factor) | 1);
+}
+
+// Each recording must have the cost in each event that its export stated.
+static bool check_totals(const struct local_sums *sums, const struct merge_input *input,
+                         struct error *err)
+{
+    uint64_t difference = 0;
+    vector_each (pair, &sums->by_recording) {
+        const struct local_sum *sum = &sums->list.items[pair->value];
+        difference += checksum(pair->key, sums->events.items[sum->event].id, sum->cost);
+    }
+    struct rows rows = merge_input_rows(
+        input, err, "SELECT recording_id, evsel_id, samples, period FROM recording_events");
+    while (rows_next(&rows))
+        difference -= checksum(rows_integer(&rows, 0), rows_integer(&rows, 1),
+                               (struct cost){rows_integer(&rows, 2), rows_integer(&rows, 3)});
+    return rows_finish(&rows) &&
+           (!difference ||
+            store_fail_damaged(input->store, "its stacks do not add up to its recordings' totals",
+                               err));
+}
+
 bool local_sums_count(struct local_sums *sums, struct keyed_tree *keyed, struct error *err)
 {
     const struct merge_input *input = &keyed->input;
     const char *sole_process = NULL;
     if (!find_sole_process(sums, input, &sole_process, err))
         return false;
-    // A recording may have an event twice, and those stay apart.
-    struct rows rows = merge_input_rows(
-        input, err,
-        "SELECT id, name || coalesce(' #' || nullif(row_number() OVER (PARTITION BY name, "
-        "unit ORDER BY position), 1), ''), unit FROM selected_events JOIN event_info "
-        "USING (id) WHERE samples > 0 ORDER BY position, id");
+    struct rows rows =
+        merge_input_rows(input, err,
+                         "SELECT id, name, unit FROM selected_events JOIN event_info USING (id) "
+                         "WHERE samples > 0 ORDER BY position, id");
     while (rows_next(&rows)) {
         struct local_event event = {string_pool_intern(&sums->strings, rows_text(&rows, 1)),
                                     string_pool_intern(&sums->strings, rows_text(&rows, 2)),
                                     rows_integer(&rows, 0)};
         rows.failed = !count_event(sums, keyed, event, sole_process, err);
     }
-    return rows_finish(&rows) &&
+    return rows_finish(&rows) && check_totals(sums, input, err) &&
            (!input->store->has.waits ||
             count_event(sums, keyed, (struct local_event){OFF_CPU_EVENT, "nanoseconds", 0}, NULL,
                         err)) &&

@@ -24,6 +24,6 @@ struct local_sums {
     struct string_pool strings;
 };
 
-// Adds the stacks of one frame that it needs to the tree.
+// Adds the stacks of one frame that it needs to the tree. Fails if the sums are not those stated.
 bool local_sums_count(struct local_sums *sums, struct keyed_tree *keyed, struct error *err);
 void local_sums_deinit(struct local_sums *sums);

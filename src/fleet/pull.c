@@ -18,8 +18,9 @@ struct request {
 
 struct pull {
     struct fleet_selection selection;
-    struct pulled_tree tree; // its profile's events are in the order of the selection's
-    struct tallies sums;     // by event id and stack number
+    struct pulled_tree tree;       // its profile's events are in the order of the selection's
+    struct tallies sums;           // by event id and stack number
+    bool has_mended, has_unmended; // chains
 };
 
 static bool write_lists(struct pull *pull, struct selected_recording *recording, struct error *err)
@@ -47,6 +48,9 @@ static bool write_recording(void *context, struct selected_recording *recording,
     struct pull *pull = context;
     recording_row row = recording->row;
     row.has_calls = row.has_instructions = integer_cell(false);
+    bool is_mended = row.as_recorded.type != CELL_NULL && !row.as_recorded.integer;
+    pull->has_mended |= is_mended;
+    pull->has_unmended |= !is_mended;
     row.recorded_at = integer_cell(recording->recorded_at);
     row.fingerprint = string_cell(recording->fingerprint);
     return profile_recording(&pull->tree.profile, row, err) && write_lists(pull, recording, err);
@@ -72,7 +76,8 @@ static bool write_events(struct pull *pull, struct error *err)
                               .sample_period = nonzero_cell(part->interval),
                               .samples = integer_cell(part->cost.samples),
                               .period = integer_cell(part->cost.period),
-                              .position = integer_cell(position)};
+                              .position = integer_cell(position),
+                              .thinned = part->thinned};
         if (!write_event_part(&pull->tree.profile.rows, row, err))
             return false;
     }
@@ -98,16 +103,17 @@ static bool take_sum(void *context, struct reply_row *row, struct error *err)
 static bool fetch_sums(struct pull *pull, struct error *err)
 {
     struct fleet_selection *selection = &pull->selection;
-    if (!server_select(selection->server,
-                       statement_expand(&selection->sql, fleet_sums_sql, selection->values),
-                       &selection->contents, ROW_READER("kss88", take_sum, pull), err))
+    if (!fleet_selection_ask_sums(selection, fleet_sums_sql, ROW_READER("kss88", take_sum, pull),
+                                  err))
         return false;
     for (size_t i = 0; i < selection->events.count; i++) {
         const event_part_row *whole = &pull->tree.profile.rows.events.items[i].whole;
         struct cost fetched = selection->events.items[i].fetched;
         if (fetched.samples != (uint64_t)whole->samples.integer ||
-            fetched.period != (uint64_t)whole->period.integer)
-            return server_fail_incomplete(selection->server, ALL_SUMS, err);
+            fetched.period != (uint64_t)whole->period.integer) // the count names the recording
+            return (selection->filters->processes ||
+                    fleet_selection_count_parts(selection, "0", "0", err)) &&
+                   server_fail_incomplete(selection->server, ALL_SUMS, err);
     }
     return pull->sums.list.count ||
            FAIL(err, ERROR_INPUT, "%s: the selected processes have no samples of that event",
@@ -117,7 +123,8 @@ static bool fetch_sums(struct pull *pull, struct error *err)
 static bool write_tree(struct pull *pull, struct pull_outcome *outcome, struct error *err)
 {
     *outcome = (struct pull_outcome){.recordings = pull->selection.count,
-                                     .stacks = tuple_count(&pull->tree.stack_keys)};
+                                     .stacks = tuple_count(&pull->tree.stack_keys),
+                                     .has_mixed_chains = pull->has_mended && pull->has_unmended};
     vector_each (sum, &pull->sums.list) {
         outcome->samples += sum->cost.samples;
         if (!pulled_tree_count(&pull->tree, sum->series, sum->subject, sum->cost, err))
@@ -150,7 +157,8 @@ static bool try_pull(void *context, struct error *err)
     struct pull pull = {.selection = {.server = request->server,
                                       .filters = request->filters,
                                       .visit = write_recording,
-                                      .context = &pull}};
+                                      .context = &pull,
+                                      .wants_details = true}};
     bool ok = pulled_tree_init(&pull.tree, request->server, database_sink(database), err) &&
               fleet_selection_read(&pull.selection, err) && check_selection(&pull.selection, err) &&
               (!request->filters->processes ||
@@ -171,7 +179,7 @@ bool fleet_pull(struct server *server, const struct fleet_filters *filters, cons
     struct request request = {
         server,
         filters,
-        {.path = path, .replace = replace, .mode = DEFFILEMODE, .group = getegid()},
+        {.path = path, .replace = replace, .mode = S_IRUSR | S_IWUSR, .group = getegid()},
         outcome};
     return server_retry(server, try_pull, &request, err);
 }

@@ -1,6 +1,10 @@
 #include "fleet/push_rows.h"
 
+#include "fleet/details.h"
 #include "fleet/statement.h"
+#include "naming/command_lines.h"
+
+#include "store/contents.h"
 
 #include <endian.h>
 #include <sys/stat.h>
@@ -13,12 +17,36 @@ enum {
 enum {
     RECORDED_AT,
     FIRST_TEXT,
+    COMMAND_LINE = FIRST_TEXT + 4,
     FIRST_NUMBER = FIRST_TEXT + 7,
+    FIRST_DETAIL = FIRST_NUMBER + 10,
 };
 
 static const struct local_sum *sum_at(const struct push_rows *rows, const struct sort_pair *pair)
 {
     return &rows->local->list.items[pair->value];
+}
+
+// A row of `sums` is known by its event's name, so a second event of one name becomes `NAME #2`.
+static bool name_events(struct push_rows *rows)
+{
+    const struct local_event *events = rows->local->events.items;
+    struct text name = {0};
+    bool ok =
+        (rows->event_names = calloc(rows->local->events.count + 1, sizeof *rows->event_names));
+    for (const struct sort_pair *pair = rows->first; ok && pair < rows->end; pair++) {
+        uint32_t event = sum_at(rows, pair)->event;
+        for (unsigned number = 1; ok && !rows->event_names[event]; number++) {
+            text_clear(&name);
+            text_format(&name, number > 1 ? "%s #%u" : "%s", events[event].name, number);
+            if (!string_pool_find(&rows->strings, text_string(&name)))
+                ok = (rows->event_names[event] =
+                          string_pool_intern(&rows->strings, text_string(&name)));
+            ok = ok && !name.failed;
+        }
+    }
+    text_deinit(&name);
+    return ok;
 }
 
 static void put_sum(struct text *out, const struct push_rows *rows, const struct local_sum *sum)
@@ -27,7 +55,7 @@ static void put_sum(struct text *out, const struct push_rows *rows, const struct
     put_key(out, rows->content);
     put_unsigned(out, rows->day, 2);
     put_key(out, keyed_tree_stack_key(rows->keyed, sum->stack));
-    put_string(out, event->name);
+    put_string(out, rows->event_names[sum->event]);
     put_string(out, event->unit);
     put_string(out, sum->process);
     put_unsigned(out, sum->cost.samples, 8);
@@ -55,6 +83,8 @@ static void make_sums(struct push_rows *rows)
     for (size_t i = 0; i < KEY_WORDS; i++)
         put_unsigned(out, total[i], 8);
     rows->content = key_of_bytes(text_string(out), out->length);
+    for (unsigned i = 0; i < rows->times_forgotten; i++)
+        rows->content = key_of_bytes(&rows->content, sizeof rows->content);
     text_clear(out);
     out->failed |= !sort_pairs(by_key.items, by_key.count);
     vector_each (pair, &by_key)
@@ -102,14 +132,22 @@ static bool put_events(struct push_rows *rows, struct error *err)
         const struct local_event *event = &rows->local->events.items[sum_at(rows, start)->event];
         struct rows rate =
             merge_input_rows(&rows->keyed->input, err,
-                             "SELECT max(sample_freq), max(sample_period) FROM "
+                             "SELECT max(sample_freq), max(sample_period), max(thinned) FROM "
                              "recording_events WHERE recording_id = %lld AND evsel_id = %lld",
                              (long long)rows->id, (long long)event->id);
         bool has_rate = rows_next(&rate);
         uint64_t numbers[] = {has_rate ? rows_integer(&rate, 0) : 0,
                               has_rate ? rows_integer(&rate, 1) : 0, pair - start, cost.samples,
                               cost.period};
-        put_string(&arrays[0], event->name);
+        const char *name = rows->event_names[sum_at(rows, start)->event];
+        struct text detail = {0};
+        text_format(&detail, THINNED_DETAIL "%s", name);
+        put_detail(&rows->details, rows->content, rows->day, text_string(&detail),
+                   has_rate ? rows_optional_text(&rate, 2) : NULL);
+        rows->details.failed |= detail.failed;
+        text_deinit(&detail);
+        rows->samples += strcmp(name, OFF_CPU_EVENT) != 0 ? cost.samples : 0;
+        put_string(&arrays[0], name);
         put_string(&arrays[1], event->unit);
         for (size_t i = 0; i < COUNT_OF(numbers); i++)
             put_unsigned(&arrays[2 + i], numbers[i], 8);
@@ -151,10 +189,22 @@ static void put_facts(struct push_rows *rows, const struct rows *facts)
     put_string(out, rows->fingerprint);
     put_unsigned(out, rows->day, 2);
     put_unsigned(out, rows->recorded_at, 4);
+    struct text command = {0};
+    command_without_arguments(rows_text(facts, COMMAND_LINE), &command);
+    out->failed |= command.failed;
     for (int column = FIRST_TEXT; column < FIRST_NUMBER; column++)
-        put_string(out, rows_text(facts, column));
-    for (int column = FIRST_NUMBER; column < sqlite3_column_count(facts->statement); column++)
+        put_string(out, column == COMMAND_LINE && !rows->keeps_arguments
+                            ? text_string(&command)
+                            : rows_text(facts, column));
+    text_deinit(&command);
+    for (int column = FIRST_NUMBER; column < FIRST_DETAIL; column++)
         put_nullable(out, rows_optional_text(facts, column), rows_integer(facts, column));
+    for (int column = FIRST_DETAIL; column < sqlite3_column_count(facts->statement); column++)
+        put_detail(&rows->details, rows->content, rows->day,
+                   sqlite3_column_name(facts->statement, column),
+                   rows_optional_text(facts, column));
+    const char *format = rows_optional_text(facts, FIRST_DETAIL);
+    rows->is_imported = format && strcmp(format, "perf.data") != 0;
 }
 
 bool push_rows_make(struct push_rows *rows, struct error *err)
@@ -164,11 +214,14 @@ bool push_rows_make(struct push_rows *rows, struct error *err)
     rows->fingerprint = rows->keyed->recordings.list.items[id - 1].fingerprint;
     if (strlen(rows->fingerprint) < FINGERPRINT_HALF)
         return store_fail_damaged(input->store, "a recording has no fingerprint", err);
+    if (!rows->event_names && !name_events(rows))
+        return fail_no_memory(err);
     struct rows facts = merge_input_rows(
         input, err,
         "SELECT recorded_at, hostname, os_release, arch, perf_version, command_line, "
         "export_options, coalesce(name, %Q), first_time, last_time, wall_clock_offset, "
-        "lost_samples, complete, has_lines, has_inlines, has_calls, demangled, max_stack "
+        "lost_samples, complete, has_lines, has_inlines, has_calls, demangled, max_stack, "
+        "input_format, as_recorded, start_time, end_time "
         "FROM recordings WHERE id = %lld",
         input->store->path, id);
     if (rows_next(&facts)) {
@@ -192,11 +245,25 @@ bool push_rows_make(struct push_rows *rows, struct error *err)
                                    id)) &&
         put_events(rows, err);
     put_processes(rows);
-    return ok && (!(rows->sums.failed || rows->recording.failed) || fail_no_memory(err));
+    return ok && (!(rows->sums.failed || rows->details.failed || rows->recording.failed) ||
+                  fail_no_memory(err));
+}
+
+bool push_rows_rekey(struct push_rows *rows, struct error *err)
+{
+    text_clear(&rows->sums);
+    text_clear(&rows->details);
+    text_clear(&rows->recording);
+    rows->samples = 0;
+    rows->times_forgotten++;
+    return push_rows_make(rows, err);
 }
 
 void push_rows_deinit(struct push_rows *rows)
 {
+    free(rows->event_names);
+    string_pool_deinit(&rows->strings);
+    text_deinit(&rows->details);
     text_deinit(&rows->sums);
     text_deinit(&rows->recording);
 }

@@ -2,16 +2,17 @@
 
 #include "base/embed.h"
 #include "export/fingerprint.h"
-#include "fleet/schema.h"
+#include "naming/event_names.h"
 
 #include <inttypes.h>
 
 EMBED_FILE(fleet_chosen_sql, "sql/clickhouse/chosen.sql");
 EMBED_FILE(fleet_recordings_sql, "sql/clickhouse/recordings.sql");
+EMBED_FILE(fleet_event_names_sql, "sql/clickhouse/event_names.sql");
+EMBED_FILE(fleet_shards_of_sums_sql, "sql/clickhouse/shards_of_sums.sql");
 EMBED_FILE(fleet_totals_sql, "sql/clickhouse/totals.sql");
 
 #define RECORDING_LAYOUT "ks24sssssssnnnnnnnnnn[ss][ss8s][ss88888]"
-#define MODIFIERS "(?::[ukhIGHpPSDWeb]+|/.*)?"
 
 enum {
     DAYS,
@@ -19,6 +20,7 @@ enum {
     EVENTS,
     SELF,
     TOTAL,
+    SUMS,
 };
 
 #define NOT_SEEN 0
@@ -30,18 +32,43 @@ void fleet_selection_deinit(struct fleet_selection *selection)
     vector_free(&selection->parts);
     statements_deinit(&selection->sql);
     tuple_table_deinit(&selection->contents);
+    tuple_table_deinit(&selection->on_one_shard);
+    tuple_table_deinit(&selection->on_several);
+    details_deinit(&selection->details);
     vector_free(&selection->first_parts);
     hash_table_deinit(&selection->fingerprints);
     string_pool_deinit(&selection->strings);
 }
 
-static const char *event_condition(struct fleet_selection *selection)
+static bool take_event_names(void *context, struct reply_row *row, struct error *err)
 {
-    const char *event = selection->filters->event;
+    struct fleet_selection *selection = context;
     struct statements *sql = &selection->sql;
-    return !event ? "e = e"
-                  : part_format(sql, "(e = %s OR %s)", part_string(sql, event),
-                                part_glob(sql, "e", event, MODIFIERS));
+    const char *typed = selection->filters->event;
+    struct text condition = {0}, scratch = {0};
+    text_format(&condition, "e IN (%s", part_string(sql, typed));
+    for (uint64_t left = cursor_uleb128(&row->bytes); left; left--) {
+        const char *name = take_string(row);
+        if (event_match(name, typed, &scratch) != EVENT_DIFFERS)
+            text_format(&condition, ", %s", part_string(sql, name));
+    }
+    text_append_string(&condition, ")");
+    condition.failed |= scratch.failed;
+    text_deinit(&scratch);
+    selection->event_condition = part_keep(sql, &condition);
+    return !sql->failed || fail_no_memory(err);
+}
+
+static bool choose_events(struct fleet_selection *selection, struct error *err)
+{
+    selection->event_condition = selection->filters->event ? NULL : "e = e";
+    return selection->event_condition ||
+           (server_select(
+                selection->server,
+                STATEMENT(&selection->sql, fleet_event_names_sql, selection->values[DAYS]), NULL,
+                ROW_READER("[s]", take_event_names, selection), err) &&
+            (selection->event_condition ||
+             server_fail_incomplete(selection->server, "the events' names", err)));
 }
 
 static const char *make_condition(struct fleet_selection *selection, uint64_t since)
@@ -58,7 +85,10 @@ static const char *make_condition(struct fleet_selection *selection, uint64_t si
         text_format(&all, " AND arrayExists(p -> %s, processes)",
                     part_in_list(sql, "p", filters->processes));
     if (filters->event)
-        text_format(&all, " AND arrayExists(e -> %s, event_names)", event_condition(selection));
+        text_format(&all, " AND arrayExists(e -> %s, event_names)", selection->event_condition);
+    if (filters->fingerprint)
+        text_format(&all, " AND position(fingerprint, lower(%s)) = 1",
+                    part_string(sql, filters->fingerprint));
     for (const char *const *label = filters->labels; *label; label++)
         text_format(&all, " AND arrayExists((k, v) -> %s, label_keys, label_values)",
                     part_in_list(sql, "concat(k, '=', v)", *label));
@@ -106,7 +136,8 @@ static void compare_options(struct fleet_selection *selection,
         return;
     const char *host = row->hostname.bytes, *given = row->export_options.bytes;
     const char *description =
-        part_format(&selection->sql, "'%s' on %s", given, host ? host : "an unknown host");
+        part_format(&selection->sql, "'%s' on %s (%.*s)", given, host ? host : "an unknown host",
+                    FINGERPRINT_HALF, recording->fingerprint);
     if (recording->id == 1) {
         selection->first = *row;
         selection->first_description = description;
@@ -127,7 +158,7 @@ int64_t fleet_selection_find_event(const struct fleet_selection *selection, cons
 }
 
 static bool take_part(struct fleet_selection *selection, struct reply_row *row,
-                      struct selected_recording *recording)
+                      struct selected_recording *recording, uint32_t number)
 {
     const char *name = take_string(row), *unit = take_string(row);
     if (fleet_selection_find_event(selection, name, unit) < 0) {
@@ -136,14 +167,32 @@ static bool take_part(struct fleet_selection *selection, struct reply_row *row,
         if (!event.name || !event.unit || !vector_push(&selection->events, event))
             return false;
     }
-    struct event_part part = {.recording_id = recording->id,
-                              .event = (uint32_t)fleet_selection_find_event(selection, name, unit)};
+    struct text thinned = {0};
+    text_format(&thinned, THINNED_DETAIL "%s", name);
+    struct event_part part = {
+        .recording_id = recording->id,
+        .fingerprint = string_pool_intern(&selection->strings, recording->fingerprint),
+        .thinned = detail_number(&selection->details, number, text_string(&thinned)),
+        .event = (uint32_t)fleet_selection_find_event(selection, name, unit)};
     uint64_t *numbers[] = {&part.frequency, &part.interval, &part.rows, &part.cost.samples,
                            &part.cost.period};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         *numbers[i] = cursor_u64(&row->bytes);
     recording->samples += part.cost.samples;
-    return vector_push(&selection->parts, part);
+    bool ok = !thinned.failed && part.fingerprint && vector_push(&selection->parts, part);
+    text_deinit(&thinned);
+    return ok;
+}
+
+// Only what perf recorded is ever stored without details.
+static void add_details(const struct details *details, uint32_t number, recording_row *row)
+{
+    row->as_recorded = detail_number(details, number, "as_recorded");
+    row->start_time = detail_number(details, number, "start_time");
+    row->end_time = detail_number(details, number, "end_time");
+    row->input_format = detail_text(details, number, "input_format");
+    if (row->input_format.type == CELL_NULL)
+        row->input_format = string_cell("perf.data");
 }
 
 static void take_facts(struct reply_row *row, struct selected_recording *recording)
@@ -177,6 +226,7 @@ static bool take_recording(void *context, struct reply_row *row, struct error *e
     if (!number)
         return server_fail_incomplete(selection->server, "the recordings that were asked for", err);
     take_facts(row, &recording);
+    add_details(&selection->details, number, &recording.row);
     bool is_new;
     if (!note_fingerprint(selection, recording.fingerprint, &is_new))
         return fail_no_memory(err);
@@ -188,10 +238,10 @@ static bool take_recording(void *context, struct reply_row *row, struct error *e
     *first_part = (uint32_t)selection->parts.count + 1;
     selection->count++;
     for (uint64_t left = cursor_uleb128(&row->bytes); left; left--)
-        if (!take_part(selection, row, &recording))
+        if (!take_part(selection, row, &recording, number))
             return fail_no_memory(err);
     compare_options(selection, &recording);
-    return selection->visit(selection->context, &recording, err);
+    return !selection->visit || selection->visit(selection->context, &recording, err);
 }
 
 // Afterwards `contents` has only the recordings that count.
@@ -229,10 +279,9 @@ bool fleet_selection_read(struct fleet_selection *selection, struct error *err)
     const struct fleet_filters *filters = selection->filters;
     struct statements *sql = &selection->sql;
     struct server *server = selection->server;
-    struct fleet_settings settings;
-    if (!fleet_read_settings(server, &settings, err))
+    if (!fleet_read_settings(server, &selection->settings, err))
         return false;
-    uint64_t since = max_u64(filters->since, settings.kept_from);
+    uint64_t since = max_u64(filters->since, selection->settings.kept_from);
     // An old server takes the first day of 1970 for no date.
     const char *days = part_format(
         sql, "day <= %s",
@@ -243,15 +292,22 @@ bool fleet_selection_read(struct fleet_selection *selection, struct error *err)
     selection->values[DAYS] = (struct sql_value){"days", days};
     selection->values[PROCESS] = (struct sql_value){
         "process", filters->processes ? part_in_list(sql, "process", filters->processes) : "1"};
+    selection->values[SELF] = (struct sql_value){"self", "0"};
+    selection->values[TOTAL] = (struct sql_value){"total", "0"};
     selection->contents.width = KEY_WORDS;
+    if (!choose_events(selection, err))
+        return false;
 
-    const char *chosen = STATEMENT(sql, fleet_chosen_sql, {"days", days},
+    struct sql_value table = {"recordings", fleet_recordings_table(&selection->settings)};
+    const char *chosen = STATEMENT(sql, fleet_chosen_sql, table, {"days", days},
                                    {"condition", make_condition(selection, since)});
-    const char *recordings =
-        STATEMENT(sql, fleet_recordings_sql, {"days", days}, {"event", event_condition(selection)});
+    const char *recordings = STATEMENT(sql, fleet_recordings_sql, table, {"days", days},
+                                       {"event", selection->event_condition});
     bool ok = server_select(server, chosen, NULL, ROW_READER("K", take_contents, selection), err) &&
               (selection->first_parts.count ||
                server_fail_incomplete(server, "the list of recordings", err)) &&
+              (!(selection->wants_details && selection->settings.has_all_tables) ||
+               details_fetch(&selection->details, server, &selection->contents, err)) &&
               server_select(server, recordings, &selection->contents,
                             ROW_READER(RECORDING_LAYOUT, take_recording, selection), err) &&
               settle_contents(selection, err);
@@ -275,6 +331,67 @@ void fleet_selection_keep_first_event(struct fleet_selection *selection)
             strcmp(selection->events.items[part->event].name, selection->events.items[0].name) != 0;
 }
 
+struct shard_survey {
+    struct tuple_table seen, *again;
+};
+
+static bool take_shard(void *context, struct reply_row *row, struct error *err)
+{
+    struct shard_survey *survey = context;
+    struct content_key content = take_key(row);
+    return tuple_number(tuple_find(&survey->seen, content.words) ? survey->again : &survey->seen,
+                        content.words) ||
+           fail_no_memory(err);
+}
+
+// A reply that lacks some leaves copies in the sums, which then fail their check.
+static bool find_copies(struct fleet_selection *selection, struct error *err)
+{
+    selection->on_one_shard.width = selection->on_several.width = KEY_WORDS;
+    struct shard_survey survey = {.seen.width = KEY_WORDS, .again = &selection->on_several};
+    bool ok =
+        !*selection->settings.cluster ||
+        server_select(selection->server,
+                      STATEMENT(&selection->sql, fleet_shards_of_sums_sql, selection->values[DAYS]),
+                      &selection->contents, ROW_READER("k", take_shard, &survey), err);
+    tuple_table_deinit(&survey.seen);
+    for (uint32_t number = 1; ok && number <= tuple_count(&selection->contents); number++) {
+        const uint64_t *content = tuple_at(&selection->contents, number);
+        ok = tuple_find(&selection->on_several, content) ||
+             tuple_number(&selection->on_one_shard, content) || fail_no_memory(err);
+    }
+    return ok;
+}
+
+// FINAL drops the copies within a shard. Those that a push left on another, which was added since,
+// must travel to one node to be dropped.
+bool fleet_selection_ask_sums(struct fleet_selection *selection, const char *pattern,
+                              struct row_reader reader, struct error *err)
+{
+    struct statements *sql = &selection->sql;
+    if (!selection->on_one_shard.width && !find_copies(selection, err))
+        return false;
+    selection->values[SUMS] = (struct sql_value){"sums", "cpfleet.sums FINAL"};
+    if (!server_select(selection->server, statement_expand(sql, pattern, selection->values),
+                       &selection->on_one_shard, reader, err))
+        return false;
+    selection->values[SUMS].sql =
+        STATEMENT(sql, "(SELECT DISTINCT * FROM cpfleet.sums WHERE {days} AND content IN wanted)",
+                  selection->values[DAYS]);
+    return (selection->values[SUMS].sql || fail_no_memory(err)) &&
+           server_select(selection->server, statement_expand(sql, pattern, selection->values),
+                         &selection->on_several, reader, err);
+}
+
+static bool fail_on_part(struct server *server, const struct event_part *part, struct error *err)
+{
+    server_fail_incomplete(server, ALL_SUMS, err);
+    struct error cause = *err;
+    return FAIL(err, cause.kind,
+                "%s; if that lasts, push the recording again, or: cpfleet forget --fingerprint %s",
+                cause.message, part->fingerprint);
+}
+
 static struct event_part *find_part(struct fleet_selection *selection, struct reply_row *row)
 {
     uint32_t number = tuple_find(&selection->contents, take_key(row).words);
@@ -292,8 +409,10 @@ static bool take_totals(void *context, struct reply_row *row, struct error *err)
 {
     struct fleet_selection *selection = context;
     struct event_part *part = find_part(selection, row);
-    if (!part || part->is_counted || cursor_u64(&row->bytes) != part->rows)
+    if (!part || part->is_counted)
         return server_fail_incomplete(selection->server, ALL_SUMS, err);
+    if (cursor_u64(&row->bytes) != part->rows)
+        return fail_on_part(selection->server, part, err);
     struct cost *costs[] = {&part->cost, &part->self, &part->total};
     for (size_t i = 0; i < COUNT_OF(costs); i++) {
         costs[i]->samples = cursor_u64(&row->bytes);
@@ -308,12 +427,11 @@ bool fleet_selection_count_parts(struct fleet_selection *selection, const char *
 {
     selection->values[SELF] = (struct sql_value){"self", self};
     selection->values[TOTAL] = (struct sql_value){"total", total};
-    if (!server_select(selection->server,
-                       statement_expand(&selection->sql, fleet_totals_sql, selection->values),
-                       &selection->contents, ROW_READER("ks8888888", take_totals, selection), err))
+    if (!fleet_selection_ask_sums(selection, fleet_totals_sql,
+                                  ROW_READER("ks8888888", take_totals, selection), err))
         return false;
     vector_each (part, &selection->parts)
         if (!part->is_counted)
-            return server_fail_incomplete(selection->server, ALL_SUMS, err);
+            return fail_on_part(selection->server, part, err);
     return true;
 }

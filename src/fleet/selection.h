@@ -1,9 +1,10 @@
 // The recordings that `list`, `pull` and `trend` are about, and each one's part in each event.
-// Their rows stream past; some 200 bytes of each stay.
+// Their rows stream past; some 500 bytes of each stay.
 #pragma once
 
 #include "calltree/tallies.h"
-#include "fleet/statement.h"
+#include "fleet/details.h"
+#include "fleet/schema.h"
 #include "tables/recording_rows.h"
 
 enum {
@@ -17,6 +18,7 @@ struct fleet_filters {
     uint64_t since, until;         // seconds since 1970; `until` is exclusive, or 0
     const char *hosts, *processes; // lists of names and globs
     const char *event;
+    const char *fingerprint;             // its start
     const char *labels[MOST_LABELS + 1]; // KEY=VALUE, up to the first NULL
 };
 
@@ -38,6 +40,8 @@ struct selected_event {
 
 struct event_part {
     uint32_t recording_id;
+    const char *fingerprint; // pooled
+    struct cell thinned;
     uint32_t event; // its index
     uint64_t frequency, interval, rows;
     struct cost cost;
@@ -48,22 +52,27 @@ struct event_part {
 typedef bool recording_visitor(void *context, struct selected_recording *recording,
                                struct error *err);
 
-// Set the first four fields, and leave the rest zero.
+// Set the first five fields, and leave the rest zero.
 struct fleet_selection {
     struct server *server;
     const struct fleet_filters *filters;
-    recording_visitor *visit;
+    recording_visitor *visit; // may be NULL
     void *context;
+    bool wants_details;
 
+    struct fleet_settings settings;
     uint32_t count;
     VECTOR(struct selected_event) events; // as they first come
     VECTOR(struct event_part) parts;      // by recording
     const char *other_options;            // says which recordings' stacks cannot be added, or NULL
 
     struct statements sql;
-    struct sql_value values[6];   // {days}, {process} and {events}, then {self} and {total}
+    struct sql_value values[7];   // {days}, {process}, {events}, {self}, {total} and {sums}
     struct tuple_table contents;  // the table `wanted`
     VECTOR(uint32_t) first_parts; // by the content's number: an index plus one, or a mark
+    struct tuple_table on_one_shard, on_several; // the contents, once sums are asked for
+    struct details details;
+    const char *event_condition;
     struct hash_table fingerprints;
     struct string_pool strings;
     recording_row first; // only its numbers stay valid
@@ -78,6 +87,11 @@ bool fleet_selection_has_samples(const struct fleet_selection *selection, struct
 
 // Keeps only the first event's parts for the queries that follow.
 void fleet_selection_keep_first_event(struct fleet_selection *selection);
+
+// Runs a query on {sums}, in which each row of the chosen recordings is once. It may run twice, for
+// two sets of them.
+bool fleet_selection_ask_sums(struct fleet_selection *selection, const char *pattern,
+                              struct row_reader reader, struct error *err);
 
 // Has the server count each part: its cost in the chosen processes, and in the rows of `sums` that
 // meet the two conditions. Fails unless every row that was pushed is there.

@@ -1,10 +1,13 @@
 #include "fleet/server.h"
 
+#include "base/embed.h"
 #include "fleet/failures.h"
 
 #include <curl/curl.h>
 #include <time.h>
 #include <zstd.h>
+
+EMBED_FILE(fleet_pins_sql, "sql/clickhouse/pins.sql");
 
 enum {
     CONNECT_SECONDS = 10,
@@ -17,15 +20,9 @@ enum {
     BLOCK_IS_ZSTD = 0x90,
 };
 
-// A shard that is down or a limit that is reached must be an error whatever the user's profile
-// says, and an insert must have reached its shards when it returns.
-#define SELECT_SETTINGS                                                            \
-    "default_format=RowBinary&skip_unavailable_shards=0&enable_http_compression=1" \
-    "&http_zlib_compression_level=1&read_overflow_mode=throw"                      \
-    "&timeout_overflow_mode=throw&set_overflow_mode=throw&transfer_overflow_mode=throw"
-#define INSERT_SETTINGS                                                 \
-    "insert_distributed_sync=1&skip_unavailable_shards=0&decompress=1&" \
-    "http_native_compression_disable_checksumming_on_decompress=1"
+#define SELECT_SETTINGS \
+    "default_format=RowBinary&enable_http_compression=1&http_zlib_compression_level=1"
+#define INSERT_SETTINGS "decompress=1&http_native_compression_disable_checksumming_on_decompress=1"
 #define KEYS_SETTINGS "&wanted_format=RowBinary&wanted_structure=key%20FixedString(16)"
 
 // What is wrong with it is not quoted, as it may hold a password.
@@ -155,7 +152,11 @@ static bool judge(struct exchange *exchange, CURLcode code, const char *detail)
     if (!code && status == HTTP_OK && is_whole && !exchange->was_refused)
         return true;
 
-    struct failure failure = {server->url, code, detail, status, &exchange->kept};
+    long of_proxy = 0;
+    curl_easy_getinfo(server->curl, CURLINFO_HTTP_CONNECTCODE, &of_proxy);
+    bool is_proxys = of_proxy && of_proxy != HTTP_OK;
+    struct failure failure = {server->url,     code,     detail, is_proxys ? of_proxy : status,
+                              &exchange->kept, is_proxys};
     if (failure_explain(&failure, &server->may_recover, exchange->err) || exchange->was_refused)
         return false;
     return server_fail_incomplete(server, "whole rows", exchange->err);
@@ -169,7 +170,7 @@ static bool perform(struct server *server, const char *parameters, struct row_re
     struct exchange exchange = {.server = server, .reader = reader, .err = err};
     char detail[CURL_ERROR_SIZE] = "";
     struct text url = {0};
-    text_format(&url, "%s?%s", server->url, parameters);
+    text_format(&url, "%s?%s%s", server->url, parameters, server->pins);
     // To wait for "100 Continue" costs a round trip.
     struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
     bool ok = (headers && !url.failed && !curl_easy_setopt(curl, CURLOPT_URL, url.bytes)) ||
@@ -203,6 +204,30 @@ bool server_execute(struct server *server, const char *sql, struct error *err)
     return perform(server, "default_format=RowBinary", NULL, err);
 }
 
+static bool take_pins(void *context, struct reply_row *row, struct error *err)
+{
+    (void)err;
+    struct server *server = context;
+    const char *pins = take_string(row);
+    size_t length = strspn(pins, "abcdefghijklmnopqrstuvwxyz01_=&");
+    if (*pins == '&' && !pins[length] && length < sizeof server->pins)
+        memcpy(server->pins, pins, length + 1);
+    return true;
+}
+
+// Every server has some of these settings.
+static bool pin_settings(struct server *server, struct error *err)
+{
+    if (*server->pins)
+        return true;
+    struct row_reader reader = ROW_READER("s", take_pins, server);
+    set_body(server, fleet_pins_sql, strlen(fleet_pins_sql));
+    bool ok = perform(server, SELECT_SETTINGS, &reader, err) &&
+              (*server->pins || server_fail_incomplete(server, "its settings", err));
+    row_reader_deinit(&reader);
+    return ok;
+}
+
 // ClickHouse's own framing, the only way to give an old server zstd, which takes a fraction of
 // gzip's time. zstd's checksum stands in for the frame's, a CityHash.
 static void compress_rows(const struct text *rows, struct text *blocks)
@@ -232,6 +257,8 @@ bool server_insert(struct server *server, const char *table, const struct text *
 {
     if (!rows->length && !rows->failed)
         return true;
+    if (!pin_settings(server, err))
+        return false;
     struct text parameters = {0}, blocks = {0};
     text_format(&parameters, INSERT_SETTINGS "&query=INSERT+INTO+cpfleet.%s+FORMAT+RowBinary",
                 table);
@@ -271,6 +298,8 @@ bool server_select(struct server *server, const char *sql, const struct tuple_ta
 {
     if (!sql)
         return fail_no_memory(err);
+    if (!pin_settings(server, err))
+        return false;
     if (!wanted)
         set_body(server, sql, strlen(sql));
     bool ok = wanted ? select_with_keys(server, sql, wanted, &reader, err)

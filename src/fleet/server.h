@@ -19,6 +19,7 @@ struct server {
     void *curl;
     char *url;        // holds no credentials
     bool may_recover; // from the latest failure
+    char pins[2048];  // the answer to pins.sql, which the first select or insert asks
 };
 
 // Needs a close even after a failure. It connects at the first request.

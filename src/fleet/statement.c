@@ -1,5 +1,7 @@
 #include "fleet/statement.h"
 
+#include "query/select/typed.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -80,8 +82,7 @@ static const char *append_class(struct text *regex, const char *at)
     return end;
 }
 
-const char *part_glob(struct statements *statements, const char *expression, const char *glob,
-                      const char *tail)
+const char *part_glob(struct statements *statements, const char *expression, const char *glob)
 {
     // The group keeps an old server from seeking a required substring, which misreads escapes.
     struct text regex = {0};
@@ -94,7 +95,7 @@ const char *part_glob(struct statements *statements, const char *expression, con
         else
             append_escaped(&regex, *at, true);
     }
-    text_format(&regex, "%s)$", tail);
+    text_append_string(&regex, ")$");
     return part_format(statements, "match(%s, %s)", expression,
                        part_string(statements, part_keep(statements, &regex)));
 }
@@ -103,12 +104,16 @@ const char *part_in_list(struct statements *statements, const char *expression, 
 {
     struct text names = {0}, globs = {0};
     text_append_string(&names, part_string(statements, list));
-    for (const char *at = list; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
-        const char *name = part_format(statements, "%.*s", (int)strcspn(at, ","), at);
-        if (strcmp(name, list) != 0)
-            text_format(&names, ", %s", part_string(statements, name));
-        if (strpbrk(name, "*?["))
-            text_format(&globs, " OR %s", part_glob(statements, expression, name, ""));
+    for (struct list_entry entry = {.rest = list}; take_list_entry(&entry);) {
+        const char *forms[] = {
+            part_format(statements, "%.*s", (int)entry.whole_length, entry.whole),
+            part_format(statements, "%.*s", (int)entry.word_length, entry.word)};
+        for (size_t i = 0; i < 1U + (entry.word_length < entry.whole_length); i++) {
+            if (strcmp(forms[i], list) != 0)
+                text_format(&names, ", %s", part_string(statements, forms[i]));
+            if (strpbrk(forms[i], "*?["))
+                text_format(&globs, " OR %s", part_glob(statements, expression, forms[i]));
+        }
     }
     return part_format(statements, "(%s IN (%s)%s)", expression, part_keep(statements, &names),
                        part_keep(statements, &globs));

@@ -28,9 +28,8 @@ const char *part_bytes(struct statements *statements, const void *bytes, size_t 
 const char *part_string(struct statements *statements, const char *string);
 const char *part_day(struct statements *statements, uint64_t day);
 
-// A condition: `expression` matches a glob as in SQLite, followed by the regular expression `tail`.
-const char *part_glob(struct statements *statements, const char *expression, const char *glob,
-                      const char *tail);
+// A condition: `expression` matches a glob as in SQLite.
+const char *part_glob(struct statements *statements, const char *expression, const char *glob);
 // A condition: `expression` is the list, or one of the names between its commas, or matches one.
 const char *part_in_list(struct statements *statements, const char *expression, const char *list);
 

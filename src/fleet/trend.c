@@ -1,10 +1,10 @@
 #include "fleet/trend.h"
 
 #include "base/embed.h"
+#include "fleet/same_function.h"
 
 #include <time.h>
 
-EMBED_FILE(fleet_functions_sql, "sql/clickhouse/functions.sql");
 EMBED_FILE(fleet_in_function_sql, "sql/clickhouse/in_function.sql");
 
 #define LABEL_PREFIX "label:"
@@ -80,21 +80,9 @@ static bool count_function(struct trend *trend, struct error *err)
 {
     struct fleet_selection *selection = &trend->selection;
     struct statements *sql = &selection->sql;
-    const char *name = trend->request->function;
-    const char *exact =
-        part_format(sql, "has([function, linkage_name], %s)", part_string(sql, name));
-    const char *glob = part_glob(sql, "function", name, "");
-    struct single_row found;
-    if (!select_single_row(selection->server,
-                           STATEMENT(sql, fleet_functions_sql, {"exact", exact}, {"glob", glob}),
-                           "88", &found, err))
+    const char *function;
+    if (!find_same_function(selection->server, sql, trend->request->function, &function, err))
         return false;
-    if (!found.numbers[0] && !found.numbers[1])
-        return FAIL(err, ERROR_INPUT,
-                    "%s: no stored function is named '%s'; give its whole name, or a glob such as "
-                    "'*%s*'",
-                    selection->server->url, name, name);
-    const char *function = found.numbers[0] ? exact : glob;
     const char *self =
         STATEMENT(sql, fleet_in_function_sql, {"function", function}, {"frames", "[frames[-1]]"});
     const char *total =

@@ -98,9 +98,7 @@ static bool check_options(struct merged_recordings *recordings, const recording_
         remark_on_option(recordings, "--annotate", "instructions");
     if (own->as_recorded.integer != first->as_recorded.integer)
         diagnostics_add(recordings->remarks, DIAGNOSTIC_MERGE, "--as-recorded", 1,
-                        "Only some inputs have their chains as recorded, as those of earlier "
-                        "releases do. Where the others' were mended, one stack makes two paths. "
-                        "Export all again to have them alike.");
+                        MIXED_CHAINS_REMARK);
     return true;
 }
 

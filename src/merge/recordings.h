@@ -7,6 +7,10 @@
 #include "stacks/settings.h"
 #include "tables/recording_rows.h"
 
+#define MIXED_CHAINS_REMARK                                                                       \
+    "Only some inputs have their chains as recorded, as those of earlier releases do. Where the " \
+    "others' were mended, one stack makes two paths. Export all again to have them alike."
+
 struct merged_recording {
     char fingerprint[FINGERPRINT_SIZE];
     const char *path;

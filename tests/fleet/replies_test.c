@@ -101,7 +101,12 @@ static void failures_name_their_cause(void **state)
         {200, "rows Code: 279. DB::NetException: All", "broke off: a shard", 0, true},
         {200, "a row", "broke off", CURLE_PARTIAL_FILE, true},
         {502, "<p>secret</p>", "not available", 0, true},
-        {301, "", "not ClickHouse", 0, false},
+        {404, "", "not ClickHouse", 0, false},
+        {301, "", "redirects", 0, false},
+        {407, "", "the proxy wants a user", 0, false},
+        {413, "", "too large", 0, false},
+        {500, "Code: 439. DB::Exception: Cannot schedule a task", "too busy", 0, true},
+        {500, "Code: 745. DB::Exception: CPU is overloaded", "too busy", 0, true},
         {0, "", "cannot reach", CURLE_COULDNT_CONNECT, true},
         {0, "", "certificate", CURLE_PEER_FAILED_VERIFICATION, false},
         {0, "", "does not speak HTTP", CURLE_UNSUPPORTED_PROTOCOL, false},
@@ -111,7 +116,7 @@ static void failures_name_their_cause(void **state)
         struct text body = {0};
         text_append(&body, "", 1);
         text_append_string(&body, cases[i].body);
-        struct failure failure = {"URL", cases[i].curl_code, "", cases[i].status, &body};
+        struct failure failure = {"URL", cases[i].curl_code, "", cases[i].status, &body, false};
         struct error err;
         bool may_recover = false;
         assert_int_equal(failure_explain(&failure, &may_recover, &err), cases[i].cause != NULL);
@@ -131,7 +136,7 @@ static void values_become_literals(void **state)
     assert_string_equal(part_bytes(&sql, "a'\\\0\xff{", 6), "'a\\x27\\x5c\\x00\\xff\\x7b'");
     assert_string_equal(part_day(&sql, 19783), "toDate('2024-03-01')");
     assert_string_equal(part_in_list(&sql, "h", "a,b"), "(h IN ('a\\x2cb', 'a', 'b'))");
-    assert_contains(part_glob(&sql, "h", "a.*[^0-9]?[", ""),
+    assert_contains(part_glob(&sql, "h", "a.*[^0-9]?["),
                     part_string(&sql, "^(?:a\\x2e.*[^0-9].\\x5b)$"));
     statements_deinit(&sql);
 }
@@ -145,6 +150,8 @@ static void wrong_usage_is_refused(void **state)
         {"list", "needs a server"},
         {"push", "needs a database"},
         {"pull", "-o OUT.db"},
+        {"forget", "forget needs a filter"},
+        {"forget --fingerprint ''", "--fingerprint needs"},
         {"list x", "unexpected argument"},
         {"push x.db --since 1d", "does not take --since"},
         {"list --since 5", "needs an age"},
@@ -167,6 +174,23 @@ static void wrong_usage_is_refused(void **state)
     }
 }
 
+// libcurl refuses each of these before it connects to anything.
+static void a_proxys_password_is_not_printed(void **state)
+{
+    static const char *const proxies[] = {"odd://me:secret@127.0.0.1:0",
+                                          "http://me:secret@127.0.0.1:port",
+                                          "http://me:secret/x@127.0.0.1:0"};
+    for (size_t i = 0; i < COUNT_OF(proxies); i++) {
+        const char *said = scratch_expect(*state, 1,
+                                          "no_proxy= NO_PROXY= https_proxy=%s cpfleet list "
+                                          "--retries 0 --server https://127.0.0.1:0",
+                                          proxies[i])
+                               .err;
+        assert_contains(said, "check https_proxy");
+        assert_lacks(said, "secret");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -175,6 +199,7 @@ int main(void)
         cmocka_unit_test(failures_name_their_cause),
         cmocka_unit_test(values_become_literals),
         scratch_test(wrong_usage_is_refused),
+        scratch_test(a_proxys_password_is_not_printed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -31,7 +31,7 @@ static void a_push_that_is_killed_is_not_seen(void **state)
     struct scratch *scratch = *state;
     start_with_one(scratch);
     int last = count_requests(scratch, "cpfleet push web1.db");
-    for (int request = 3; request <= last; request++) { // the first two only ask
+    for (int request = 5; request <= last; request++) { // the first four only ask
         forget_web1(scratch);
         scratch_expect(scratch, 137, PROXY " kill-midway %d cpfleet push web1.db", request);
         assert_pull_equals_merge(scratch, "sketch.db");
@@ -106,16 +106,19 @@ static void a_reply_that_breaks_off_is_an_error(void **state)
     int last = count_requests(scratch, pull);
     scratch_run(scratch, "rm p.db");
     for (int request = 1; request <= last; request++) {
+        if (request == last - 4) // which shards have the sums: with no copies, any answer serves
+            continue;
         for (size_t i = 0; i < COUNT_OF(faults); i++)
             assert_contains(
                 scratch_expect(scratch, 1, PROXY " %s %d %s", faults[i][0], request, pull).err,
                 faults[i][1]);
-        if (request > 2) // the first two have one row
+        if (request > 4) // the first four have one row
             assert_contains(scratch_expect(scratch, 1, PROXY " one-row %d %s", request, pull).err,
                             "broke off");
     }
     scratch_run(scratch, "test ! -e p.db");
-    for (int request = count_requests(scratch, trend); request > 3; request--)
+    for (int total = count_requests(scratch, trend), request = 3; request <= total;
+         request += 1 + (request == total - 2))
         assert_string_equal(scratch_expect(scratch, 1, PROXY " empty %d %s", request, trend).out,
                             "");
     scratch_run(scratch, PROXY " exception %d cpfleet pull -o p.db", last - 1);

@@ -58,7 +58,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             child.wait()
             return None
         if fault == "unaware" and b"Whether a recording is stored" in body:
-            return self.answer(200, bytes(16))
+            return self.answer(200, bytes(24))
         if fault == "one-row":
             body = self.limited(body)
         status, reply = self.forward(body[:len(body) // 2] if fault == "kill-midway" else body)

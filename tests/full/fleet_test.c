@@ -92,13 +92,6 @@ static void keys_are_those_of_the_first_release(void **state)
         "7228567155889735964\n");
 }
 
-static const char *hosts(struct scratch *scratch, const char *options)
-{
-    return scratch_run(
-        scratch, "cpfleet list --format csv %s >rows && sed 1d rows | cut -d, -f2 | sort | xargs",
-        options);
-}
-
 static void set_date(struct scratch *scratch, const char *database, const char *date)
 {
     scratch_run(scratch, "sqlite3 %s \"UPDATE recordings SET recorded_at = unixepoch(%s)\"",
@@ -126,7 +119,7 @@ static void list_and_trend_select_and_group(void **state)
         {"--event sched", "\n"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(hosts(scratch, cases[i][0]), cases[i][1]);
+        assert_string_equal(listed_hosts(scratch, cases[i][0]), cases[i][1]);
     assert_contains(scratch_run(scratch, "cpfleet list --host web1"),
                     "2024-03-01T14:59:59Z  web1      430  cpu-clock:u  service=words release=9");
 
@@ -219,7 +212,8 @@ static void text_stays_text(void **state)
         scratch_run(scratch,
                     "cpfleet trend \"$(cat text)\" --by \"label:k'\" --host 'x*' --format csv"),
         ",1,100");
-    assert_string_equal(hosts(scratch, "--comm \"$(cat text)\" --event \"$(cat text)\""), "\n");
+    assert_string_equal(listed_hosts(scratch, "--comm \"$(cat text)\" --event \"$(cat text)\""),
+                        "\n");
     assert_contains(scratch_expect(scratch, 1, "cpfleet init --cluster \"$(cat text)\"").err,
                     "has no cluster");
 }
@@ -247,14 +241,12 @@ static void old_recordings_expire_and_shared_stacks_stay(void **state)
     set_date(scratch, "sketch.db", "'now', '-40 days'");
     set_date(scratch, "waits.db", "'now', '-61 days'");
     assert_contains(scratch_expect(scratch, 1, "cpfleet push " MIXED).err, "waits.db: not stored");
-    assert_string_equal(hosts(scratch, ""), "box web1 web2\n");
+    assert_string_equal(listed_hosts(scratch, ""), "box web1 web2\n");
 
     scratch_run(scratch,
                 "cpfleet init --cluster fleet --keep-days 10 && cpfleet init --cluster fleet "
                 "--keep-days 10 --server $NODE_1 && cpfleet expire");
-    const char *pending = "SELECT count() FROM system.mutations WHERE NOT is_done";
-    for (int tries = 0; strcmp(fleet_rig_ask_each(scratch, pending), "0\n0\n") != 0; tries++)
-        scratch_run(scratch, "sleep 0.5 && test %d -lt 240", tries);
+    fleet_rig_await_deletions(scratch);
     assert_string_equal(
         fleet_rig_ask(
             scratch,
@@ -313,7 +305,9 @@ static void every_statement_runs_on_the_current_engine(void **state)
                        "cpfleet init $1 --keep-days 30\n"
                        "ask 'SHOW CREATE TABLE cpfleet.stacks'$2 | grep -a 'TTL day + 32' >ttl\n"
                        "cpfleet push " MIXED " web1.db\n"
+                       "cpfleet forget --host web2 && cpfleet push web2.db\n"
                        "cpfleet expire\n"
+                       "ask \"SELECT name FROM system.settings WHERE changed\" >pinned\n"
                        "cpfleet init $1 --keep-days 0\n"
                        "(" RUN_RECIPES ")\n" ASK_EVERYTHING "\n");
     static const char *const layouts[] = {"'' ''", "'--cluster fleet' _local"};
@@ -326,6 +320,9 @@ static void every_statement_runs_on_the_current_engine(void **state)
                         layouts[i]),
             expected);
         assert_equals_merge(scratch, "all.db", MIXED);
+        scratch_run(
+            scratch,
+            "grep -aq read_overflow_mode_leaf pinned && grep -aq wait_for_async_insert pinned");
         assert_recipes_answered(scratch);
     }
 }

@@ -55,6 +55,20 @@ void fleet_rig_reset(struct scratch *scratch, const char *options)
         options, options);
 }
 
+void fleet_rig_await_deletions(struct scratch *scratch)
+{
+    const char *pending = "SELECT count() FROM system.mutations WHERE NOT is_done";
+    for (int tries = 0; strcmp(fleet_rig_ask_each(scratch, pending), "0\n0\n") != 0; tries++)
+        scratch_run(scratch, "sleep 0.2 && test %d -lt 600", tries);
+}
+
+const char *listed_hosts(struct scratch *scratch, const char *options)
+{
+    return scratch_run(
+        scratch, "cpfleet list --format csv %s >rows && sed 1d rows | cut -d, -f2 | sort | xargs",
+        options);
+}
+
 // The host's name is the one string of the header that is just that word.
 void export_demo(struct scratch *scratch, const char *host, const char *options,
                  const char *database)
@@ -110,7 +124,7 @@ static const char description[] =
     "UNION ALL SELECT json_array(fingerprint, event, sample_freq, sample_period, samples, period)"
     "  FROM recording_events JOIN events USING (evsel_id) JOIN prints USING (recording_id)"
     "  WHERE samples "
-    "UNION ALL SELECT json_array(fingerprint, hostname, os_release, arch, command_line, name,"
+    "UNION ALL SELECT json_array(fingerprint, hostname, os_release, arch, name,"
     "    export_options, first_time, last_time, complete, has_lines, max_stack) FROM recordings "
     "UNION ALL SELECT json_array(fingerprint, key, value)"
     "  FROM recording_labels JOIN prints USING (recording_id) "

@@ -16,6 +16,9 @@ void fleet_rig_reset(struct scratch *scratch, const char *options);
 // The answer of the first node, or of each in turn.
 const char *fleet_rig_ask(struct scratch *scratch, const char *sql);
 const char *fleet_rig_ask_each(struct scratch *scratch, const char *sql);
+void fleet_rig_await_deletions(struct scratch *scratch);
+// Those of `cpfleet list`, sorted, on one line.
+const char *listed_hosts(struct scratch *scratch, const char *options);
 
 // Exports the demo as a recording of its own for each `host`, which has four letters.
 void export_demo(struct scratch *scratch, const char *host, const char *options,

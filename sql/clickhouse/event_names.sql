@@ -1,0 +1,1 @@
+SELECT groupUniqArrayArray(event_names) FROM cpfleet.recordings WHERE {days}
