@@ -24,7 +24,8 @@ described AS (
             ORDER BY c_time DESC, id DESC LIMIT 1) AS thread,
            (SELECT comm FROM comms WHERE c_thread_id = waker_thread_id AND c_time <= waker_time
             ORDER BY c_time DESC, id DESC LIMIT 1) AS waker_thread
-    FROM sums LEFT JOIN wait_stacks AS own USING (path)
+    -- SQLite indexes a column without a type only for a value that has none, as after a +.
+    FROM sums LEFT JOIN wait_stacks AS own ON own.path = +sums.path
     LEFT JOIN wait_stacks AS waker ON waker.path = waker_path),
 kinds AS (
     SELECT state, coalesce(own_function, nothing_shown) AS function, dso,

@@ -31,7 +31,8 @@ remoteness AS MATERIALIZED (
             OR name IN ('syscall', 'sleep', 'usleep', 'nanosleep', 'clock_nanosleep', 'read', 'write',
                         'poll', 'select', 'epoll_wait', 'accept', 'recv', 'fsync', 'time.Sleep')
         END AS remoteness
-    FROM symbol_facts WHERE symbol_id IN (SELECT symbol_id FROM reached_frames)),
+    -- Without the +, SQLite expects a few rows here, and scans them for each frame.
+    FROM symbol_facts WHERE +symbol_id IN (SELECT symbol_id FROM reached_frames)),
 steps AS MATERIALIZED (
     SELECT id, parent_id, symbol_id, is_shown, name_number, iif(is_shown, remoteness, 9) AS remoteness,
            iif(kind = 'unnamed', '', printf('%10d', symbol_id)) AS if_named
