@@ -30,6 +30,9 @@ def measure(runs: int) -> None:
                                                f"stack_has(call_path_id, {outer}, {inner})"),
             "`stack_top`, all samples": shell(TOP.format("")),
             "`stack_top`, a tenth": shell(TOP.format(" AND id % 10 = 0")),
+            "`stack_top`, two halves joined": shell(
+                f"SELECT * FROM ({TOP.format(' AND id % 2')}) "
+                f"JOIN ({TOP.format(' AND NOT id % 2')}) USING (function)"),
         }
         scan = shell(SCAN)
         race([scan, *queries.values()], [], runs)

@@ -32,16 +32,42 @@ static double real_of(const struct hash_slot *slot)
     return real;
 }
 
+static bool settle(struct weights *weights, const struct pending_weight *weight)
+{
+    struct hash_table *table = weight->is_real ? &weights->reals : &weights->integers;
+    struct hash_slot *slot = hash_table_find(table, weight->subject);
+    uint64_t bits;
+    if (weight->is_real) {
+        double sum = weight->real + (slot ? real_of(slot) : 0);
+        memcpy(&bits, &sum, sizeof bits);
+    } else {
+        bits = weight->integer + (slot ? slot->number - 1 : 0);
+    }
+    if (slot)
+        slot->number = bits + 1;
+    return slot || hash_table_add_number(table, weight->subject, bits + 1);
+}
+
+static bool add(struct weights *weights, struct pending_weight weight, struct error *err)
+{
+    __builtin_prefetch(
+        hash_table_home(weight.is_real ? &weights->reals : &weights->integers, weight.subject));
+    struct pending_weight *oldest = &weights->pending[weights->count % PENDING_WEIGHTS];
+    if (weights->count >= PENDING_WEIGHTS && !settle(weights, oldest))
+        return fail_no_memory(err);
+    *oldest = weight;
+    weights->count++;
+    return true;
+}
+
 bool weights_add_integer(struct weights *weights, uint32_t subject, int64_t weight,
                          struct error *err)
 {
-    if (__builtin_add_overflow(weights->integer_sum, weight, &weights->integer_sum))
+    int64_t sum;
+    if (__builtin_add_overflow(weights->integer_sum, weight, &sum))
         return fail_as_overflow(err);
-    struct hash_slot *slot = hash_table_find(&weights->integers, subject);
-    if (slot)
-        slot->number += weight;
-    return slot || hash_table_add_number(&weights->integers, subject, (uint64_t)weight + 1) ||
-           fail_no_memory(err);
+    weights->integer_sum = sum;
+    return add(weights, (struct pending_weight){subject, .integer = weight}, err);
 }
 
 bool weights_add_real(struct weights *weights, uint32_t subject, double weight, struct error *err)
@@ -49,13 +75,7 @@ bool weights_add_real(struct weights *weights, uint32_t subject, double weight, 
     if (!isfinite(weights->real_sum + weight))
         return fail_as_overflow(err);
     weights->real_sum += weight;
-    struct hash_slot *slot = hash_table_find(&weights->reals, subject);
-    double sum = weight + (slot ? real_of(slot) : 0);
-    uint64_t bits;
-    memcpy(&bits, &sum, sizeof bits);
-    if (slot)
-        slot->number = bits + 1;
-    return slot || hash_table_add_number(&weights->reals, subject, bits + 1) || fail_no_memory(err);
+    return add(weights, (struct pending_weight){subject, true, .real = weight}, err);
 }
 
 void weights_deinit(struct weights *weights)
@@ -93,9 +113,12 @@ static void append_number(struct text *blob, uint64_t number, size_t size)
     text_append(blob, &number, size);
 }
 
-bool weights_pack(const struct weights *weights, uint64_t fingerprint, struct text *blob,
+bool weights_pack(struct weights *weights, uint64_t fingerprint, struct text *blob,
                   struct error *err)
 {
+    for (size_t i = 0; i < min_u64(weights->count, PENDING_WEIGHTS); i++)
+        if (!settle(weights, &weights->pending[i]))
+            return fail_no_memory(err);
     struct weight_scale scale = choose_scale(weights);
     size_t count = weights->integers.count + weights->reals.count;
     struct sort_pair *pairs = calloc(count + 1, sizeof *pairs);

@@ -7,9 +7,23 @@
 #include "base/text.h"
 #include "calltree/tallies.h"
 
+enum {
+    PENDING_WEIGHTS = 4,
+};
+
 // The sums by subject. All zeros is an empty set.
 struct weights {
     struct hash_table integers, reals; // hold a sum's bits plus one
+    // A ring of the last weights, which wait while their slots are fetched from memory.
+    struct pending_weight {
+        uint32_t subject;
+        bool is_real;
+        union {
+            int64_t integer;
+            double real;
+        };
+    } pending[PENDING_WEIGHTS];
+    size_t count; // of all weights so far
     int64_t integer_sum;
     double real_sum;
 };
@@ -20,8 +34,8 @@ bool weights_add_integer(struct weights *weights, uint32_t subject, int64_t weig
 bool weights_add_real(struct weights *weights, uint32_t subject, double weight, struct error *err);
 void weights_deinit(struct weights *weights);
 
-// `fingerprint` stands for the tree that the subjects are of.
-bool weights_pack(const struct weights *weights, uint64_t fingerprint, struct text *blob,
+// `fingerprint` stands for the tree that the subjects are of. Call it once, after the last weight.
+bool weights_pack(struct weights *weights, uint64_t fingerprint, struct text *blob,
                   struct error *err);
 
 // The roll-ups sum integers, so real weights are in fixed point: their sum takes 62 bits.
