@@ -1,6 +1,7 @@
 // The few compiler extensions that the project uses, and small arithmetic helpers.
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -9,6 +10,14 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(format_at, arguments_at) \
     __attribute__((format(printf, format_at, arguments_at)))
+// In a function whose last named parameter is `format`: calls one that ends as vprintf does.
+#define PASS_FORMAT(format, function, ...)        \
+    do {                                          \
+        va_list arguments;                        \
+        va_start(arguments, format);              \
+        function(__VA_ARGS__, format, arguments); \
+        va_end(arguments);                        \
+    } while (0)
 #define NOT_INLINED __attribute__((noinline))
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 

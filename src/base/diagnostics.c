@@ -66,10 +66,7 @@ void diagnostics_add(struct diagnostics *diagnostics, enum diagnostic_kind kind,
                      const char *subject, uint64_t count, const char *format, ...)
 {
     text_clear(&diagnostics->message);
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&diagnostics->message, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, text_format_list, &diagnostics->message);
     struct diagnostic entry = {kind, subject, text_string(&diagnostics->message), count};
     if (diagnostics->message.failed || !add_entry(diagnostics, entry))
         diagnostics->failed = true;

@@ -7,19 +7,13 @@
 
 void error_set(struct error *err, enum error_kind kind, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, vsnprintf, err->message, sizeof err->message);
     err->kind = kind;
 }
 
 void error_set_errno(struct error *err, enum error_kind kind, int code, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(err->message, sizeof err->message, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, vsnprintf, err->message, sizeof err->message);
 
     char cause[128];
     size_t used = strlen(err->message);

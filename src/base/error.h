@@ -33,3 +33,9 @@ static inline bool fail_no_memory(struct error *err)
     error_set(err, ERROR_NO_MEMORY, "out of memory");
     return false;
 }
+
+static inline void *null_for_no_memory(struct error *err)
+{
+    fail_no_memory(err);
+    return NULL;
+}

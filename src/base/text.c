@@ -47,10 +47,7 @@ void text_format_list(struct text *text, const char *format, va_list arguments)
 
 void text_format(struct text *text, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(text, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, text_format_list, text);
 }
 
 void text_clear(struct text *text)

@@ -78,10 +78,8 @@ struct workers *workers_create(unsigned thread_count, struct error *err)
 {
     unsigned others = thread_count > 1 ? thread_count - 1 : 0;
     struct workers *workers = calloc(1, sizeof *workers + others * sizeof(pthread_t));
-    if (!workers) {
-        fail_no_memory(err);
-        return NULL;
-    }
+    if (!workers)
+        return null_for_no_memory(err);
     workers->thread_limit = others;
     pthread_mutex_init(&workers->lock, NULL);
     pthread_cond_init(&workers->queued, NULL);

@@ -27,11 +27,8 @@ struct job {
 
 PRINTF_LIKE(1, 2) static void note(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
     fflush(stdout); // so that it follows what it is about
-    print_message_list(cpquery_command.name, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, print_message_list, cpquery_command.name);
 }
 
 // What is made from a database is no more readable than it.

@@ -17,8 +17,5 @@ void print_message_list(const char *prefix, const char *format, va_list argument
 
 void print_message(const char *prefix, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    print_message_list(prefix, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, print_message_list, prefix);
 }

@@ -154,10 +154,7 @@ uint64_t options_number(const struct command_spec *command, const char *option, 
 
 void exit_with_usage_error(const struct command_spec *command, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    print_message_list(command->name, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, print_message_list, command->name);
     fprintf(stderr, "Try '%s --help'.\n", command->name);
     exit(EXIT_USAGE);
 }

@@ -260,13 +260,6 @@ bool elf_file_has_dwarf(const struct elf_file *file)
                     elf_file_section(file, ".zdebug_info", &header));
 }
 
-struct Dwarf *elf_file_dwarf(struct elf_file *file)
-{
-    if (!file->dwarf)
-        file->dwarf = dwarf_guard_adopt(dwarf_begin_elf(file->elf, DWARF_C_READ, NULL));
-    return file->dwarf;
-}
-
 // libdw passes over the members of section groups. A second call undoes the first.
 static void toggle_all_but_frames(const struct elf_file *file)
 {
@@ -283,7 +276,8 @@ static void toggle_all_but_frames(const struct elf_file *file)
 struct Dwarf *elf_file_frame_dwarf(struct elf_file *file)
 {
     toggle_all_but_frames(file);
-    struct Dwarf *dwarf = elf_file_dwarf(file);
+    if (!file->dwarf)
+        file->dwarf = dwarf_guard_adopt(dwarf_begin_elf(file->elf, DWARF_C_READ, NULL));
     toggle_all_but_frames(file);
-    return dwarf;
+    return file->dwarf;
 }

@@ -23,7 +23,7 @@ struct elf_file {
     struct build_id build_id;
     VECTOR(struct elf_segment) segments;
     void *image;         // the bytes, where we unpacked them ourselves
-    struct Dwarf *dwarf; // see elf_file_dwarf
+    struct Dwarf *dwarf; // see elf_file_frame_dwarf
 };
 
 // These return 0, ENOEXEC for what is not ELF, ENOMEM, or what file_open_regular gives.
@@ -65,8 +65,6 @@ bool elf_file_offset_of(const struct elf_file *file, uint64_t address, uint64_t 
 // False for NULL too.
 bool elf_file_has_dwarf(const struct elf_file *file);
 
-// The file's DWARF, opened on first use and borrowed until the file is closed. NULL, with the cause
-// in dwarf_errmsg(-1), if there is none that libdw can read. Use it under dwarf_guard_run.
-struct Dwarf *elf_file_dwarf(struct elf_file *file);
-// In its place, where only .debug_frame will be read: no other section is inflated.
+// The file's DWARF, of which only .debug_frame is inflated. It is opened on first use and borrowed
+// until the file is closed; NULL if libdw can read none. Use it under dwarf_guard_run.
 struct Dwarf *elf_file_frame_dwarf(struct elf_file *file);

@@ -14,12 +14,11 @@ int packed_elf_open(const char *path, enum path_origin origin, struct elf_file *
         return code;
     struct text bytes = {0};
     code = file_load(path, origin, PACKED_ELF_MAX_SIZE, &bytes);
-    if (!code && packing_of(bytes.bytes, bytes.length) == PACKING_NONE)
-        return elf_file_from_image(path, bytes.bytes, bytes.length, file);
     void *image;
     size_t size;
-    if (!code)
-        code = unpack(bytes.bytes, bytes.length, PACKED_ELF_MAX_SIZE, &image, &size);
+    if (!code &&
+        (code = unpack(bytes.bytes, bytes.length, PACKED_ELF_MAX_SIZE, &image, &size)) == ENOEXEC)
+        return elf_file_from_image(path, bytes.bytes, bytes.length, file);
     text_deinit(&bytes);
     code = code ? code : elf_file_from_image(path, image, size, file);
     if (!code)

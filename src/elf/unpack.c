@@ -1,13 +1,13 @@
 // The sizes that the formats state are not trusted: the buffer grows as bytes come out.
 #include "elf/unpack.h"
 
+#include "base/file_kind.h"
 #include "base/text.h"
 
 #define ZLIB_CONST
 #include <errno.h>
 #include <limits.h>
 #include <lzma.h>
-#include <string.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -17,17 +17,6 @@ enum {
     MAX_XZ_MEMORY = 128 * 1024 * 1024, // `xz -9` needs 65 MiB
     GZIP_WINDOW_BITS = 16 + MAX_WBITS,
 };
-
-enum packing packing_of(const void *bytes, size_t size)
-{
-    if (size >= 6 && memcmp(bytes, "\3757zXZ", 6) == 0)
-        return PACKING_XZ;
-    if (size >= 2 && memcmp(bytes, "\x1f\x8b", 2) == 0)
-        return PACKING_GZIP;
-    if (size >= 4 && memcmp(bytes, "\x28\xb5\x2f\xfd", 4) == 0)
-        return PACKING_ZSTD;
-    return PACKING_NONE;
-}
 
 // Readies OUTPUT_STEP more bytes at the output's end.
 static int make_room(struct text *out, size_t limit)
@@ -94,14 +83,12 @@ static int unpack_zstd(const void *bytes, size_t size, size_t limit, struct text
 
 int unpack(const void *bytes, size_t size, size_t limit, void **image, size_t *image_size)
 {
-    static int (*const unpackers[])(const void *, size_t, size_t, struct text *) = {
-        [PACKING_XZ] = unpack_xz,
-        [PACKING_GZIP] = unpack_gzip,
-        [PACKING_ZSTD] = unpack_zstd,
-    };
-    enum packing packing = packing_of(bytes, size);
+    enum file_kind kind = file_kind_of(bytes, size);
     struct text out = {0};
-    int code = packing == PACKING_NONE ? EBADMSG : unpackers[packing](bytes, size, limit, &out);
+    int code = kind == FILE_XZ     ? unpack_xz(bytes, size, limit, &out)
+               : kind == FILE_GZIP ? unpack_gzip(bytes, size, limit, &out)
+               : kind == FILE_ZSTD ? unpack_zstd(bytes, size, limit, &out)
+                                   : ENOEXEC;
     if (!code && out.length > limit)
         code = EFBIG;
     if (code) {

@@ -18,8 +18,7 @@ void *thread_state_add(struct thread_states *states, struct actor actor, size_t 
     void **slot = make_room(states, actor);
     if (slot && (*slot = arena_allocate(&states->memory, size)))
         return memset(*slot, 0, size);
-    fail_no_memory(err);
-    return NULL;
+    return null_for_no_memory(err);
 }
 
 void thread_states_deinit(struct thread_states *states)

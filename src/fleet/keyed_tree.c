@@ -6,7 +6,7 @@
 static bool keep_machines(struct merge_input *input, struct error *err)
 {
     struct rows rows =
-        merge_input_rows(input, err, "SELECT id FROM machines WHERE id > 0 ORDER BY 1");
+        rows_format(input->store, err, "SELECT id FROM machines WHERE id > 0 ORDER BY 1");
     while (rows_next(&rows)) {
         int64_t id = rows_integer(&rows, 0);
         rows.failed = !id_mapping_add(&input->ids[TABLE_MACHINES], id, id) && !fail_no_memory(err);

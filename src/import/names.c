@@ -66,8 +66,7 @@ const char *names_keep(struct import_names *names, struct cursor text)
         string_pool_intern(&names->profile->names.strings, text_string(&names->scratch));
     if (kept && !names->scratch.failed)
         return kept;
-    fail_no_memory(names->err);
-    return NULL;
+    return null_for_no_memory(names->err);
 }
 
 static uint32_t add_dso(struct import_names *names, const char *path, const char *build_id,

@@ -71,10 +71,8 @@ static struct known_line *learn(struct script *script, struct cursor line, uint6
     struct import_names *names = &script->importer->names;
     size_t length = cursor_left(&line);
     struct known_line *known = arena_allocate(&script->known_memory, sizeof *known + length);
-    if (!known || !hash_table_add_pointer(&script->known_lines, hash, known)) {
-        fail_no_memory(names->err);
-        return NULL;
-    }
+    if (!known || !hash_table_add_pointer(&script->known_lines, hash, known))
+        return null_for_no_memory(names->err);
     script->known_bytes += sizeof *known + length;
     known->length = (uint32_t)length;
     cursor_copy(&line, known->text, length);

@@ -21,8 +21,7 @@ static struct script_event *event_named(struct script_events *events, struct imp
     if (vector_push(&events->list, (struct script_event){.name = name}) &&
         hash_table_add_number(&events->by_name, (uintptr_t)name, events->list.count))
         return &events->list.items[events->list.count - 1];
-    fail_no_memory(importer->err);
-    return NULL;
+    return null_for_no_memory(importer->err);
 }
 
 // What stands between `key` and the next `end`; empty if there is no such key.

@@ -16,10 +16,7 @@ enum {
 bool source_fail(const struct source *source, struct error *err, const char *format, ...)
 {
     char cause[512], line[32] = "";
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, vsnprintf, cause, sizeof cause);
     if (source->line_number)
         snprintf(line, sizeof line, "line %" PRIu64 ": ", source->line_number);
     return FAIL(err, ERROR_INPUT, "%s: %s%s", source->file.input.name, line, cause);

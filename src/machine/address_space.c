@@ -24,7 +24,7 @@ void address_space_fork(struct address_space *child, int32_t pid,
         parent->has_jit ? hash_table_pointer(&parent->dsos->jits_by_pid, (uint32_t)parent->pid)
                         : NULL;
     if (jit && jit->jit)
-        child->at_fork.dumped = jit_code_freeze(jit->jit);
+        child->at_fork.dumped = jit_timeline_freeze(jit_code_timeline(jit->jit));
 }
 
 // The maps stay, as in perf, for the samples that are taken during the exec.

@@ -144,10 +144,8 @@ struct dso *dso_set_add(struct dso_set *set, enum dso_kind kind, int32_t machine
         dso->long_name = arena_copy_string(&set->arena, long_name);
         dso->build_id = dso_set_listed_build_id(set, machine_pid, long_name);
     }
-    if (!dso || !dso->short_name || !dso->long_name || !vector_push(&set->dsos, dso)) {
-        fail_no_memory(err);
-        return NULL;
-    }
+    if (!dso || !dso->short_name || !dso->long_name || !vector_push(&set->dsos, dso))
+        return null_for_no_memory(err);
     dso->code = whose_code(dso);
     dso->stable_name = stable_name(dso);
     return dso;

@@ -3,11 +3,12 @@
 bool jit_clock_add_dump(struct jit_clock *clock, struct jit_code *code, const char *path,
                         uint64_t inode, struct error *err)
 {
-    bool is_listed = jit_code_next_change(code) != UINT64_MAX;
+    struct jit_timeline *timeline = jit_code_timeline(code);
+    bool is_listed = jit_timeline_next_change(timeline) != UINT64_MAX;
     if (!jit_code_add_dump(code, path, inode, err))
         return false;
     clock->next_change = 0;
-    return is_listed || vector_push(&clock->changing, code) || fail_no_memory(err);
+    return is_listed || vector_push(&clock->changing, timeline) || fail_no_memory(err);
 }
 
 bool jit_clock_apply_changes(struct jit_clock *clock, uint64_t time, struct error *err)
@@ -15,13 +16,13 @@ bool jit_clock_apply_changes(struct jit_clock *clock, uint64_t time, struct erro
     clock->epoch++;
     clock->next_change = UINT64_MAX;
     size_t kept = 0;
-    vector_each (code, &clock->changing) {
-        if (!jit_code_advance(*code, time, err))
-            return false;
-        uint64_t next = jit_code_next_change(*code);
+    vector_each (timeline, &clock->changing) {
+        if (!jit_timeline_advance(*timeline, time))
+            return fail_no_memory(err);
+        uint64_t next = jit_timeline_next_change(*timeline);
         clock->next_change = min_u64(clock->next_change, next);
         if (next != UINT64_MAX)
-            clock->changing.items[kept++] = *code;
+            clock->changing.items[kept++] = *timeline;
     }
     clock->changing.count = kept;
     return true;

@@ -5,7 +5,7 @@
 
 // All zeros is a clock without dumps.
 struct jit_clock {
-    VECTOR(struct jit_code *) changing; // those with changes still to come
+    VECTOR(struct jit_timeline *) changing; // those with changes still to come
     uint64_t next_change;
     uint32_t epoch; // rises whenever a name may have changed
 };

@@ -36,10 +36,8 @@ static struct machine *get_machine(struct machines *machines, int32_t pid, struc
         return machine;
     machine = arena_allocate(&machines->arena, sizeof *machine);
     if (!machine || !vector_push(&machines->all, machine) ||
-        !hash_table_add_pointer(&machines->by_pid, (uint32_t)pid, machine)) {
-        fail_no_memory(err);
-        return NULL;
-    }
+        !hash_table_add_pointer(&machines->by_pid, (uint32_t)pid, machine))
+        return null_for_no_memory(err);
     machine->index = (uint32_t)machines->all.count - 1;
     machine->pid = pid;
     machine->kernel_version = ++machines->last_version;
@@ -73,10 +71,8 @@ static struct machine *guest_run_by(struct machines *machines, int32_t pid, stru
     const char *root;
     if (machine || !find_guest_root(machines, pid, &root, err))
         return machine;
-    if (!root && !hash_table_add_number(&machines->default_users, (uint32_t)pid, 1)) {
-        fail_no_memory(err);
-        return NULL;
-    }
+    if (!root && !hash_table_add_number(&machines->default_users, (uint32_t)pid, 1))
+        return null_for_no_memory(err);
     return get_machine(machines, root ? pid : DEFAULT_GUEST_PID, err);
 }
 

@@ -36,8 +36,7 @@ struct dso *mapped_dsos_jit(struct mapped_dsos *dsos, int32_t pid, struct error 
         .path = dso->long_name, .root = request_root(dsos->machine_pid, dsos->root), .pid = pid};
     if (hash_table_add_pointer(&dsos->jits_by_pid, (uint32_t)pid, dso))
         return dso;
-    fail_no_memory(err);
-    return NULL;
+    return null_for_no_memory(err);
 }
 
 // All that tells files apart but the generation. Each container shows its image's files on a device
@@ -97,8 +96,7 @@ static struct dso *find_or_add(struct mapped_dsos *dsos, enum dso_kind kind, con
         dso->request.path = dso->long_name;
     if (hash_table_add_pointer(&dsos->by_identity, key, dso))
         return dso;
-    fail_no_memory(err);
-    return NULL;
+    return null_for_no_memory(err);
 }
 
 static struct dso *file_dso(struct mapped_dsos *dsos, const struct mapping *mapping,
@@ -108,10 +106,8 @@ static struct dso *file_dso(struct mapped_dsos *dsos, const struct mapping *mapp
     bool deleted = length > suffix && strcmp(mapping->path + length - suffix, DELETED_SUFFIX) == 0;
     text_clear(&dsos->path);
     text_append(&dsos->path, mapping->path, deleted ? length - suffix : length);
-    if (dsos->path.failed) {
-        fail_no_memory(err);
-        return NULL;
-    }
+    if (dsos->path.failed)
+        return null_for_no_memory(err);
     struct binary_request request = {
         .path = text_string(&dsos->path),
         .root = request_root(dsos->machine_pid, dsos->root),

@@ -27,10 +27,7 @@ static struct thread *create(struct thread_table *table, int32_t pid, int32_t ti
     thread->space = &thread->own_space;
     thread->comm = thread->process_comm = placeholder;
 
-    struct hash_slot *slot = hash_table_find(&table->by_tid, (uint32_t)tid);
-    if (slot)
-        slot->pointer = thread;
-    else if (!hash_table_add_pointer(&table->by_tid, (uint32_t)tid, thread))
+    if (!hash_table_put_pointer(&table->by_tid, (uint32_t)tid, thread))
         return NULL;
     return join_process(table, thread, pid) ? thread : NULL;
 }

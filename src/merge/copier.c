@@ -41,26 +41,6 @@ struct copy {
     int64_t previous_id; // in the input
 };
 
-void copier_init(struct copier *copier, const struct copied_table *described, struct row_sink *sink,
-                 struct workers *workers)
-{
-    *copier = (struct copier){
-        .described = described,
-        .batch = {.sink = sink, .workers = workers, .table = described->table},
-    };
-}
-
-void copier_deinit(struct copier *copier)
-{
-    row_batch_deinit(&copier->batch);
-    hash_table_deinit(&copier->givers);
-}
-
-bool copier_finish(struct copier *copier, struct error *err)
-{
-    return row_batch_finish(&copier->batch, err);
-}
-
 // Gives the row its new ids, and returns its own, or ID_LEFT_OUT or ID_UNKNOWN.
 static int64_t renumber(const struct copy *copy, int64_t *row)
 {
@@ -157,8 +137,8 @@ static bool copy_rows(struct copy *copy, const char *from, const char *columns)
         return fail_no_memory(copy->err);
     // A failure of ours is told in `copy`, and SQLite's word for it is of no use.
     struct error of_sqlite;
-    struct rows rows = merge_input_rows(copy->input, &of_sqlite,
-                                        "SELECT take_row(%s) FROM %s WHERE id > 0", columns, from);
+    struct rows rows = rows_format(copy->input->store, &of_sqlite,
+                                   "SELECT take_row(%s) FROM %s WHERE id > 0", columns, from);
     rows_next(&rows);
     if (rows_finish(&rows))
         return true;

@@ -19,6 +19,7 @@ struct copied_table {
 extern const struct copied_table copied_tables[];
 extern const size_t copied_table_count;
 
+// Its owner sets the first two fields, finishes the batch, and frees it and the givers.
 struct copier {
     const struct copied_table *described;
     struct row_batch batch;
@@ -26,9 +27,4 @@ struct copier {
     struct hash_table givers; // of a shared table's rows
 };
 
-void copier_init(struct copier *copier, const struct copied_table *described, struct row_sink *sink,
-                 struct workers *workers);
-void copier_deinit(struct copier *copier);
-
 bool copier_copy(struct copier *copier, struct merge_input *input, struct error *err);
-bool copier_finish(struct copier *copier, struct error *err);

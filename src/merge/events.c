@@ -68,10 +68,10 @@ static void note_input(struct merged_events *events, uint32_t id, const struct m
 static bool match_events(struct merged_events *events, struct merge_input *input, struct error *err)
 {
     size_t earlier_count = events->rows->events.count, shared = 0;
-    struct rows rows = merge_input_rows(
-        input, err,
-        "SELECT id, name, unit, rank() OVER (ORDER BY position, id) - 1, event_info.* "
-        "FROM selected_events JOIN event_info USING (id) ORDER BY 1");
+    struct rows rows =
+        rows_format(input->store, err,
+                    "SELECT id, name, unit, rank() OVER (ORDER BY position, id) - 1, event_info.* "
+                    "FROM selected_events JOIN event_info USING (id) ORDER BY 1");
     while (rows_next(&rows)) {
         uint32_t id =
             find(events, input, rows_text(&rows, EVENT_NAME), rows_text(&rows, EVENT_UNIT));
@@ -93,7 +93,7 @@ bool merged_events_add(struct merged_events *events, struct merge_input *input, 
 {
     if (!match_events(events, input, err))
         return false;
-    struct rows rows = merge_input_rows(input, err, "SELECT * FROM recording_events ORDER BY id");
+    struct rows rows = rows_format(input->store, err, "SELECT * FROM recording_events ORDER BY id");
     while (rows_next(&rows)) {
         event_part_row part = {0};
         read_stored_row(&rows, TABLE_RECORDING_EVENTS, part.cells);

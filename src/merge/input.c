@@ -45,14 +45,3 @@ void merge_input_share(struct merge_input *input, struct rows *rows, enum table 
     else if (!vector_push(&map->shared, new_id))
         rows->failed = !fail_no_memory(rows->err);
 }
-
-struct cell cell_of(sqlite3_value *value)
-{
-    int type = sqlite3_value_type(value);
-    if (type == SQLITE_NULL || type == SQLITE_INTEGER)
-        return optional_integer_cell(type == SQLITE_INTEGER, sqlite3_value_int64(value));
-    const char *bytes = sqlite3_value_blob(value); // NULL if it is empty
-    return (struct cell){.type = type == SQLITE_BLOB ? CELL_BLOB : CELL_TEXT,
-                         .bytes = bytes ? bytes : "",
-                         .length = bytes ? (size_t)sqlite3_value_bytes(value) : 0};
-}

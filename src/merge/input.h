@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "merge/id_mapping.h"
+#include "sqlite/connection.h"
 #include "store/store.h"
 #include "tables/row_writing.h"
 
@@ -41,6 +42,3 @@ static inline const char *rows_optional_text(const struct rows *rows, int column
 {
     return (const char *)sqlite3_column_text(rows->statement, column);
 }
-
-// The value as it is stored. Valid for as long as the value is.
-struct cell cell_of(sqlite3_value *value);

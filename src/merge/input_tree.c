@@ -15,8 +15,8 @@ static const char *scope_of(const struct dso_description *dso,
 static bool add_dsos(struct merge_input *input, const struct merged_recordings *recordings,
                      struct profile_names *names, struct error *err)
 {
-    struct rows rows = merge_input_rows(
-        input, err,
+    struct rows rows = rows_format(
+        input->store, err,
         "SELECT dsos.id, machine_id, short_name, long_name, build_id, symbol_source, kind, "
         "stable_name, code, verified, coalesce(recording_id, 1), text_offset, text_address, "
         "text_size FROM dsos LEFT JOIN dso_info USING (id) "
@@ -49,8 +49,8 @@ static bool add_dsos(struct merge_input *input, const struct merged_recordings *
 
 static bool add_symbols(struct merge_input *input, struct profile_names *names, struct error *err)
 {
-    struct rows rows = merge_input_rows(
-        input, err,
+    struct rows rows = rows_format(
+        input->store, err,
         "SELECT symbol_id, facts.dso_id, facts.sym_start, facts.sym_end, binding, facts.name, "
         "kind, "
         "linkage_name, CASE WHEN kind = 'inlined' AND linkage_name IS NULL THEN ("
@@ -78,8 +78,8 @@ static bool add_symbols(struct merge_input *input, struct profile_names *names, 
 
 static bool add_paths(struct merge_input *input, struct profile_writer *profile, struct error *err)
 {
-    struct rows rows = merge_input_rows(
-        input, err,
+    struct rows rows = rows_format(
+        input->store, err,
         "SELECT id, parent_id, symbol_id, ip, in_kernel, file, line, inlined FROM call_paths "
         "LEFT JOIN call_path_info USING (id) LEFT JOIN call_path_lines USING (id) "
         "WHERE id > 0 ORDER BY id");
@@ -114,8 +114,8 @@ bool merge_input_add_tree(struct merge_input *input, const struct merged_recordi
 bool merge_input_add_costs(const struct merge_input *input, struct profile_writer *profile,
                            struct error *err)
 {
-    struct rows rows = merge_input_rows(
-        input, err,
+    struct rows rows = rows_format(
+        input->store, err,
         input->left_out
             ? "SELECT id, evsel_id, call_path_id, symbol_id, 1, period FROM samples WHERE id > 0"
             : "SELECT 0, evsel_id, call_path_id, 0, self_samples, self_period "

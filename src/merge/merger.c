@@ -21,10 +21,8 @@ struct merger *merger_create(struct row_sink *sink, const struct export_settings
                              struct error *err)
 {
     struct merger *merger = malloc(sizeof *merger);
-    if (!merger) {
-        fail_no_memory(err);
-        return NULL;
-    }
+    if (!merger)
+        return null_for_no_memory(err);
     *merger = (struct merger){
         .workers = workers,
         .outcome = outcome,
@@ -34,7 +32,9 @@ struct merger *merger_create(struct row_sink *sink, const struct export_settings
         .events = {.rows = &merger->profile.rows, .remarks = &outcome->diagnostics},
     };
     for (size_t i = 0; i < copied_table_count; i++)
-        copier_init(&merger->copiers[i], &copied_tables[i], sink, workers);
+        merger->copiers[i] = (struct copier){
+            .described = &copied_tables[i],
+            .batch = {.sink = sink, .workers = workers, .table = copied_tables[i].table}};
     if (profile_writer_init(&merger->profile, sink, err))
         return merger;
     merger_destroy(merger);
@@ -45,8 +45,10 @@ void merger_destroy(struct merger *merger)
 {
     if (!merger)
         return;
-    for (size_t i = 0; i < copied_table_count; i++)
-        copier_deinit(&merger->copiers[i]);
+    for (size_t i = 0; i < copied_table_count; i++) {
+        row_batch_deinit(&merger->copiers[i].batch);
+        hash_table_deinit(&merger->copiers[i].givers);
+    }
     profile_writer_deinit(&merger->profile);
     merged_events_deinit(&merger->events);
     merged_recordings_deinit(&merger->recordings);
@@ -90,11 +92,11 @@ static bool sum_diagnostics(struct merger *merger, const struct merge_input *inp
                             struct error *err)
 {
     struct rows rows =
-        merge_input_rows(input, err,
-                         "SELECT recording_id, kind, subject, count, message, "
-                         "iif(subject = name, name, coalesce(name, %Q) || ': ' || subject) "
-                         "FROM diagnostics JOIN recordings ON recordings.id = recording_id",
-                         input->store->path);
+        rows_format(input->store, err,
+                    "SELECT recording_id, kind, subject, count, message, "
+                    "iif(subject = name, name, coalesce(name, %Q) || ': ' || subject) "
+                    "FROM diagnostics JOIN recordings ON recordings.id = recording_id",
+                    input->store->path);
     while (rows_next(&rows)) {
         enum diagnostic_kind kind = diagnostic_kind_named(rows_text(&rows, 1));
         const char *subject = rows_text(&rows, diagnostic_kind_is_warning(kind) ? 5 : 2);
@@ -133,7 +135,7 @@ bool merger_finish(struct merger *merger, uint64_t *recording_count, bool *compl
                    struct error *err)
 {
     for (size_t i = 0; i < copied_table_count; i++)
-        if (!copier_finish(&merger->copiers[i], err))
+        if (!row_batch_finish(&merger->copiers[i].batch, err))
             return false;
     *recording_count = merger->recordings.list.count;
     *complete = !merger->recordings.has_incomplete;

@@ -10,9 +10,7 @@ static inline void read_stored_row(const struct rows *rows, enum table table, st
     for (int i = 0; i < sqlite3_column_count(rows->statement); i++) {
         const char *name = sqlite3_column_name(rows->statement, i);
         int column = name ? table_find_column(table, name) : -1;
-        if (column >= 0 && sqlite3_column_type(rows->statement, i) == SQLITE_INTEGER)
-            cells[column] = integer_cell(rows_integer(rows, i));
-        else if (column >= 0)
-            cells[column] = string_cell(rows_optional_text(rows, i));
+        if (column >= 0)
+            cells[column] = cell_of(sqlite3_column_value(rows->statement, i));
     }
 }

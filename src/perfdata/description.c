@@ -154,10 +154,7 @@ void description_note_incomplete(struct description *description, const char *fi
                                  const char *cause_format, ...)
 {
     char cause[512];
-    va_list arguments;
-    va_start(arguments, cause_format);
-    vsnprintf(cause, sizeof cause, cause_format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(cause_format, vsnprintf, cause, sizeof cause);
 
     file = path_base_name(file);
     description->incomplete = true;

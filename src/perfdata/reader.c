@@ -46,7 +46,7 @@ static bool add_stream(struct reader *reader, const struct input *input, uint64_
 
 static bool open_pipe_form(struct reader *reader, struct error *err)
 {
-    const struct input *input = container_first_input(&reader->container);
+    const struct input *input = &reader->container.inputs.items[0];
     if (!add_stream(reader, input, PIPE_HEADER_SIZE, input->size, err) ||
         !producer_read_lead(&reader->producer, err))
         return false;
@@ -60,7 +60,7 @@ static bool open_pipe_form(struct reader *reader, struct error *err)
 
 static bool add_section(struct reader *reader, struct file_section section, struct error *err)
 {
-    return add_stream(reader, container_first_input(&reader->container), section.offset,
+    return add_stream(reader, &reader->container.inputs.items[0], section.offset,
                       section.offset + section.size, err);
 }
 
@@ -99,10 +99,8 @@ static void read_ahead(struct reader *reader)
 struct reader *reader_open(const struct reader_options *options, struct error *err)
 {
     struct reader *reader = calloc(1, sizeof *reader);
-    if (!reader) {
-        fail_no_memory(err);
-        return NULL;
-    }
+    if (!reader)
+        return null_for_no_memory(err);
     reader->workers = options->workers;
     reader->container.other = options->other;
     reader->interruption.cancelled = options->cancelled;

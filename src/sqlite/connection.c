@@ -82,3 +82,14 @@ sqlite3_stmt *connection_prepare(struct connection *connection, struct error *er
         connection_fail(connection, result, err);
     return statement;
 }
+
+struct cell cell_of(sqlite3_value *value)
+{
+    int type = sqlite3_value_type(value);
+    if (type == SQLITE_NULL || type == SQLITE_INTEGER)
+        return optional_integer_cell(type == SQLITE_INTEGER, sqlite3_value_int64(value));
+    const char *bytes = type == SQLITE_BLOB ? sqlite3_value_blob(value) : sqlite3_value_text(value);
+    return (struct cell){.type = type == SQLITE_BLOB ? CELL_BLOB : CELL_TEXT,
+                         .bytes = bytes ? bytes : "",
+                         .length = bytes ? (size_t)sqlite3_value_bytes(value) : 0};
+}

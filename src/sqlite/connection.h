@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sqlite/output_vfs.h"
+#include "tables/row_writing.h"
 
 struct connection {
     sqlite3 *db;
@@ -27,3 +28,6 @@ bool connection_run_format(struct connection *connection, struct error *err, con
                            ...);
 sqlite3_stmt *connection_prepare(struct connection *connection, struct error *err,
                                  const char *format, ...);
+
+// The value as it is stored, and valid for as long. Text ends in a NUL.
+struct cell cell_of(sqlite3_value *value);

@@ -99,10 +99,8 @@ static bool start_loading(struct database *database, struct error *err)
 struct database *database_create(const struct database_options *options, struct error *err)
 {
     struct database *database = calloc(1, sizeof *database);
-    if (!database) {
-        fail_no_memory(err);
-        return NULL;
-    }
+    if (!database)
+        return null_for_no_memory(err);
     database->sink = (struct row_sink){write_row, write_integer_rows, end_table};
     if (output_file_init(&database->output, options, err) &&
         connection_open(&database->connection, &database->output, DATABASE_PAGE_SIZE, err) &&

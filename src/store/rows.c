@@ -111,6 +111,17 @@ struct rows rows_start(const struct store *store, const char *sql, struct error 
     return rows;
 }
 
+struct rows rows_format(const struct store *store, struct error *err, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    struct rows rows = rows_start(store, sql, err);
+    sqlite3_free(sql);
+    return rows;
+}
+
 bool rows_next(struct rows *rows)
 {
     if (rows->failed)

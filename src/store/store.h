@@ -60,6 +60,8 @@ struct rows {
 // NULL `sql` stands for a query that could not be put together for lack of memory. All statements
 // but the last are run at once.
 struct rows rows_start(const struct store *store, const char *sql, struct error *err);
+// The same for a format of sqlite3_mprintf.
+struct rows rows_format(const struct store *store, struct error *err, const char *format, ...);
 bool rows_next(struct rows *rows);
 bool rows_finish(struct rows *rows);
 

@@ -31,10 +31,8 @@ struct binary_cache {
 struct binary_cache *binary_cache_create(struct error *err)
 {
     struct binary_cache *cache = calloc(1, sizeof *cache);
-    if (!cache) {
-        fail_no_memory(err);
-        return NULL;
-    }
+    if (!cache)
+        return null_for_no_memory(err);
     pthread_mutex_init(&cache->lock, NULL);
     file_watch_init(&cache->watch);
     return cache;

@@ -146,10 +146,8 @@ const struct rule *jit_rules_find(struct jit_rules *rules, struct rule_pool *poo
     if (!rule)
         return NULL;
     struct known_rule *known = arena_allocate(&rules->memory, sizeof *known);
-    if (!known || !hash_table_add_pointer(&rules->by_place, search.key, known)) {
-        fail_no_memory(err);
-        return NULL;
-    }
+    if (!known || !hash_table_add_pointer(&rules->by_place, search.key, known))
+        return null_for_no_memory(err);
     *known = (struct known_rule){function, address, rule};
     return rule;
 }

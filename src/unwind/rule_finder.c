@@ -21,8 +21,7 @@ struct file_rules *rule_finder_file(struct rule_finder *finder, struct dso *dso,
     if (rules && hash_table_add_pointer(&finder->files, key, rules))
         return rules;
     file_rules_destroy(rules);
-    fail_no_memory(err);
-    return NULL;
+    return null_for_no_memory(err);
 }
 
 struct location rule_finder_locate(const struct rule_finder *finder, uint64_t address)

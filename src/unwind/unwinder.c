@@ -24,10 +24,8 @@ struct unwinder *unwinder_create(enum architecture architecture, struct dso_set 
                                  struct error *err)
 {
     struct unwinder *unwinder = calloc(1, sizeof *unwinder);
-    if (!unwinder) {
-        fail_no_memory(err);
-        return NULL;
-    }
+    if (!unwinder)
+        return null_for_no_memory(err);
     unwinder->architecture = architecture;
     unwinder->finder.dsos = dsos;
     return unwinder;

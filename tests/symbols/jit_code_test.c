@@ -168,8 +168,7 @@ static void add_dump(struct jit *jit, uint64_t inode)
 
 static const char *name_when(struct jit *jit, uint64_t time, uint64_t address)
 {
-    struct error err;
-    assert_ok(jit_code_advance(jit->code, time, &err), err);
+    assert_true(jit_timeline_advance(jit_code_timeline(jit->code), time));
     return name_at(jit, address);
 }
 
@@ -194,7 +193,7 @@ static void a_dump_names_what_was_live_in_either_byte_order(void **state)
         start_with_map(&jit, "1000 4 mapped\n");
         put_history(&jit, 0);
         add_dump(&jit, 0);
-        assert_int_equal(jit_code_next_change(jit.code), 10);
+        assert_int_equal(jit_timeline_next_change(jit_code_timeline(jit.code)), 10);
         assert_string_equal(name_when(&jit, 9, 0x1000), "mapped");
         assert_string_equal(name_when(&jit, 10, 0x1000), "first");
         assert_string_equal(name_when(&jit, 19, 0x1008), "first");
@@ -205,7 +204,7 @@ static void a_dump_names_what_was_live_in_either_byte_order(void **state)
         assert_string_equal(name_when(&jit, 50, 0x1007), "first");
         assert_string_equal(name_when(&jit, 50, 0x3000), "");
         add_dump(&jit, 0); // mapped again
-        assert_int_equal(jit_code_next_change(jit.code), UINT64_MAX);
+        assert_int_equal(jit_timeline_next_change(jit_code_timeline(jit.code)), UINT64_MAX);
         assert_contains(text_string(&jit.report.source), "jit-1.dump");
         assert_int_equal(jit.report.diagnostics.list.count, 0);
     }

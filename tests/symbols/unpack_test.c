@@ -27,7 +27,7 @@ static void each_format_is_unpacked_whole_or_refused(void **state)
         assert_int_equal(unpack(packed.bytes, packed.length, 2 * length, &image, &size), EBADMSG);
         text_deinit(&packed);
     }
-    assert_int_equal(unpack(plain, length, length, &image, &size), EBADMSG);
+    assert_int_equal(unpack(plain, length, length, &image, &size), ENOEXEC);
 }
 
 int main(void)

@@ -53,6 +53,12 @@ bool hash_table_add_pointer(struct hash_table *table, uint64_t key, void *pointe
     return slot;
 }
 
+bool hash_table_put_pointer(struct hash_table *table, uint64_t key, void *pointer)
+{
+    struct hash_slot *slot = hash_table_find(table, key);
+    return slot ? (slot->pointer = pointer, true) : hash_table_add_pointer(table, key, pointer);
+}
+
 void hash_table_deinit(struct hash_table *table)
 {
     free(table->slots);

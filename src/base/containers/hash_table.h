@@ -84,4 +84,7 @@ static inline uint64_t pack_u32(uint32_t high, uint32_t low)
 bool hash_table_add_number(struct hash_table *table, uint64_t key, uint64_t number);
 bool hash_table_add_pointer(struct hash_table *table, uint64_t key, void *pointer);
 
+// This one replaces an entry of the key.
+bool hash_table_put_pointer(struct hash_table *table, uint64_t key, void *pointer);
+
 void hash_table_deinit(struct hash_table *table);

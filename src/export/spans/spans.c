@@ -54,10 +54,8 @@ static struct thread_spans *get_thread(struct spans *spans, const struct resolve
     thread = record->tid > 0 ? thread_state_add(&spans->threads, sample->actor, sizeof *thread, err)
                              : arena_allocate(&spans->threads.memory, sizeof *thread);
     if (!thread || !vector_push(&spans->all, memset(thread, 0, sizeof *thread)) ||
-        (record->tid <= 0 && !hash_table_add_pointer(&spans->by_cpu, key, thread))) {
-        fail_no_memory(err);
-        return NULL;
-    }
+        (record->tid <= 0 && !hash_table_add_pointer(&spans->by_cpu, key, thread)))
+        return null_for_no_memory(err);
     thread->losses = spans->losses;
     return thread;
 }

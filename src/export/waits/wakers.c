@@ -19,10 +19,7 @@ bool wakers_note_tid(struct wakers *wakers, const struct resolved_sample *sample
     if (!wakers->in_namespace)
         return true;
     uint64_t key = pack_u32(sample->actor.machine->index, told->own);
-    struct hash_slot *slot = hash_table_find(&wakers->by_kernel_tid, key);
-    if (slot)
-        slot->pointer = sample->actor.thread;
-    return slot || hash_table_add_pointer(&wakers->by_kernel_tid, key, sample->actor.thread) ||
+    return hash_table_put_pointer(&wakers->by_kernel_tid, key, sample->actor.thread) ||
            fail_no_memory(err);
 }
 

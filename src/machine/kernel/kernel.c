@@ -5,10 +5,8 @@
 struct kernel *kernel_create(const struct kernel_setup *setup, struct error *err)
 {
     struct kernel *kernel = calloc(1, sizeof *kernel);
-    if (!kernel) {
-        fail_no_memory(err);
-        return NULL;
-    }
+    if (!kernel)
+        return null_for_no_memory(err);
     kernel->setup = *setup;
     kernel->end = UINT64_MAX; // with no MMAP record, any address in kernel mode is the kernel's
     if (kernel_files_open(&kernel->files, setup, err))

@@ -42,10 +42,8 @@ struct kernel_part *kernel_programs_get(struct kernel *kernel, const char *name,
                                   name, name, err);
     program = arena_allocate(&kernel->arena, sizeof *program);
     if (!dso || !program || !give_symbol(dso, size, source) ||
-        !hash_table_add_pointer(&kernel->programs_by_name, key, program)) {
-        fail_no_memory(err);
-        return NULL;
-    }
+        !hash_table_add_pointer(&kernel->programs_by_name, key, program))
+        return null_for_no_memory(err);
     program->dso = dso;
     return program;
 }

@@ -191,11 +191,6 @@ bool container_open(struct container *container, const char *path, struct descri
     return true;
 }
 
-const struct input *container_first_input(const struct container *container)
-{
-    return &container->inputs.items[0];
-}
-
 void container_close(struct container *container)
 {
     vector_each (input, &container->inputs)

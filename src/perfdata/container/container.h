@@ -20,5 +20,4 @@ struct container {
 // a file if it is not in pipe form.
 bool container_open(struct container *container, const char *path, struct description *description,
                     const struct interruption *interruption, struct error *err);
-const struct input *container_first_input(const struct container *container);
 void container_close(struct container *container);

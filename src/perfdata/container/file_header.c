@@ -210,7 +210,7 @@ bool file_header_read(const struct container *container, struct description *des
                       struct record_sections *records, struct error *err)
 {
     struct header_reader reader = {
-        .input = container_first_input(container),
+        .input = &container->inputs.items[0],
         .swap = container->swap,
         .description = description,
         .records = records,

@@ -36,10 +36,8 @@ struct field_decoder *field_decoder_create(const struct reader *reader,
                                            struct diagnostics *diagnostics, struct error *err)
 {
     struct field_decoder *decoder = calloc(1, sizeof *decoder);
-    if (!decoder) {
-        fail_no_memory(err);
-        return NULL;
-    }
+    if (!decoder)
+        return null_for_no_memory(err);
     decoder->reader = reader;
     decoder->diagnostics = diagnostics;
     decoder->architecture = architecture_from_name(reader_recording(reader)->arch);
@@ -69,10 +67,7 @@ bool field_decoder_name_cgroup(struct field_decoder *decoder, const struct cgrou
                                struct error *err)
 {
     char *path = arena_copy_string(&decoder->memory, cgroup->path);
-    struct hash_slot *known = hash_table_find(&decoder->cgroup_paths, cgroup->id);
-    if (path && known)
-        known->pointer = path;
-    else if (!path || !hash_table_add_pointer(&decoder->cgroup_paths, cgroup->id, path))
+    if (!path || !hash_table_put_pointer(&decoder->cgroup_paths, cgroup->id, path))
         return fail_no_memory(err);
     return true;
 }

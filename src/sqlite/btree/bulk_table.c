@@ -209,16 +209,8 @@ static bool open_trees(struct bulk_table *table, struct connection *connection, 
 static bool keep_row(struct bulk_table *table, sqlite3_stmt *row, struct error *err)
 {
     struct cell cells[MAX_TABLE_COLUMNS] = {0};
-    for (int i = 0; i < (int)table->column_count; i++) {
-        int type = sqlite3_column_type(row, i);
-        if (type == SQLITE_INTEGER) {
-            cells[i] = (struct cell){.type = CELL_INTEGER, .integer = sqlite3_column_int64(row, i)};
-        } else if (type != SQLITE_NULL) {
-            cells[i].type = type == SQLITE_BLOB ? CELL_BLOB : CELL_TEXT;
-            cells[i].bytes = sqlite3_column_blob(row, i);
-            cells[i].length = (size_t)sqlite3_column_bytes(row, i);
-        }
-    }
+    for (int i = 0; i < (int)table->column_count; i++)
+        cells[i] = cell_of(sqlite3_column_value(row, i));
     return bulk_table_write_row(table, cells, table->column_count, err);
 }
 
@@ -244,10 +236,8 @@ struct bulk_table *bulk_table_create(struct connection *connection, struct page_
                                      const char *name, enum key_order order, struct error *err)
 {
     struct bulk_table *table = malloc(sizeof *table);
-    if (!table) {
-        fail_no_memory(err);
-        return NULL;
-    }
+    if (!table)
+        return null_for_no_memory(err);
     *table = (struct bulk_table){.name = name, .file = file, .order = order};
     if (open_trees(table, connection, err) && keep_rows(table, connection, err))
         return table;

@@ -17,10 +17,7 @@ PRINTF_LIKE(2, 3) static void try_shared(struct shared_search *search, const cha
     if (search->shared->dwarf)
         return;
     struct text path = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&path, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, text_format_list, &path);
 
     struct elf_file *found;
     int code = search_note_failure(search->options, text_string(&path),

@@ -8,11 +8,8 @@
 
 void source_units_note(struct source_units *units, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
     text_clear(&units->scratch);
-    text_format_list(&units->scratch, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, text_format_list, &units->scratch);
     const char *note = string_pool_intern(&units->note_texts, text_string(&units->scratch));
     units->out_of_memory |= units->scratch.failed || !note || !vector_push(&units->notes, note);
 }

@@ -189,11 +189,8 @@ PRINTF_LIKE(2, 3)
 static bool try_package(const struct split_search *search, const char *format, ...)
 {
     struct split_units *splits = search->splits;
-    va_list arguments;
-    va_start(arguments, format);
     text_clear(&splits->path);
-    text_format_list(&splits->path, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, text_format_list, &splits->path);
     char real[PATH_MAX];
     if (!realpath(text_string(&splits->path), real))
         return errno != ENOMEM && !splits->path.failed;

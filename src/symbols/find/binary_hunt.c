@@ -224,10 +224,7 @@ void binary_hunt_try(struct binary_hunt *hunt, enum place_kind kind, const char 
     if (!can_be_proved(hunt, kind) || is_over(hunt))
         return;
     text_clear(&hunt->path);
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&hunt->path, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, text_format_list, &hunt->path);
     uint64_t hash = hash_string(text_string(&hunt->path), 0);
     if (hash_table_number(&hunt->tried, hash))
         return;

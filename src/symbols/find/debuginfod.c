@@ -16,10 +16,6 @@
     diagnostics_add(&(report)->diagnostics, DIAGNOSTIC_UNUSABLE_FILE, "--debuginfod", 1, \
                     __VA_ARGS__)
 
-struct progress {
-    const atomic_bool *cancelled;
-};
-
 static bool is_cancelled(const atomic_bool *cancelled)
 {
     return cancelled && atomic_load(cancelled);
@@ -30,25 +26,25 @@ static int check_progress(debuginfod_client *client, long done, long total)
 {
     (void)done, (void)total;
     void *library = dlopen(DEBUGINFOD_SONAME, RTLD_LAZY | RTLD_NOLOAD);
-    const struct progress *progress = LOOK_UP(library, debuginfod_get_user_data)(client);
+    const atomic_bool *cancelled = LOOK_UP(library, debuginfod_get_user_data)(client);
     dlclose(library);
-    return is_cancelled(progress->cancelled);
+    return is_cancelled(cancelled);
 }
 
 static int query(void *library, enum download_kind kind, const struct build_id *id,
-                 struct progress *progress, char **path)
+                 const atomic_bool *cancelled, char **path)
 {
     debuginfod_client *client = LOOK_UP(library, debuginfod_begin)();
     if (!client)
         return ENOMEM;
-    LOOK_UP(library, debuginfod_set_user_data)(client, progress);
+    LOOK_UP(library, debuginfod_set_user_data)(client, (void *)cancelled);
     LOOK_UP(library, debuginfod_set_progressfn)(client, check_progress);
     int fd = (kind == DOWNLOAD_EXECUTABLE
                   ? LOOK_UP(library, debuginfod_find_executable)
                   : LOOK_UP(library, debuginfod_find_debuginfo))(client, id->bytes, id->size, path);
     LOOK_UP(library, debuginfod_end)(client);
     if (fd < 0)
-        return is_cancelled(progress->cancelled) ? ECANCELED : -fd;
+        return is_cancelled(cancelled) ? ECANCELED : -fd;
     close(fd);
     return 0;
 }
@@ -83,7 +79,7 @@ int debuginfod_download(enum download_kind kind, const struct build_id *id,
                      " could not be loaded. Install the package libdebuginfod1.");
         return ENOSYS;
     }
-    int code = query(library, kind, id, &(struct progress){search->cancelled}, path);
+    int code = query(library, kind, id, search->cancelled, path);
     dlclose(library);
     search_note_failure(search, "--debuginfod", code);
     if (!code || code == ENOMEM || code == ECANCELED)

@@ -24,10 +24,7 @@ bool search_check_files(const struct symbol_search *search, struct error *err)
 void search_report_tried(struct search_report *report, const char *path, const char *format, ...)
 {
     text_format(&report->trail, "%s: ", path);
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&report->trail, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, text_format_list, &report->trail);
     text_append_string(&report->trail, "\n");
 }
 

@@ -23,8 +23,7 @@ struct jit_code *jit_code_create(int32_t pid, const char *root, const struct sym
     if (code && jit_files_read_map(&code->files, &code->map))
         return code;
     jit_code_destroy(code);
-    fail_no_memory(err);
-    return NULL;
+    return null_for_no_memory(err);
 }
 
 void jit_code_destroy(struct jit_code *code)
@@ -58,31 +57,21 @@ bool jit_code_add_dump(struct jit_code *code, const char *path, uint64_t inode, 
            fail_no_memory(err);
 }
 
-uint64_t jit_code_next_change(const struct jit_code *code)
+struct jit_timeline *jit_code_timeline(struct jit_code *code)
 {
-    return jit_timeline_next_change(&code->timeline);
-}
-
-bool jit_code_advance(struct jit_code *code, uint64_t time, struct error *err)
-{
-    return jit_timeline_advance(&code->timeline, time) || fail_no_memory(err);
+    return &code->timeline;
 }
 
 const struct symbol *jit_code_find(const struct jit_code *code, const struct jit_timeline *frozen,
                                    uint64_t address)
 {
-    if (jit_timeline_is_contested(&code->timeline, address))
+    if (range_map_find(&code->timeline.contested, address))
         return NULL;
     const struct symbol *dumped = jit_timeline_find(&code->timeline, address);
     // PHP's workers go on writing to their parent's dump, about memory that they all share.
     if (frozen && !(dumped && jit_code_function(code, dumped)->is_from_child))
         dumped = jit_timeline_find(frozen, address);
     return dumped ? dumped : perf_map_find(&code->map, address);
-}
-
-struct jit_timeline jit_code_freeze(const struct jit_code *code)
-{
-    return jit_timeline_freeze(&code->timeline);
 }
 
 const struct jit_function *jit_code_function(const struct jit_code *code,

@@ -21,19 +21,13 @@ bool is_jitdump_path(const char *path);
 // map's, and come alive as time advances.
 bool jit_code_add_dump(struct jit_code *code, const char *path, uint64_t inode, struct error *err);
 
-// When jit_code_find's answers may next change; UINT64_MAX for never.
-uint64_t jit_code_next_change(const struct jit_code *code);
-
-// Applies all changes up to and including `time`. Time never goes back.
-bool jit_code_advance(struct jit_code *code, uint64_t time, struct error *err);
+// Of its dumps. Advancing it changes the answers of jit_code_find.
+struct jit_timeline *jit_code_timeline(struct jit_code *code);
 
 // NULL if no code is known there. Symbols have absolute addresses and stay until destroy.
-// `frozen`, unless NULL, is from jit_code_freeze, and stands for what the process has dumped.
+// `frozen`, unless NULL, is from jit_timeline_freeze, and stands for what the process has dumped.
 const struct symbol *jit_code_find(const struct jit_code *code, const struct jit_timeline *frozen,
                                    uint64_t address);
-
-// What the dumps say now, for a child that is forked now. The caller deinits it.
-struct jit_timeline jit_code_freeze(const struct jit_code *code);
 
 // These take a symbol that was found in `code`, and an address inside it.
 

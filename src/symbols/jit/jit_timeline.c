@@ -64,11 +64,6 @@ bool jit_timeline_advance(struct jit_timeline *timeline, uint64_t time)
     return true;
 }
 
-bool jit_timeline_is_contested(const struct jit_timeline *timeline, uint64_t address)
-{
-    return range_map_find(&timeline->contested, address);
-}
-
 const struct symbol *jit_timeline_find(const struct jit_timeline *timeline, uint64_t address)
 {
     const struct range *range = range_map_find(&timeline->live, address);

@@ -20,9 +20,9 @@ bool jit_timeline_add_untimed(struct jit_timeline *timeline, const struct jitdum
 
 // UINT64_MAX if nothing is left to happen.
 uint64_t jit_timeline_next_change(const struct jit_timeline *timeline);
+// Applies all changes up to and including `time`. Time never goes back.
 bool jit_timeline_advance(struct jit_timeline *timeline, uint64_t time);
 
-bool jit_timeline_is_contested(const struct jit_timeline *timeline, uint64_t address);
 const struct symbol *jit_timeline_find(const struct jit_timeline *timeline, uint64_t address);
 
 // A copy, in constant time, in which jit_timeline_find keeps giving the answers of now.

@@ -79,10 +79,7 @@ static bool add_function(struct dump_reader *reader, struct jit_function functio
     if (!added || !vector_push(&reader->dump->functions, added))
         return false;
     *added = function;
-    struct hash_slot *known = hash_table_find(&reader->by_code_index, index);
-    if (known)
-        known->pointer = added;
-    return known || hash_table_add_pointer(&reader->by_code_index, index, added);
+    return hash_table_put_pointer(&reader->by_code_index, index, added);
 }
 
 // A record's place in the file, without its header.

@@ -19,10 +19,7 @@ static bool try_vmlinux(struct kernel_search *search, struct search_report *repo
                         const char *path_format, ...)
 {
     struct text path = {0};
-    va_list arguments;
-    va_start(arguments, path_format);
-    text_format_list(&path, path_format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(path_format, text_format_list, &path);
     struct elf_file *file;
     int code = path.failed ? ENOMEM : packed_elf_open(path.bytes, PATH_FROM_RECORDING, &file);
     const char *defect = code ? packed_elf_failure(code) : NULL;

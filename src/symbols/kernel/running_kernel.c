@@ -17,10 +17,7 @@ static bool read_system_file(const struct symbol_search *search, struct text *co
 {
     struct text path = {0};
     text_append_string(&path, search->system_root);
-    va_list arguments;
-    va_start(arguments, format);
-    text_format_list(&path, format, arguments);
-    va_end(arguments);
+    PASS_FORMAT(format, text_format_list, &path);
     int code = path.failed
                    ? ENOMEM
                    : file_load(path.bytes, PATH_FROM_RECORDING, SYSTEM_FILE_MAX_SIZE, contents);
