@@ -116,6 +116,9 @@ static const struct {
          "The chain breaks off in code that keeps no frame pointer, such as most C libraries; "
          "cpquery's callees '[truncated]' tells where. Record with --call-graph dwarf, or build "
          "that code with -fno-omit-frame-pointer."},
+    [CUT_IN_JAVA] = {"frame pointers",
+                     "The chain breaks off in Java's compiled code, which by default keeps no "
+                     "frame pointer. Run java with -XX:+PreserveFramePointer."},
     [CUT_UNREADABLE] =
         {"unreadable stack",
          "The kernel could not read on from a frame, as happens during exec and exit and while a "

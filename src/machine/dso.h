@@ -33,6 +33,15 @@ enum dso_code {
     CODE_JIT,
 };
 
+// Of two in one process the later counts: Python makes code only on request.
+enum runtime {
+    RUNTIME_UNSOUGHT,
+    RUNTIME_OTHER,
+    RUNTIME_PYTHON,
+    RUNTIME_NODE,
+    RUNTIME_JAVA,
+};
+
 struct dso {
     enum dso_kind kind;
     enum dso_code code;
@@ -51,6 +60,7 @@ struct dso {
     struct binary_request request; // DSO_FILE, DSO_JIT
     struct jit_code *jit;          // DSO_JIT
     uint64_t uncertain_frames;     // DSO_JIT
+    enum runtime runtime;          // DSO_JIT; see runtime.h
     struct dso_load *load;         // a load in progress
 };
 

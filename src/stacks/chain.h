@@ -19,7 +19,8 @@ enum chain_cut {
     CUT_AT_DEFERRED_LIMIT,
     CUT_NO_USER_PART, // it was deferred, and never came
     CUT_AT_OFF_CPU_LIMIT,
-    CUT_BROKEN,     // it ends in a function without a frame, or in garbage
+    CUT_BROKEN, // it ends in a function without a frame, or in garbage
+    CUT_IN_JAVA,
     CUT_UNREADABLE, // it ends in a frame, which the kernel could not read
     CUT_AT_RETURN_PROBE,
     CUT_IN_BRANCH_STACK,

@@ -101,8 +101,9 @@ enum landmark landmark_at(const struct location *location)
                : is_among(name, planted_in_kernel) ? LANDMARK_PLANTED
                : is_among(name, paddings)          ? LANDMARK_PADDING
                                                    : LANDMARK_NONE;
-    return is_among(name, planted_in_user_code) ? LANDMARK_PLANTED
-           : is_among(name, starts)             ? LANDMARK_START
-           : strcmp(name, "main") == 0          ? LANDMARK_MAIN
-                                                : LANDMARK_NONE;
+    return is_among(name, planted_in_user_code)  ? LANDMARK_PLANTED
+           : is_among(name, starts)              ? LANDMARK_START
+           : strcmp(name, "main") == 0           ? LANDMARK_MAIN
+           : strstr(name, "3std2rt10lang_start") ? LANDMARK_RUST_START
+                                                 : LANDMARK_NONE;
 }

@@ -10,6 +10,7 @@ enum landmark {
     LANDMARK_PADDING,    // it fills the room before a kernel function, and never runs
     LANDMARK_START,      // nothing that keeps a frame pointer need have called it
     LANDMARK_MAIN,
+    LANDMARK_RUST_START, // it has the crate's main called through a pointer
 };
 
 enum landmark landmark_at(const struct location *location);

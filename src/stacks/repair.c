@@ -1,18 +1,19 @@
 #include "stacks/repair.h"
 
+#include "stacks/link_register.h"
+
 enum {
     // How many words after a function without a frame may be what its register pointed at by
     // chance. After a frame, a word is a return address however odd it looks.
     DOUBTED_WORDS = 2,
-    USER_ADDRESS_BITS = 56,
-    FIRST_PAGE_SIZE = 4096,
 };
 
 struct repair {
     struct chain *chain;
     struct judge *judge;
-    struct code_address last; // the outermost recorded address that is kept
-    enum footing footing;     // its
+    const struct code_address *end; // of the recorded addresses
+    struct code_address last;       // the outermost recorded address that is kept
+    enum footing footing;           // its
     unsigned doubts;
     bool after_probe; // a return probe's address stood for that of its caller
 };
@@ -27,7 +28,15 @@ static void push_gap(struct repair *repair)
     push(repair, (struct code_address){.mode = MODE_USER, .origin = ORIGIN_GAP});
 }
 
-static bool is_garbage(const struct repair *repair, uint64_t word, enum footing footing)
+static bool leads_to_code(const struct repair *repair, const struct code_address *from)
+{
+    while (from < repair->end && judge_footing(repair->judge, *from) >= FOOTING_FUNCTION)
+        from++;
+    return from < repair->end;
+}
+
+static bool is_garbage(const struct repair *repair, const struct code_address *next,
+                       enum footing footing)
 {
     if (footing < FOOTING_FUNCTION)
         return false;
@@ -36,9 +45,10 @@ static bool is_garbage(const struct repair *repair, uint64_t word, enum footing 
     case FOOTING_SIGNAL:
         return true;
     case FOOTING_FRAMED:
-        return repair->doubts || !word;
-    case FOOTING_GENERATED: // any other address may lie in a mapping whose record was lost
-        return footing == FOOTING_NO_CODE && (word < FIRST_PAGE_SIZE || word >> USER_ADDRESS_BITS);
+        return repair->doubts || !next->address;
+    case FOOTING_GENERATED: // on the way to code, it may lie in a mapping whose record was lost
+        return judge_runtime(repair->judge, repair->last) == RUNTIME_JAVA ||
+               (footing == FOOTING_NO_CODE && !leads_to_code(repair, next));
     default:
         return false;
     }
@@ -46,10 +56,16 @@ static bool is_garbage(const struct repair *repair, uint64_t word, enum footing 
 
 // Adds what stood between the last address and `next`. False if `next` is no return address after
 // all.
-static bool bridge(struct repair *repair, struct code_address next)
+static bool bridge(struct repair *repair, const struct code_address *next)
 {
     struct chain *chain = repair->chain;
-    const struct hidden_caller *caller = judge_hidden_caller(repair->judge, repair->last, next);
+    const struct hidden_caller *caller = judge_hidden_caller(repair->judge, repair->last, *next);
+    if (caller->is_rust_main &&
+        (next + 1 == repair->end ||
+         judge_traits(repair->judge, next[1]).landmark != LANDMARK_RUST_START)) {
+        push_gap(repair);
+        return true;
+    }
     bool is_doubtful = repair->footing == FOOTING_SEEMS_BARE && !repair->after_probe;
     if (is_doubtful && (caller->leaves_gap || caller->is_false))
         return true;
@@ -75,12 +91,12 @@ static bool hides_caller(const struct repair *repair)
 }
 
 // False where the stack ends before `next`.
-static bool take(struct repair *repair, struct code_address next)
+static bool take(struct repair *repair, const struct code_address *next)
 {
-    enum footing footing = judge_footing(repair->judge, next);
+    enum footing footing = judge_footing(repair->judge, *next);
     if (UNLIKELY(footing != FOOTING_FRAMED || repair->footing != FOOTING_FRAMED ||
                  repair->after_probe)) {
-        if (repair->footing == FOOTING_OUTERMOST || is_garbage(repair, next.address, footing))
+        if (repair->footing == FOOTING_OUTERMOST || is_garbage(repair, next, footing))
             return false;
         if (footing == FOOTING_RETURN_PROBE) {
             repair->after_probe = true;
@@ -96,9 +112,9 @@ static bool take(struct repair *repair, struct code_address next)
         repair->after_probe = false;
     }
     repair->doubts -= repair->doubts > 0;
-    repair->last = next;
+    repair->last = *next;
     repair->footing = footing;
-    push(repair, next);
+    push(repair, *next);
     return true;
 }
 
@@ -139,6 +155,22 @@ static bool has_caller_already(const struct chain *chain, struct judge *judge,
     return caller->leaves_gap && caller->dso == own.dso && caller->start == own.address;
 }
 
+// The link register has what a function without a frame hides, if the chain now goes on with it.
+static bool has_link_next(const struct chain *chain, const struct record *record,
+                          const struct code_address *user)
+{
+    uint64_t link = sampled_link(chain->link_source, record);
+    return link && link == user[1].address;
+}
+
+// For a chain that ends in a frame. A limit that nothing states is likelier than a stack that the
+// kernel read so far and no further.
+static enum chain_cut cause_of_stop(const struct chain *chain)
+{
+    return !chain->known.sysctl && chain->addresses.count > DEFAULT_KERNEL_LIMIT ? CUT_BY_KERNEL
+                                                                                 : CUT_UNREADABLE;
+}
+
 // `unread` is the first word that was not kept, or NULL.
 static void judge_end(struct repair *repair, const struct code_address *unread, size_t first)
 {
@@ -150,13 +182,19 @@ static void judge_end(struct repair *repair, const struct code_address *unread, 
     if (chain->cut == CUT_BY_KERNEL || chain->cut == CUT_AT_DEFERRED_LIMIT ||
         chain->cut == CUT_AT_OFF_CPU_LIMIT)
         chain->cut = CUT_NOT; // garbage filled it
+    // These runtimes start their threads in a file's code, which others need not do.
+    enum runtime runtime = repair->footing == FOOTING_GENERATED
+                               ? judge_runtime(repair->judge, repair->last)
+                               : RUNTIME_OTHER;
     if (repair->after_probe)
         chain->cut = CUT_AT_RETURN_PROBE;
+    else if (runtime != RUNTIME_OTHER)
+        chain->cut = runtime == RUNTIME_JAVA ? CUT_IN_JAVA : CUT_BROKEN;
     else if (!is_zero && repair->footing != FOOTING_OUTERMOST &&
              (unread || is_evidence(repair->footing)) &&
              !is_start(chain->mended.items + first, chain->mended.count - first, repair->judge))
         chain->cut = repair->footing == FOOTING_FRAMED && !unread && !repair->doubts
-                         ? CUT_UNREADABLE
+                         ? cause_of_stop(chain)
                          : CUT_BROKEN;
 }
 
@@ -172,14 +210,18 @@ void repair_chain(struct chain *chain, struct judge *judge, const struct record 
     }
     memcpy(chain->mended.items, all, (first + 1) * sizeof *all);
     chain->mended.count = first + 1;
-    struct repair repair = {chain, judge, all[first], judge_footing(judge, all[first]), 0, false};
+    struct repair repair = {.chain = chain,
+                            .judge = judge,
+                            .end = all + count,
+                            .last = all[first],
+                            .footing = judge_footing(judge, all[first])};
     if (repair.footing == FOOTING_BARE && first + 1 < count &&
-        (!judge_pushes_return(judge, all[first]) ||
+        (has_link_next(chain, record, all + first) ||
          has_caller_already(chain, judge, record, all + first)))
         repair.footing = FOOTING_FRAMED, repair.doubts = DOUBTED_WORDS;
 
     size_t at = first + 1;
-    while (at < count && all[at].mode == MODE_USER && take(&repair, all[at]))
+    while (at < count && all[at].mode == MODE_USER && take(&repair, &all[at]))
         at++;
     judge_end(&repair, at < count ? &all[at] : NULL, first);
 

@@ -1,5 +1,6 @@
 #include "stacks/traits.h"
 
+#include "machine/runtime.h"
 #include "unwind/file_code.h"
 
 struct location judge_locate(struct judge *judge, struct code_address code)
@@ -144,20 +145,21 @@ static struct location mapped_at(const struct judge *judge, uint64_t address)
                : (struct location){0};
 }
 
-bool judge_pushes_return(struct judge *judge, struct code_address code)
+enum runtime judge_runtime(struct judge *judge, struct code_address code)
 {
-    const struct dso *dso = mapped_at(judge, code.address).dso;
-    unsigned machine = dso && dso->binary.code ? dso->binary.code->header.e_machine : EM_NONE;
-    return machine == EM_X86_64 || machine == EM_386;
+    struct dso *dso = mapped_at(judge, code.address).dso;
+    return dso && dso->kind == DSO_JIT ? runtime_of(dso, judge->actor.thread->space)
+                                       : RUNTIME_OTHER;
 }
 
 bool judge_starts_prologue(struct judge *judge, struct code_address code)
 {
     const uint32_t push_bp = 0x55, endbr64 = 0xfa1e0ff3, endbr32 = 0xfb1e0ff3;
     struct location at = mapped_at(judge, code.address);
-    if (!judge_pushes_return(judge, code))
+    const struct elf_file *file = at.dso ? at.dso->binary.code : NULL;
+    if (!file || (file->header.e_machine != EM_X86_64 && file->header.e_machine != EM_386))
         return false;
-    struct cursor bytes = elf_file_bytes(at.dso->binary.code);
+    struct cursor bytes = elf_file_bytes(file);
     cursor_take(&bytes, at.address);
     uint32_t word = cursor_u32(&bytes);
     return (word & 0xff) == push_bp || word == endbr64 || word == endbr32;

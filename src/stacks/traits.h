@@ -66,8 +66,8 @@ static inline enum footing judge_footing(struct judge *judge, struct code_addres
 bool judge_may_start_stack(struct judge *judge, struct code_address code);
 // 0 unless it is x86 code that is at hand.
 unsigned judge_instruction_size(struct judge *judge, struct code_address code);
-// Whether it is x86 code, whose calls push the return address.
-bool judge_pushes_return(struct judge *judge, struct code_address code);
+// RUNTIME_OTHER unless it is generated code.
+enum runtime judge_runtime(struct judge *judge, struct code_address code);
 // Whether it is x86 code that pushes the frame pointer, or marks a branch target.
 bool judge_starts_prologue(struct judge *judge, struct code_address code);
 

@@ -66,12 +66,30 @@ static void report_small_copy(const struct causes *causes, struct diagnostics *d
                     causes->copy_size, remedy);
 }
 
+static const char *describe_jit_lack(enum runtime runtime)
+{
+    switch (runtime) {
+    case RUNTIME_JAVA:
+        return "Java's compiled code has no unwind information, and by default no frame pointer. "
+               "Run java with -XX:+PreserveFramePointer.";
+    case RUNTIME_PYTHON:
+        return "The trampolines of -X perf have no unwind information. Run Python 3.13 or later "
+               "with -X perf_jit under `perf record -k mono`, or use a Python that was built with "
+               "-fno-omit-frame-pointer.";
+    case RUNTIME_NODE:
+        return "V8's code has no unwind information, and its frame pointer led to no caller. Run "
+               "node with --perf-prof --perf-prof-unwinding-info under `perf record -k mono`.";
+    default:
+        return "Generated code has no unwind information, and its frame pointer led to no caller. "
+               "Have the runtime keep frame pointers, or write a jitdump with unwind information.";
+    }
+}
+
 static const char *describe_lack(const struct dso *dso)
 {
     GElf_Shdr header;
-    if (dso->kind == DSO_JIT)
-        return "Compiled code has no unwind information, and its frame pointer led to no caller. "
-               "Have the runtime keep frame pointers, as with Java's -XX:+PreserveFramePointer.";
+    if (dso->kind == DSO_JIT || (dso->code == CODE_JIT && dso->binary.code))
+        return describe_jit_lack(dso->runtime);
     if (!dso->binary.code)
         return "The file that ran was not found, and stacks cannot be unwound through it without "
                "its unwind information. Supply it with --symfs or --buildid-dir.";

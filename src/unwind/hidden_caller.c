@@ -297,6 +297,22 @@ static void add_main(struct search *search, struct candidates *found)
         add_spot(found, (struct spot){program, file_code_main(code)});
 }
 
+// The C main of a Rust program takes the address of the crate's, and this function calls that.
+static bool add_rust_main(struct search *search, struct candidates *found, struct file_code *code,
+                          struct location call)
+{
+    const struct symbol *symbol = symbol_table_find(&code->binary->table, call.address - 1);
+    if (!symbol || !strstr(symbol->name, "__rust_begin_short_backtrace") || !file_code_main(code))
+        return false;
+    const struct outline *start = outline_at(search, (struct spot){call.dso, file_code_main(code)});
+    for (size_t i = 0; start && i < start->link_count; i++) {
+        struct spot taken = {call.dso, start->links[i].target.offset};
+        if (start->links[i].flow == FLOW_ON && file_code_rule(code, taken.offset)->kind == RULE_CFI)
+            add_spot(found, taken);
+    }
+    return true;
+}
+
 struct hidden_caller hidden_caller_find(struct rule_finder *finder, struct location callee,
                                         struct location returns_to, bool all_sites)
 {
@@ -312,7 +328,10 @@ struct hidden_caller hidden_caller_find(struct rule_finder *finder, struct locat
     struct candidates found = candidates_of(&search, returns_to.dso, target);
     if (target.kind == TARGET_UNKNOWN && calls_main(&search, outer, returns_to))
         add_main(&search, &found);
+    bool is_rust_main =
+        target.kind == TARGET_UNKNOWN && add_rust_main(&search, &found, outer, returns_to);
     struct hidden_caller caller = choose(&search, &found, MOST_JUMPS);
+    caller.is_rust_main = is_rust_main;
     if (!all_sites)
         caller.site_count = 0;
     memset(caller.sites + caller.site_count, 0,

@@ -9,7 +9,6 @@ enum {
     MOST_CALL_SITES = 7,
 };
 
-// It has no padding, so that it compares as bytes.
 struct hidden_caller {
     struct dso *dso; // NULL if it cannot be named
     uint64_t start;  // a file offset
@@ -18,6 +17,7 @@ struct hidden_caller {
     uint8_t site_count;
     bool leaves_gap;      // frames that cannot be named are missing, after it if it is known
     bool is_false;        // no frame can hold that return address
+    bool is_rust_main;    // it holds only under LANDMARK_RUST_START
     bool depends_on_maps; // and not on the two files alone
 };
 

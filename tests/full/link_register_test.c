@@ -51,7 +51,24 @@ static void arm64_gains_the_caller_only_where_it_is_missing(void **state)
     // The same chain as the first, but for the register.
     add_sample(b, .pid = PID, .ip = lacking[0], .user_registers = WORDS(0),
                .chain = WORDS(PERF_CONTEXT_USER, lacking[0], root));
-    assert_string_equal(stacks(s, b), "_start;inner 1\n_start;outer;inner 5\n");
+    assert_string_equal(stacks(s, b), "_start;[skipped];inner 1\n_start;outer;inner 5\n");
+}
+
+static void check_breaks(struct scratch *s, const char *arch, const char *target, bool has_slots)
+{
+    struct builder *b = start(s, arch, target, 0);
+    uint64_t leaf = at(s, "after_leaf"), caller = at(s, "after_inner");
+    add_sample(b, .pid = PID, .ip = leaf,
+               .chain = has_slots ? WORDS(PERF_CONTEXT_USER, leaf, leaf, caller)
+                                  : WORDS(PERF_CONTEXT_USER, leaf, caller));
+    assert_string_equal(stacks(s, b), "[truncated];outer;inner 1\n");
+    scratch_run(s, "rm out.db");
+}
+
+static void a_chain_that_ends_early_is_cut(void **state)
+{
+    check_breaks(*state, "aarch64", "aarch64-linux-gnu", false);
+    check_breaks(*state, "ppc64le", "powerpc64le-linux-gnu", true);
 }
 
 static void powerpc_keeps_the_register_and_the_slot_only_as_frames(void **state)
@@ -109,6 +126,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(arm64_gains_the_caller_only_where_it_is_missing),
+        scratch_test(a_chain_that_ends_early_is_cut),
         scratch_test(powerpc_keeps_the_register_and_the_slot_only_as_frames),
         scratch_test(powerpc_kernel_chains_lose_their_zeros_and_stale_links),
     };

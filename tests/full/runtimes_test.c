@@ -82,6 +82,16 @@ static void java_is_named_by_its_perf_map(void **state)
                            "-XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer Hot >pid");
     export_and_remove_map(*state);
     assert_hot_function(*state, "int Hot.fib(int)");
+    assert_contains(scratch_run(*state, "cpquery out.db folded | grep -v '^.truncated'"),
+                    ";int Hot.fib");
+
+    // Without frame pointers, its chains end in compiled code or in garbage.
+    scratch_record(*state, "-g $(command -v java) -XX:+UnlockDiagnosticVMOptions "
+                           "-XX:+DumpPerfMapAtExit Hot >pid && rm out.db");
+    export_and_remove_map(*state);
+    assert_string_equal(scratch_run(*state, "cpquery out.db folded | sed -n '/^int Hot/p'"), "");
+    assert_contains(scratch_query(*state, "out.db", "SELECT message FROM diagnostics"),
+                    "-XX:+PreserveFramePointer");
 }
 
 // The loop is on the last line, which an injected file gives no length.

@@ -11,6 +11,7 @@ enum {
     PID = 7,
     REGISTER_COUNT = 33,
     COPY_SIZE = 32768,
+    MOST_FRAMES = 64,
 };
 
 struct target {
@@ -59,7 +60,29 @@ static void add_maps(struct builder *b, const char *maps)
     }
 }
 
-static void add_samples(struct builder *b, const struct target *target, const char *path)
+// As the kernels of x86 and arm64 follow frame pointers.
+static size_t walk_frames(const struct target *target, const uint64_t *registers,
+                          struct cursor stack, uint64_t chain[MOST_FRAMES])
+{
+    bool is_arm = target == &arm_64;
+    uint64_t frame = registers[is_arm ? 29 : 6], sp = registers[is_arm ? 31 : 7];
+    size_t count = 0, word = target->is_32_bit ? 4 : 8;
+    chain[count++] = PERF_CONTEXT_USER;
+    chain[count++] = registers[target->pc];
+    while (count < MOST_FRAMES) {
+        struct cursor record = stack;
+        cursor_take(&record, frame - sp);
+        frame = cursor_unsigned(&record, word);
+        chain[count] = cursor_unsigned(&record, word);
+        if (record.overrun)
+            break;
+        count++;
+    }
+    return count;
+}
+
+static void add_samples(struct builder *b, const struct target *target, const char *path,
+                        bool as_chains)
 {
     struct text dump = {0};
     assert_int_equal(file_load(path, PATH_FROM_USER, SIZE_MAX / 2, &dump), 0);
@@ -78,10 +101,29 @@ static void add_samples(struct builder *b, const struct target *target, const ch
                 sampled[count++] = registers[bit];
         struct cursor stack = cursor_split(&c, cursor_u64(&c));
         assert_false(c.overrun);
+        uint64_t chain[MOST_FRAMES];
+        size_t depth = as_chains ? walk_frames(target, registers, stack, chain) : 0;
         add_sample(b, .pid = PID, .time = time, .ip = ip, .user_registers = {sampled, count},
-                   .is_32_bit = target->is_32_bit, .user_stack = {stack.at, cursor_left(&stack)});
+                   .chain = {chain, depth}, .is_32_bit = target->is_32_bit,
+                   .user_stack = {stack.at, cursor_left(&stack)});
     }
     text_deinit(&dump);
+}
+
+static void export_as(struct scratch *scratch, const struct target *target, bool as_chains)
+{
+    struct builder *b = builder_create(&(struct recording_spec){.arch = target->arch});
+    add_event(b, .name = "cpu-clock", .regs_user = target->mask,
+              .stack_user = as_chains ? 0 : COPY_SIZE,
+              .sample_type = DEFAULT_SAMPLE_TYPE | PERF_SAMPLE_REGS_USER |
+                             (as_chains ? 0 : PERF_SAMPLE_STACK_USER),
+              .exclude_callchain_user = !as_chains);
+    add_comm(b, .pid = PID, .name = "program", .exec = true);
+    add_maps(b, scratch_run(scratch, "cat maps"));
+    add_samples(b, target, scratch_path(scratch, "samples"), as_chains);
+    builder_save(b, scratch_path(scratch, "perf.data"), SAVE_FILE);
+    builder_destroy(b);
+    scratch_run(scratch, "cpexport -q --symfs / perf.data %s.db", as_chains ? "chains" : "out");
 }
 
 // Builds the program with `options`, runs `then` and the program, and exports its samples.
@@ -90,18 +132,8 @@ static void export_samples(struct scratch *scratch, const struct target *target,
 {
     scratch_run(scratch, "%s -O2 %s -o program \"$PROJECT/fixtures/programs/self_sampler.c\" && %s",
                 target->compiler, options, then);
-    const char *maps = scratch_run(scratch, "env -i %s ./program 2>&1 >samples", target->emulator);
-
-    struct builder *b = builder_create(&(struct recording_spec){.arch = target->arch});
-    add_event(b, .name = "cpu-clock", .regs_user = target->mask, .stack_user = COPY_SIZE,
-              .sample_type = DEFAULT_SAMPLE_TYPE | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER,
-              .exclude_callchain_user = true);
-    add_comm(b, .pid = PID, .name = "program", .exec = true);
-    add_maps(b, maps);
-    add_samples(b, target, scratch_path(scratch, "samples"));
-    builder_save(b, scratch_path(scratch, "perf.data"), SAVE_FILE);
-    builder_destroy(b);
-    scratch_run(scratch, "cpexport -q --symfs / perf.data out.db");
+    scratch_run(scratch, "env -i %s ./program 2>maps >samples", target->emulator);
+    export_as(scratch, target, false);
 }
 
 // The distinct stacks in terms of the program's own functions, each on a line that a ; starts.
@@ -135,6 +167,8 @@ static void assert_stacks(const char *stacks, const char *const deepest[2], bool
         fail_msg("a stack is missing from:\n%s", stacks);
 }
 
+#define KEEPING_FRAMES "-fno-omit-frame-pointer"
+
 struct variant {
     const char *name;
     const struct target *target;
@@ -142,6 +176,24 @@ struct variant {
 };
 
 static const struct variant *variant_of_test;
+
+// Each chain is the unwound stack from main on, but where it has a mark. Some have none.
+static void assert_chains_fit(struct scratch *scratch, const struct target *target)
+{
+    export_as(scratch, target, true);
+    scratch_write_text(
+        scratch, "pairs.sql",
+        "ATTACH 'chains.db' AS c; CREATE TEMP VIEW pairs AS SELECT DISTINCT truth, got FROM "
+        "(SELECT samples.id, stack AS truth FROM samples JOIN stacks ON stacks.id = call_path_id) "
+        "JOIN (SELECT s.id, stack AS got FROM c.samples s JOIN c.stacks t ON t.id = call_path_id) "
+        "USING (id) WHERE id > 0 AND truth GLOB '*;main;*';\n"
+        "SELECT got || ' is ' || truth FROM pairs WHERE truth NOT GLOB '*' || "
+        "replace(replace(substr(got, max(instr(got, ';main;'), 1)), '[truncated]', ''), "
+        "'[skipped]', '*') OR got NOT GLOB '[[]*' AND got NOT GLOB '*;main;*';\n"
+        "SELECT count(*) > 0 FROM pairs WHERE got GLOB '*;main;variable_frame;aligned_frame;"
+        "recurse;recurse;leaf*';\n");
+    assert_string_equal(scratch_run(scratch, "sqlite3 out.db <pairs.sql"), "1\n");
+}
 
 static void unwinds_every_sample(void **state)
 {
@@ -164,6 +216,8 @@ static void unwinds_every_sample(void **state)
         assert_string_equal(causes, "");
     else
         assert_contains(causes, "only .ARM.exidx");
+    if (strstr(variant->options, KEEPING_FRAMES))
+        assert_chains_fit(scratch, variant->target);
 }
 
 #define SPLIT_DEBUG_FILE                                                            \
@@ -178,12 +232,14 @@ static const struct variant variants[] = {
     {"x86-64, mold", &x86_64, "-fuse-ld=mold", NULL},
     {"x86-64, clang", &x86_64_clang, "", NULL},
     {"x86-64, frame pointers", &x86_64, "-O0", NULL},
+    {"x86-64, chains", &x86_64, KEEPING_FRAMES, NULL},
     {"x86-64, static", &x86_64, "-static", NULL},
     {"x86-64, .debug_frame apart", &x86_64, "-g -fno-asynchronous-unwind-tables", SPLIT_DEBUG_FILE},
     {"i386", &x86_32, "", NULL},
     {"i386 on x86-64, static", &x86_32_on_64, "-static", NULL},
+    {"i386, chains", &x86_32, KEEPING_FRAMES, NULL},
     {"i386, not stated", &x86_32_unstated, "-O0", NULL},
-    {"arm64", &arm_64, "", NULL},
+    {"arm64", &arm_64, KEEPING_FRAMES, NULL},
     {"arm64, static, no frame pointers", &arm_64, "-static -fomit-frame-pointer", NULL},
     {"arm64, signed returns", &arm_64, "-mbranch-protection=standard", NULL},
     {"ARM, Thumb", &arm_32, "-mthumb", NULL},

@@ -214,27 +214,101 @@ static void without_the_files_a_chain_stays_as_recorded(void **state)
                         scratch_run(s, "cpquery b.db folded --dso app"));
 }
 
+// A process with generated code at 0x1000, beside a file of this name.
+static struct builder *start_jit(struct scratch *s, const char *file, struct event_spec event)
+{
+    scratch_write_text(s, "map", "1000 100 f\n");
+    struct builder *b = builder_create(&(struct recording_spec){.arch = "x86_64"});
+    builder_add_event(b, &event);
+    add_mmap(b, .pid = 7, .start = 0x1000, .size = 0x1000, .path = "//anon");
+    add_mmap(b, .pid = 7, .start = 0x8000, .size = 0x1000, .path = file);
+    return b;
+}
+
+// The stacks in order, and then the remedies.
+static const char *export_jit(struct scratch *s, struct builder *b)
+{
+    builder_save(b, scratch_path(s, "perf.data"), SAVE_FILE);
+    builder_destroy(b);
+    scratch_run(s, "cpexport -qf --perf-map 7=map perf.data out.db");
+    return scratch_query(s, "out.db",
+                         "SELECT stack FROM samples JOIN stacks ON stacks.id = call_path_id "
+                         "WHERE samples.id ORDER BY time; "
+                         "SELECT message FROM diagnostics WHERE kind = 'truncated_stack'");
+}
+
 static void a_full_branch_stack_is_cut(void **state)
 {
-    struct scratch *s = *state;
-    scratch_write_text(s, "map", "1000 100 f\n");
-    struct builder *b = builder_create(&(struct recording_spec){0});
-    add_event(b, .branch_sample_type = PERF_SAMPLE_BRANCH_CALL_STACK,
-              .sample_type = DEFAULT_SAMPLE_TYPE | PERF_SAMPLE_BRANCH_STACK);
-    add_mmap(b, .pid = 7, .start = 0x1000, .size = 0x1000, .path = "//anon");
+    struct builder *b = start_jit(
+        *state, "/absent/app",
+        (struct event_spec){.branch_sample_type = PERF_SAMPLE_BRANCH_CALL_STACK,
+                            .sample_type = DEFAULT_SAMPLE_TYPE | PERF_SAMPLE_BRANCH_STACK});
     uint64_t branches[3 * 32];
     for (size_t i = 0; i < COUNT_OF(branches); i++)
         branches[i] = i % 3 == 2 ? 0 : 0x1010;
     for (size_t calls = 31; calls <= 32; calls++)
         add_sample(b, .time = calls, .pid = 7, .ip = 0x1010,
                    .chain = WORDS(PERF_CONTEXT_USER, 0x1010), .branches = {branches, 3 * calls});
-    builder_save(b, scratch_path(s, "perf.data"), SAVE_FILE);
-    builder_destroy(b);
-    scratch_run(s, "cpexport -q --perf-map 7=map perf.data out.db");
-    assert_string_equal(scratch_query(s, "out.db",
-                                      "SELECT stack GLOB '?truncated*' FROM samples JOIN stacks ON "
-                                      "stacks.id = call_path_id WHERE samples.id ORDER BY time"),
-                        "0\n1");
+    const char *found = export_jit(*state, b);
+    assert_int_equal(found[0], 'f');
+    assert_contains(found, "f\n[truncated];f");
+    assert_contains(found, "f\nThe CPU keeps");
+}
+
+static void generated_code_is_a_root_only_where_it_can_be(void **state)
+{
+    static const char *const cases[][2] = {
+        {"/absent/beam.smp", "f\n[truncated];f\nf;unknown;f\nThe chain breaks off in code"},
+        {"/absent/libjvm.so",
+         "[truncated];f\n[truncated];f\n[truncated];f\nThe chain breaks off in Java's"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct builder *b = start_jit(*state, cases[i][0], (struct event_spec){0});
+        add_sample(b, .time = 1, .pid = 7, .ip = 0x1010, .chain = WORDS(PERF_CONTEXT_USER, 0x1010));
+        add_sample(b, .time = 2, .pid = 7, .ip = 0x1010,
+                   .chain = WORDS(PERF_CONTEXT_USER, 0x1010, 0x5000, 0x6000));
+        add_sample(b, .time = 3, .pid = 7, .ip = 0x1010,
+                   .chain = WORDS(PERF_CONTEXT_USER, 0x1010, 0x5000, 0x1020));
+        const char *found = export_jit(*state, b);
+        assert_ptr_equal(strstr(found, cases[i][1]), found);
+    }
+}
+
+static void a_remedy_fits_the_runtime(void **state)
+{
+    static const char *const cases[][2] = {{"/absent/libjvm.so", "PreserveFramePointer"},
+                                           {"/absent/python3.12", "-X perf_jit"},
+                                           {"/absent/node", "--perf-prof-unwinding-info"},
+                                           {"/absent/luajit", "Have the runtime"}};
+    static const uint64_t stack[8];
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct builder *b = start_jit(*state, cases[i][0],
+                                      (struct event_spec){.sample_type = DEFAULT_SAMPLE_TYPE |
+                                                                         PERF_SAMPLE_REGS_USER |
+                                                                         PERF_SAMPLE_STACK_USER,
+                                                          .regs_user = 7 << 6,
+                                                          .stack_user = sizeof stack,
+                                                          .exclude_callchain_user = true});
+        add_sample(b, .time = 1, .pid = 7, .ip = 0x1010,
+                   .user_registers = WORDS(1, 0x20000, 0x1010),
+                   .user_stack = {stack, sizeof stack});
+        const char *found = export_jit(*state, b);
+        for (size_t j = 0; j < COUNT_OF(cases); j++)
+            assert_int_equal(strstr(found, cases[j][1]) != NULL, i == j);
+    }
+}
+
+static void comparing_with_chains_as_recorded_has_a_remark(void **state)
+{
+    struct scratch *s = *state;
+    build(s, "");
+    record(s, "direct");
+    scratch_run(s, "cpexport -q perf.data new.db && cpexport -q --as-recorded perf.data old.db");
+    assert_contains(scratch_expect(s, 0, "cpquery old.db diff new.db").err, "--as-recorded");
+    assert_contains(scratch_expect(s, 0, "cpquery new.db diff old.db -o d.html").err,
+                    "--as-recorded");
+    assert_lacks(scratch_expect(s, 0, "cpquery new.db diff new.db").err, "--as-recorded");
+    assert_contains(scratch_expect(s, 0, "cpexport -o both.db old.db new.db").err, "as recorded");
 }
 
 int main(void)
@@ -251,6 +325,9 @@ int main(void)
         scratch_test(stripped_start_code_is_still_a_start),
         scratch_test(without_the_files_a_chain_stays_as_recorded),
         scratch_test(a_full_branch_stack_is_cut),
+        scratch_test(generated_code_is_a_root_only_where_it_can_be),
+        scratch_test(a_remedy_fits_the_runtime),
+        scratch_test(comparing_with_chains_as_recorded_has_a_remark),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
