@@ -24,6 +24,7 @@ static const struct {
     {"stack_at", 2, 0, stack_at, NULL},
     {"stack_function", 1, 0, stack_function, NULL},
     {"stack_dso", 1, 0, stack_dso, NULL},
+    {"stack_package", 1, 0, stack_package, NULL},
     {"stack_text", 1, 0, stack_text, NULL},
     {"stack_profile", 2, 0, NULL, stack_profile_step},
     {"stack_profile", 3, 0, NULL, stack_profile_step},

@@ -1,6 +1,7 @@
 // The functions that read one stack. Path 0 has no frames and no text.
 #include "cpstack/host.h"
 #include "cpstack/scalars.h"
+#include "naming/packages.h"
 
 // NULL if the result is settled: an error, or NULL.
 static const struct snapshot *begin(const char *function, sqlite3_context *call,
@@ -59,6 +60,20 @@ void stack_dso(sqlite3_context *call, int count, sqlite3_value **arguments)
     const struct named_symbol *leaf = leaf_of("stack_dso", call, arguments[0]);
     if (leaf)
         sqlite3_result_text(call, leaf->dso, -1, SQLITE_TRANSIENT);
+}
+
+void stack_package(sqlite3_context *call, int count, sqlite3_value **arguments)
+{
+    (void)count;
+    const struct named_symbol *leaf = leaf_of("stack_package", call, arguments[0]);
+    struct text package = {0};
+    if (leaf)
+        append_package(&package, leaf->function.name);
+    if (package.failed)
+        sqlite3_result_error_nomem(call);
+    else if (package.length)
+        sqlite3_result_text(call, text_string(&package), -1, SQLITE_TRANSIENT);
+    text_deinit(&package);
 }
 
 // As in the view `stacks`, a ; in a name becomes a colon. It stops once SQLite would refuse the

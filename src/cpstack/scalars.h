@@ -6,7 +6,7 @@
 typedef void sql_function(sqlite3_context *call, int count, sqlite3_value **arguments);
 
 sql_function stack_has, stack_calls, stack_find, stack_trim;
-sql_function stack_at, stack_function, stack_dso, stack_text;
+sql_function stack_at, stack_function, stack_dso, stack_package, stack_text;
 
 // The aggregate.
 sql_function stack_profile_step;

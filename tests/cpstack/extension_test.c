@@ -1,5 +1,6 @@
 // The extension at its edges: odd arguments, other connections, and files that are not sound.
 #include "support/extension_rig.h"
+#include "support/random.h"
 #include "support/sketch.h"
 
 #define CLOCK " FROM samples WHERE evsel_id = (SELECT evsel_id FROM samples WHERE id = 1)"
@@ -25,7 +26,8 @@ static void odd_arguments_have_answers(void **state)
     static const char *const cases[][2] = {
         {"SELECT stack_has(NULL, 'a'), stack_has(2, 'main', NULL), stack_calls(2, NULL, 'a'), "
          "stack_find(2, '*', NULL), stack_trim(NULL, 'a'), stack_at(2, NULL), stack_at(NULL, 1), "
-         "stack_function(NULL), stack_dso(NULL), stack_text(NULL), stack_profile(NULL, 1), "
+         "stack_function(NULL), stack_dso(NULL) || stack_package(NULL), stack_text(NULL), "
+         "stack_profile(NULL, 1), "
          "stack_profile(2, NULL)",
          "NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL|NULL"},
         {"SELECT stack_has(column1, 'main') FROM (VALUES (2), (NULL), ('2'), (2.0))",
@@ -218,6 +220,49 @@ static void damage_is_an_error(void **state)
     }
 }
 
+// Small pages give the tables inner ones. Most changes are to a page's header and its cells'
+// offsets.
+static void changed_bytes_end_in_rows_or_an_error(void **state)
+{
+    enum {
+        PAGE = 512,
+        TRIALS = 150
+    };
+    scratch_run(*state, "xz -dc \"$PROJECT\"/fixtures/formats/version-2.db.xz > sound.db && "
+                        "sqlite3 sound.db 'PRAGMA page_size = 512; VACUUM'");
+    sqlite3 *db = extension_open(*state, "sound.db", SQLITE_OPEN_READONLY);
+    const char *pages = extension_ask(*state, db,
+                                      "SELECT json_group_array(pageno) FROM dbstat WHERE name IN "
+                                      "('call_paths', 'symbols', 'call_path_lines')");
+    sqlite3_int64 size;
+    unsigned char *sound = sqlite3_serialize(db, "main", &size, 0), *bytes = malloc((size_t)size);
+    struct random random = {1};
+    int errors = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        int page =
+            atoi(extension_ask(*state, db, "SELECT ('%s' ->> (%d %% json_array_length('%s'))) - 1",
+                               pages, trial, pages));
+        memcpy(bytes, sound, (size_t)size);
+        for (int i = 0; i < 3; i++)
+            bytes[page * PAGE + random_below(&random, trial % 2 ? 24 : PAGE)] =
+                (unsigned char)random_below(&random, 256);
+        scratch_write(*state, "out.db", bytes, (size_t)size);
+        sqlite3 *damaged = extension_open(*state, "out.db", SQLITE_OPEN_READONLY);
+        const char *answer = extension_ask(*state, damaged,
+                                           "SELECT count(stack_text(call_path_id)), "
+                                           "sum(stack_has(call_path_id, '*', 'm*')) FROM samples; "
+                                           "SELECT count(function) FROM stack_tree((SELECT "
+                                           "stack_profile(call_path_id, 1) FROM samples))");
+        if (has_prefix(answer, "error: ") && ++errors && !strstr(answer, "has no call path"))
+            assert_contains(answer, "out.db: the database is damaged");
+        extension_close(damaged);
+    }
+    assert_in_range(errors, TRIALS / 4, TRIALS - 1);
+    free(bytes);
+    sqlite3_free(sound);
+    extension_close(db);
+}
+
 // SQLite checks a generated column only against the functions that it knows when it reads that.
 static void a_column_cannot_call_them(void **state)
 {
@@ -313,6 +358,7 @@ int main(void)
         scratch_test(a_copy_in_memory_works),
         scratch_test(views_may_call_them_but_no_index),
         scratch_test(damage_is_an_error),
+        scratch_test(changed_bytes_end_in_rows_or_an_error),
         scratch_test(a_column_cannot_call_them),
         scratch_test(profiles_can_be_joined),
         scratch_test(loading_can_be_interrupted),

@@ -106,6 +106,15 @@ static void the_one_at_fault_is_blamed(void **state)
                     "cpquery: out.db: the database is damaged (its call paths");
 }
 
+static void missing_samples_are_told(void **state)
+{
+    sketch_example(*state, "", "out.db");
+    scratch_run(*state, "forge out.db 'DROP TABLE samples'");
+    assert_contains(
+        scratch_expect(*state, 0, "cpquery out.db sql 'SELECT count(*) FROM sampled'").err,
+        "the view `sampled` needs single samples");
+}
+
 static void the_views_are_todays_in_every_format(void **state)
 {
     for (int format = 1; format <= 2; format++) {
@@ -134,6 +143,7 @@ int main(void)
         scratch_test(every_format_has_every_column),
         scratch_test(nothing_can_be_written),
         scratch_test(the_one_at_fault_is_blamed),
+        scratch_test(missing_samples_are_told),
         scratch_test(the_views_are_todays_in_every_format),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

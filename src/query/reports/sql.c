@@ -18,7 +18,12 @@ static bool run(struct query *query, struct error *err)
     if (!note_thinned_events(query->selection, ALL_EVENTS, query->output->note, err) ||
         !user_sql_enable(query->store, err))
         return false;
-    struct rows rows = user_sql_start(query->store, WHAT, query->request->query, err);
+    const char *sql = query->request->query;
+    struct error lack;
+    if (!query->store->has.samples && sql_names(sql, "sampled") &&
+        !store_refuse(query->store, STORE_SAMPLES, "", "the view `sampled`", &lack))
+        query->output->note("%s", lack.message);
+    struct rows rows = user_sql_start(query->store, WHAT, sql, err);
     if (rows.failed)
         return false;
     writers[query->request->format](&rows, query->output);

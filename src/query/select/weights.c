@@ -56,12 +56,12 @@ static bool survey_weight(struct survey *survey, const struct rows *row)
 static bool judge(struct selection *selection, const struct survey *survey, const struct rows *rows)
 {
     const char *what = weighs_time(selection) ? "waits" : "samples";
+    const char *others = weighs_time(selection) ? "" : text_string(&selection->other_events);
     if (rows->count && survey->nulls == rows->count)
         return FAIL(rows->err, ERROR_INPUT, "%s: --weight is NULL for all the selected %s%s%s%s%s",
                     selection->store.path, what, weighs_time(selection) ? "" : " of ",
                     weighs_time(selection) ? "" : text_string(&selection->event),
-                    selection->other_events.length ? "; --event chooses another: " : "",
-                    text_string(&selection->other_events));
+                    *others ? "; --event chooses another: " : "", others);
     if (survey->rounding > MOST_ROUNDING * (double)survey->sum) {
         char weight[32];
         sqlite3_snprintf(sizeof weight, weight, "%g", survey->its_weight);
