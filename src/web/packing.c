@@ -121,15 +121,17 @@ static void append_series(struct text *json, const struct series *series, struct
 static void append_spans(struct text *json, const struct span_nests *spans)
 {
     text_append_string(json, ",\n\"spans\":[");
-    vector_each (it, &spans->names) {
-        append_string(json, it == spans->names.items ? "{\"kind\":" : ",\n{\"kind\":", it->kind);
-        append_string(json, ",\"name\":", it->name);
+    for (uint32_t number = 1; number <= tuple_count(&spans->list.names); number++) {
+        const uint64_t *words = tuple_at(&spans->list.names, number);
+        const struct span_figures *it = &spans->figures[number];
+        append_string(json, number > 1 ? ",\n{\"kind\":" : "{\"kind\":", text_of_word(words[0]));
+        append_string(json, ",\"name\":", text_of_word(words[1]));
         text_format(json,
-                    ",\"count\":%" PRIu64 ",\"total\":%" PRIu64 ",\"max\":%" PRIu64
+                    ",\"count\":%" PRIu64 ",\"total\":%" PRIu64 ",\"max\":%" PRId64
                     ",\"percentiles\":[",
                     it->count, it->total, it->max);
         for (size_t i = 0; i < SPAN_PERCENTILES; i++)
-            text_format(json, "%s%" PRIu64, i ? "," : "", it->percentiles[i]);
+            text_format(json, "%s%" PRId64, i ? "," : "", it->percentiles[i]);
         text_append_string(json, "]}");
     }
     text_format(json, "],\"nestCount\":%zu,\"nests\":\"", tuple_count(&spans->nests) + 1);
@@ -169,7 +171,7 @@ static void append_cells(struct text *json, const struct views *views, const str
         if (!at)
             continue;
         const uint64_t *nested =
-            views->spans.names.count ? tuple_at(&views->nested, (uint32_t)tally) : NULL;
+            views->spans.changes.count ? tuple_at(&views->nested, (uint32_t)tally) : NULL;
         size_t own = (nested ? nested[0] : tally) - 1;
         append_number(json, views->stacks.counted.by_path.list.items[own].subject - ROOT_PATH);
         append_number(json, views->series_of.items[own] - 1);
@@ -192,8 +194,10 @@ static void append_cells(struct text *json, const struct views *views, const str
 
 static void append_view(struct text *json, const struct views *views, const struct view *view)
 {
-    static const char *const kinds[] = {
-        [WEIGH_EVENT] = "event", [WEIGH_OFF_CPU] = "off-cpu", [WEIGH_WALL] = "wall"};
+    static const char *const kinds[] = {[WEIGH_EVENT] = "event",
+                                        [WEIGH_OFF_CPU] = "off-cpu",
+                                        [WEIGH_WALL] = "wall",
+                                        [WEIGH_ELAPSED] = "elapsed"};
     const struct time_cells *cells = &view->cells;
     // The last cell is a sample's even under wall time, where the waits come first.
     struct cost last =

@@ -1,13 +1,10 @@
 #include "web/span_nests.h"
 
-#include "base/embed.h"
+#include "base/containers/memory.h"
+#include "base/containers/sort.h"
+#include "query/select/typed.h"
 
-EMBED_FILE(page_spans_sql, "sql/reports/page_spans.sql");
-
-struct marked_span {
-    int64_t thread_id, first, end;
-    uint32_t mark;
-};
+static const int64_t percents[SPAN_PERCENTILES] = {50, 90, 99};
 
 // A mark that open spans have, and the nest up to it.
 struct level {
@@ -16,49 +13,44 @@ struct level {
 
 struct sweep {
     struct span_nests *spans;
-    VECTOR(struct marked_span) list;
+    struct sort_pair *pairs; // room for two of each span
     VECTOR(struct level) levels;
 };
 
-static bool read_spans(struct sweep *sweep, const struct selection *selection, struct error *err)
+// An open span has no length yet, so it is in no figure.
+static bool measure_names(struct sweep *sweep)
 {
-    struct span_nests *spans = sweep->spans;
-    enum {
-        KIND,
-        NAME,
-        COUNT,
-        TOTAL,
-        P50,
-        P90,
-        P99,
-        MAX,
-        RANK,
-        THREAD,
-        START,
-        END,
-        GRADE,
-        COLUMNS
-    };
-    struct rows rows = rows_start(&selection->store, page_spans_sql, err);
-    while (rows_next(&rows)) {
-        int64_t row[COLUMNS];
-        for (int column = COUNT; column < COLUMNS; column++)
-            row[column] = rows_integer(&rows, column);
-        if (row[RANK] == 1) {
-            struct span_name name = {arena_copy_string(&spans->strings, rows_text(&rows, KIND)),
-                                     arena_copy_string(&spans->strings, rows_text(&rows, NAME)),
-                                     row[COUNT],
-                                     row[TOTAL],
-                                     {row[P50], row[P90], row[P99]},
-                                     row[MAX]};
-            rows.failed = !(name.kind && name.name && vector_push(&spans->names, name));
+    const struct span_list *list = &sweep->spans->list;
+    struct span_figures *figures = calloc(tuple_count(&list->names) + 1, sizeof *figures);
+    if (!(sweep->spans->figures = figures))
+        return false;
+    size_t count = 0;
+    for (const struct listed_span *it = list->items; it < list->items + list->count; it++) {
+        if (it->name && it->state != SPAN_STATE_OPEN) {
+            sweep->pairs[count++] = (struct sort_pair){it->duration, it->name};
+            figures[it->name].count++;
         }
-        struct marked_span span = {row[THREAD], row[START], row[END] + 1,
-                                   (uint32_t)((spans->names.count - 1) * SPAN_GRADES + row[GRADE])};
-        if (rows.failed || !vector_push(&sweep->list, span))
-            rows.failed = !fail_no_memory(err);
     }
-    return rows_finish(&rows);
+    if (!sort_pairs(sweep->pairs, count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        struct span_figures *own = &figures[sweep->pairs[i].value];
+        own->total += own->max = (int64_t)sweep->pairs[i].key;
+        own->ranked++;
+        for (size_t at = 0; at < SPAN_PERCENTILES; at++)
+            if (own->ranked == percentile_rank(own->count, percents[at] * BILLION))
+                own->percentiles[at] = own->max;
+    }
+    return true;
+}
+
+static uint32_t mark_of(const struct span_nests *spans, const struct listed_span *span)
+{
+    const struct span_figures *figures = &spans->figures[span->name];
+    uint32_t mark = (span->name - 1) * SPAN_GRADES;
+    for (size_t at = 0; at < SPAN_PERCENTILES; at++)
+        mark += span->duration > floor_of_percentile(figures->percentiles[at], figures->max);
+    return mark;
 }
 
 // Opens or closes a span with this mark. Spans may overlap, so a level may go from the middle.
@@ -82,57 +74,65 @@ static bool pass_edge(struct sweep *sweep, uint32_t mark, bool opens)
     return true;
 }
 
-// An edge is a span's position, doubled, and odd for its end.
-static int64_t time_of_edge(const struct sweep *sweep, uint64_t edge)
+// An edge is a span's id, doubled, and odd for the first instant after it.
+static uint64_t time_of_edge(const struct span_list *list, uint64_t edge)
 {
-    const struct marked_span *span = &sweep->list.items[edge / 2];
-    return edge % 2 ? span->end : span->first;
+    const struct listed_span *span = &list->items[edge / 2];
+    return span->start + (edge % 2 ? (uint64_t)span->duration + 1 : 0);
 }
 
-static bool find_changes(struct sweep *sweep, struct sort_pair *edges, size_t count)
+static bool find_changes(struct sweep *sweep)
 {
-    for (size_t i = 0; i < count; i++)
-        edges[i] = (struct sort_pair){time_of_edge(sweep, i), i};
+    struct span_nests *spans = sweep->spans;
+    const struct span_list *list = &spans->list;
+    struct sort_pair *edges = sweep->pairs;
+    size_t count = 0;
+    for (uint64_t edge = 0; edge < 2 * list->count; edge++)
+        if (list->items[edge / 2].name)
+            edges[count++] = (struct sort_pair){time_of_edge(list, edge), edge};
     if (!sort_pairs(edges, count))
         return false;
     for (size_t i = 0; i < count; i++)
-        edges[i].key = sweep->list.items[edges[i].value / 2].thread_id;
-    if (!sort_pairs(edges, count) || !vector_reserve(&sweep->spans->changes, count))
+        edges[i].key = list->items[edges[i].value / 2].thread;
+    if (!sort_pairs(edges, count) || !vector_reserve(&spans->changes, count))
         return false;
     for (size_t i = 0; i < count; i++) {
         uint64_t edge = edges[i].value;
-        if (!pass_edge(sweep, sweep->list.items[edge / 2].mark, edge % 2 == 0))
+        if (!pass_edge(sweep, mark_of(spans, &list->items[edge / 2]), edge % 2 == 0))
             return false;
         size_t depth = sweep->levels.count;
-        sweep->spans->changes.items[sweep->spans->changes.count++] =
-            (struct nest_change){(int64_t)edges[i].key, time_of_edge(sweep, edge),
+        spans->changes.items[spans->changes.count++] =
+            (struct nest_change){time_of_edge(list, edge), (uint32_t)edges[i].key,
                                  depth ? sweep->levels.items[depth - 1].nest : 0};
     }
     return true;
 }
 
-bool span_nests_load(struct span_nests *spans, const struct selection *selection, struct error *err)
+bool span_nests_load(struct span_nests *spans, const struct store *store, struct error *err)
 {
     spans->nests.width = 2;
-    struct sweep sweep = {.spans = spans};
-    bool ok = read_spans(&sweep, selection, err);
-    if (ok && sweep.list.count) {
-        struct sort_pair *edges = calloc(2 * sweep.list.count, sizeof *edges);
-        ok = (edges && find_changes(&sweep, edges, 2 * sweep.list.count)) || fail_no_memory(err);
-        free(edges);
-    }
-    vector_free(&sweep.list);
+    if (!store->has.samples || !store->has.spans)
+        return true;
+    if (!span_list_load(&spans->list, store, "", "flamegraph", err))
+        return false;
+    struct sweep sweep = {.spans = spans,
+                          .pairs = allocate_array(2 * spans->list.count, sizeof *sweep.pairs)};
+    bool ok = sweep.pairs && measure_names(&sweep) && find_changes(&sweep);
+    free(sweep.pairs);
     vector_free(&sweep.levels);
-    return ok;
+    return ok || fail_no_memory(err);
 }
 
-uint32_t span_nest_at(const struct span_nests *spans, int64_t thread_id, int64_t time)
+uint32_t span_nest_of(const struct span_nests *spans, const struct item *item)
 {
+    if (item->time < 0)
+        return 0;
+    uint64_t time = (uint64_t)item->time + ((uint64_t)item->duration + 1) / 2;
     size_t low = 0;
     for (size_t high = spans->changes.count; low < high;) {
         size_t middle = low + (high - low) / 2;
         const struct nest_change *it = &spans->changes.items[middle];
-        if (it->thread_id == thread_id ? it->time <= time : it->thread_id < thread_id)
+        if (it->thread == item->thread_id ? it->time <= time : it->thread < item->thread_id)
             low = middle + 1;
         else
             high = middle;
@@ -142,8 +142,8 @@ uint32_t span_nest_at(const struct span_nests *spans, int64_t thread_id, int64_t
 
 void span_nests_deinit(struct span_nests *spans)
 {
-    vector_free(&spans->names);
+    span_list_deinit(&spans->list);
+    free(spans->figures);
     tuple_table_deinit(&spans->nests);
     vector_free(&spans->changes);
-    arena_deinit(&spans->strings);
 }

@@ -89,11 +89,25 @@ static bool add_view(struct collector *collector, enum weighing weighing, int64_
     if (!view.unit || !vector_push(&views->list, view))
         return fail_no_memory(collector->err);
     const struct selection *own = collector->selection;
-    bool is_of_event = !weighs_time(own) || !own->store.has.samples; // whose waits are an event
+    // Without single samples, the waits are an event.
+    bool is_of_event = own->options.weighing == WEIGH_EVENT || !own->store.has.samples;
     if (is_of_event ? weighing == WEIGH_EVENT && event_id == own->event_id
                     : weighing == own->options.weighing)
         views->list.items[0] = views->list.items[--views->list.count];
     return true;
+}
+
+// One thread's elapsed time is its running time, but a comparison's other side may have more.
+static bool add_elapsed_view(struct collector *collector, bool for_comparison)
+{
+    const struct selection *own = collector->selection;
+    int64_t threads;
+    if (!store_number(&own->store, "SELECT count(*) FROM threads WHERE id > 0", &threads,
+                      collector->err))
+        return false;
+    bool differs = (threads > 1 || for_comparison) && !own->options.by_samples;
+    return !(differs || own->options.weighing == WEIGH_ELAPSED) ||
+           add_view(collector, WEIGH_ELAPSED, 0, "");
 }
 
 // The first place is kept for the selection's own.
@@ -153,8 +167,8 @@ static bool count_item(void *context, const struct item *item, struct error *err
     struct collector *collector = context;
     struct views *views = collector->views;
     uint32_t tally = stack_tree_count(&views->stacks, item, err);
-    if (tally && views->spans.names.count) {
-        const uint64_t nested[] = {tally, span_nest_at(&views->spans, item->thread_id, item->time)};
+    if (tally && views->spans.changes.count) {
+        const uint64_t nested[] = {tally, span_nest_of(&views->spans, item)};
         if (!(tally = tuple_number(&views->nested, nested)))
             return fail_no_memory(err);
     }
@@ -189,6 +203,9 @@ static bool fill_view(struct collector *collector, struct view *view,
 {
     struct views *views = collector->views;
     collector->view = view;
+    vector_each (other, &views->list)
+        if (view->weighing == WEIGH_ELAPSED && other->event_id == selection->event_id)
+            view->unit = other->unit;
     if (selection->options.weight)
         view->unit = weight_unit(selection, view->unit);
     view->cells.most_cells = collector->most_cells;
@@ -201,11 +218,12 @@ static bool fill_view(struct collector *collector, struct view *view,
            list_recordings(view, selection, collector->err) &&
            (!collector->wants_times || set_axis(collector, selection)) &&
            series_scan(&views->stacks.series, selection,
-                       collector->wants_times || views->spans.names.count, count_item, collector,
+                       collector->wants_times || views->spans.changes.count, count_item, collector,
                        collector->err);
 }
 
 // A view that the recording cannot give, such as wall time without a clock, stays empty.
+// Elapsed time is only an offer, so its lack needs no explanation.
 static bool fill_other_view(struct collector *collector, struct view *view)
 {
     const struct selection *own = collector->selection;
@@ -217,7 +235,8 @@ static bool fill_other_view(struct collector *collector, struct view *view)
     if (selection_reweigh(&other, own, view->weighing, event, collector->err))
         ok = fill_view(collector, view, &other);
     else
-        ok = collector->err->kind == ERROR_INPUT && explain(collector, collector->err->message);
+        ok = collector->err->kind == ERROR_INPUT &&
+             (view->weighing == WEIGH_ELAPSED || explain(collector, collector->err->message));
     selection_close(&other);
     return ok;
 }
@@ -265,7 +284,8 @@ bool views_collect(struct views *views, const struct selection *selection, bool 
     struct collector collector = {.views = views, .selection = selection, .err = err};
     views->nested.width = 2;
     bool ok = choose_keys(&collector, for_comparison) && list_views(&collector) &&
-              (!selection->store.has.samples || span_nests_load(&views->spans, selection, err)) &&
+              add_elapsed_view(&collector, for_comparison) &&
+              span_nests_load(&views->spans, &selection->store, err) &&
               stack_tree_begin(&views->stacks, selection, &views->keys[0], err);
     if (ok)
         series_add_keys(&views->stacks.series, &views->keys[1]);

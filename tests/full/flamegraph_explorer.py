@@ -47,7 +47,7 @@ def drag_range(page: Page, start: float, stop: float) -> str:
 
 
 def chosen_range(page: Page) -> str:
-    first, _, end, _ = page.texts("#chips button")[-1].split()
+    first, _, end, _ = next(it for it in page.texts("#chips button") if "–" in it).split()
     return f"+{round(float(first) * 1e9)}ns,+{round(float(end) * 1e9) - 1}ns"
 
 
@@ -129,7 +129,7 @@ def filters(page: Page) -> None:
         check_who(page)
         check_table(page)
         check_address(page)
-        expect(page.texts("#event option"), ["cpu-clock:pH", "page-faults"])
+        expect(page.texts("#event option"), ["cpu-clock:pH", "page-faults", "elapsed"])
         page.press("e")
         expect_top(page, "-e", "page-faults")
 
@@ -163,7 +163,8 @@ def filters(page: Page) -> None:
 def waits(page: Page) -> None:
     for _ in page.at_each_width():
         expect(page.texts("#event option"),
-               ["wall", "cpu-clock", "sched:sched_switch", "sched:sched_waking", "off-cpu"])
+               ["wall", "cpu-clock", "sched:sched_switch", "sched:sched_waking", "off-cpu",
+                "elapsed"])
         expect_in("main 50", page.boxes(1))
         expect(page.colours_at(1, [8, 20, 60, 95]), ["jit", "waiting", "jit", "waiting"])
         expect_in("Total 50.00% 100 ms … waiting 40.00% 80 ms", page.card_at(1, 20))
@@ -177,6 +178,53 @@ def waits(page: Page) -> None:
         page.of("#event", "focus()")
         page.press(*["ArrowDown"] * 4)
         expect_top(page, "--off-cpu", "--time", window)
+
+
+def spans(page: Page) -> None:
+    def time(nanoseconds: int) -> str:
+        step, unit = (1e9, "s") if nanoseconds >= 1e9 else (1e6, "ms")
+        return f"{round(nanoseconds / step, 2):g} {unit}"
+
+    def choose_spans(key: str) -> None:
+        page.show_panel("spans")
+        page.click_key(key)
+
+    page.start()
+    page.press("4")
+    for row, line in zip(cpquery("out.db", "latency"), page.texts("#spans li"), strict=True):
+        expect_in(f"{row['name']}custom {row['count']} spans · {time(row['total_ns'])} in all · "
+                  f"longest {time(row['max_ns'])}", line)
+        expect_in(" ".join(f"p{it} {time(row[f'p{it}_ns'])}" for it in (50, 90, 99)), line)
+    choose_spans("custom:handle")
+    expect_top(page, "--during", "handle")
+    page.click_key("wall")
+    for name, limit in ("handle", "p50"), ("query", "p99"), ("handle", "p90"):
+        choose_spans(f"{limit} custom:{name}")
+        expect_top(page, "--wall", "--during", name, "--slower-than", limit)
+    expect_in("During handle, slower than p90", page.text("#chips"))
+    choose(page, "process/app/10")
+    window = drag_range(page, 0.1, 0.5)
+    page.reload()
+    expect_top(page, "--wall", "--during", "handle", "--slower-than", "p90", "--pid", "10",
+               "--time", window)
+    page.press("Escape")
+    expect(page.text("#chips"), "")
+
+    page.start(path="diff.html", fragment="#during=custom:handle&slower=p50")
+    rows = cpquery("out.db", "diff", "after.db", "--during", "handle", "--slower-than", "p50")
+    expect_figures(table(page, "ranking"), rows, "function", "self_change", "total_change")
+
+
+def elapsed(page: Page) -> None:
+    page.start()
+    page.of("#event", "focus()")
+    page.press("e")
+    expect_top(page, "--elapsed")
+    choose(page, "process/app/10")
+    expect_top(page, "--elapsed", "--pid", "10", "--time", drag_range(page, 0.2, 0.7))
+    page.start(path="elapsed.html")
+    expect(page.texts("#event option")[:2], ["elapsed", "cpu-clock"])
+    expect_top(page, "--elapsed", "--during", "query")
 
 
 def hosts(page: Page) -> None:

@@ -241,7 +241,8 @@ static void what_is_missing_is_told(void **state)
                 "                 VALUES (NULL, 'truncated_stack', 'copy', 1, 'Copy more.', 1)\" &&"
                 "cp out.db sums.db && forge sums.db 'DELETE FROM samples WHERE id' &&"
                 "cp out.db untimed.db && forge untimed.db 'UPDATE samples SET time = -1;"
-                "  UPDATE recordings SET first_time = NULL, last_time = NULL' &&"
+                "  UPDATE recordings SET first_time = NULL, last_time = NULL,"
+                "                        start_time = NULL, end_time = NULL' &&"
                 "xzcat \"$PROJECT\"/fixtures/formats/version-1.db.xz >format_1.db &&"
                 "for it in sums untimed format_1; do"
                 "  cpquery $it.db flamegraph -o $it.html || exit; done");
@@ -259,7 +260,8 @@ static void make_server_pages(struct scratch *scratch)
 static void the_reader_is_never_lost(void **state)
 {
     make_server_pages(*state);
-    run_scenario(*state, "bearings.server walk.walks");
+    scratch_run(*state, "cpquery out.db flamegraph --elapsed --during query -o elapsed.html");
+    run_scenario(*state, "explorer.spans explorer.elapsed bearings.server walk.walks");
 }
 
 static void faults_name_their_recordings(void **state)

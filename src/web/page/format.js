@@ -78,6 +78,11 @@ function formatWeight(weight, unit) {
   return unit === "samples" ? formatCount(weight, "sample") : `${NUMBERS.format(weight)} ${unit}`;
 }
 
+/** @param {PackedView} view */
+function hasWaits({ kind }) {
+  return kind === "off-cpu" || kind === "wall";
+}
+
 /**
  * The weight, and then the samples or the waits, unless they are the same or both are among them.
  * @param {Cost} cost
@@ -88,7 +93,7 @@ function formatCost({ samples, weight, longest }, { unit, kind }) {
     const time = unit === "samples" ? [] : [formatTime(weight)];
     return [...time, formatCount(samples, "wait"), `longest ${formatTime(longest)}`];
   }
-  const counts = unit !== "samples" && kind === "event";
+  const counts = unit !== "samples" && kind !== "wall";
   return [formatWeight(weight, unit), ...(counts ? [formatCount(samples, "sample")] : [])];
 }
 
@@ -98,7 +103,7 @@ function formatCost({ samples, weight, longest }, { unit, kind }) {
  * @param {Data} data
  */
 function formatWaits(costs, { view }) {
-  if (view.kind === "event" || !costs.some(({ weight }) => weight)) return "";
+  if (!hasWaits(view) || !costs.some(({ weight }) => weight)) return "";
   const sides = costs.map((cost) => {
     const waiting = cost.waiting ? [`${formatWeight(cost.waiting, view.unit)} waiting`] : [];
     return cost.weight ? [...formatCost(cost, view), ...waiting].join(" · ") : "0";

@@ -13,7 +13,7 @@ const PERCENTILES = ["p50", "p90", "p99"];
 const GRADES = PERCENTILES.length + 1;
 
 /**
- * In the first profile's order, which is by total time.
+ * The longest in all come first.
  * @param {Profile[]} profiles
  */
 function listSpans(profiles) {
@@ -26,7 +26,9 @@ function listSpans(profiles) {
       span.places[side] = place;
     }),
   );
-  return [...byId.values()];
+  const total = (/** @type {SpanName} */ { places }) =>
+    places.reduce((sum, place, side) => sum + (profiles[side].packed.spans[place]?.total ?? 0), 0);
+  return [...byId.values()].sort((a, b) => total(b) - total(a) || compareText(a.id, b.id));
 }
 
 /**

@@ -17,7 +17,7 @@
  * @typedef {object} PackedView One thing that can be weighed. Times are in nanoseconds.
  * @property {string} name
  * @property {string} unit Of the weights.
- * @property {"event" | "off-cpu" | "wall"} kind
+ * @property {"event" | "off-cpu" | "wall" | "elapsed"} kind
  * @property {number[]} recordings Their ids.
  * @property {string[]} remarks What changes the meaning of its figures.
  * @property {number} total Of its weights.

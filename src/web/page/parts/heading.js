@@ -62,9 +62,9 @@ function showSummary(data, state, go) {
   if (data.during) chips.push(chip(nameDuring(data, data.during), { during: "", slower: "" }));
   refill(element("chips"), ...chips);
 
-  const ofWaits = data.choices.filter(({ views }) => views[0].kind !== "event");
+  const ofWaits = data.choices.filter(({ views }) => hasWaits(views[0]));
   const links = ofWaits.map(({ id }) => makeButton("link", id, () => go({ event: id }), id));
-  const offers = data.view.kind === "event" && links.length > 0;
+  const offers = !hasWaits(data.view) && links.length > 0;
   refill(element("offers"), ...(offers ? ["Threads also waited. Show:", ...links] : []));
 }
 
@@ -77,7 +77,8 @@ function showSummary(data, state, go) {
 function explainEmptiness(data, blend, go) {
   const shown = data.profiles.filter((_, side) => blend[side]);
   const [{ view, packed }] = shown;
-  const items = view.kind === "off-cpu" ? "waits" : `samples of ${view.name}`;
+  const nouns = { "off-cpu": "waits", wall: "samples or waits", elapsed: "samples" };
+  const items = view.kind === "event" ? `samples of ${view.name}` : nouns[view.kind];
   /** @type {(reason: string, change?: Partial<State>, remedy?: string) => Child[]} */
   const say = (reason, change, remedy) => [
     make("p", reason),

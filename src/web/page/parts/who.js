@@ -69,7 +69,7 @@ class WhoPanel {
       const { root } = facet;
       /** @type {(row: FacetRow) => FacetRow[]} The outermost that have the text. */
       const find = (row) => row.children.flatMap((it) => (rowHas(it, sought) ? it : find(it)));
-      const isAllRunning = root.id === "state" && this.data.view.kind === "event";
+      const isAllRunning = root.id === "state" && !hasWaits(this.data.view);
       if (isAllRunning && !this.data.chosenRows.some((it) => it.facet === facet)) return null;
       const rows = find(root);
       const list = this.#makeList(root, root, rows);
