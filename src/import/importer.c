@@ -104,9 +104,9 @@ bool importer_sample(struct importer *importer, const struct imported_sample *sa
         sample->ids.thread ? importer->threads.threads.items[sample->ids.thread - 1].tid : -1;
     fingerprint_add_sample(&importer->print, sample->event_id, tid, sample->time, sample->ip,
                            sample->period);
-    add_to_print(importer, fingerprint_mix(pack_u32(sample->path, sample->leaf), sample->period));
 
     uint32_t symbol_id = profile->frames.items[sample->leaf].symbol_id;
+    add_to_print(importer, fingerprint_mix(pack_u32(sample->path, symbol_id), sample->period));
     uint32_t dso_id = profile->names.symbols.items[symbol_id].dso_id;
     int64_t id = (int64_t)++importer->outcome->samples;
     return profile_count(profile, sample->event_id, sample->path, symbol_id,
@@ -192,8 +192,15 @@ bool importer_finish(struct importer *importer)
         diagnostics_add(&outcome->diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "--max-stack",
                         importer->cut_by_option, "They were deeper than the option allows.");
     call_tree_seal(&importer->profile.counted.tree);
-    return row_batch_finish(&importer->samples, importer->err) && write_recording_rows(importer) &&
-           threads_write(&importer->threads, sink, importer->err) &&
-           profile_writer_finish(&importer->profile, importer->workers, outcome, importer->err) &&
-           write_diagnostics(sink, &outcome->diagnostics, importer->err);
+    if (!row_batch_finish(&importer->samples, importer->err) || !write_recording_rows(importer) ||
+        !threads_write(&importer->threads, sink, importer->err) ||
+        !profile_writer_finish(&importer->profile, importer->workers, outcome, importer->err))
+        return false;
+    if (outcome->frames > outcome->named_frames)
+        diagnostics_add(
+            &outcome->diagnostics, DIAGNOSTIC_UNNAMED, importer->source->file.input.name,
+            outcome->frames - outcome->named_frames,
+            "The profile has no names for them, and an import seeks none. Have the tool "
+            "that wrote it find the symbols.");
+    return write_diagnostics(sink, &outcome->diagnostics, importer->err);
 }

@@ -1,5 +1,6 @@
 #include "import/names.h"
 
+#include "base/containers/hash.h"
 #include "base/file.h"
 #include "symbols/demangle.h"
 #include "symbols/kernel/module_list.h"
@@ -153,6 +154,13 @@ static uint32_t find_symbol(struct import_names *names, const struct named_frame
         return fail_no_memory(names->err);
     uint32_t *known = &names->symbol_ids.items[number - 1];
     return *known ? *known : (*known = add_symbol(names, named));
+}
+
+uint64_t names_identity(const struct named_frame *named)
+{
+    bool needs_address = means_unknown(named->name) || !named->dso_id;
+    uint64_t parts[] = {(uintptr_t)named->name, named->dso_id, needs_address ? named->address : 0};
+    return hash_bytes(parts, sizeof parts, 0);
 }
 
 uint32_t names_frame(struct import_names *names, const struct named_frame *named)

@@ -43,6 +43,9 @@ const char *names_keep(struct import_names *names, struct cursor text);
 bool names_dso(struct import_names *names, struct cursor path, const char *build_id,
                uint64_t address, uint32_t *id);
 
+// A hash that is equal for those, without a line, that give one frame.
+uint64_t names_identity(const struct named_frame *named);
+
 // These give the writer's frame, or 0 on failure.
 uint32_t names_frame(struct import_names *names, const struct named_frame *named);
 uint32_t names_truncated(struct import_names *names);

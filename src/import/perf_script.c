@@ -1,26 +1,16 @@
-// Nearly all lines are frames, and most have been seen before. So a line is first looked up as it
-// stands, and only a new one is parsed.
+// Nearly all lines are frames, and most have been seen before. So a chain is first looked up as a
+// whole, and then each of its lines as it stands. Only a new line is parsed.
 #include "import/perf_script.h"
 
 #include "base/containers/hash.h"
+#include "import/known_chains.h"
+#include "import/known_lines.h"
 #include "import/script_events.h"
 #include "import/script_payload.h"
 #include "stacks/chain.h"
 #include "stacks/landmarks.h"
 
 #define FORM "part of a sample as `perf script` prints it"
-
-enum {
-    MOST_KNOWN_BYTES = 32 << 20, // of lines; past that, all are forgotten
-};
-
-struct known_line {
-    struct named_frame named;
-    uint64_t offset;
-    uint32_t frame; // 0 until it is needed as it stands
-    uint32_t length;
-    unsigned char text[];
-};
 
 // A frame of the sample at hand, with what its source line adds.
 struct listed_frame {
@@ -38,53 +28,30 @@ enum script_state {
     ASTRAY,      // after an unreadable line, so that frames may be another sample's
 };
 
+// What the look from a sample's leaf to the next sample has found.
+struct chain_ahead {
+    uint64_t end;    // the number of the last line that was looked at
+    uint64_t unread; // lines before
+    bool has_key;
+    struct chain_key key;
+    struct known_chain chain;
+};
+
 struct script {
     struct importer *importer;
     enum script_mark mark;
     struct script_events events;
-    struct hash_table known_lines;
-    struct arena known_memory;
-    size_t known_bytes;
-    uint64_t cut_at_limit, cut_by_damage;
+    struct known_lines lines;
+    struct known_chains chains;
+    uint64_t cuts[SCRIPT_CUT_COUNT];
 
     enum script_state state;
     struct imported_sample sample; // its event is 0 if there is none
     VECTOR(struct listed_frame) frames;
     bool has_chain, is_broken_off, may_be_broken_off;
     struct text payload;
+    struct chain_ahead ahead;
 };
-
-static struct known_line *find_known(const struct script *script, struct cursor line, uint64_t hash)
-{
-    struct hash_search search = {.key = hash};
-    for (struct hash_slot *slot; (slot = hash_table_next(&script->known_lines, &search));) {
-        struct known_line *known = slot->pointer;
-        if (known->length == cursor_left(&line) && memcmp(known->text, line.at, known->length) == 0)
-            return known;
-    }
-    return NULL;
-}
-
-static struct known_line *learn(struct script *script, struct cursor line, uint64_t hash,
-                                const struct script_frame *frame)
-{
-    struct import_names *names = &script->importer->names;
-    size_t length = cursor_left(&line);
-    struct known_line *known = arena_allocate(&script->known_memory, sizeof *known + length);
-    if (!known || !hash_table_add_pointer(&script->known_lines, hash, known))
-        return null_for_no_memory(names->err);
-    script->known_bytes += sizeof *known + length;
-    known->length = (uint32_t)length;
-    cursor_copy(&line, known->text, length);
-    known->offset = frame->offset;
-    known->named = (struct named_frame){.name = names_keep(names, frame->symbol),
-                                        .address = frame->address,
-                                        .is_inlined = frame->is_inlined};
-    return known->named.name &&
-                   names_dso(names, frame->dso, NULL, frame->address, &known->named.dso_id)
-               ? known
-               : NULL;
-}
 
 static bool list_frame(struct script *script, struct known_line *known)
 {
@@ -136,13 +103,58 @@ static enum landmark landmark_of(const struct listed_frame *frame)
         &(struct location){.dso = &(struct dso){.code = CODE_USER}, .symbol = &symbol});
 }
 
-// The kernel's limit is also that of `perf script` itself.
-static bool fills_limit(const struct script *script, size_t length)
+static bool reaches_start(const struct script *script)
 {
     const struct listed_frame *end = script->frames.items + script->frames.count;
-    return length >= 2 &&
-           (length == DEFAULT_KERNEL_LIMIT || length == (size_t)script->events.chain_limit) &&
-           landmark_of(end - 1) != LANDMARK_START && landmark_of(end - 2) != LANDMARK_MAIN;
+    return script->frames.count >= 2 &&
+           (landmark_of(end - 1) == LANDMARK_START || landmark_of(end - 2) == LANDMARK_MAIN);
+}
+
+// Sets the sample's path and leaf from its frames.
+static bool follow_frames(struct script *script, enum script_cut *cut)
+{
+    struct importer *importer = script->importer;
+    const struct listed_frame *frames = script->frames.items;
+    size_t count = script->frames.count, length = 0;
+    bool has_end_mark = count > 1 && frames[count - 1].known->named.address == UINT64_MAX;
+    script->frames.count -= has_end_mark;
+    if (!push_frames(script, &length))
+        return false;
+    // The kernel's limit is also that of `perf script` itself.
+    bool is_full =
+        length == DEFAULT_KERNEL_LIMIT || (length && length == (size_t)script->events.chain_limit);
+    if (script->is_broken_off)
+        *cut = SCRIPT_CUT_BY_DAMAGE;
+    else if ((has_end_mark || is_full) && !reaches_start(script))
+        *cut = has_end_mark ? SCRIPT_CUT_IN_UNWINDING : SCRIPT_CUT_AT_LIMIT;
+    // Lines live on nodes, so with one, a sample that has no chain needs a node too.
+    if (!count || script->has_chain || frames[0].file)
+        return importer_take_stack(importer, *cut, &script->sample);
+    script->sample.leaf = importer->stack.items[0];
+    importer->stack.count = 0;
+    return true;
+}
+
+static bool find_path(struct script *script)
+{
+    struct importer *importer = script->importer;
+    const struct source *source = importer->source;
+    struct known_chain *chain = &script->ahead.chain;
+    if (chain->path) {
+        script->sample.path = chain->path;
+        script->sample.leaf = importer->profile.counted.tree.nodes.items[chain->path].frame;
+        return true;
+    }
+    uint64_t cut_by_option = importer->cut_by_option;
+    if (!follow_frames(script, &chain->cut))
+        return false;
+    chain->path = script->sample.path;
+    bool follows_from_text = script->ahead.has_key && source->line_number == script->ahead.end &&
+                             source->unread.count == script->ahead.unread &&
+                             !script->frames.items[0].is_inlined &&
+                             importer->cut_by_option == cut_by_option;
+    return !follows_from_text || known_chains_add(&script->chains, script->ahead.key, *chain) ||
+           fail_no_memory(importer->err);
 }
 
 static bool finish_sample(struct script *script)
@@ -152,33 +164,18 @@ static bool finish_sample(struct script *script)
     script->state = BETWEEN_SAMPLES;
     if (!sample->event_id)
         return true;
-    size_t length = 0;
-    if (!push_frames(script, &length))
-        return false;
-    const struct listed_frame *leaf = length ? script->frames.items : NULL;
-    if (leaf) {
-        sample->ip = leaf->known->named.address;
-        sample->offset = leaf->known->offset & INT64_MAX;
-    }
-    bool is_at_limit = !script->is_broken_off && fills_limit(script, length);
-    script->cut_at_limit += is_at_limit;
-    script->cut_by_damage += script->is_broken_off;
-    // Lines live on nodes, so with one, a sample that has no chain needs a node too.
-    if (leaf && !script->has_chain && !leaf->file) {
-        sample->leaf = importer->stack.items[0];
-        importer->stack.count = 0;
-    } else if (!importer_take_stack(importer, is_at_limit || script->is_broken_off, sample)) {
-        return false;
+    if (script->frames.count) {
+        sample->ip = script->frames.items[0].known->named.address;
+        sample->offset = script->frames.items[0].known->offset & INT64_MAX;
     }
     struct cursor payload =
         cursor_over(text_string(&script->payload), script->payload.length, false);
-    bool ok = importer_sample(importer, sample) && script_add_payload(importer, payload);
+    bool ok = find_path(script) && importer_sample(importer, sample) &&
+              script_add_payload(importer, payload);
+    script->cuts[script->ahead.chain.cut]++;
+    script->ahead = (struct chain_ahead){.end = script->ahead.end};
     sample->event_id = 0;
-    if (script->known_bytes > MOST_KNOWN_BYTES) {
-        hash_table_deinit(&script->known_lines);
-        arena_deinit(&script->known_memory);
-        script->known_bytes = 0;
-    }
+    known_lines_limit(&script->lines);
     return ok;
 }
 
@@ -206,9 +203,11 @@ static bool start_sample(struct script *script, const struct script_header *head
     // Under another seed, since as a line of its own the same text may be no frame.
     struct script_frame frame;
     uint64_t hash = hash_bytes(header->frame.at, cursor_left(&header->frame), 1);
-    struct known_line *known = find_known(script, header->frame, hash);
+    struct known_line *known = known_lines_find(&script->lines, header->frame, hash);
     return (!known && !script_parse_frame(header->frame, &frame)) ||
-           list_frame(script, known ? known : learn(script, header->frame, hash, &frame));
+           list_frame(script, known ? known
+                                    : known_lines_add(&script->lines, &script->importer->names,
+                                                      header->frame, hash, &frame));
 }
 
 static bool take_header(struct script *script, const struct script_header *header)
@@ -241,8 +240,50 @@ static bool skip_line(struct script *script, struct cursor line)
     return source_skip_line(script->importer->source, line, FORM, script->importer->err);
 }
 
+// A thread's name may start with a # too.
+static bool parse_marked_header(const struct script *script, struct cursor line,
+                                struct script_header *header)
+{
+    return script->mark > MARK_COLUMNS && !starts_with(trimmed(line), "# ") &&
+           script_parse_header(line, script->mark, header);
+}
+
+// After a leaf. If its callers, a blank line and a header follow, and the chain is known, takes
+// all.
+static bool recall_chain(struct script *script, const struct known_line *leaf)
+{
+    struct source *source = script->importer->source;
+    struct chain_ahead *ahead = &script->ahead;
+    if (leaf->named.is_inlined || source->line_number < ahead->end)
+        return true;
+    struct cursor text = source_ahead(source), callers = between(text.at, text.at), line;
+    for (ahead->end = source->line_number + 1;; ahead->end++) {
+        if (!source_split_line(source, &text, &line))
+            return true;
+        if (cursor_left(&line) <= 1)
+            break;
+        callers.end = line.end;
+    }
+    ahead->key = chain_key_of(&script->chains, leaf->identity, callers);
+    struct script_header header;
+    struct cursor gap = trimmed(line);
+    if (cursor_left(&gap) || !source_split_line(source, &text, &line) ||
+        !parse_marked_header(script, line, &header))
+        return true;
+    ahead->end++;
+    ahead->has_key = true;
+    ahead->unread = source->unread.count;
+    ahead->chain = known_chains_find(&script->chains, ahead->key);
+    if (!ahead->chain.path)
+        return true;
+    source->read_lines += ahead->end - source->line_number - 2;
+    source_move_to(source, text, ahead->end);
+    return take_header(script, &header);
+}
+
 static bool take_frame(struct script *script, struct cursor line, struct known_line *known)
 {
+    bool is_leaf = false;
     if (UNLIKELY(script->state != IN_CHAIN)) {
         if (script->state == BETWEEN_SAMPLES && script->mark == MARK_COLUMNS) {
             struct script_header none;
@@ -254,13 +295,14 @@ static bool take_frame(struct script *script, struct cursor line, struct known_l
             script->is_broken_off = script->may_be_broken_off;
             return skip_line(script, line);
         }
-        if (!script->has_chain)
+        is_leaf = !script->has_chain;
+        if (is_leaf)
             script->frames.count = 0; // what looked like one in the header was a data address
         script->state = IN_CHAIN;
         script->has_chain = true;
     }
     script->importer->source->read_lines++;
-    return list_frame(script, known);
+    return list_frame(script, known) && (!is_leaf || recall_chain(script, known));
 }
 
 // Where samples may have no header, only a blank line parts them.
@@ -303,16 +345,16 @@ static bool take_new_line(struct script *script, struct cursor line, uint64_t ha
     struct script_frame frame;
     if (!cursor_left(&bare))
         return take_blank_line(script);
-    // A thread's name may start with a # too.
     bool has_marks = script->mark > MARK_COLUMNS;
-    if (has_marks && !starts_with(bare, "# ") && script_parse_header(line, script->mark, &header))
+    if (parse_marked_header(script, line, &header))
         return take_header(script, &header);
     if (starts_with(bare, "#"))
         return script_read_comment(&script->events, script->importer, bare);
     if (is_addition(bare))
         return true;
     if ((has_marks || script_is_indented_as_frame(line)) && script_parse_frame(line, &frame)) {
-        struct known_line *known = learn(script, line, hash, &frame);
+        struct known_line *known =
+            known_lines_add(&script->lines, &script->importer->names, line, hash, &frame);
         return known && take_frame(script, line, known);
     }
     uint32_t number;
@@ -343,16 +385,22 @@ static enum script_mark surest_mark(const struct source *source)
 
 static void report_cuts(const struct script *script)
 {
-    struct diagnostics *diagnostics = &script->importer->outcome->diagnostics;
-    if (script->cut_at_limit)
-        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "kernel.perf_event_max_stack",
-                        script->cut_at_limit,
-                        "They fill the limit of the kernel, or of `perf script`. Raise the sysctl "
-                        "kernel.perf_event_max_stack, and give `perf script` a --max-stack.");
-    if (script->cut_by_damage)
-        diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, "damaged text",
-                        script->cut_by_damage,
-                        "The frames past an unreadable line, or past the file's end, are missing.");
+    static const char *const causes[][2] = {
+        [SCRIPT_CUT_AT_LIMIT] =
+            {"kernel.perf_event_max_stack",
+             "They fill the limit of the kernel, or of `perf script`. Raise that sysctl, and give "
+             "`perf script` a --max-stack."},
+        [SCRIPT_CUT_IN_UNWINDING] =
+            {"perf's unwinder",
+             "It found no further caller. Export the perf.data file to learn why."},
+        [SCRIPT_CUT_BY_DAMAGE] =
+            {"damaged text",
+             "The frames past an unreadable line, or past the file's end, are missing."},
+    };
+    for (size_t cut = SCRIPT_WHOLE + 1; cut < COUNT_OF(causes); cut++)
+        if (script->cuts[cut])
+            diagnostics_add(&script->importer->outcome->diagnostics, DIAGNOSTIC_TRUNCATED_STACK,
+                            causes[cut][0], script->cuts[cut], "%s", causes[cut][1]);
 }
 
 bool perf_script_read(struct importer *importer)
@@ -362,15 +410,15 @@ bool perf_script_read(struct importer *importer)
     bool ok = true;
     for (struct cursor line; ok && source_next_line(source, &line, importer->err);) {
         uint64_t hash = hash_bytes(line.at, cursor_left(&line), 0);
-        struct known_line *known = find_known(&script, line, hash);
+        struct known_line *known = known_lines_find(&script.lines, line, hash);
         ok = known ? take_frame(&script, line, known) : take_new_line(&script, line, hash);
     }
     script.is_broken_off |= source->is_cut && script.state == IN_CHAIN;
     ok = ok && !source->failed && finish_sample(&script);
     report_cuts(&script);
     script_events_deinit(&script.events);
-    hash_table_deinit(&script.known_lines);
-    arena_deinit(&script.known_memory);
+    known_lines_deinit(&script.lines);
+    known_chains_deinit(&script.chains);
     vector_free(&script.frames);
     text_deinit(&script.payload);
     return ok;

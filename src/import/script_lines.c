@@ -284,6 +284,9 @@ bool script_parse_frame(struct cursor line, struct script_frame *frame)
         drop_offset(&frame->dso, &(uint64_t){0});
         line = trimmed(between(line.at, open));
     }
+    // perf names a return address by the code after the call. The loader's entry ends in one.
+    if (ends_with(line, "_dl_start_user+0x0"))
+        line = over_string("_start");
     drop_offset(&line, &frame->offset);
     frame->symbol = line;
     return true;

@@ -62,6 +62,13 @@ static inline bool source_split_line(const struct source *source, struct cursor 
     return true;
 }
 
+// Takes all before `rest`, a cursor from source_ahead. The last line taken has this number.
+static inline void source_move_to(struct source *source, struct cursor rest, uint64_t line_number)
+{
+    source->taken = source->window.length - cursor_left(&rest);
+    source->line_number = line_number;
+}
+
 // False at the end, and after a failure, which sets `failed`.
 bool source_read_more(struct source *source, struct error *err);
 
@@ -71,8 +78,7 @@ static inline bool source_next_line(struct source *source, struct cursor *line, 
     do {
         struct cursor text = source_ahead(source);
         if (LIKELY(source_split_line(source, &text, line))) {
-            source->taken = source->window.length - cursor_left(&text);
-            source->line_number++;
+            source_move_to(source, text, source->line_number + 1);
             return true;
         }
     } while (source_read_more(source, err));

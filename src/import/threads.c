@@ -2,12 +2,11 @@
 
 #include "import/names.h"
 
-// Threads without a tid are told apart by their names.
+// A `name` tells apart threads with the same ids.
 static uint32_t find_thread(struct import_threads *all, int32_t pid, int32_t tid, const char *name)
 {
     all->keys.width = 2;
-    uint32_t id =
-        tuple_number(&all->keys, (uint64_t[]){pack_u32(pid, tid), tid == -1 ? (uintptr_t)name : 0});
+    uint32_t id = tuple_number(&all->keys, (uint64_t[]){pack_u32(pid, tid), (uintptr_t)name});
     if (id <= all->threads.count)
         return id;
     return vector_push(&all->threads, (struct seen_thread){.pid = pid, .tid = tid}) ? id : 0;
@@ -32,7 +31,9 @@ bool threads_note(struct import_threads *all, struct sighting seen, struct threa
     if (seen.tid == -1 && !seen.name)
         return true;
     uint32_t leader = seen.pid == -1 ? 0 : find_thread(all, seen.pid, seen.pid, NULL);
-    uint32_t id = find_thread(all, seen.pid, seen.tid, seen.name);
+    // Without times, nothing else would tell which name a thread had at a sample.
+    bool goes_by_name = seen.tid == -1 || (seen.time < 0 && seen.tid != seen.pid);
+    uint32_t id = find_thread(all, seen.pid, seen.tid, goes_by_name ? seen.name : NULL);
     if (!id || (!leader && seen.pid != -1))
         return false;
     struct seen_thread *thread = &all->threads.items[id - 1];

@@ -107,11 +107,18 @@ bool write_event_rows(struct recording_rows *rows, struct error *err)
     return ok;
 }
 
+bool is_imported(const recording_row *row)
+{
+    return row->input_format.type == CELL_TEXT && strcmp(row->input_format.bytes, "perf.data") != 0;
+}
+
 const char *differing_export_option(const recording_row *a, const recording_row *b)
 {
-    if (!a->has_inlines.integer != !b->has_inlines.integer)
+    // An import has the inlined functions and the lines of its file, by no option.
+    bool had_a_choice = !is_imported(a) && !is_imported(b);
+    if (had_a_choice && !a->has_inlines.integer != !b->has_inlines.integer)
         return "--inline";
-    if (!a->has_lines.integer != !b->has_lines.integer)
+    if (had_a_choice && !a->has_lines.integer != !b->has_lines.integer)
         return "--lines";
     if (!a->demangled.integer != !b->demangled.integer)
         return "--no-demangle";

@@ -46,5 +46,7 @@ bool write_event_part(struct recording_rows *rows, event_part_row part, struct e
 // After the last part.
 bool write_event_rows(struct recording_rows *rows, struct error *err);
 
+// Whether it was read from another format than perf.data.
+bool is_imported(const recording_row *row);
 // The export option by which two recordings differ so that their stacks cannot be added, or NULL.
 const char *differing_export_option(const recording_row *a, const recording_row *b);
