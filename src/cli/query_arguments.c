@@ -37,18 +37,20 @@ static double parse_percent(const char *option, const char *value, double most)
 
 static enum weighing choose_weighing(const struct report *report, const char *const *values)
 {
-    bool is_of_waits = report->takes & TAKES_WAKERS;
-    if (values[OPTION_WALL] && is_of_waits)
-        REFUSE("%s does not take --wall", report->name);
+    if (report->operand == OPERAND_SPANS)
+        return WEIGH_SPANS;
+    if (values[OPTION_ELAPSED] &&
+        (values[OPTION_WALL] || values[OPTION_OFF_CPU] || values[OPTION_SAMPLES]))
+        REFUSE("--elapsed goes with none of --samples, --off-cpu and --wall; choose one");
     if (values[OPTION_WALL] && values[OPTION_OFF_CPU])
         REFUSE("--wall includes --off-cpu; choose one");
     if (values[OPTION_WALL])
         return WEIGH_WALL;
-    if (values[OPTION_OFF_CPU] || is_of_waits)
+    if (values[OPTION_OFF_CPU] || report->takes & TAKES_WAKERS)
         return WEIGH_OFF_CPU;
     if (values[OPTION_FILTER + FILTER_STATE])
         REFUSE("--state needs --off-cpu or --wall");
-    return WEIGH_EVENT;
+    return values[OPTION_ELAPSED] ? WEIGH_ELAPSED : WEIGH_EVENT;
 }
 
 // `values` has each option's text, or NULL.
@@ -63,6 +65,8 @@ static void read_selection(struct selection_options *selection,
     if (selection->weight && selection->by_samples)
         REFUSE("--samples and --weight are two ways to weigh; choose one");
     selection->weighing = choose_weighing(request->report, values);
+    selection->spans = request->report->operand == OPERAND_SPANS ? request->name : NULL;
+    selection->is_printed = values[OPTION_SQL];
     selection->keys = values[OPTION_BY];
     unsigned takes = request->report->takes; // one that takes keys both ways draws them as frames
     selection->keys_are_frames =
@@ -91,7 +95,7 @@ static void split_events(struct query_arguments *arguments)
     if (!report->pairs_events)
         REFUSE("%s takes one event; top takes two", report->name);
     if (arguments->selection.weighing != WEIGH_EVENT)
-        REFUSE("two events go with neither --off-cpu nor --wall");
+        REFUSE("two events go with none of --off-cpu, --wall and --elapsed");
     char *brace = *list == '{' ? strrchr(list, '}') : NULL;
     list = cut_name(list + !!brace, brace ? brace : strchr(list, '\0'));
     char *comma = list + event_name_length(list), *other = comma + (*comma == ',');
@@ -137,12 +141,19 @@ static void read_values(struct query_arguments *arguments, const char *const *va
     read_sides(arguments, values);
     split_events(arguments);
     request->step = values[OPTION_STEP];
+    request->probes_return = values[OPTION_RETURN];
     request->shows_wakers = values[OPTION_WAKERS];
     const char *value;
     if ((value = values[OPTION_FORMAT]))
         request->format = parse_format(spec, value);
-    if ((value = values[OPTION_SORT]))
-        request->sort_by_total = parse_sort(value);
+    request->order = values[OPTION_SORT];
+    if (request->order && request->report->takes & TAKES_SORT)
+        request->sort_by_total = parse_sort(request->order);
+    if ((value = values[OPTION_LONGEST])) {
+        request->longest = options_number(spec, "--longest", value, 1, INT32_MAX);
+        if (request->order || values[OPTION_LIMIT])
+            REFUSE("--longest says which rows come, and how many; leave out --sort and --limit");
+    }
     if ((value = values[OPTION_WIDTH]))
         arguments->width = options_number(spec, "--width", value, LEAST_WIDTH, MOST_WIDTH);
     if ((value = values[OPTION_MAX_DEPTH]))
@@ -165,7 +176,8 @@ static void read_values(struct query_arguments *arguments, const char *const *va
 
     if ((value = values[OPTION_LIMIT])) {
         request->limit = options_number(spec, "--limit", value, 0, INT32_MAX);
-    } else if (format_is_for_people(request->format) && request->report->text_rows) {
+    } else if (format_is_for_people(request->format) && request->report->text_rows &&
+               !request->longest) {
         request->limit = request->report->text_rows;
         request->has_default_limit = true;
     }
@@ -183,7 +195,8 @@ static const struct report *find_report(char **operands, int count)
     if (!report)
         REFUSE("unknown command '%s'", operands[1]);
     int expected = report->operand == OPERAND_NONE ? 2 : 3;
-    if (count < expected && report->operand != OPERAND_START && report->operand != OPERAND_QUERY)
+    if (count < expected && report->operand != OPERAND_START && report->operand != OPERAND_SPANS &&
+        report->operand != OPERAND_QUERY)
         REFUSE("%s needs %s", report->name,
                report->operand == OPERAND_DATABASE ? "a second database" : "a function's name");
     if (count > expected)
@@ -229,7 +242,8 @@ static void check_options(const struct report *report, const struct option_list 
     for (size_t i = 0; i < count + sided->count; i++) {
         const struct option_spec *option =
             i < count ? &cpquery_command.options[i] : &sided->items[i - count];
-        if (option->name && values[option->id] && !option_applies(option->id, takes))
+        if (option->name && values[option->id] &&
+            (!option_applies(option->id, takes) || option_is_beside_the_point(option->id, report)))
             REFUSE("%s%s does not take --%s", report->name, suffix, option->name);
     }
     if (renders && !(output && *output))

@@ -10,10 +10,10 @@ enum {
 };
 
 static const struct report *const reports[] = {
-    &info_report,      &top_report,      &tree_report,   &callers_report,    &callees_report,
-    &lines_report,     &annotate_report, &folded_report, &flamegraph_report, &pprof_report,
-    &firefox_report,   &diff_report,     &probe_report,  &waits_report,      &timeline_report,
-    &processes_report, &outliers_report, &sql_report,
+    &info_report,     &top_report,       &tree_report,     &callers_report,    &callees_report,
+    &lines_report,    &annotate_report,  &folded_report,   &flamegraph_report, &pprof_report,
+    &firefox_report,  &diff_report,      &probe_report,    &waits_report,      &latency_report,
+    &timeline_report, &processes_report, &outliers_report, &sql_report,
 };
 
 // What a report must take for each option to apply. Those that are left out are of the selection.
@@ -36,7 +36,9 @@ static const unsigned groups[OPTION_COUNT] = {
     [OPTION_SQL] = TAKES_SQL,
     [OPTION_WIDTH] = TAKES_FORMAT,
     [OPTION_LIMIT] = TAKES_LIMIT,
-    [OPTION_SORT] = TAKES_SORT,
+    [OPTION_SORT] = TAKES_SORT | TAKES_ORDER,
+    [OPTION_LONGEST] = TAKES_LONGEST,
+    [OPTION_RETURN] = TAKES_RETURN,
     [OPTION_MIN_PERCENT] = TAKES_MIN_PERCENT,
     [OPTION_MAX_DEPTH] = TAKES_MAX_DEPTH,
     [OPTION_SOURCE_DIR] = TAKES_SOURCE,
@@ -59,14 +61,19 @@ static const struct option_spec options[] = {
     {OPTION_FILTER + FILTER_RECORDING, 0, "recording", "LIST", "of these recordings"},
     {OPTION_FILTER + FILTER_LABEL, 0, "label", "KEY=VALUE", "of recordings with this label"},
     {OPTION_FILTER + FILTER_STATE, 0, "state", "LIST",
-     "waits in these states, as in sleeping,preempted"},
+     "waits or spans, as in sleeping,preempted or failed"},
+    {OPTION_FILTER + FILTER_DURING, 0, "during", "NAME",
+     "within spans of these names, which latency lists"},
+    {OPTION_FILTER + FILTER_SLOWER_THAN, 0, "slower-than", "TIME",
+     "only the spans slower than 10ms, or than p99"},
     {OPTION_FILTER + FILTER_WHERE, 0, "where", "CONDITION",
-     "SQL on a row of sampled, or of waits_view"},
+     "SQL on a row of sampled, waits_view or spans_view"},
 
     {OPTION_SAMPLES, 0, "samples", NULL, "weigh by number of samples, not by period"},
     {OPTION_WEIGHT, 0, "weight", "EXPRESSION", "weigh by SQL, as in \"field('count')\""},
     {OPTION_OFF_CPU, 0, "off-cpu", NULL, "weigh by the time that threads waited"},
     {OPTION_WALL, 0, "wall", NULL, "weigh by the time that they waited or ran"},
+    {OPTION_ELAPSED, 0, "elapsed", NULL, "weigh by period over the threads that ran then"},
     {0, 0, NULL, NULL, "Shape:"},
     {OPTION_BY, 0, "by", "KEYS", "group, as in thread,dso or package or field:fd"},
     {OPTION_FILTER + FILTER_HIDE, 0, "hide", "PATTERN",
@@ -78,6 +85,8 @@ static const struct option_spec options[] = {
     {OPTION_INVERTED, 0, "inverted", NULL, "tree: from the leaves up"},
     {OPTION_STEP, 0, "step", "TIME", "timeline: a slice's length, as in 100ms"},
     {OPTION_WAKERS, 0, "wakers", NULL, "waits: add who ended them"},
+    {OPTION_LONGEST, 0, "longest", "N", "latency, waits: the N longest single ones"},
+    {OPTION_RETURN, 0, "return", NULL, "probe: also the line for its return"},
     {0, 0, NULL, NULL, "Comparing:"},
     {FOR_BEFORE + OPTION_FILTER + FILTER_TIME, 0, "before-time", "RANGES",
      "--time for one side; likewise any filter, and -e"},
@@ -92,7 +101,7 @@ static const struct option_spec options[] = {
     {OPTION_FORMAT, 0, "format", "FORMAT", "text, csv, json or markdown"},
     {OPTION_SQL, 0, "sql", NULL, "print the report's query instead of running it"},
     {OPTION_LIMIT, 'n', "limit", "N", "rows, or 0 for all; top and diff show 30 as text"},
-    {OPTION_SORT, 's', "sort", "KEY", "top, lines, diff: self (the default) or total"},
+    {OPTION_SORT, 's', "sort", "KEY", "self or total; latency, waits: a column, as in max"},
     {OPTION_MIN_PERCENT, 0, "min-percent", "P", "hide smaller rows; diff: test no smaller ones"},
     {OPTION_MAX_DEPTH, 0, "max-depth", "N", "hide deeper nodes"},
     {OPTION_SOURCE_DIR, 0, "source-dir", "DIR", "annotate, lines: where the source files are now"},
@@ -139,6 +148,15 @@ bool option_applies(int option, unsigned takes)
     return takes & (groups[option] ? groups[option] : TAKES_SELECTION);
 }
 
+bool option_is_beside_the_point(int option, const struct report *report)
+{
+    if (option == OPTION_WALL || option == OPTION_ELAPSED)
+        return report->takes & TAKES_WAKERS || report->operand == OPERAND_SPANS;
+    return report->operand == OPERAND_SPANS &&
+           (option == OPTION_EVENT || option == OPTION_SAMPLES || option == OPTION_WEIGHT ||
+            option == OPTION_OFF_CPU);
+}
+
 static void print_commands(void)
 {
     for (size_t i = 0; i < COUNT_OF(reports); i++) {
@@ -162,7 +180,7 @@ static bool print_help_of_report(char **operands, int count)
         if (!option->name) {
             heading = option;
         } else if (option_applies(option->id, report->takes) &&
-                   !(option->id == OPTION_WALL && report->takes & TAKES_WAKERS)) {
+                   !option_is_beside_the_point(option->id, report)) {
             if (heading)
                 option_print(heading);
             heading = NULL;

@@ -11,6 +11,9 @@ enum option {
     OPTION_WEIGHT,
     OPTION_OFF_CPU,
     OPTION_WALL,
+    OPTION_ELAPSED,
+    OPTION_LONGEST,
+    OPTION_RETURN,
     OPTION_WAKERS,
     OPTION_BY,
     OPTION_NO_KERNEL,
@@ -58,3 +61,5 @@ const struct report *renderer_of(const struct report *report);
 
 // Whether an option is for a report that `takes` those groups.
 bool option_applies(int option, unsigned takes);
+// Whether it chooses other items than those that the report is always about.
+bool option_is_beside_the_point(int option, const struct report *report);

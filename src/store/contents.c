@@ -32,6 +32,10 @@ static const struct {
                           "UNION ALL SELECT 1 FROM waits WHERE ready_time NOT NULL"),
                       "the recording has no wake-ups; record with perf record -g "
                       "-e sched:sched_switch -e sched:sched_waking --switch-events"},
+    [STORE_SPANS] = {ANY("spans"),
+                     "has no spans; record with cprecord --syscalls or --trace FUNCTION, or with "
+                     "perf record -g -e 'raw_syscalls:*' and no -F; info tells of events that "
+                     "were not paired"},
     [STORE_LINES] = {ANY("recordings WHERE has_lines"),
                      "has no source lines; export the recording again with --lines"},
     [STORE_FILES] = {ANY("call_path_lines WHERE file NOT NULL"),

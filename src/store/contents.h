@@ -18,6 +18,7 @@ enum store_content {
     STORE_CPUS,
     STORE_WAITS, // single ones, as rows or as samples of perf record --off-cpu
     STORE_WAKERS,
+    STORE_SPANS,
     STORE_LINES,
     STORE_FILES,
     STORE_INSTRUCTIONS,

@@ -17,6 +17,8 @@ enum {
     LARGEST_PAGE = 65536,
     OVERFLOW_MARGIN = 35, // a record that comes nearer to a page's size goes on in other pages
     NO_INTEGER = 1 << 20, // a size that fits no page
+    FIRST_TEXT_TYPE = 13,
+    RECENT_TEXT_BITS = 9,
 };
 
 struct page_reader {
@@ -25,6 +27,12 @@ struct page_reader {
     unsigned char *pages; // one for each level, and room to load a whole word at the end
     size_t positions[MOST_PAGE_COLUMNS], column_count, field_count;
     uint32_t sizes[UINT8_MAX + 1]; // by serial type
+    size_t text_count;
+    struct string_pool *texts;
+    struct recent_text {
+        const char *string;
+        uint32_t size;
+    } recent[1 << RECENT_TEXT_BITS];
     page_row_visitor *visit;
     void *context;
     int64_t last_id;
@@ -52,7 +60,39 @@ static inline int64_t integer_at(const unsigned char *at, uint8_t type, uint32_t
     return size ? (int64_t)be64toh(word) >> (64 - 8 * size) : type == SERIAL_ZERO + 1;
 }
 
-// This and the next two return whether to go on.
+// NULL if memory ran out. Most rows repeat a text, which its first and last bytes then find.
+static inline const char *text_at(struct page_reader *reader, const unsigned char *at,
+                                  uint32_t size)
+{
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    word = size ? (be64toh(word) >> (64 - 8 * min_u64(size, 8))) + at[size - 1] + size : 0;
+    struct recent_text *recent =
+        &reader->recent[word * 0x9e3779b97f4a7c15 >> (64 - RECENT_TEXT_BITS)];
+    if (LIKELY(recent->string && recent->size == size && memcmp(recent->string, at, size) == 0))
+        return recent->string;
+    char text[ONE_BYTE_VARINTS / 2] = {0};
+    memcpy(text, at, size);
+    const char *string = string_pool_intern(reader->texts, text);
+    *recent = (struct recent_text){string, (uint32_t)strlen(text)};
+    return string;
+}
+
+// This and the next three return whether to go on.
+static inline bool read_texts(struct page_reader *reader, const unsigned char *types,
+                              const unsigned char *values, const uint32_t *offsets, int64_t *cells)
+{
+    for (size_t i = 0; i < reader->column_count; i++)
+        if ((types[reader->positions[i]] >= FIRST_TEXT_TYPE) != (i < reader->text_count))
+            return false;
+    for (size_t i = 0; i < reader->text_count; i++) {
+        size_t at = reader->positions[i];
+        if (!(cells[i] = (intptr_t)text_at(reader, values + offsets[at], reader->sizes[types[at]])))
+            return !(reader->failed = !fail_no_memory(reader->err));
+    }
+    return true;
+}
+
 static inline bool read_row(struct page_reader *reader, struct cursor cell)
 {
     int64_t size = take_varint(&cell), id = take_varint(&cell);
@@ -73,7 +113,9 @@ static inline bool read_row(struct page_reader *reader, struct cursor cell)
     if (!values)
         return false;
     int64_t cells[MOST_PAGE_COLUMNS];
-    for (size_t i = 0; i < reader->column_count; i++) {
+    if (reader->text_count && !read_texts(reader, types, values, offsets, cells))
+        return false;
+    for (size_t i = reader->text_count; i < reader->column_count; i++) {
         size_t at = reader->positions[i];
         cells[i] = integer_at(values + offsets[at], types[at], reader->sizes[types[at]]);
     }
@@ -158,6 +200,8 @@ static void read_tree(struct page_reader *reader, const struct rows *layout)
     static const uint32_t sizes[] = {0, 1, 2, 3, 4, 6, 8, NO_INTEGER, 0, 0};
     for (size_t type = 0; type < COUNT_OF(reader->sizes); type++)
         reader->sizes[type] = type < COUNT_OF(sizes) ? sizes[type] : NO_INTEGER;
+    for (uint32_t type = FIRST_TEXT_TYPE; reader->texts && type < ONE_BYTE_VARINTS; type += 2)
+        reader->sizes[type] = (type - FIRST_TEXT_TYPE) / 2;
     reader->column_count = (size_t)sqlite3_column_count(layout->statement) - 1;
     for (size_t i = 0; i < reader->column_count; i++) {
         reader->positions[i] = (size_t)rows_integer(layout, (int)i + 1);
@@ -177,37 +221,56 @@ static void read_tree(struct page_reader *reader, const struct rows *layout)
     free(reader->pages);
 }
 
+static bool read_pages(struct page_reader *reader, const struct store *store, const char *table,
+                       const char *const *columns)
+{
+    // While this query is open, its lock keeps writers out.
+    struct rows layout = start_layout(store, table, columns, reader->err);
+    if (rows_next(&layout))
+        read_tree(reader, &layout);
+    layout.failed |= reader->failed;
+    return rows_finish(&layout);
+}
+
 bool table_pages_read(const struct store *store, const char *table, const char *const *columns,
                       page_row_visitor *visit, void *context, int64_t *last_id, struct error *err)
 {
     struct page_reader reader = {.visit = visit, .context = context, .err = err};
-    // While this query is open, its lock keeps writers out.
-    struct rows layout = start_layout(store, table, columns, err);
-    if (rows_next(&layout))
-        read_tree(&reader, &layout);
-    layout.failed |= reader.failed;
+    bool ok = read_pages(&reader, store, table, columns);
     *last_id = reader.last_id;
-    return rows_finish(&layout);
+    return ok;
 }
 
 bool table_read(const struct store *store, const char *table, const char *const *columns,
                 page_row_visitor *visit, void *context, struct error *err)
 {
-    int64_t last_id, cells[MOST_PAGE_COLUMNS];
-    if (!table_pages_read(store, table, columns, visit, context, &last_id, err))
+    return table_read_texts(store, table, columns, 0, NULL, visit, context, err);
+}
+
+bool table_read_texts(const struct store *store, const char *table, const char *const *columns,
+                      size_t text_count, struct string_pool *texts, page_row_visitor *visit,
+                      void *context, struct error *err)
+{
+    struct page_reader reader = {
+        .text_count = text_count, .texts = texts, .visit = visit, .context = context, .err = err};
+    int64_t cells[MOST_PAGE_COLUMNS];
+    if (!read_pages(&reader, store, table, columns))
         return false;
     struct text sql = {0};
     text_append_string(&sql, "SELECT id");
     int count = 0;
     for (; columns[count]; count++)
         text_format(&sql, ", %s", columns[count]);
-    text_format(&sql, " FROM %s WHERE id > %" PRId64, table, last_id);
+    text_format(&sql, " FROM %s WHERE id > %" PRId64, table, reader.last_id);
     struct rows rows = rows_start(store, sql_string(&sql), err);
     text_deinit(&sql);
     while (rows_next(&rows)) {
         for (int i = 0; i < count; i++)
-            cells[i] = rows_integer(&rows, i + 1);
-        rows.failed = !visit(context, rows_integer(&rows, 0), cells, err);
+            if (i >= (int)text_count)
+                cells[i] = rows_integer(&rows, i + 1);
+            else if (!(cells[i] = (intptr_t)string_pool_intern(texts, rows_text(&rows, i + 1))))
+                rows.failed = !fail_no_memory(err);
+        rows.failed = rows.failed || !visit(context, rows_integer(&rows, 0), cells, err);
     }
     return rows_finish(&rows);
 }

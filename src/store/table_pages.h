@@ -6,6 +6,7 @@
 // refuses it.
 #pragma once
 
+#include "base/containers/string_pool.h"
 #include "store/store.h"
 
 enum {
@@ -22,3 +23,8 @@ bool table_pages_read(const struct store *store, const char *table, const char *
 // The same, and then the rest by SQL.
 bool table_read(const struct store *store, const char *table, const char *const *columns,
                 page_row_visitor *visit, void *context, struct error *err);
+// The same, but the first `text_count` columns are short texts, of which there are few. Their cells
+// are the addresses of strings in `texts`; NULL reads as an empty one.
+bool table_read_texts(const struct store *store, const char *table, const char *const *columns,
+                      size_t text_count, struct string_pool *texts, page_row_visitor *visit,
+                      void *context, struct error *err);

@@ -69,6 +69,17 @@ static void format_duration(struct text *cell, double nanoseconds)
         text_format(cell, "%.0f us", nanoseconds / 1e3);
 }
 
+static void format_latency(struct text *cell, double nanoseconds)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    double number = nanoseconds;
+    size_t unit = 0;
+    for (; number >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
+        number /= 1000;
+    text_format(cell, "%.*f %s", unit ? (number < 99.95) + (number < 9.995) : 0, number,
+                units[unit]);
+}
+
 // Past the deepest indent the tree starts again from the left, so that it keeps its shape.
 static size_t indent_for_depth(const struct table *table, const struct rows *rows)
 {
@@ -97,6 +108,9 @@ static void format_cell(struct table *table, const struct rows *rows,
         break;
     case STYLE_DURATION:
         format_duration(cell, number);
+        break;
+    case STYLE_LATENCY:
+        format_latency(cell, number);
         break;
     case STYLE_TREE_NAME:
         line->indent = indent_for_depth(table, rows);

@@ -5,7 +5,7 @@
 #include "store/store.h"
 
 enum {
-    MOST_TEXT_COLUMNS = 20
+    MOST_TEXT_COLUMNS = 24
 };
 
 enum column_style {
@@ -13,6 +13,7 @@ enum column_style {
     STYLE_PERCENT,
     STYLE_CHANGE,   // a signed difference of percentages
     STYLE_DURATION, // from nanoseconds
+    STYLE_LATENCY,  // the same, to three digits
     STYLE_SECONDS,  // or NULL
     STYLE_WORD,     // text that is never shortened
     // The others are text, which is shortened to fit.

@@ -1,5 +1,8 @@
 #include "query/group/series.h"
 
+#include "query/select/timing/during.h"
+#include "query/select/timing/elapsed.h"
+#include "query/select/timing/span_items.h"
 #include "query/select/weighing.h"
 #include "store/sql_text.h"
 #include "store/table_pages.h"
@@ -22,7 +25,8 @@ struct scan {
     enum item_field wanted[ITEM_FIELD_COUNT];
     size_t wanted_count;
     uint64_t fields[ITEM_FIELD_COUNT]; // of the item at hand
-    struct cost whole;
+    uint32_t span_id;
+    struct cost whole; // of the event, where its pages are read
 
     struct key_values values[2 * MOST_KEYS];
     struct tuple_table inputs;  // the fields that the keys read
@@ -166,12 +170,12 @@ static inline bool add_item(struct scan *scan)
         .sym_offset = fields[ITEM_OFFSET],
         .cost = {fields[ITEM_SAMPLES], fields[ITEM_PERIOD]},
         .series = changes ? find_series(scan, input) : scan->last_series,
+        .span_id = scan->span_id,
         .machine_id = (int64_t)fields[ITEM_MACHINE],
         .thread_id = (int64_t)fields[ITEM_THREAD],
         .time = (int64_t)fields[ITEM_TIME],
         .duration = (int64_t)fields[ITEM_DURATION],
     };
-    cost_add(&scan->whole, item->cost);
     return item->series && (scan->batched < BATCH_SIZE || visit_batch(scan));
 }
 
@@ -185,13 +189,34 @@ static bool add_sample(void *context, int64_t id, const int64_t *cells, struct e
         return true;
     for (size_t i = 0; i < count; i++)
         scan->fields[scan->wanted[i]] = cells[i];
-    scan->fields[ITEM_ID] = id;
+    uint64_t *fields = scan->fields;
+    fields[ITEM_ID] = id;
+    cost_add(&scan->whole, (struct cost){1, fields[ITEM_PERIOD]});
+    const struct selection *selection = scan->selection;
+    if (selection->elapsed &&
+        (int64_t)(fields[ITEM_PERIOD] = elapsed_weight(selection->elapsed, id)) < 0)
+        return true;
+    return (selection->during &&
+            !is_during(selection->during, fields[ITEM_THREAD], (int64_t)fields[ITEM_TIME])) ||
+           add_item(scan);
+}
+
+static bool add_span(void *context, int64_t id)
+{
+    struct scan *scan = context;
+    scan->span_id = (uint32_t)id;
     return add_item(scan);
+}
+
+static bool read_all_spans(struct scan *scan, unsigned fields)
+{
+    return span_items_scan(scan->selection, fields, scan->fields, add_span, scan, scan->err);
 }
 
 static bool read_all_samples(struct scan *scan, unsigned fields)
 {
     const char *columns[ITEM_FIELD_COUNT + 2] = {0};
+    fields |= scan->selection->during ? READS(ITEM_THREAD) | READS(ITEM_TIME) : 0;
     for (enum item_field field = 0; field < ITEM_FIELD_COUNT; field++) {
         if (fields & READS(field) && !item_columns[field].is_made) {
             columns[scan->wanted_count] = item_columns[field].name;
@@ -231,7 +256,8 @@ static bool read_selected(struct scan *scan, unsigned fields)
             scan->wanted[scan->wanted_count++] = field;
         }
     }
-    text_append_string(&sql, " FROM selected");
+    bool are_spans = selection->options.weighing == WEIGH_SPANS;
+    text_append_string(&sql, are_spans ? ", span_id FROM selected" : " FROM selected");
     struct rows rows = selection_rows(
         selection, text_string(are_single ? &selection->items : &selection->summed_items),
         sql_string(&sql), scan->err);
@@ -239,6 +265,8 @@ static bool read_selected(struct scan *scan, unsigned fields)
     while (rows_next(&rows)) {
         for (int column = 0; !rows.failed && column < (int)scan->wanted_count; column++)
             rows.failed = !read_field(scan, &rows, column);
+        if (are_spans)
+            scan->span_id = (uint32_t)rows_integer(&rows, (int)scan->wanted_count);
         rows.failed = rows.failed || !add_item(scan);
     }
     return rows_finish(&rows);
@@ -261,13 +289,14 @@ bool series_scan(struct series *series, const struct selection *selection, bool 
     unsigned fields =
         SUMMED_FIELDS | scan.reads | (series->with_places ? READS(ITEM_OFFSET) : 0) |
         (with_times ? READS(ITEM_MACHINE) | READS(ITEM_TIME) | READS(ITEM_DURATION) : 0);
-    bool is_whole_event = fields != SUMMED_FIELDS && !weighs_time(selection) &&
-                          !selection->condition.length && !selection->options.weight;
+    bool (*read_items)(struct scan *, unsigned) = read_selected;
+    if ((fields != SUMMED_FIELDS || selection->needs_single_items) && selection->scans_pages &&
+        !weighs_time(selection) && !selection->options.weight)
+        read_items = selection->options.weighing == WEIGH_SPANS ? read_all_spans : read_all_samples;
     bool ok = (fields == SUMMED_FIELDS ||
                store_require(&selection->store, STORE_SAMPLES, "", "this report", err)) &&
               (!(scan.reads & READS(ITEM_TIME)) || prepare_spans(&scan)) &&
-              (is_whole_event ? read_all_samples : read_selected)(&scan, fields) &&
-              visit_batch(&scan);
+              read_items(&scan, fields) && visit_batch(&scan);
     for (size_t i = 0; i < series->values.width; i++)
         key_values_deinit(&scan.values[i]);
     tuple_table_deinit(&scan.inputs);

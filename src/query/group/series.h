@@ -29,6 +29,7 @@ struct item {
     uint64_t sym_offset;
     struct cost cost;
     uint32_t series;
+    uint32_t span_id;                              // if it is a span
     int64_t machine_id, thread_id, time, duration; // only where they are asked for
 };
 

@@ -1,6 +1,7 @@
 #include "query/group/tracks.h"
 
 #include "base/embed.h"
+#include "query/select/rest.h"
 #include "query/select/weighing.h"
 #include "store/sql_text.h"
 
@@ -99,9 +100,8 @@ static bool load_tracepoints(struct loader *loader)
 {
     const struct selection *selection = loader->selection;
     struct text tables = {0};
-    text_format(&tables, "%s%s,\nselected AS NOT MATERIALIZED (SELECT * FROM items%s)",
-                text_string(&selection->tables), tracepoint_items_sql,
-                text_string(&selection->condition));
+    text_format(&tables, "%s%s,\n", text_string(&selection->tables), tracepoint_items_sql);
+    append_filtered(selection, "selected", false, &tables);
     bool ok = load_entries(loader, &loader->tracks->tracepoints, &tables,
                            SELECT_ENTRIES "id, (SELECT name FROM selected_events "
                                           "WHERE id = evsel_id) FROM selected");

@@ -6,11 +6,16 @@
 #include "query/formats/markdown.h"
 #include "query/group/sql_costs.h"
 #include "query/select/function_names.h"
+#include "query/select/timing/elapsed.h"
 #include "query/select/weighing.h"
 
 #include <ctype.h>
 
 EMBED_FILE(names_sql, "sql/reports/parts/names.sql");
+
+enum {
+    BARS_PART_OF_WIDTH = 4,
+};
 
 const char *query_keep(struct query *query, struct text *text)
 {
@@ -146,6 +151,35 @@ void query_define_keys(struct query *query, struct text_column *columns)
     }
     query_define(query, "key_names", query_keep(query, &names));
     query_define(query, "key_columns", query_keep(query, &named));
+    query_define(query, "comma", keys->count ? ", " : "");
+}
+
+bool query_define_order(struct query *query, const struct order *orders, struct error *err)
+{
+    const char *typed = query->request->order, *known = "";
+    for (const struct order *order = orders; order->name; order++) {
+        const char *column = query_format(query, "%s_ns", order->name);
+        if (!typed || strcasecmp(typed, order->name) == 0 || strcasecmp(typed, column) == 0) {
+            query_define(query, "order", order->sql);
+            return true;
+        }
+        known = query_format(query, "%s%s%s", known,
+                             !*known         ? ""
+                             : order[1].name ? ", "
+                                             : " or ",
+                             order->name);
+    }
+    const char *key = key_meant_by(typed, strcspn(typed, ","));
+    return key ? FAIL(err, ERROR_USAGE, "--sort orders by %s; to group by %s, use --by %s", known,
+                      key, key)
+               : FAIL(err, ERROR_USAGE, "--sort needs %s, not '%s'", known, typed);
+}
+
+void query_define_bar(struct query *query, size_t bars)
+{
+    static const char longest[] = "########################################";
+    size_t room = min_u64(strlen(longest), query->output->width / BARS_PART_OF_WIDTH);
+    query_define(query, "bar", query_quote(query, longest, room / bars));
 }
 
 static void write_table(struct rows *rows, const void *layout, struct output *output)
@@ -183,9 +217,11 @@ static struct text_column weighed_column(struct query *query, struct text_column
                                          bool are_sums)
 {
     const char *samples = strstr(column.source, "samples");
-    bool has_weight =
-        query->selection->options.weight || (are_sums && !weighs_time(query->selection));
-    if (!(weighs_time(query->selection) || has_weight) || column.style != STYLE_COUNT || !samples ||
+    const struct selection *selection = query->selection;
+    bool is_time =
+        weighs_time(selection) || (selection->elapsed && elapsed_counts_time(selection->elapsed));
+    bool has_weight = selection->options.weight || ((are_sums || selection->elapsed) && !is_time);
+    if (!(is_time || has_weight) || column.style != STYLE_COUNT || !samples ||
         strcmp(column.heading, "Samples") != 0)
         return column;
     if (query->selection->options.by_samples)

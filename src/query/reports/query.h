@@ -52,8 +52,17 @@ bool query_find_functions(struct query *query, const char *name, struct error *e
 // The same, with parts and clones such as NAME.cold.
 bool query_find_source_functions(struct query *query, const char *name, struct error *err);
 // For the keys of --by, defines {key_names} as key_0, key_1 and so on, and {key_columns} as those
-// under their own names. Fills a text column for each.
+// under their own names, and {comma} to go before them. Fills a text column for each.
 void query_define_keys(struct query *query, struct text_column *columns);
+
+// What --sort may name. A list of these starts with the default, and ends with a NULL name.
+struct order {
+    const char *name, *sql;
+};
+// Defines {order}, for an ORDER BY.
+bool query_define_order(struct query *query, const struct order *orders, struct error *err);
+// Defines {bar}, the longest bar of text where a row has that many.
+void query_define_bar(struct query *query, size_t bars);
 
 // Prints the query, or its rows in the request's format. A text writer takes all the rows, and
 // leaves a failure in them.

@@ -9,8 +9,10 @@ void note_no_samples(const struct selection *selection, const struct output *out
     const char *what = selection->event.length ? text_string(&selection->event) : "any event";
     if (weighs_time(selection))
         what = selection->options.weighing == WEIGH_WALL ? "waits or samples" : "waits";
+    bool are_spans = selection->options.weighing == WEIGH_SPANS;
     output->note("%s: no %s%s were selected%s", selection->store.path,
-                 weighs_time(selection) ? "" : "samples of ", what,
+                 weighs_time(selection) || are_spans ? "" : "samples of ",
+                 are_spans ? "spans" : what,
                  selection->times_miss_recordings
                      ? "; the window lies outside the recording, whose time range info shows"
                      : "");

@@ -24,6 +24,9 @@ enum {
     TAKES_GATE = 1 << 14,
     TAKES_SOURCE = 1 << 15,
     TAKES_STEP = 1 << 16,
+    TAKES_ORDER = 1 << 17, // --sort, by columns of its own
+    TAKES_LONGEST = 1 << 18,
+    TAKES_RETURN = 1 << 19,
 
     TAKES_TABLE = TAKES_SQL | TAKES_FORMAT,
     TAKES_LIST = TAKES_SELECTION | TAKES_TABLE | TAKES_LIMIT,
@@ -34,6 +37,7 @@ enum report_operand {
     OPERAND_NONE,
     OPERAND_FUNCTION,
     OPERAND_START, // a function, which may be left out
+    OPERAND_SPANS, // their names, which may be left out; they are the items
     OPERAND_DATABASE,
     OPERAND_QUERY, // which comes from stdin if it is left out
 };
@@ -57,12 +61,14 @@ struct report_request {
     const struct selection *selection;
     const struct selection *after;       // of the operand, if that is a database
     const struct selection *other_event; // the second of -e A,B, or NULL
-    const char *name;                    // the operand, if that is a function
+    const char *name;                    // the operand, if that is a function or spans
     const char *query;                   // the same, if that is a query
     uint64_t limit;                      // of rows; 0 for none
     bool has_default_limit;
     bool sort_by_total;
-    bool shows_wakers;
+    const char *order; // as it was typed, or NULL
+    uint64_t longest;  // how many single items to list, or 0
+    bool shows_wakers, probes_return;
     const char *step;                       // as it was typed, or NULL
     bool is_absolute, ignores_dso, is_gate; // of a comparison
     double allowed_growth;                  // by the gate, in percent
@@ -93,6 +99,7 @@ struct report {
 
 extern const struct report info_report, top_report, tree_report, callers_report, callees_report,
     lines_report, annotate_report, folded_report, pprof_report, firefox_report, probe_report,
-    waits_report, timeline_report, processes_report, sql_report, diff_report, outliers_report;
+    waits_report, latency_report, timeline_report, processes_report, sql_report, diff_report,
+    outliers_report;
 
 bool report_run(const struct report_request *request, struct output *output, struct error *err);

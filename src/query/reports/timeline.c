@@ -11,11 +11,6 @@
 EMBED_FILE(timeline_sql, "sql/reports/timeline.sql");
 EMBED_FILE(timeline_bars_sql, "sql/reports/parts/timeline_bars.sql");
 
-#define LONGEST_BAR "########################################"
-enum {
-    BARS_PART_OF_WIDTH = 4,
-};
-
 static void define_keys(struct query *query)
 {
     const struct key_list *keys = &query->selection->keys;
@@ -36,10 +31,9 @@ static void define_bars(struct query *query, int64_t step, bool has_two)
     int decimals = 0;
     for (int64_t unit = BILLION; step % unit; unit /= 10)
         decimals++;
-    size_t room = min_u64(strlen(LONGEST_BAR), query->output->width / BARS_PART_OF_WIDTH);
     query_define(query, "decimals", query_format(query, "%d", decimals));
     query_define(query, "clock_seconds", decimals ? "%f" : "%S");
-    query_define(query, "bar", query_quote(query, LONGEST_BAR, has_two ? room / 2 : room));
+    query_define_bar(query, 1 + has_two);
     query_define(query, "ran",
                  weighs_time(query->selection) ? "period - waiting_ns"
                                                : query_expand(query, "{weight}"));

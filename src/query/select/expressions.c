@@ -7,6 +7,7 @@
 #include "store/views.h"
 
 #define OF_WAIT(column) "(SELECT " column " FROM waits WHERE id = -item.id)"
+#define OF_SPAN(column) "(SELECT " column " FROM spans WHERE id = item.span_id)"
 #define OF_EVENT(column)                                                                          \
     "coalesce((SELECT " column " FROM samples CROSS JOIN event_info ON event_info.id = evsel_id " \
     "CROSS JOIN selected_events ON selected_events.id = evsel_id WHERE samples.id = item.id), "   \
@@ -17,12 +18,17 @@
     "item.symbol_id))"
 #define LEAF (READS(ITEM_PATH) | READS(ITEM_SYMBOL))
 
+enum {
+    WAITS = 1,
+    SPANS = 2,
+};
+
 static const struct column {
     const char *name;
     const char *key; // that gives the rest; or NULL
     const char *sql;
     unsigned reads;
-    bool is_of_waits; // and not of `sampled`
+    unsigned only_of; // the items that have it, if `sampled` does not
 } columns[] = {
     {"id", .sql = "item.id", READS(ITEM_ID)},
     {"recording_id", .sql = RECORDING_OF_ITEM, READS(ITEM_MACHINE)},
@@ -44,22 +50,30 @@ static const struct column {
     {"function", .sql = OF_LEAF("name"), LEAF},
     {"dso", .sql = OF_LEAF("short_name"), LEAF},
 
-    {"thread_id", .sql = "item.thread_id", READS(ITEM_THREAD), true},
-    {"comm_id", .sql = "item.comm_id", READS(ITEM_COMM), true},
-    {"thread_name", .key = "thread", .is_of_waits = true},
-    {"state", .key = "state", .is_of_waits = true},
-    {"sample_id", .sql = SAMPLE_OF("item.id"), READS(ITEM_ID), true},
+    {"thread_id", .sql = "item.thread_id", READS(ITEM_THREAD), WAITS | SPANS},
+    {"comm_id", .sql = "item.comm_id", READS(ITEM_COMM), WAITS | SPANS},
+    {"thread_name", .key = "thread", .only_of = WAITS | SPANS},
+    {"state", .key = "state", .only_of = WAITS | SPANS},
+    {"sample_id", .sql = SAMPLE_OF("item.id"), READS(ITEM_ID), WAITS},
     // These are of the whole wait, which --time may have clipped.
     {"start_time", .sql = "coalesce(" OF_WAIT("start_time") ", item.time)",
-     READS(ITEM_ID) | READS(ITEM_TIME), true},
+     READS(ITEM_ID) | READS(ITEM_TIME), WAITS | SPANS},
     {"end_time", .sql = "coalesce(" OF_WAIT("end_time") ", item.time + item.duration)",
-     READS(ITEM_ID) | READS(ITEM_TIME) | READS(ITEM_DURATION), true},
+     READS(ITEM_ID) | READS(ITEM_TIME) | READS(ITEM_DURATION), WAITS | SPANS},
     {"duration", .sql = "coalesce(" OF_WAIT("end_time - start_time") ", item.duration)",
-     READS(ITEM_ID) | READS(ITEM_DURATION), true},
-    {"ready_time", .sql = OF_WAIT("ready_time"), READS(ITEM_ID), true},
-    {"open", .sql = "coalesce(" OF_WAIT("open") ", 0)", READS(ITEM_ID), true},
-    {"waker_sample_id", .sql = OF_WAIT("waker_sample_id"), READS(ITEM_ID), true},
-    {"by_interrupt", .sql = OF_WAIT("by_interrupt"), READS(ITEM_ID), true},
+     READS(ITEM_ID) | READS(ITEM_DURATION), WAITS | SPANS},
+    {"ready_time", .sql = OF_WAIT("ready_time"), READS(ITEM_ID), WAITS},
+    {"open", .sql = "coalesce(" OF_WAIT("open") ", 0)", READS(ITEM_ID), WAITS},
+    {"waker_sample_id", .sql = OF_WAIT("waker_sample_id"), READS(ITEM_ID), WAITS},
+    {"by_interrupt", .sql = OF_WAIT("by_interrupt"), READS(ITEM_ID), WAITS},
+
+    // Spans are always single items, so these need not say what they read.
+    {"kind", .sql = "item.kind", .only_of = SPANS},
+    {"name", .sql = "item.name", .only_of = SPANS},
+    {"result", .sql = "item.result", .only_of = SPANS},
+    {"open", .sql = OF_SPAN("open"), .only_of = SPANS},
+    {"start_sample_id", .sql = OF_SPAN("start_sample_id"), .only_of = SPANS},
+    {"end_sample_id", .sql = OF_SPAN("end_sample_id"), .only_of = SPANS},
 };
 
 static const char *first_condition(const struct selection_options *options)
@@ -125,9 +139,16 @@ static bool is_of_waits(const struct expression *expression)
     return expression->selection->options.weighing == WEIGH_OFF_CPU;
 }
 
+static bool is_of_spans(const struct expression *expression)
+{
+    return expression->selection->options.weighing == WEIGH_SPANS;
+}
+
 static const char *row_name(const struct expression *expression)
 {
-    return is_of_waits(expression) ? "waits_view" : "sampled";
+    return is_of_waits(expression)   ? "waits_view"
+           : is_of_spans(expression) ? "spans_view"
+                                     : "sampled";
 }
 
 // `at` is past "field(". Gives what follows the call, or NULL. The row goes by its name, so that in
@@ -145,6 +166,7 @@ static const char *take_field(struct expression *expression, const char *at)
     for (at = quote + 1; at < end - 1; at += 1 + (*at == *quote))
         text_append(&name, at, 1);
     const char *sample = is_of_waits(expression)              ? "waits_view.sample_id"
+                         : is_of_spans(expression)            ? "spans_view.start_sample_id"
                          : weighs_time(expression->selection) ? SAMPLE_OF("sampled.id")
                                                               : "sampled.id";
     bool ok = field_require(&expression->selection->store, text_string(&name), expression->err);
@@ -185,21 +207,25 @@ static bool read_typed(struct expression *expression, const char *typed)
 static unsigned append_columns(const struct expression *expression, bool are_null, struct text *sql)
 {
     unsigned reads = 0;
+    unsigned items = weighs_time(expression->selection) ? WAITS
+                     : is_of_spans(expression)          ? SPANS
+                                                        : 0;
     text_append_string(sql, "(SELECT ");
     size_t start = sql->length;
     for (const struct column *column = columns; column < columns + COUNT_OF(columns); column++) {
-        if ((column->is_of_waits && !weighs_time(expression->selection)) ||
+        if ((column->only_of && !(column->only_of & items)) ||
             !sql_names(text_string(&expression->sql), column->name))
             continue;
         // Only among samples does a wait keep the sign that tells it from them.
         const char *value = are_null                                       ? "NULL"
                             : column == columns && is_of_waits(expression) ? "abs(item.id)"
+                            : column == columns && items == SPANS          ? "item.span_id"
                             : column->key ? key_named(column->key)->sql
                                           : column->sql;
         text_format(sql, "%s%s AS %s", sql->length > start ? ", " : "", value, column->name);
         reads |= column_reads(column);
     }
-    text_append_string(sql, reads ? "" : "NULL");
+    text_append_string(sql, sql->length > start ? "" : "NULL");
     return reads;
 }
 
@@ -231,13 +257,17 @@ static void append_on_item(const struct expression *expression, struct text *sql
     text_format(sql, "SELECT (%s)\n        FROM ", own);
     unsigned reads = append_columns(expression, false, sql);
     const char *comma = " FROM (SELECT ";
+    if (is_of_spans(expression)) {
+        text_format(sql, "%sspan_id, kind, name, result", comma);
+        comma = ", ";
+    }
     for (enum item_field field = 0; field < ITEM_FIELD_COUNT; field++) {
         if (reads & READS(field)) {
             text_format(sql, "%s%s", comma, item_columns[field].name);
             comma = ", ";
         }
     }
-    text_format(sql, "%s) AS %s)", reads ? ") AS item" : "", row_name(expression));
+    text_format(sql, "%s) AS %s)", *comma == ',' ? ") AS item" : "", row_name(expression));
 }
 
 bool append_expression(const struct selection *selection, const char *option, const char *typed,

@@ -120,6 +120,8 @@ static const struct {
     [FILTER_FOCUS] = {"focus", add_focus_filter, READS(ITEM_PATH)},
     [FILTER_IGNORE] = {"ignore", add_ignore_filter, READS(ITEM_PATH)},
     [FILTER_WHERE] = {"where", add_where_filter, 0},
+    [FILTER_DURING] = {"during", NULL, READS(ITEM_THREAD) | READS(ITEM_TIME)},
+    [FILTER_SLOWER_THAN] = {"slower-than", NULL, READS(ITEM_THREAD) | READS(ITEM_TIME)},
     [FILTER_HIDE] = {"hide", NULL, 0},
     [FILTER_HIDE_DSO] = {"hide-dso", NULL, 0},
     [FILTER_ONLY] = {"only", NULL, 0},

@@ -22,5 +22,10 @@ typedef bool filter_function(struct selection *selection, const char *value, str
 filter_function add_time_filter, add_comm_filter, add_host_filter, add_recording_filter,
     add_label_filter, add_focus_filter, add_ignore_filter, add_dso_filter, add_state_filter;
 
+// Appends, as literals, those of the names in the query `known` that the list stands for. If there
+// is none, the message says that there is no such `what`.
+bool find_listed_names(const struct selection *selection, const char *list, const char *what,
+                       const char *known, struct text *names, struct error *err);
+
 void append_in_ranges(struct text *condition, const char *column, const struct interval *ranges,
                       size_t count);

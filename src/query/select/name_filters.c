@@ -11,8 +11,7 @@
 EMBED_FILE(named_thread_sql, "sql/reports/parts/named_thread.sql");
 EMBED_FILE(listed_names_sql, "sql/reports/parts/listed_names.sql");
 
-// Appends, as literals, those of the names in the query `known` that the list stands for.
-static bool find_names(const struct selection *selection, const char *list, const char *what,
+bool find_listed_names(const struct selection *selection, const char *list, const char *what,
                        const char *known, struct text *names, struct error *err)
 {
     struct text typed = {0}, sql = {0};
@@ -50,7 +49,7 @@ static bool add_names(const struct selection *selection, const char *list, const
                       struct error *err)
 {
     struct text names = {0};
-    bool ok = find_names(selection, list, what, known, &names, err);
+    bool ok = find_listed_names(selection, list, what, known, &names, err);
     sql_expand(condition, pattern, (struct sql_value[]){{"names", text_string(&names)}, {0}});
     text_deinit(&names);
     return ok;
@@ -106,7 +105,9 @@ bool add_state_filter(struct selection *selection, const char *list, struct text
                       struct error *err)
 {
     return add_names(selection, list, "state",
-                     "VALUES ('running'), ('preempted'), ('sleeping'), ('uninterruptible'), "
-                     "('blocked'), ('stopped'), ('traced'), ('parked'), ('idle')",
+                     selection->options.weighing == WEIGH_SPANS
+                         ? "VALUES ('ok'), ('failed'), ('open')"
+                         : "VALUES ('running'), ('preempted'), ('sleeping'), ('uninterruptible'), "
+                           "('blocked'), ('stopped'), ('traced'), ('parked'), ('idle')",
                      "coalesce(state, 'running') IN ({names})", condition, err);
 }

@@ -2,6 +2,8 @@
 
 #include "base/embed.h"
 #include "query/select/filter.h"
+#include "query/select/timing/during.h"
+#include "query/select/weighing.h"
 #include "store/sql_text.h"
 
 EMBED_FILE(rest_of_waits_sql, "sql/reports/parts/rest_of_waits.sql");
@@ -11,7 +13,7 @@ EMBED_FILE(rest_of_waits_sql, "sql/reports/parts/rest_of_waits.sql");
 
 static bool may_clip(const struct selection *selection)
 {
-    return selection->options.weighing != WEIGH_EVENT && selection->needs_single_items;
+    return weighs_time(selection) && selection->needs_single_items;
 }
 
 void leave_out(struct selection *selection, const struct selection *taken)
@@ -31,21 +33,28 @@ void leave_out(struct selection *selection, const struct selection *taken)
                     text_string(&taken->recording_condition));
 }
 
+void append_filtered(const struct selection *selection, const char *name, bool clips,
+                     struct text *sql)
+{
+    text_format(sql, "%s AS NOT MATERIALIZED (\n    SELECT * FROM items%s)",
+                selection->during ? "filtered" : name, text_string(&selection->condition));
+    if (selection->during)
+        append_during(selection, "filtered", name, clips, sql);
+}
+
 void append_selected(const struct selection *selection, const char *name, struct text *sql)
 {
-    const char *condition = text_string(&selection->condition);
-    if (!selection->options.without || !may_clip(selection)) {
-        text_format(sql, "%s AS NOT MATERIALIZED (\n    SELECT * FROM items%s)", name, condition);
+    bool has_rest = selection->options.without && may_clip(selection);
+    append_filtered(selection, has_rest ? "untaken" : name, weighs_time(selection), sql);
+    if (!has_rest)
         return;
-    }
+    text_append_string(sql, ",\n");
     struct text columns = {0};
     for (enum item_field field = 0; field < ITEM_FIELD_COUNT; field++)
         if (field != ITEM_ID && field != ITEM_DURATION && field != ITEM_PERIOD)
             text_format(&columns, ", %s", item_columns[field].name);
-    sql_expand(
-        sql, rest_of_waits_sql,
-        (struct sql_value[]){
-            {"name", name}, {"columns", text_string(&columns)}, {"condition", condition}, {0}});
+    sql_expand(sql, rest_of_waits_sql,
+               (struct sql_value[]){{"name", name}, {"columns", text_string(&columns)}, {0}});
     sql->failed |= columns.failed;
     text_deinit(&columns);
 }

@@ -7,5 +7,8 @@
 // After the filters. `taken` is of the same database, event and weighing, and has all its filters.
 void leave_out(struct selection *selection, const struct selection *taken);
 
-// Appends a table of the items that are selected to a WITH clause that has `items`.
+// These append a table to a WITH clause that has `items`: those that pass the filters, and those
+// that are selected. `clips` is as in append_during.
+void append_filtered(const struct selection *selection, const char *name, bool clips,
+                     struct text *sql);
 void append_selected(const struct selection *selection, const char *name, struct text *sql);

@@ -8,6 +8,7 @@
 #include "query/select/rest.h"
 #include "query/select/stable_functions.h"
 #include "query/select/thinned.h"
+#include "query/select/timing/during.h"
 #include "query/select/weighing.h"
 #include "query/select/weights.h"
 #include "store/sql_text.h"
@@ -45,7 +46,9 @@ static bool read_events(struct selection *selection, const char *sql, bool *foun
 static bool choose_event(struct selection *selection, struct error *err)
 {
     const char *wanted = selection->options.event;
-    if (!wanted && weighs_time(selection))
+    if (!wanted && selection->options.weighing == WEIGH_ELAPSED)
+        return choose_clock(selection, err);
+    if (!wanted && selection->options.weighing != WEIGH_EVENT)
         return true;
     struct text literal = {0}, sql = {0};
     if (wanted)
@@ -142,6 +145,7 @@ static bool leave_out_others(struct selection *selection, struct error *err)
     taken.options.weighing = selection->options.weighing;
     taken.options.event = selection->options.event;
     taken.options.weight = NULL;
+    taken.options.is_printed = selection->options.is_printed;
     bool ok = apply_options(&taken, err);
     if (ok)
         leave_out(selection, &taken);
@@ -155,9 +159,9 @@ static bool apply_options(struct selection *selection, struct error *err)
     return (!report || store_require(&selection->store, STORE_SAMPLES, "", report, err)) &&
            choose_event(selection, err) && weighing_prepare(selection, err) &&
            apply_filters(selection, err) && remark_on_thinned_events(selection, err) &&
-           leave_out_others(selection, err) && choose_keys(selection, err) &&
-           choose_shape(selection, err) && apply_weight(selection, err) &&
-           define_items(selection, false, &selection->items, err) &&
+           leave_out_others(selection, err) && apply_during(selection, err) &&
+           choose_keys(selection, err) && choose_shape(selection, err) &&
+           apply_weight(selection, err) && define_items(selection, false, &selection->items, err) &&
            define_items(selection, !selection->needs_single_items, &selection->summed_items, err);
 }
 
@@ -196,14 +200,26 @@ bool selection_reweigh(struct selection *other, const struct selection *selectio
     return false;
 }
 
+static bool borrow_for(enum weighing weighing, struct selection *other,
+                       const struct selection *selection, struct error *err)
+{
+    *other = *selection;
+    other->options.weighing = weighing;
+    other->options.weight = NULL;
+    other->items = other->weight = (struct text){0};
+    return define_items(other, false, &other->items, err);
+}
+
+bool selection_borrow_for_spans(struct selection *spans, const struct selection *selection,
+                                struct error *err)
+{
+    return borrow_for(WEIGH_SPANS, spans, selection, err);
+}
+
 bool selection_borrow_for_waits(struct selection *waits, const struct selection *selection,
                                 struct error *err)
 {
-    *waits = *selection;
-    waits->options.weighing = WEIGH_OFF_CPU;
-    waits->options.weight = NULL;
-    waits->items = waits->weight = (struct text){0};
-    return define_items(waits, false, &waits->items, err);
+    return borrow_for(WEIGH_OFF_CPU, waits, selection, err);
 }
 
 void selection_close(struct selection *selection)
@@ -219,6 +235,8 @@ void selection_close(struct selection *selection)
     text_deinit(&selection->weight);
     text_deinit(&selection->items);
     text_deinit(&selection->summed_items);
+    span_list_deinit(&selection->spans);
+    span_choice_deinit(&selection->chosen_spans);
     keys_deinit(&selection->keys);
     stable_names_deinit(&selection->stable);
     vector_free(&selection->hidden.ids);

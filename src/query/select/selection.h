@@ -20,7 +20,9 @@ bool selection_of_event(struct selection *other, const struct selection *selecti
                         const char *event, struct error *err);
 void selection_close(struct selection *selection);
 
-// The waits that pass the same filters, in the very same windows of time. `waits` borrows all but
-// its `items`, which are to be freed, and serves only for reading single items.
+// The waits, or the spans, that pass the same filters, in the very same windows of time. They
+// borrow all but their `items`, which are to be freed, and serve only for reading single items.
+bool selection_borrow_for_spans(struct selection *spans, const struct selection *selection,
+                                struct error *err);
 bool selection_borrow_for_waits(struct selection *waits, const struct selection *selection,
                                 struct error *err);

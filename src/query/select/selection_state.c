@@ -43,7 +43,8 @@ void selection_remark(struct selection *selection, const char *format, ...)
 bool selection_check_samples(const struct selection *selection, struct error *err)
 {
     const struct store *store = &selection->store;
-    return (selection->options.weighing == WEIGH_OFF_CPU && !store->has.waits_as_samples) ||
+    return selection->options.weighing == WEIGH_SPANS ||
+           (selection->options.weighing == WEIGH_OFF_CPU && !store->has.waits_as_samples) ||
            store_check_samples(store, err);
 }
 

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "naming/stable_names.h"
 #include "query/select/keys.h"
+#include "query/select/timing/span_choice.h"
 #include "store/contents.h"
 
 enum filter_kind {
@@ -22,6 +23,8 @@ enum filter_kind {
     FILTER_FOCUS,
     FILTER_IGNORE,
     FILTER_WHERE,
+    FILTER_DURING,
+    FILTER_SLOWER_THAN,
     // These also keep the items, and take frames from their stacks.
     FILTER_HIDE,
     FILTER_HIDE_DSO,
@@ -43,6 +46,8 @@ enum weighing {
     WEIGH_EVENT,   // the samples of one event
     WEIGH_OFF_CPU, // waits, by their length
     WEIGH_WALL,    // those, and samples by the running time that they stand for
+    WEIGH_ELAPSED, // the samples of one event, each over the threads that ran then
+    WEIGH_SPANS,   // spans, by their length
 };
 
 // All zeros selects all samples of the first event that has any.
@@ -51,6 +56,8 @@ struct selection_options {
     struct filter filters[MOST_FILTERS + 1]; // up to the first with no value
     enum weighing weighing;
     const char *weight;    // SQL, in the place of the period; or NULL
+    const char *spans;     // the names of those that are weighed, or NULL for all
+    bool is_printed;       // its SQL is for any SQLite to run
     bool by_samples;       // weigh by samples, not by period
     const char *items_for; // the report, if it needs single items; else NULL
     bool compares;         // so a recording that lacks a part of what is weighed is left out
@@ -87,12 +94,19 @@ struct selection {
     struct text summed_items;
 
     bool needs_single_items; // the roll-ups do not serve
+    bool scans_pages;        // no filter needs SQL
     bool has_null_weights;
     bool times_miss_recordings; // --time lies wholly outside them
 
     // What weighing_prepare found.
     bool has_stackless_waits;
     bool needs_rates; // the periods of some running samples are not time
+
+    // The first two are the store's, or NULL; the others are empty unless spans are weighed.
+    struct during *during;
+    struct elapsed *elapsed;
+    struct span_list spans;
+    struct span_choice chosen_spans;
 
     struct key_list keys;
     struct stable_names stable; // for the key `function`, if there are several recordings

@@ -1,6 +1,8 @@
 #include "query/select/weighing.h"
 
 #include "base/embed.h"
+#include "query/select/timing/elapsed.h"
+#include "query/select/timing/span_items.h"
 #include "store/sql_text.h"
 
 #include <inttypes.h>
@@ -153,8 +155,36 @@ static bool choose_summed_waits(struct selection *selection, struct error *err)
                  selection->store.path));
 }
 
+bool choose_clock(struct selection *selection, struct error *err)
+{
+    struct text sql = {0};
+    text_append_string(&sql, "WITH ");
+    selection_expand(selection, clocks_sql, &sql);
+    text_append_string(&sql, " SELECT DISTINCT id, name FROM clocks JOIN selected_events ON id = "
+                             "evsel_id JOIN event_info USING (id) ORDER BY samples DESC, id");
+    struct rows rows = rows_start(&selection->store, sql_string(&sql), err);
+    text_deinit(&sql);
+    while (rows_next(&rows)) {
+        struct text *names = rows.count == 1 ? &selection->event : &selection->other_events;
+        text_format(names, "%s%s", names->length ? ", " : "", rows_text(&rows, 1));
+        rows.failed = names->failed && !fail_no_memory(err);
+        if (rows.count == 1)
+            selection->event_id = rows_integer(&rows, 0);
+    }
+    return rows_finish(&rows) &&
+           (rows.count || FAIL(err, ERROR_INPUT,
+                               "%s: --elapsed needs samples of cpu-clock or cycles; record with "
+                               "perf record -g -e cpu-clock",
+                               selection->store.path));
+}
+
 bool weighing_prepare(struct selection *selection, struct error *err)
 {
+    if (selection->options.weighing == WEIGH_SPANS)
+        return span_items_prepare(selection, err);
+    if (selection->options.weighing == WEIGH_ELAPSED)
+        return store_require(&selection->store, STORE_TIMES, "--", "elapsed", err) &&
+               elapsed_prepare(selection, err);
     if (!weighs_time(selection))
         return true;
     if (!selection->store.has.samples)
@@ -169,12 +199,8 @@ bool weighing_prepare(struct selection *selection, struct error *err)
     return repeat_diagnostics(selection, err);
 }
 
-void weigh_items(const struct selection *selection, struct text *sql)
+static void append_timed_items(const struct selection *selection, struct text *sql)
 {
-    if (!weighs_time(selection)) {
-        selection_expand(selection, sample_items_sql, sql);
-        return;
-    }
     append_waits(selection_filter(selection, FILTER_TIME) ? clipped_waits_sql : "whole_waits", sql);
     if (selection->options.weighing == WEIGH_OFF_CPU) {
         text_append_string(sql, "items AS NOT MATERIALIZED (SELECT * FROM wait_items)");
@@ -186,6 +212,18 @@ void weigh_items(const struct selection *selection, struct text *sql)
                                 ? running_rates_sql
                                 : "rates (thread_id, nanoseconds) AS (VALUES (NULL, NULL))");
     text_format(sql, ",\n%s", wall_items_sql);
+}
+
+void weigh_items(const struct selection *selection, struct text *sql)
+{
+    if (weighs_time(selection))
+        append_timed_items(selection, sql);
+    else if (selection->options.weighing == WEIGH_SPANS)
+        append_span_items(selection, sql);
+    else if (selection->options.weighing == WEIGH_ELAPSED)
+        append_elapsed_items(selection, sql);
+    else
+        selection_expand(selection, sample_items_sql, sql);
 }
 
 bool items_are_sums(const struct selection *selection, bool *are_sums, struct error *err)
@@ -208,6 +246,8 @@ const char *weight_name(const struct selection *selection)
 {
     if (selection->options.weight)
         return selection->options.weight;
+    if (selection->options.weighing == WEIGH_ELAPSED)
+        return "elapsed";
     if (!weighs_time(selection))
         return text_string(&selection->event);
     return selection->options.weighing == WEIGH_WALL ? "wall" : "off-cpu";

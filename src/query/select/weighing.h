@@ -1,11 +1,13 @@
-// What a report counts, and what each of them weighs: samples, waits, or both.
+// What a report counts, and what each of them weighs: samples, waits, both, or spans.
 #pragma once
 
 #include "query/select/selection_state.h"
 
+// Whether waits are among the items.
 static inline bool weighs_time(const struct selection *selection)
 {
-    return selection->options.weighing != WEIGH_EVENT;
+    return selection->options.weighing == WEIGH_OFF_CPU ||
+           selection->options.weighing == WEIGH_WALL;
 }
 
 // Whether the periods are the lengths of waits, and of running.
@@ -13,6 +15,9 @@ static inline bool weighs_lengths(const struct selection *selection)
 {
     return weighs_time(selection) && !selection->options.weight;
 }
+
+// Makes its event the one whose samples stand for running.
+bool choose_clock(struct selection *selection, struct error *err);
 
 // Checks that the database has what the weighing needs, and remarks on what it lacks in part. Call
 // it once the event is chosen, and before the filters.
@@ -28,7 +33,7 @@ void weigh_items(const struct selection *selection, struct text *sql);
 // Whether a row of `samples` may stand for many, as a line of folded stacks does.
 bool items_are_sums(const struct selection *selection, bool *are_sums, struct error *err);
 
-// What the periods are of: the event's name, "off-cpu", "wall" or the SQL of --weight.
+// What the periods are of: the event's name, "off-cpu", "wall", "elapsed" or the SQL of --weight.
 const char *weight_name(const struct selection *selection);
 // Their unit, given that of the event.
 const char *weight_unit(const struct selection *selection, const char *of_event);

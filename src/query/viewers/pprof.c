@@ -330,8 +330,10 @@ static void write_value_type(struct writer *writer, unsigned field, uint32_t nam
 
 static void write_description(struct writer *writer)
 {
-    static const char *const counted[] = {
-        [WEIGH_EVENT] = "samples", [WEIGH_OFF_CPU] = "waits", [WEIGH_WALL] = "samples_and_waits"};
+    static const char *const counted[] = {[WEIGH_EVENT] = "samples",
+                                          [WEIGH_ELAPSED] = "samples",
+                                          [WEIGH_OFF_CPU] = "waits",
+                                          [WEIGH_WALL] = "samples_and_waits"};
     const struct profile *profile = writer->profile;
     struct text *fields = &writer->stream.pending;
     protobuf_bytes(fields, PROFILE_STRING, "", 0);
