@@ -123,13 +123,13 @@ static void append_spans(struct text *json, const struct span_nests *spans)
     text_append_string(json, ",\n\"spans\":[");
     for (uint32_t number = 1; number <= tuple_count(&spans->list.names); number++) {
         const uint64_t *words = tuple_at(&spans->list.names, number);
-        const struct span_figures *it = &spans->figures[number];
+        const struct span_ranking *it = &spans->rankings[number];
         append_string(json, number > 1 ? ",\n{\"kind\":" : "{\"kind\":", text_of_word(words[0]));
         append_string(json, ",\"name\":", text_of_word(words[1]));
         text_format(json,
                     ",\"count\":%" PRIu64 ",\"total\":%" PRIu64 ",\"max\":%" PRId64
                     ",\"percentiles\":[",
-                    it->count, it->total, it->max);
+                    it->count, it->total, it->longest);
         for (size_t i = 0; i < SPAN_PERCENTILES; i++)
             text_format(json, "%s%" PRId64, i ? "," : "", it->percentiles[i]);
         text_append_string(json, "]}");

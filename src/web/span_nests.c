@@ -4,7 +4,7 @@
 #include "base/containers/sort.h"
 #include "query/select/typed.h"
 
-static const int64_t percents[SPAN_PERCENTILES] = {50, 90, 99};
+static const int64_t percents[SPAN_PERCENTILES] = {50LL * BILLION, 90LL * BILLION, 99LL * BILLION};
 
 // A mark that open spans have, and the nest up to it.
 struct level {
@@ -17,39 +17,11 @@ struct sweep {
     VECTOR(struct level) levels;
 };
 
-// An open span has no length yet, so it is in no figure.
-static bool measure_names(struct sweep *sweep)
-{
-    const struct span_list *list = &sweep->spans->list;
-    struct span_figures *figures = calloc(tuple_count(&list->names) + 1, sizeof *figures);
-    if (!(sweep->spans->figures = figures))
-        return false;
-    size_t count = 0;
-    for (const struct listed_span *it = list->items; it < list->items + list->count; it++) {
-        if (it->name && it->state != SPAN_STATE_OPEN) {
-            sweep->pairs[count++] = (struct sort_pair){it->duration, it->name};
-            figures[it->name].count++;
-        }
-    }
-    if (!sort_pairs(sweep->pairs, count))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        struct span_figures *own = &figures[sweep->pairs[i].value];
-        own->total += own->max = (int64_t)sweep->pairs[i].key;
-        own->ranked++;
-        for (size_t at = 0; at < SPAN_PERCENTILES; at++)
-            if (own->ranked == percentile_rank(own->count, percents[at] * BILLION))
-                own->percentiles[at] = own->max;
-    }
-    return true;
-}
-
 static uint32_t mark_of(const struct span_nests *spans, const struct listed_span *span)
 {
-    const struct span_figures *figures = &spans->figures[span->name];
     uint32_t mark = (span->name - 1) * SPAN_GRADES;
     for (size_t at = 0; at < SPAN_PERCENTILES; at++)
-        mark += span->duration > floor_of_percentile(figures->percentiles[at], figures->max);
+        mark += span->duration > floor_of_percentile(&spans->rankings[span->name], at);
     return mark;
 }
 
@@ -117,7 +89,9 @@ bool span_nests_load(struct span_nests *spans, const struct store *store, struct
         return false;
     struct sweep sweep = {.spans = spans,
                           .pairs = allocate_array(2 * spans->list.count, sizeof *sweep.pairs)};
-    bool ok = sweep.pairs && measure_names(&sweep) && find_changes(&sweep);
+    bool ok = sweep.pairs &&
+              (spans->rankings = rank_spans(&spans->list, NULL, percents, SPAN_PERCENTILES)) &&
+              find_changes(&sweep);
     free(sweep.pairs);
     vector_free(&sweep.levels);
     return ok || fail_no_memory(err);
@@ -143,7 +117,7 @@ uint32_t span_nest_of(const struct span_nests *spans, const struct item *item)
 void span_nests_deinit(struct span_nests *spans)
 {
     span_list_deinit(&spans->list);
-    free(spans->figures);
+    free(spans->rankings);
     tuple_table_deinit(&spans->nests);
     vector_free(&spans->changes);
 }

@@ -6,17 +6,11 @@
 #pragma once
 
 #include "query/group/series.h"
-#include "query/select/timing/span_list.h"
+#include "query/select/timing/span_choice.h"
 
 enum {
-    SPAN_PERCENTILES = 3,
+    SPAN_PERCENTILES = MOST_PERCENTILES,
     SPAN_GRADES = SPAN_PERCENTILES + 1,
-};
-
-struct span_figures {
-    uint64_t count, total;
-    int64_t percentiles[SPAN_PERCENTILES], max;
-    uint64_t ranked; // so far
 };
 
 struct nest_change {
@@ -27,8 +21,8 @@ struct nest_change {
 // All zeros has no spans.
 struct span_nests {
     struct span_list list;
-    struct span_figures *figures; // by the number of their name
-    struct tuple_table nests;     // an outer nest, and (that number - 1) * SPAN_GRADES + a grade
+    struct span_ranking *rankings; // by the number of their name
+    struct tuple_table nests;      // an outer nest, and (that number - 1) * SPAN_GRADES + a grade
     VECTOR(struct nest_change) changes; // by thread and time
 };
 

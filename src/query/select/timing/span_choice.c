@@ -58,50 +58,46 @@ static bool choose_names(struct span_choice *choice, const struct span_list *spa
     return ok;
 }
 
-struct ranking {
-    uint64_t count, seen;
-    int64_t percentile, longest;
-};
-
-// Fills a ranking for each chosen name.
-static bool rank_spans(const struct span_choice *choice, const struct span_list *spans,
-                       int64_t percent, struct ranking *rankings)
+struct span_ranking *rank_spans(const struct span_list *spans, const struct span_choice *choice,
+                                const int64_t *percents, size_t percent_count)
 {
-    struct sort_pair *pairs = allocate_array(spans->count, sizeof *pairs);
+    struct span_ranking *rankings = calloc(tuple_count(&spans->names) + 1, sizeof *rankings);
+    struct sort_pair *pairs = rankings ? allocate_array(spans->count, sizeof *pairs) : NULL;
     size_t count = 0;
     for (size_t id = 1; pairs && id < spans->count; id++) {
         const struct listed_span *span = &spans->items[id];
-        if (choice->floors[span->name] != NONE_CHOSEN && span->state != SPAN_STATE_OPEN) {
+        if (span->name && span->state != SPAN_STATE_OPEN &&
+            (!choice || choice->floors[span->name] != NONE_CHOSEN)) {
             pairs[count++] = (struct sort_pair){span->duration, span->name};
             rankings[span->name].count++;
         }
     }
     bool ok = pairs && sort_pairs(pairs, count);
     for (size_t i = 0; ok && i < count; i++) {
-        struct ranking *ranking = &rankings[pairs[i].value];
-        ranking->longest = (int64_t)pairs[i].key;
-        if (++ranking->seen == percentile_rank(ranking->count, percent))
-            ranking->percentile = ranking->longest;
+        struct span_ranking *own = &rankings[pairs[i].value];
+        own->total += own->longest = (int64_t)pairs[i].key;
+        own->ranked++;
+        for (size_t at = 0; at < percent_count; at++)
+            if (own->ranked == percentile_rank(own->count, percents[at]))
+                own->percentiles[at] = own->longest;
     }
     free(pairs);
-    return ok;
+    if (!ok)
+        free(rankings);
+    return ok ? rankings : NULL;
 }
 
-// Where no span is slower than the percentile, the slowest are meant.
 static bool raise_to_percentile(struct span_choice *choice, const struct span_list *spans,
                                 int64_t percent, struct error *err)
 {
-    size_t count = tuple_count(&spans->names) + 1;
-    struct ranking *rankings = calloc(count, sizeof *rankings);
-    bool ok = rankings && rank_spans(choice, spans, percent, rankings);
-    for (size_t name = 1; ok && name < count; name++) {
-        const struct ranking *ranking = &rankings[name];
-        int64_t floor = ranking->percentile - (ranking->percentile == ranking->longest);
-        if (floor > choice->floors[name])
-            choice->floors[name] = floor;
-    }
+    struct span_ranking *rankings = rank_spans(spans, choice, &percent, 1);
+    if (!rankings)
+        return fail_no_memory(err);
+    for (size_t name = 1; name <= tuple_count(&spans->names); name++)
+        if (floor_of_percentile(&rankings[name], 0) > choice->floors[name])
+            choice->floors[name] = floor_of_percentile(&rankings[name], 0);
     free(rankings);
-    return ok || fail_no_memory(err);
+    return true;
 }
 
 static bool raise_floors(struct span_choice *choice, const struct span_list *spans,

@@ -25,3 +25,24 @@ static inline bool span_is_chosen(const struct span_choice *choice, const struct
 {
     return span->duration > choice->floors[span->name];
 }
+
+enum {
+    MOST_PERCENTILES = 3,
+};
+
+// Of one name's whole spans.
+struct span_ranking {
+    uint64_t count, total, ranked;
+    int64_t percentiles[MOST_PERCENTILES], longest;
+};
+
+// By the number of their name, for those of `choice` or, without one, for all. `percents` are in
+// billionths. The caller frees them. NULL when memory runs out.
+struct span_ranking *rank_spans(const struct span_list *spans, const struct span_choice *choice,
+                                const int64_t *percents, size_t percent_count);
+
+// Where no span is slower than the percentile, the slowest are meant.
+static inline int64_t floor_of_percentile(const struct span_ranking *ranking, size_t at)
+{
+    return ranking->percentiles[at] - (ranking->percentiles[at] == ranking->longest);
+}
