@@ -41,7 +41,7 @@ enum cpexport_status {
     CPEXPORT_CANCELLED
 };
 
-/* Bits of `cpexport_options.flags`; each is the command's option of the same name. */
+/* Bits of `cpexport_options.flags`; all but the last are the command's options of those names. */
 enum {
     CPEXPORT_FORCE = 1 << 0,
     CPEXPORT_NO_DEMANGLE = 1 << 1,
@@ -50,7 +50,8 @@ enum {
     CPEXPORT_CALLS = 1 << 4,
     CPEXPORT_DEBUGINFOD = 1 << 5,
     CPEXPORT_ANNOTATE = 1 << 6,
-    CPEXPORT_AS_RECORDED = 1 << 7
+    CPEXPORT_AS_RECORDED = 1 << 7,
+    CPEXPORT_SYNC = 1 << 8 /* the database is on disk when cpexport_run returns */
 };
 
 /* The map file of a JIT, by the pid that the process has in the recording. */
@@ -116,6 +117,8 @@ struct cpexport_options {
 
     const struct cpexport_span *spans; /* every recording must have their events */
     size_t span_count;
+
+    const char *command_line; /* stored in place of a perf.data's own */
 };
 
 #ifdef __cplusplus

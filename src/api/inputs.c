@@ -11,7 +11,7 @@
 
 enum {
     MOST_THREADS = 64, // more find no work
-    KNOWN_FLAGS = 2 * CPEXPORT_AS_RECORDED - 1,
+    KNOWN_FLAGS = 2 * CPEXPORT_SYNC - 1,
 };
 
 // A caller built against a later header may pass more bytes, as long as it leaves them zero.
@@ -192,6 +192,7 @@ bool inputs_init(struct inputs *inputs, const struct cpexport_options *given, st
         .lines = options->flags & CPEXPORT_LINES,
         .calls = options->flags & CPEXPORT_CALLS,
         .options_text = inputs->options_text.length ? inputs->options_text.bytes + 1 : "",
+        .command_line = options->command_line,
     };
     return inputs->options_text.failed ? fail_no_memory(err) : take_labels(inputs, err);
 }

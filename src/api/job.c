@@ -49,7 +49,8 @@ struct database *job_create_database(struct cpexport *job, mode_t mode, gid_t gr
     struct database_options output = {.path = options->database,
                                       .replace = options->flags & CPEXPORT_FORCE,
                                       .appends = appends,
-                                      .sync = is_stream(options->recording),
+                                      .sync = options->flags & CPEXPORT_SYNC ||
+                                              is_stream(options->recording),
                                       .mode = mode,
                                       .group = group,
                                       .cancelled = &job->cancelled};

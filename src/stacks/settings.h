@@ -16,6 +16,7 @@ struct export_settings {
     bool calls;
     bool annotate;
     const char *options_text;   // for `recordings.export_options`
+    const char *command_line;   // NULL for the recording's own
     const struct label *labels; // each key once
     size_t label_count;
 };
