@@ -21,7 +21,8 @@ timeline AS (
            coalesce(samples, 0) AS samples, coalesce(period, 0) AS period{hottest},
            iif({has_waits}, coalesce(waiting_ns, 0), NULL) AS waiting_ns,
            strftime('%Y-%m-%dT%H:%M:%fZ', (clock.start + slice * {step}) / 1e9, 'unixepoch')
-               AS wall_clock
+               AS wall_clock,
+           round(coalesce(running, 0) * {running_unit} / {step}, 2) AS running_threads
     FROM clock CROSS JOIN shown_series CROSS JOIN slices LEFT JOIN numbered USING (series, slice)
     ORDER BY cost DESC, waited DESC, series, slice)
 {rows};

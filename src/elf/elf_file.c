@@ -155,6 +155,13 @@ void elf_file_close(struct elf_file *file)
     free(file);
 }
 
+bool elf_file_is_go(const struct elf_file *file)
+{
+    GElf_Shdr header;
+    return elf_file_section(file, ".go.buildinfo", &header) ||
+           elf_file_section(file, ".gopclntab", &header);
+}
+
 const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *header)
 {
     size_t names;

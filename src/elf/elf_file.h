@@ -37,6 +37,8 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
 // "" if it has none.
 const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *header);
 
+bool elf_file_is_go(const struct elf_file *file);
+
 // Cursors in the file's byte order, empty for a NULL or unreadable section.
 struct cursor elf_file_bytes(const struct elf_file *file);
 struct cursor elf_section_bytes(const struct elf_file *file, Elf_Scn *section);

@@ -10,10 +10,8 @@ struct known_line *known_lines_add(struct known_lines *lines, struct import_name
 {
     size_t length = cursor_left(&line);
     struct known_line *known = arena_allocate(&lines->memory, sizeof *known + length);
-    if (!known || !hash_table_add_pointer(&lines->table, hash, known)) {
-        fail_no_memory(names->err);
-        return NULL;
-    }
+    if (!known || !hash_table_add_pointer(&lines->table, hash, known))
+        return null_for_no_memory(names->err);
     lines->bytes += sizeof *known + length;
     known->length = (uint32_t)length;
     cursor_copy(&line, known->text, length);

@@ -116,8 +116,7 @@ bool program_load(struct binary *binary, const char *path, const struct symbol_s
 
 bool program_is_go(const struct binary *binary)
 {
-    GElf_Shdr header;
-    return binary->code && elf_file_section(binary->code, ".go.buildinfo", &header);
+    return binary->code && elf_file_is_go(binary->code);
 }
 
 struct verdicts {

@@ -66,15 +66,16 @@ static const struct {
 bool store_survey(struct store *store, struct error *err)
 {
     struct text sql = {0};
-    text_format(&sql, "SELECT %s, %s, %s, %s, " WAITS_AS_SAMPLES, contents[STORE_SAMPLES].condition,
-                contents[STORE_TIMES].condition, contents[STORE_THREADS].condition,
-                contents[STORE_WAITS].condition);
+    text_format(&sql, "SELECT %s, %s, %s, %s, %s, " WAITS_AS_SAMPLES,
+                contents[STORE_SAMPLES].condition, contents[STORE_TIMES].condition,
+                contents[STORE_THREADS].condition, contents[STORE_WAITS].condition,
+                contents[STORE_SPANS].condition);
     struct rows rows = rows_start(store, sql_string(&sql), err);
     text_deinit(&sql);
     if (rows_next(&rows))
         store->has = (struct store_has){rows_integer(&rows, 0), rows_integer(&rows, 1),
                                         rows_integer(&rows, 2), rows_integer(&rows, 3),
-                                        rows_integer(&rows, 4)};
+                                        rows_integer(&rows, 4), rows_integer(&rows, 5)};
     return rows_finish(&rows);
 }
 
@@ -187,6 +188,22 @@ bool store_id_bound(const struct store *store, const char *table, size_t *bound,
     *bound = (size_t)last + 1;
     return ok && ((uint64_t)last < min_u64(pages * page_size, INT32_MAX) ||
                   store_fail_damaged(store, "it has more ids than rows", err));
+}
+
+bool *store_idle_threads(const struct store *store, size_t *bound, struct error *err)
+{
+    if (!store_id_bound(store, "threads", bound, err))
+        return NULL;
+    bool *is_idle = calloc(*bound, sizeof *is_idle);
+    if (!is_idle)
+        return null_for_no_memory(err);
+    struct rows rows = rows_start(store, IDLE_THREADS, err);
+    while (rows_next(&rows))
+        is_idle[rows_integer(&rows, 0)] = true;
+    if (rows_finish(&rows))
+        return is_idle;
+    free(is_idle);
+    return NULL;
 }
 
 bool store_check_tree(const struct store *store, struct error *err)

@@ -7,6 +7,8 @@
 #define OFF_CPU_EVENT "off-cpu"
 // On a row of selected_events: it is that of perf record --off-cpu, whose samples are waits.
 #define IS_PERFS_OFF_CPU "name GLOB 'offcpu-time*'"
+// Their samples are no thread's running.
+#define IDLE_THREADS "SELECT id FROM threads WHERE tid = 0 AND id > 0"
 #define RECORD_WAITS "perf record -g -e cpu-clock -e sched:sched_switch --switch-events"
 
 // Each is an entry of the table in contents.c. A database with no cost at all lacks none of the
@@ -45,6 +47,9 @@ bool store_check_samples(const struct store *store, struct error *err);
 
 // Checks that call_paths is one tree, which takes a scan of it.
 bool store_check_tree(const struct store *store, struct error *err);
+
+// By the ids of threads, which are below `bound`. The caller frees it.
+bool *store_idle_threads(const struct store *store, size_t *bound, struct error *err);
 
 // A number above all ids of a table whose ids are dense, for sizing an array.
 bool store_id_bound(const struct store *store, const char *table, size_t *bound, struct error *err);

@@ -55,7 +55,7 @@ struct file_code *file_code_of(struct rule_finder *finder, struct dso *dso)
         .file = file,
         .cpu = cpu_for_elf(file->header.e_machine),
         .is_x86 = file->header.e_machine == EM_X86_64 || file->header.e_machine == EM_386,
-        .is_go = header_of(file, ".go.buildinfo").sh_size || header_of(file, ".gopclntab").sh_size,
+        .is_go = elf_file_is_go(file),
         .got = header_of(file, ".got"),
         .plt_got = header_of(file, ".got.plt"),
     };

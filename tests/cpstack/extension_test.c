@@ -1,4 +1,5 @@
 // The extension at its edges: odd arguments, other connections, and files that are not sound.
+#include "base/text.h"
 #include "support/extension_rig.h"
 #include "support/random.h"
 #include "support/sketch.h"

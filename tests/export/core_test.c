@@ -102,8 +102,8 @@ static struct text_sink export(struct scratch *scratch, struct builder *b,
                                        "ffffffff81001000 T _etext\n"),
     };
     struct error err;
-    struct reader_options input = {builder_save(b, scratch_path(scratch, "perf.data"), SAVE_FILE),
-                                   NULL, NULL};
+    struct reader_options input = {
+        .path = builder_save(b, scratch_path(scratch, "perf.data"), SAVE_FILE)};
     builder_destroy(b);
     struct export_job job = {.reader = reader_open(&input, &err),
                              .sink = &result.sink,

@@ -23,11 +23,6 @@ static void assert_same_table(const struct trial *trial)
 static const char keyed_table[] =
     "CREATE TABLE t (id INTEGER PRIMARY KEY, k, v); CREATE INDEX t_by_k ON t (k)";
 
-static struct cell integer_cell(int64_t value)
-{
-    return (struct cell){.type = CELL_INTEGER, .integer = value};
-}
-
 // Of every size and sign, and often next to a power of two, where encodings change.
 static int64_t random_integer(struct random *random)
 {

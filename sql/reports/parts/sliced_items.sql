@@ -12,7 +12,8 @@ pieces AS (
     SELECT slice + 1, counts, first, last, period, {fields}
     FROM pieces WHERE (slice + 1) * {step} < last),
 selected AS (
-    SELECT slice, counts, duration > 0 AS is_wait, {fields},
+    SELECT slice, counts, duration > 0 AS is_wait,
+           counts AND duration = 0 AND thread_id NOT IN ({idle}) AS runs, {fields},
            iif(duration = 0, period,
                min(last, (slice + 1) * {step}) - max(first, slice * {step})) AS period
     FROM pieces)

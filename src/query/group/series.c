@@ -286,9 +286,10 @@ bool series_scan(struct series *series, const struct selection *selection, bool 
             .selection = selection, .key = series->keys[i], .texts = &series->texts};
         scan.reads |= series->keys[i]->reads;
     }
-    unsigned fields =
-        SUMMED_FIELDS | scan.reads | (series->with_places ? READS(ITEM_OFFSET) : 0) |
-        (with_times ? READS(ITEM_MACHINE) | READS(ITEM_TIME) | READS(ITEM_DURATION) : 0);
+    unsigned fields = SUMMED_FIELDS | scan.reads | (series->with_places ? READS(ITEM_OFFSET) : 0) |
+                      (with_times ? READS(ITEM_MACHINE) | READS(ITEM_THREAD) | READS(ITEM_TIME) |
+                                        READS(ITEM_DURATION)
+                                  : 0);
     bool (*read_items)(struct scan *, unsigned) = read_selected;
     if ((fields != SUMMED_FIELDS || selection->needs_single_items) && selection->scans_pages &&
         !weighs_time(selection) && !selection->options.weight)

@@ -18,7 +18,7 @@ EMBED_FILE(slice_costs_sql, "sql/reports/parts/slice_costs.sql");
 // What each slice of a run gets.
 struct amount {
     struct cost cost;
-    uint64_t waiting;
+    uint64_t waiting, running;
 };
 
 struct piece {
@@ -44,6 +44,8 @@ struct counter {
     struct slice_costs *costs;
     bool counts;           // the items at hand are the selection's
     uint32_t *own_symbols; // by path; 0 where the stack itself is to be counted
+    bool *is_idle;         // by thread
+    size_t thread_count;
     VECTOR(struct piece) pieces;
     VECTOR(size_t) last_pieces; // by tally, less one: its latest piece's position plus one
 
@@ -58,6 +60,7 @@ static void add_amount(struct amount *sum, const struct amount *amount, uint64_t
 {
     cost_add(&sum->cost, (struct cost){amount->cost.samples * times, amount->cost.period * times});
     sum->waiting += amount->waiting * times;
+    sum->running += amount->running * times;
 }
 
 // Items come in time order, so the tally's latest piece is the only one worth a look.
@@ -90,12 +93,16 @@ static bool count_item(void *context, const struct item *item, struct error *err
         own.path = 0;
     }
     uint32_t tally = stack_tree_count(stacks, &own, err);
+    bool ran = counter->counts && !item->duration &&
+               (uint64_t)item->thread_id < counter->thread_count &&
+               !counter->is_idle[item->thread_id];
+    uint64_t running = !ran ? 0 : counter->costs->runs_by_period ? item->cost.period : 1;
     struct slice_run runs[3];
     size_t count = cut_into_slices(start, length, counter->costs->slices->step, runs);
     for (const struct slice_run *run = runs; tally && run < runs + count; run++) {
         struct cost cost = {item->cost.samples,
                             item->duration > 0 ? run->length : item->cost.period};
-        struct amount amount = {counter->counts ? cost : (struct cost){0}, run->length};
+        struct amount amount = {counter->counts ? cost : (struct cost){0}, run->length, running};
         if (!add_piece(counter, (struct piece){tally, run->first, run->count, amount}))
             return fail_no_memory(err);
     }
@@ -237,14 +244,14 @@ static bool fill_table(const struct counter *counter, struct error *err)
         const struct slice_row *row = &counter->rows.items[number - 1];
         const uint64_t *place = tuple_at(&counter->row_numbers, number);
         if (!WORD_TABLE_ADD(&costs->table, err, place[2], row->amount.cost.samples,
-                            row->amount.cost.period, row->amount.waiting,
+                            row->amount.cost.period, row->amount.waiting, row->amount.running,
                             word_of_text(row->function)) ||
             !add_key_words(&costs->table, &costs->stacks, keys, (uint32_t)place[0],
                            tuple_at(&counter->classes, (uint32_t)place[1]), err))
             return false;
     }
     return create_keyed_table(&costs->table, &costs->stacks, keys, "counted_slices",
-                              "slice, samples, period, waiting_ns, function TEXT", err);
+                              "slice, samples, period, waiting_ns, running, function TEXT", err);
 }
 
 static void append_slices(const struct slice_costs *costs, struct text *sql)
@@ -269,14 +276,17 @@ bool slice_costs_count(struct slice_costs *costs, struct text *sql, struct error
         .row_numbers.width = 3,
     };
     uint32_t *classes = NULL;
-    bool ok = stack_tree_begin(stacks, selection, &selection->keys, err) &&
-              read_own_symbols(&counter, err) && scan_items(&counter, selection, err) &&
-              (!costs->waits || scan_items(&counter, costs->waits, err)) &&
-              stack_tree_finish(stacks, err) &&
-              (classes = classify_frames(stacks, &selection->keys, &counter.classes, err)) &&
-              list_changes(&counter, classes, err);
+    bool ok =
+        stack_tree_begin(stacks, selection, &selection->keys, err) &&
+        (counter.is_idle = store_idle_threads(&selection->store, &counter.thread_count, err)) &&
+        read_own_symbols(&counter, err) && scan_items(&counter, selection, err) &&
+        (!costs->waits || scan_items(&counter, costs->waits, err)) &&
+        stack_tree_finish(stacks, err) &&
+        (classes = classify_frames(stacks, &selection->keys, &counter.classes, err)) &&
+        list_changes(&counter, classes, err);
     free(classes);
     free(counter.own_symbols);
+    free(counter.is_idle);
     vector_free(&counter.pieces);
     vector_free(&counter.last_pieces);
     key_values_deinit(&counter.functions);
@@ -309,11 +319,19 @@ void slice_costs_in_sql(const struct slice_costs *costs, struct text *sql)
                                     {"waits", text_string(&waits)},
                                     {"fields", text_string(&fields)},
                                     {"step", step},
+                                    {"idle", IDLE_THREADS},
                                     {0}});
     sql->failed |= waits.failed || fields.failed;
     text_deinit(&waits);
     text_deinit(&fields);
-    sql_costs_of_own_frames(costs->selection, ", slice, counts, is_wait", slice_costs_sql, sql);
+    struct text own = {0};
+    sql_expand(
+        &own, slice_costs_sql,
+        (struct sql_value[]){{"running", costs->runs_by_period ? "period" : "samples"}, {0}});
+    sql->failed |= own.failed;
+    sql_costs_of_own_frames(costs->selection, ", slice, counts, is_wait, runs", text_string(&own),
+                            sql);
+    text_deinit(&own);
 }
 
 void slice_costs_deinit(struct slice_costs *costs)

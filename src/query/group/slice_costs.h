@@ -1,5 +1,8 @@
 // The table `slice_costs`: for each slice of time and each combination of keys that has any, the
-// samples, the period, `waiting_ns`, and the `function` with the most cost of its own.
+// samples, the period, `waiting_ns`, `running`, and the `function` with the most cost of its own.
+//
+// `running` is of the samples that are not the idle task's: their period if that is time, or else
+// their number.
 //
 // A wait is split over the slices that it spans, and counts once in each. A frame's key is that of
 // the item's own frame.
@@ -9,12 +12,13 @@
 #include "query/group/time_slices.h"
 #include "store/memory_table.h"
 
-// Set the first three fields, and leave the rest zero. It must stay in place for as long as queries
+// Set the first four fields, and leave the rest zero. It must stay in place for as long as queries
 // read it.
 struct slice_costs {
     const struct selection *selection;
     const struct selection *waits; // NULL, or what adds to `waiting_ns` alone
     const struct time_slices *slices;
+    bool runs_by_period;
     uint64_t untimed; // how many of the selected items are in no slice
 
     struct stack_tree stacks;

@@ -80,7 +80,7 @@ static bool add_entry(struct loader *loader, struct track_entries *entries, stru
     struct item item = {.path = rows_integer(row, 1), .cost.samples = 1};
     if (!item.path)
         item.symbol_id = rows_integer(row, 2);
-    if ((item.path || entries != &tracks->waits) &&
+    if ((item.path || is_item || entries == &tracks->tracepoints) &&
         !(entry.node = stack_tree_count(&loader->stacks, &item, loader->err)))
         return false;
     return !row->failed && (vector_push(&entries->list, entry) || fail_no_memory(loader->err));
@@ -109,6 +109,16 @@ static bool load_tracepoints(struct loader *loader)
     return ok;
 }
 
+static bool load_spans(struct loader *loader)
+{
+    struct selection spans = {0};
+    bool ok = selection_borrow_for_spans(&spans, loader->selection, loader->err) &&
+              load_entries(loader, &loader->tracks->spans, &spans.items,
+                           SELECT_ENTRIES "period, name FROM selected");
+    text_deinit(&spans.items);
+    return ok;
+}
+
 static bool load_all_entries(struct loader *loader)
 {
     static const char query[] = SELECT_ENTRIES "period, state FROM selected";
@@ -120,7 +130,7 @@ static bool load_all_entries(struct loader *loader)
               load_threads(loader, has_waits ? &waits : selection) &&
               load_entries(loader, &loader->tracks->items, &selection->items, query) &&
               (!has_waits || load_entries(loader, &loader->tracks->waits, &waits.items, query)) &&
-              load_tracepoints(loader);
+              (!selection->store.has.spans || load_spans(loader)) && load_tracepoints(loader);
     text_deinit(&waits.items);
     return ok;
 }
@@ -183,6 +193,7 @@ bool tracks_load(struct tracks *tracks, const struct selection *selection, struc
     if (ok) {
         finish_entries(&loader.stacks, &tracks->items);
         finish_entries(&loader.stacks, &tracks->waits);
+        finish_entries(&loader.stacks, &tracks->spans);
         finish_entries(&loader.stacks, &tracks->tracepoints);
     }
     stack_tree_deinit(&loader.stacks);
@@ -195,6 +206,7 @@ void tracks_deinit(struct tracks *tracks)
     free(tracks->codes);
     vector_free(&tracks->items.list);
     vector_free(&tracks->waits.list);
+    vector_free(&tracks->spans.list);
     vector_free(&tracks->tracepoints.list);
     free(tracks->threads);
     string_pool_deinit(&tracks->names);

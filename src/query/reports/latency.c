@@ -1,7 +1,7 @@
 // How long spans took: their percentiles, and for a name how its lengths are spread.
 #include "base/embed.h"
 #include "query/group/span_costs.h"
-#include "query/reports/query.h"
+#include "query/reports/places.h"
 
 #include <inttypes.h>
 
@@ -64,6 +64,18 @@ static bool print_percentiles(struct query *query, struct span_costs *costs, str
             print_histogram(query, costs, err));
 }
 
+static bool print_longest(struct query *query, struct span_costs *costs, struct error *err)
+{
+    struct text only = {0};
+    if (query->request->format != FORMAT_SQL) {
+        if (!span_costs_load(costs, query->selection, err))
+            return false;
+        text_append_string(&only, " WHERE span_id IN ");
+        span_costs_append_longest(costs, query->request->longest, &only);
+    }
+    return query_print_longest(query, query_keep(query, &only), err);
+}
+
 // The span that hangs is the one that has no end.
 static void note_open_spans(const struct query *query)
 {
@@ -81,7 +93,7 @@ static void note_open_spans(const struct query *query)
 static bool run(struct query *query, struct error *err)
 {
     struct span_costs costs = {0};
-    bool ok = print_percentiles(query, &costs, err);
+    bool ok = (query->request->longest ? print_longest : print_percentiles)(query, &costs, err);
     span_costs_deinit(&costs);
     if (ok)
         note_open_spans(query);
@@ -93,7 +105,7 @@ const struct report latency_report = {
     .operand = OPERAND_SPANS,
     .synopsis = "[NAME]",
     .summary = "how long system calls, probed functions and locks took",
-    .takes = TAKES_LIST | TAKES_HIDING | TAKES_KEYS | TAKES_ORDER,
+    .takes = TAKES_LIST | TAKES_HIDING | TAKES_KEYS | TAKES_ORDER | TAKES_LONGEST,
     .needs_single_items = true,
     .text_rows = 30,
     .run = run,

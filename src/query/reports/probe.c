@@ -59,41 +59,69 @@ static bool explain_obstacle(const struct rows *row, uint64_t offset, struct out
 
 // A probe at a stale offset can land inside an instruction. It is only a warning, as the line may
 // be meant for the machine of the recording.
-static bool warn_of_other_build(const struct rows *row, struct output *output)
+static void warn_of_other_build(const struct rows *row, const struct elf_file *file,
+                                struct output *output)
 {
-    const char *path = rows_text(row, PROBE_PATH), *recorded = rows_text(row, PROBE_BUILD_ID);
-    struct elf_file *file;
-    int code = *recorded ? elf_file_open(path, &file) : ENOENT;
-    if (code)
-        return code != ENOMEM || fail_no_memory(row->err);
+    const char *recorded = rows_text(row, PROBE_BUILD_ID);
     char present[BUILD_ID_TEXT_SIZE];
     build_id_format(&file->build_id, present);
-    if (!*present || strncmp(recorded, present, strlen(present)) != 0)
+    if (*recorded && (!*present || strncmp(recorded, present, strlen(present)) != 0))
         output->note("warning: %s is now another build than the recorded one, %s, to which the "
                      "offset belongs",
-                     path, recorded);
-    elf_file_close(file);
-    return true;
+                     rows_text(row, PROBE_PATH), recorded);
 }
 
-// Writes a line for each function that can have one, and a note for each other.
+// False if it can have no probe after all.
+static bool check_file(struct rows *row, bool with_return, struct output *output)
+{
+    struct elf_file *file;
+    int code = elf_file_open(rows_text(row, PROBE_PATH), &file);
+    if (code)
+        return code != ENOMEM || !(row->failed = !fail_no_memory(row->err));
+    bool would_crash = with_return && elf_file_is_go(file);
+    if (would_crash)
+        output->note("no probe for %s in %s: a return probe crashes Go code, whose stacks move; "
+                     "cprecord --trace probes its return instructions",
+                     rows_text(row, PROBE_LABEL), rows_text(row, PROBE_DSO));
+    else
+        warn_of_other_build(row, file, output);
+    elf_file_close(file);
+    return !would_crash;
+}
+
+struct wish {
+    uint64_t offset;
+    bool with_return;
+};
+
+static void append_probe(struct text *line, const struct rows *row, const struct wish *wish,
+                         size_t twin, bool is_return)
+{
+    text_append_string(line, is_return ? "r:" : "p:");
+    probe_append_group(line, rows_text(row, PROBE_PATH));
+    text_append_string(line, "/");
+    probe_append_event(line, rows_text(row, PROBE_FUNCTION), twin);
+    // Every call passes the local entry. An offset counts from the start, as in a disassembly.
+    uint64_t within = wish->offset ? wish->offset : (uint64_t)rows_integer(row, PROBE_ENTRY_OFFSET);
+    text_format(line, "%s %s:0x%" PRIx64 "%s\n", is_return ? "__return" : "",
+                rows_text(row, PROBE_PATH), (uint64_t)rows_integer(row, PROBE_START) + within,
+                wish->with_return ? " sp=$stack" : "");
+}
+
+// Writes the lines of each function that can have them, and a note for each other.
 static void write_probes(struct rows *rows, const void *context, struct output *output)
 {
-    uint64_t offset = *(const uint64_t *)context;
-    struct text *line = &output->pending;
+    const struct wish *wish = context;
     size_t written = 0;
     while (rows_next(rows)) {
-        if (explain_obstacle(rows, offset, output))
+        if (explain_obstacle(rows, wish->offset, output) ||
+            !check_file(rows, wish->with_return, output))
             continue;
-        text_append_string(line, "p:");
-        probe_append_group(line, rows_text(rows, PROBE_PATH));
-        text_append_string(line, "/");
-        probe_append_event(line, rows_text(rows, PROBE_FUNCTION), written++);
-        // Every call passes the local entry. An offset counts from the start, as in a disassembly.
-        uint64_t within = offset ? offset : (uint64_t)rows_integer(rows, PROBE_ENTRY_OFFSET);
-        text_format(line, " %s:0x%" PRIx64 "\n", rows_text(rows, PROBE_PATH),
-                    (uint64_t)rows_integer(rows, PROBE_START) + within);
-        rows->failed = !warn_of_other_build(rows, output) || !output_flush(output, rows->err);
+        append_probe(&output->pending, rows, wish, written, false);
+        if (wish->with_return)
+            append_probe(&output->pending, rows, wish, written, true);
+        written++;
+        rows->failed = !output_flush(output, rows->err);
     }
     if (!rows->failed && !written)
         rows->failed = !FAIL(rows->err, ERROR_INPUT, "%s: no sampled function of that name%s",
@@ -104,13 +132,16 @@ static void write_probes(struct rows *rows, const void *context, struct output *
 static bool run(struct query *query, struct error *err)
 {
     const char *name = query->request->name;
-    uint64_t offset = 0;
+    struct wish wish = {.with_return = query->request->probes_return};
     bool found;
     return query_seek_functions(query, name, &found, err) &&
            (found ||
             query_find_functions(
-                query, query_format(query, "%.*s", (int)split_offset(name, &offset), name), err)) &&
-           query_print(query, probe_sql, write_probes, &offset, err);
+                query, query_format(query, "%.*s", (int)split_offset(name, &wish.offset), name),
+                err)) &&
+           (!wish.with_return || !wish.offset ||
+            FAIL(err, ERROR_USAGE, "--return needs a function's entry; leave out the offset")) &&
+           query_print(query, probe_sql, write_probes, &wish, err);
 }
 
 const struct report probe_report = {
@@ -118,6 +149,6 @@ const struct report probe_report = {
     .operand = OPERAND_FUNCTION,
     .synopsis = "NAME[+OFFSET]",
     .summary = "uprobe_events lines for the functions of that name",
-    .takes = TAKES_SQL,
+    .takes = TAKES_SQL | TAKES_RETURN,
     .run = run,
 };

@@ -135,19 +135,25 @@ static const char *heading_of(struct query *query, const char *key)
     return query_keep(query, &heading);
 }
 
+struct text_column query_name_key(struct query *query, size_t position, struct text *sql)
+{
+    const struct key *key = &query->selection->keys.items[position];
+    char *column = sqlite3_mprintf("key_%d AS \"%w\"", (int)position, key->name);
+    sql->failed |= !column;
+    text_append_string(sql, column ? column : "");
+    sqlite3_free(column);
+    return (struct text_column){heading_of(query, key->name), key->name,
+                                key->is_number ? STYLE_COUNT : STYLE_KEY};
+}
+
 void query_define_keys(struct query *query, struct text_column *columns)
 {
     const struct key_list *keys = &query->selection->keys;
     struct text names = {0}, named = {0};
     append_key_names(keys, &names);
     for (size_t i = 0; i < keys->count; i++) {
-        const struct key *key = &keys->items[i];
-        char *column = sqlite3_mprintf("%skey_%d AS \"%w\"", i ? ", " : "", (int)i, key->name);
-        named.failed |= !column;
-        text_append_string(&named, column ? column : "");
-        sqlite3_free(column);
-        columns[i] = (struct text_column){heading_of(query, key->name), key->name,
-                                          key->is_number ? STYLE_COUNT : STYLE_KEY};
+        text_append_string(&named, i ? ", " : "");
+        columns[i] = query_name_key(query, i, &named);
     }
     query_define(query, "key_names", query_keep(query, &names));
     query_define(query, "key_columns", query_keep(query, &named));

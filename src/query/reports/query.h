@@ -55,6 +55,9 @@ bool query_find_source_functions(struct query *query, const char *name, struct e
 // under their own names, and {comma} to go before them. Fills a text column for each.
 void query_define_keys(struct query *query, struct text_column *columns);
 
+// Appends one key under its own name, and gives its text column.
+struct text_column query_name_key(struct query *query, size_t position, struct text *sql);
+
 // What --sort may name. A list of these starts with the default, and ends with a NULL name.
 struct order {
     const char *name, *sql;

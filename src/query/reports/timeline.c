@@ -40,7 +40,31 @@ static void define_bars(struct query *query, int64_t step, bool has_two)
     query_define(query, "rows", query_expand(query, timeline_bars_sql));
 }
 
-static void choose_columns(struct query *query, bool has_waits, struct text_column *column)
+// The nanoseconds of running that a unit of `running` stands for, or 0 if none.
+static bool find_running_unit(struct slice_costs *costs, int64_t *unit, struct error *err)
+{
+    const struct selection *selection = costs->selection;
+    const struct selection_options *options = &selection->options;
+    *unit = costs->runs_by_period = options->weighing == WEIGH_WALL && !options->weight;
+    if (weighs_time(selection))
+        return true;
+    struct text sql = {0};
+    selection_expand(selection,
+                     "SELECT is_clock, iif(is_clock OR bare_name GLOB '*cycles', coalesce(1e9 / "
+                     "sample_freq, is_clock * sample_period), 0) FROM (SELECT *, bare_name IN "
+                     "('cpu-clock', 'task-clock') AS is_clock FROM event_info) WHERE id = {event}",
+                     &sql);
+    struct rows rows = rows_start(&selection->store, sql_string(&sql), err);
+    text_deinit(&sql);
+    if (rows_next(&rows)) {
+        costs->runs_by_period = rows_integer(&rows, 0) && !options->weight && !selection->elapsed;
+        *unit = costs->runs_by_period ? 1 : rows_integer(&rows, 1);
+    }
+    return rows_finish(&rows);
+}
+
+static void choose_columns(struct query *query, bool has_waits, bool has_threads,
+                           struct text_column *column)
 {
     const struct selection *selection = query->selection;
     query_define_keys(query, column);
@@ -51,6 +75,8 @@ static void choose_columns(struct query *query, bool has_waits, struct text_colu
         *column++ = (struct text_column){"Samples", "samples", STYLE_COUNT};
     else if (selection->options.weighing == WEIGH_WALL)
         *column++ = (struct text_column){"Ran", "ran", STYLE_DURATION};
+    if (has_threads)
+        *column++ = (struct text_column){"Threads", "threads", STYLE_COUNT};
     *column++ = (struct text_column){has_waits ? "Running" : "Cost", "running_bar", STYLE_WORD};
     if (has_waits) {
         *column++ = (struct text_column){"Waited", "waiting_ns", STYLE_DURATION};
@@ -64,6 +90,10 @@ static bool print_costs(struct query *query, struct slice_costs *costs, struct e
 {
     const struct selection *selection = query->selection;
     struct text sql = {0};
+    int64_t unit;
+    if (!find_running_unit(costs, &unit, err))
+        return false;
+    query_define(query, "running_unit", unit ? query_format(query, "%" PRId64 ".0", unit) : "NULL");
     bool ok = true, has_waits = costs->waits || weighs_time(selection);
     if (query->request->format == FORMAT_SQL)
         slice_costs_in_sql(costs, &sql);
@@ -80,7 +110,7 @@ static bool print_costs(struct query *query, struct slice_costs *costs, struct e
         define_bars(query, costs->slices->step,
                     has_waits && selection->options.weighing != WEIGH_OFF_CPU);
     struct text_column columns[MOST_TEXT_COLUMNS + 1] = {0};
-    choose_columns(query, has_waits, columns);
+    choose_columns(query, has_waits, unit, columns);
     return ok &&
            query_print_table(query, timeline_sql, &(struct text_layout){.columns = columns}, err);
 }

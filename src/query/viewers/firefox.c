@@ -12,13 +12,15 @@
 
 // The first are those of `enum code_kind`.
 static const char *const categories[] = {
-    CATEGORY("Other", "grey"), CATEGORY("User", "yellow"),  CATEGORY("Kernel", "orange"),
-    CATEGORY("JIT", "green"),  CATEGORY("Waiting", "blue"), CATEGORY("Tracepoint", "purple"),
+    CATEGORY("Other", "grey"),   CATEGORY("User", "yellow"),  CATEGORY("Kernel", "orange"),
+    CATEGORY("JIT", "green"),    CATEGORY("Waiting", "blue"), CATEGORY("Tracepoint", "purple"),
+    CATEGORY("Span", "magenta"),
 };
 
 enum {
     CATEGORY_WAITING = CODE_JIT + 1,
     CATEGORY_TRACEPOINT,
+    CATEGORY_SPAN,
 };
 
 // JavaScript's numbers hold 53 bits. What is larger is mostly an address.
@@ -97,45 +99,57 @@ static void write_fields(struct writer *writer, const struct track_entry *tracep
     }
 }
 
-static void write_payload(struct writer *writer, const struct track_entry *marker, bool is_wait)
+struct marker {
+    const struct track_entry *entry;
+    unsigned category;
+};
+
+// `runs` has one of each kind, in the order of their categories.
+static struct marker marker_at(const struct run *runs, size_t row)
+{
+    unsigned kind = 0;
+    while (row >= runs[kind].count)
+        row -= runs[kind++].count;
+    return (struct marker){&runs[kind].first[row], CATEGORY_WAITING + kind};
+}
+
+static void write_payload(struct writer *writer, struct marker marker)
 {
     struct firefox_file *file = &writer->file;
     firefox_put(file, "{\"type\":");
-    firefox_text(file, is_wait ? "Wait" : marker->name);
-    if (marker->node)
-        text_format(&file->stream.pending, ",\"cause\":{\"stack\":%" PRIu32 "}", marker->node - 1);
-    if (!is_wait)
-        write_fields(writer, marker);
+    firefox_text(file, marker.category == CATEGORY_WAITING ? "Wait"
+                       : marker.category == CATEGORY_SPAN  ? "Span"
+                                                           : marker.entry->name);
+    if (marker.entry->node)
+        text_format(&file->stream.pending, ",\"cause\":{\"stack\":%" PRIu32 "}",
+                    marker.entry->node - 1);
+    if (marker.category == CATEGORY_TRACEPOINT)
+        write_fields(writer, marker.entry);
     firefox_put(file, "}");
 }
 
-static const struct track_entry *marker_at(struct run waits, struct run tracepoints, size_t row)
-{
-    return row < waits.count ? &waits.first[row] : &tracepoints.first[row - waits.count];
-}
-
-// The viewer sorts them. A wait is an interval, whose phase is 1, and a tracepoint an instant.
-static void write_markers(struct writer *writer, struct run waits, struct run tracepoints)
+// The viewer sorts them. A tracepoint is an instant, and the others are intervals, of phase 1.
+static void write_markers(struct writer *writer, const struct run *runs, size_t count)
 {
     struct firefox_file *file = &writer->file;
-    size_t count = waits.count + tracepoints.count;
     firefox_begin_table(file, ",", "markers", count);
     firefox_column (file, "name", count)
-        firefox_number(file, firefox_string(file, marker_at(waits, tracepoints, row)->name));
+        firefox_number(file, firefox_string(file, marker_at(runs, row).entry->name));
     firefox_column (file, "startTime", count)
-        write_time(file, marker_at(waits, tracepoints, row)->time);
+        write_time(file, marker_at(runs, row).entry->time);
     firefox_column (file, "endTime", count) {
-        if (row < waits.count)
-            write_time(file, (int64_t)((uint64_t)waits.first[row].time + waits.first[row].period));
+        struct marker marker = marker_at(runs, row);
+        if (marker.category != CATEGORY_TRACEPOINT)
+            write_time(file, (int64_t)((uint64_t)marker.entry->time + marker.entry->period));
         else
             firefox_put(file, "null");
     }
     firefox_column (file, "phase", count)
-        firefox_number(file, row < waits.count);
+        firefox_number(file, marker_at(runs, row).category != CATEGORY_TRACEPOINT);
     firefox_column (file, "category", count)
-        firefox_number(file, row < waits.count ? CATEGORY_WAITING : CATEGORY_TRACEPOINT);
+        firefox_number(file, marker_at(runs, row).category);
     firefox_column (file, "data", count)
-        write_payload(writer, marker_at(waits, tracepoints, row), row < waits.count);
+        write_payload(writer, marker_at(runs, row));
     firefox_put(file, "}");
 }
 
@@ -175,18 +189,20 @@ static struct run take_run(const struct track_entries *entries, size_t *next, si
 static void write_threads(struct writer *writer)
 {
     const struct tracks *tracks = writer->tracks;
-    size_t next_item = 0, next_wait = 0, next_tracepoint = 0, written = 0;
+    size_t next_item = 0, next_wait = 0, next_tracepoint = 0, next_span = 0, written = 0;
     firefox_put(&writer->file, "\"threads\":[");
     for (size_t thread = 0; thread < tracks->thread_count; thread++) {
         struct run items = take_run(&tracks->items, &next_item, thread);
-        struct run waits = take_run(&tracks->waits, &next_wait, thread);
-        struct run tracepoints = take_run(&tracks->tracepoints, &next_tracepoint, thread);
-        if (!items.count && !waits.count && !tracepoints.count)
+        const struct run runs[] = {take_run(&tracks->waits, &next_wait, thread),
+                                   take_run(&tracks->tracepoints, &next_tracepoint, thread),
+                                   take_run(&tracks->spans, &next_span, thread)};
+        size_t markers = runs[0].count + runs[1].count + runs[2].count;
+        if (!items.count && !markers)
             continue;
         firefox_put(&writer->file, written++ ? ",{" : "{");
         write_identity(&writer->file, &tracks->threads[thread]);
         write_samples(writer, items);
-        write_markers(writer, waits, tracepoints);
+        write_markers(writer, runs, markers);
         firefox_put(&writer->file, "}");
     }
     firefox_put(&writer->file, "]");
@@ -255,8 +271,10 @@ static void write_meta(struct writer *writer)
         firefox_text(file, facts[row][1]);
         firefox_put(file, "}");
     }
-    firefox_put(file, "}],\"markerSchema\":[{\"name\":\"Wait\",\"fields\":[],\"display\":"
-                      "[\"marker-chart\",\"marker-table\",\"timeline-overview\"]}");
+    firefox_put(
+        file, "}],\"markerSchema\":[{\"name\":\"Wait\",\"fields\":[],\"display\":"
+              "[\"marker-chart\",\"marker-table\",\"timeline-overview\"]},"
+              "{\"name\":\"Span\",\"fields\":[],\"display\":[\"marker-chart\",\"marker-table\"]}");
     for (uint32_t number = 1; number <= tuple_count(&writer->events); number++)
         write_tracepoint_schema(writer, *tuple_at(&writer->events, number));
     firefox_put(file, "]}");

@@ -39,20 +39,9 @@ struct counter {
     VECTOR(struct run) runs;
     struct sort_pair *order; // of the runs, by machine and then time
     size_t thread_count;
-    struct thread {
-        uint64_t last_time; // plus 1
-        bool is_idle;
-    } * threads;
+    bool *is_idle;
+    uint64_t *last_times; // plus 1
 };
-
-static bool find_idle_threads(struct counter *counter, struct error *err)
-{
-    struct rows rows = rows_start(&counter->selection->store,
-                                  "SELECT id FROM threads WHERE tid = 0 AND id > 0", err);
-    while (rows_next(&rows))
-        counter->threads[rows_integer(&rows, 0)].is_idle = true;
-    return rows_finish(&rows);
-}
 
 static bool keep_run(void *context, int64_t id, const int64_t *cells, struct error *err)
 {
@@ -62,7 +51,7 @@ static bool keep_run(void *context, int64_t id, const int64_t *cells, struct err
         return true;
     if (thread >= counter->thread_count || (uint64_t)id >= counter->elapsed->sample_count)
         return store_fail_damaged(&counter->selection->store, "a thread is missing", err);
-    return counter->threads[thread].is_idle ||
+    return counter->is_idle[thread] ||
            vector_push(&counter->runs, (struct run){cells[3], cells[4], UINT64_MAX, (uint32_t)id,
                                                     (uint32_t)thread, (uint32_t)cells[2]}) ||
            fail_no_memory(err);
@@ -84,7 +73,7 @@ static bool sort_runs(struct counter *counter)
         return false;
     for (size_t i = 0; i < count; i++) {
         struct run *run = run_at(counter, i);
-        uint64_t *last_time = &counter->threads[run->thread].last_time;
+        uint64_t *last_time = &counter->last_times[run->thread];
         if (*last_time)
             run->ran = run->time + 1 - *last_time;
         *last_time = run->time + 1;
@@ -158,16 +147,16 @@ static bool weigh_samples(const struct selection *selection, struct error *err)
     struct elapsed *elapsed = selection->elapsed;
     struct counter counter = {.selection = selection, .elapsed = elapsed};
     bool ok = store_id_bound(store, "samples", &elapsed->sample_count, err) &&
-              store_id_bound(store, "threads", &counter.thread_count, err) &&
+              (counter.is_idle = store_idle_threads(store, &counter.thread_count, err)) &&
               (((elapsed->weights = allocate_array(elapsed->sample_count, sizeof(int64_t))) &&
-                (counter.threads = calloc(counter.thread_count, sizeof *counter.threads))) ||
+                (counter.last_times = calloc(counter.thread_count, sizeof(uint64_t)))) ||
                fail_no_memory(err)) &&
-              find_idle_threads(&counter, err) &&
               table_read(store, "samples", columns, keep_run, &counter, err) &&
               (weigh_runs(&counter) || fail_no_memory(err));
     vector_free(&counter.runs);
     free(counter.order);
-    free(counter.threads);
+    free(counter.is_idle);
+    free(counter.last_times);
     return ok;
 }
 

@@ -37,20 +37,21 @@ steps AS MATERIALIZED (
     SELECT id, parent_id, symbol_id, is_shown, name_number, iif(is_shown, remoteness, 9) AS remoteness,
            iif(kind = 'unnamed', '', printf('%10d', symbol_id)) AS if_named
     FROM reached_frames CROSS JOIN remoteness USING (symbol_id)),
--- Of a path's least remote frames, `own` is the innermost, and `named` has the innermost five with
+-- Of a path's least remote frames, `own` is the innermost one's path, and `named` has the innermost five with
 -- names, as symbols of ten digits. The two halves of the hash are of all the names shown.
 down (path, least, own, named, high, low) AS (
     SELECT 1, 8, NULL, '', 1, 1
     UNION ALL
-    SELECT id, min(least, remoteness), iif(remoteness <= least, symbol_id, own),
+    SELECT id, min(least, remoteness), iif(remoteness <= least, id, own),
            CASE WHEN remoteness < least THEN if_named
                 WHEN remoteness = least THEN substr(if_named || named, 1, 50) ELSE named END,
            iif(is_shown, (high * 1583458089 + name_number) % 2147483647, high),
            iif(is_shown, (low * 1754050460 + name_number) % 2147483629, low)
     FROM down JOIN steps ON parent_id = path),
 -- A path that shows no frame has no row.
-wait_stacks AS MATERIALIZED (
-    SELECT path, name AS function, dso, high << 31 | low AS hash,
+places AS MATERIALIZED (
+    SELECT path, name AS function, dso, high << 31 | low AS hash, symbol_id,
+           (SELECT file FROM call_path_lines WHERE id = own) AS file,
            (SELECT group_concat(word, ' < ')
             FROM (SELECT iif(own_symbol.sym_start, printf('%s@0x%x', own_symbol.name, own_symbol.sym_start),
                              own_symbol.name) AS word
@@ -59,5 +60,6 @@ wait_stacks AS MATERIALIZED (
                   SELECT name FROM (VALUES (1), (11), (21), (31), (41))
                   CROSS JOIN symbols ON id = CAST(nullif(substr(named, column1, 10), '') AS INTEGER)))
                AS place
-    FROM down CROSS JOIN symbol_facts AS own_symbol ON symbol_id = own
-    WHERE +path IN (SELECT path FROM wanted_paths))
+    FROM down CROSS JOIN call_paths ON call_paths.id = own
+    CROSS JOIN symbol_facts AS own_symbol USING (symbol_id)
+    WHERE +path IN (SELECT path FROM wanted_paths)){key_tables}
