@@ -4,6 +4,7 @@
 #include "cli/query_arguments.h"
 #include "cli/query_file.h"
 #include "cli/terminal.h"
+#include "query/select/recordings.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -67,10 +68,13 @@ static void note_remarks(const struct text *remarks, const struct text *noted)
     }
 }
 
+// `before` is the other side, if that is open.
 static bool open_side(struct selection *selection, const char *path,
-                      const struct selection_options *options, struct error *err)
+                      const struct selection_options *options, const struct selection *before,
+                      struct error *err)
 {
-    if (!selection_open(selection, path, options, err))
+    if (!selection_open(selection, path, options, err) ||
+        (before && !remark_on_unlike_chains(before, selection, err)))
         return false;
     note_remarks(&selection->remarks, &(struct text){0});
     return true;
@@ -100,7 +104,7 @@ static bool open_databases(struct job *job, struct error *err)
     arguments->request.selection = &job->selection;
     struct selection_options options = arguments->selection;
     options.without = arguments->is_before_rest ? &arguments->after : NULL;
-    if (!open_side(&job->selection, arguments->database, &options, err))
+    if (!open_side(&job->selection, arguments->database, &options, NULL, err))
         return false;
     if (arguments->other_event)
         return select_other_event(job, err);
@@ -115,7 +119,8 @@ static bool open_databases(struct job *job, struct error *err)
     if (!arguments->after.event && *event)
         arguments->after.event = event;
     arguments->request.after = &job->after;
-    return open_side(&job->after, arguments->after_database, &arguments->after, err);
+    return open_side(&job->after, arguments->after_database, &arguments->after, &job->selection,
+                     err);
 }
 
 static bool read_query(struct job *job, struct error *err)

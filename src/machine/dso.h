@@ -60,7 +60,7 @@ struct dso {
     struct binary_request request; // DSO_FILE, DSO_JIT
     struct jit_code *jit;          // DSO_JIT
     uint64_t uncertain_frames;     // DSO_JIT
-    enum runtime runtime;          // DSO_JIT; see runtime.h
+    enum runtime runtime;          // CODE_JIT; see runtime.h
     struct dso_load *load;         // a load in progress
 };
 

@@ -3,5 +3,6 @@
 
 #include "machine/address_space.h"
 
-// `jit` is a DSO_JIT in `space`. The runtime is mapped before its code, so the answer is kept.
+// `jit` has generated code in `space`. The runtime is mapped before its code, so the answer is
+// kept.
 enum runtime runtime_of(struct dso *jit, const struct address_space *space);

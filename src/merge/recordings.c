@@ -84,13 +84,16 @@ static bool check_options(struct merged_recordings *recordings, const recording_
                     "its recording instead",
                     path, option);
     const recording_row *first = &recordings->first;
-    if (!recordings->list.count) {
+    if (!recordings->list.count ||
+        (is_imported(first) && !is_imported(own) && !differing_export_option(own, first))) {
         recordings->first = *own;
+        recordings->first.input_format = is_imported(own) ? string_cell("") : (struct cell){0};
+        recordings->first_position = recordings->list.count;
     } else if ((option = differing_export_option(own, first))) {
         return FAIL(err, ERROR_INPUT,
                     "%s: differs from %s in the export option %s, so their stacks cannot be "
                     "added; export all with the same options",
-                    path, recordings->list.items[0].path, option);
+                    path, recordings->list.items[recordings->first_position].path, option);
     }
     if (own->has_calls.integer != (first->has_calls.integer || given->calls))
         remark_on_option(recordings, "--calls", "calls");

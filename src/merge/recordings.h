@@ -25,7 +25,8 @@ struct merged_recordings {
 
     VECTOR(struct merged_recording) list; // by id, less one
     struct hash_table by_fingerprint;     // by its first half
-    recording_row first;                  // only its numbers stay valid
+    recording_row first; // that is no import, if there is one; its texts do not stay valid
+    size_t first_position;
     bool has_incomplete;
     struct arena strings;
 };

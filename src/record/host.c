@@ -109,6 +109,8 @@ bool host_survey(struct host *host, pid_t pid, struct error *err)
     int code = try_event(clock, 0);
     if (code)
         return explain_refusal(host, code, err);
+    if (pid == getpid())
+        return FAIL(err, ERROR_USAGE, "process %d is cprecord itself", pid);
     if (pid && (code = try_event(clock, pid)))
         return FAIL(err, ERROR_INPUT, "process %d: %s%s", pid, strerror(code),
                     code == ESRCH ? "" : "; run as its owner, or as root");

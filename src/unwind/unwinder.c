@@ -1,6 +1,7 @@
 // Chooses the CPU for a sample, has its stack walked, and accounts for how the walk ended.
 #include "unwind/unwinder.h"
 
+#include "machine/runtime.h"
 #include "unwind/causes.h"
 #include "unwind/file_code.h"
 #include "unwind/walk.h"
@@ -97,7 +98,9 @@ static bool count_cut_walk(struct unwinder *unwinder, const struct record *recor
     } else if (end == STEP_PROBED) {
         causes->counts[CAUSE_RETURN_PROBE]++;
     } else if (end == STEP_NO_RULE) {
-        const struct dso *dso = rule_finder_locate(&unwinder->finder, unwinder->walk.lacking).dso;
+        struct dso *dso = rule_finder_locate(&unwinder->finder, unwinder->walk.lacking).dso;
+        if (dso && dso->code == CODE_JIT)
+            runtime_of(dso, unwinder->finder.space); // for the remedy
         if (dso && dso->kind != DSO_MEMORY)
             return causes_add_lacking(causes, dso) || fail_no_memory(err);
         causes->counts[CAUSE_UNMAPPED]++;

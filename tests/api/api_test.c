@@ -26,6 +26,7 @@ static void the_outcome_matches_the_database(void **state)
 {
     struct cpexport_options options = demo_options(*state, "out.db");
     options.max_stack = 2;
+    options.flags |= CPEXPORT_AS_RECORDED;
     struct cpexport *job = cpexport_new();
     assert_int_equal(cpexport_run(job, &options), CPEXPORT_OK);
     assert_string_equal(cpexport_error(job), "");

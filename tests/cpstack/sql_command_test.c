@@ -80,8 +80,8 @@ static void nothing_can_be_written(void **state)
 static void the_one_at_fault_is_blamed(void **state)
 {
     static const char *const cases[][2] = {
-        {"SELECT nonsense FROM sampled",
-         "the query failed: no such column: nonsense (at: nonsense"},
+        {"SELECT nonsense FROM sampled", "the query failed: no such column: nonsense; "},
+        {"SELECT nonsense FROM sampled", " (at: nonsense FROM"},
         {"SELECT * FORM sampled", "syntax error"},
         {"SELECT 1 FROM sampled WHERE event = \"cpu-clock\"", "no such column: cpu-clock"},
         {"SELECT abs(-9223372036854775808)", "the query failed: integer overflow"},

@@ -1,6 +1,7 @@
 // Reads the JSON of `cpquery firefox` with SQLite. tests/full has the viewer itself load it.
 #include "support/sched_recording.h"
 #include "support/sketch.h"
+#include "support/sketch_server.h"
 
 // The profile's tables as views, with each stack spelled out as `cpquery folded` does.
 static const char views[] =
@@ -152,9 +153,23 @@ static void frames_have_lines_and_inlining(void **state)
                 "inner|3|1|1|a|User\nmain|4|0|1|a|User");
 }
 
+static void spans_are_markers(void **state)
+{
+    sketch_server(*state, 1, "old", "out.db");
+    convert(*state, "--tid 11");
+    assert_rows(*state,
+                "SELECT name, count(*), CAST(round(1e6 * sum(stop - start)) AS INTEGER), stack "
+                "FROM markers "
+                "WHERE data ->> 'type' = 'Span' GROUP BY 1",
+                scratch_query(*state, "out.db",
+                              "SELECT name, count(*), sum(duration), 'main;serve' "
+                              "FROM spans_view WHERE tid = 11 GROUP BY 1"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        scratch_test(spans_are_markers),
         scratch_test(stacks_weigh_as_in_the_other_reports),
         scratch_test(waits_and_tracepoints_are_markers),
         scratch_test(equal_pids_of_two_hosts_stay_apart),

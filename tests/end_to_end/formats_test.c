@@ -21,6 +21,8 @@ static void check_reports(struct scratch *scratch)
         {"diff new.db -o -", "\"compare_words\""},
         {"flamegraph -o -", "\"compare_words\""},
         {"pprof -o - | zcat | grep -ao compare_words", "compare_words"},
+        {"probe compare_words --return",
+         " sp=$stack\nr:probe_words/compare_words__return /opt/demo/words:0x"},
         {"probe compare_words", "p:probe_words/compare_words /opt/demo/words:0x"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)

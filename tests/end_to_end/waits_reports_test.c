@@ -27,14 +27,15 @@ static void waits_are_listed_with_their_wakers(void **state)
     assert_string_equal(ask(*state, "waits --wakers -n 1 --width 60"),
                         "  Total  Waits  Longest  State     Thread  Function\n"
                         "40.0 ms      1  40.0 ms  sleeping  app/10  take_lock < main\n"
-                        "          woken by worker in hold < work\n");
+                        "          woken by worker/11 in hold < work\n");
     assert_string_equal(
         ask(*state, "waits --wakers --tid 10 --format csv | cut -d, -f2,3,5-7,12-"),
-        "state,function,count,total_ns,max_ns,stack,waker_thread,waker_function,waker_stack\n"
+        "state,function,count,total_ns,max_ns,stack,waker_thread,waker_function,waker_stack,waker_"
+        "pid,waker_tid\n"
         "sleeping,take_lock,1,40000000,40000000,main;take_lock;futex;schedule,worker,hold,"
-        "work;hold;futex;wake\n"
-        "sleeping,nap,1,20000000,20000000,main;nap;nanosleep;schedule,,,[interrupt]\n"
-        "sleeping,take_lock,1,20000000,20000000,main;take_lock;futex;schedule,,,\n");
+        "work;hold;futex;wake,10,11\n"
+        "sleeping,nap,1,20000000,20000000,main;nap;nanosleep;schedule,,,[interrupt],,\n"
+        "sleeping,take_lock,1,20000000,20000000,main;take_lock;futex;schedule,,,,,\n");
     assert_string_equal(ask(*state,
                             "waits --hide nap --hide take_lock --no-kernel --state sleeping "
                             "--format csv | cut -d, -f3,5,6,12"),
@@ -296,8 +297,13 @@ static void a_real_program_without_tracefs(void **state)
     assert_string_equal(scratch_expect(*state, 0, "cpquery out.db waits -n 0").err, "");
     scratch_record(*state, "-g -e context-switches/period=1/ --switch-events sleep 0.01");
     assert_contains(
+        scratch_expect(*state, 0,
+                       "cpexport -qf --as-recorded perf.data out.db; cpquery out.db waits")
+            .err,
+        "without --as-recorded");
+    assert_lacks(
         scratch_expect(*state, 0, "cpexport -qf perf.data out.db; cpquery out.db waits").err,
-        "--call-graph dwarf");
+        "as recorded");
 }
 
 static void a_real_lock_has_its_holder(void **state)

@@ -68,9 +68,9 @@ static void one_build_is_one_symbol_and_equal_pids_stay_apart(void **state)
 
 static void a_recording_counts_once_in_any_form(void **state)
 {
-    scratch_run(*state,
-                "xzcat \"$PROJECT\"/fixtures/formats/version-1.db.xz > old.db && "
-                "cpexport -q --lines --calls --symfs " DEMO "/symfs " DEMO "/perf.data new.db");
+    scratch_run(*state, "xzcat \"$PROJECT\"/fixtures/formats/version-1.db.xz > old.db && "
+                        "cpexport -q --as-recorded --lines --calls --symfs " DEMO "/symfs " DEMO
+                        "/perf.data new.db");
     const char *err =
         scratch_expect(*state, 0,
                        "cpexport -q --lines --calls -o all.db old.db new.db - < " DEMO "/perf.data")

@@ -11,16 +11,16 @@
 static void empty_slices_have_their_rows(void **state)
 {
     sketch_example(*state, "", "out.db");
-    PRINTS("timeline --step 2s --width 60", "Start  Samples  Cost             Function\n"
-                                            "    0        2  ###############  leaf\n"
-                                            "    2        2  #####            helper\n"
-                                            "    4        2  ###              copy\n"
-                                            "    6        2  ##               leaf\n"
-                                            "    8        0\n");
+    PRINTS("timeline --step 2s --width 60", "Start  Samples  Threads  Cost             Function\n"
+                                            "    0        2     0.00  ###############  leaf\n"
+                                            "    2        2     0.00  #####            helper\n"
+                                            "    4        2     0.00  ###              copy\n"
+                                            "    6        2     0.00  ##               leaf\n"
+                                            "    8        0     0.00\n");
     PRINTS("timeline --step 4s --by pid --format csv | tr -d '\\r'",
-           "start,pid,samples,period,function,waiting_ns,wall_clock\n"
-           "0.0,10,4,80,leaf,,\n4.0,10,1,10,copy,,\n8.0,10,0,0,,,\n"
-           "0.0,20,0,0,,,\n4.0,20,3,10,unknown,,\n8.0,20,0,0,,,\n");
+           "start,pid,samples,period,function,waiting_ns,wall_clock,running_threads\n"
+           "0.0,10,4,80,leaf,,,0.0\n4.0,10,1,10,copy,,,0.0\n8.0,10,0,0,,,,0.0\n"
+           "0.0,20,0,0,,,,0.0\n4.0,20,3,10,unknown,,,0.0\n8.0,20,0,0,,,,0.0\n");
     PRINTS("timeline --step 4s --by pid -n 1" STARTS, "0.0 4.0 8.0\n");
     PRINTS("timeline --format json | grep -c '\"start\"'", "46\n");
     PRINTS("timeline --step 3s --format markdown | wc -l", "6\n");
@@ -56,15 +56,15 @@ static void waiting_stands_beside_running(void **state)
 {
     sketch_waits(*state, "cpu-clock", "out.db");
     PRINTS("timeline --tid 10 --step 25ms --width 80",
-           "Start  Samples  Running      Waited  Waiting     Function\n"
-           "0.000        0              20.0 ms  ----------\n"
-           "0.025        1  ##########  20.0 ms  ----------  take_lock\n"
-           "0.050        0              20.0 ms  ----------\n"
-           "0.075        1  #####       20.0 ms  ----------  main\n"
-           "0.100        1  #####          0 us              main\n");
+           "Start  Samples  Threads  Running      Waited  Waiting     Function\n"
+           "0.000        0     0.00              20.0 ms  ----------\n"
+           "0.025        1     0.40  ##########  20.0 ms  ----------  take_lock\n"
+           "0.050        0     0.00              20.0 ms  ----------\n"
+           "0.075        1     0.20  #####       20.0 ms  ----------  main\n"
+           "0.100        1     0.20  #####          0 us              main\n");
     PRINTS("timeline --wall --step 1s --width 80",
-           "Start      Ran  Running       Waited  Waiting     Function\n"
-           "    0  90.0 ms  ##########  110.0 ms  ----------  schedule\n");
+           "Start      Ran  Threads  Running       Waited  Waiting     Function\n"
+           "    0  90.0 ms     0.09  ##########  110.0 ms  ----------  schedule\n");
     PRINTS("timeline --off-cpu --no-kernel --step 1s --width 40",
            "Start    Waited  Waiting     Function\n"
            "    0  110.0 ms  ----------  take_lock\n");
@@ -153,7 +153,7 @@ static void the_guides_commands_find_the_spike_and_the_stall(void **state)
     static const char *const answers[][2] = {
         {"info:", "started 2026-03-01 14:01:00 UTC ended 2026-03-01 14:02:59 UTC"},
         {"timeline --time 14:02", " memmove 75 14:02:15 5 "},
-        {"timeline --time 14:02", " 90 14:02:30 0 5.00 s -"},
+        {"timeline --time 14:02", " 90 14:02:30 0 0.00 5.00 s -"},
         {"top --time 14:02:10", "100.00% 100.00% 11 [JIT] tid 10 memmove"},
         {"top --time +70s", "100.00% 100.00% 11 [JIT] tid 10 memmove"},
         {"diff out.db", "+100.00 0.00% 100.00%"},

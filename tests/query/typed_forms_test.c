@@ -281,7 +281,7 @@ static void each_command_has_a_help_of_its_own(void **state)
     assert_contains(help, "--step");
     assert_lacks(help, "--inverted");
     assert_lacks(scratch_run(*state, "cpquery info --help"), "Which samples");
-    assert_true(strtol(scratch_run(*state, "cpquery --help | wc -l"), NULL, 10) <= 40);
+    assert_true(strtol(scratch_run(*state, "cpquery --help | wc -l"), NULL, 10) <= 44);
     assert_contains(scratch_run(*state, "cpquery --help"), "\nShape:\n  --by --hide ");
     assert_string_equal(scratch_run(*state, "cpquery --help | awk 'length > 80'"), "");
     assert_string_equal(

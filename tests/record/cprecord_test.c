@@ -145,7 +145,8 @@ static void an_unprivileged_user_gets_what_the_system_allows(void **state)
     assert_true(scratch_query_number(s, "out.db", "SELECT max(duration) FROM waits_view") >
                 90000000);
     assert_contains(scratch_expect(s, 1, AS_NOBODY "-f --trace leaf ./spin").err, "run as root");
-    assert_contains(scratch_expect(s, 1, AS_NOBODY "-f -p $$").err, "run as its owner");
+    assert_contains(scratch_expect(s, 1, AS_NOBODY "-f -p $$; exit").err, "run as its owner");
+    assert_contains(scratch_expect(s, 2, "exec cprecord -f -p $$").err, "cprecord itself");
 }
 
 int main(void)

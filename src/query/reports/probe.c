@@ -80,8 +80,7 @@ static bool check_file(struct rows *row, bool with_return, struct output *output
         return code != ENOMEM || !(row->failed = !fail_no_memory(row->err));
     bool would_crash = with_return && elf_file_is_go(file);
     if (would_crash)
-        output->note("no probe for %s in %s: a return probe crashes Go code, whose stacks move; "
-                     "cprecord --trace probes its return instructions",
+        output->note("no probe for %s in %s: a return probe crashes Go code, whose stacks move",
                      rows_text(row, PROBE_LABEL), rows_text(row, PROBE_DSO));
     else
         warn_of_other_build(row, file, output);

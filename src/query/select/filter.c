@@ -96,7 +96,7 @@ static bool add_where_filter(struct selection *selection, const char *typed, str
     // What asks for recordings and more is of those in which it holds for some item.
     if (expression_reads(typed) != READS(ITEM_MACHINE) &&
         (sql_names(typed, "host") || sql_names(typed, "recording_id")))
-        text_format(&selection->recording_condition,
+        text_format(&selection->condition_on_items,
                     " AND machine_id IN (SELECT machine_id FROM items WHERE %s)",
                     text_string(condition) + start);
     return true;

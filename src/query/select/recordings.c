@@ -9,19 +9,19 @@ static struct rows select_of_recordings(const struct selection *selection, const
                                         struct error *err)
 {
     struct text sql = {0};
-    text_format(&sql,
-                "SELECT DISTINCT %s "
-                "FROM (SELECT machine_info.id AS machine_id, recording_id, first_time, last_time "
-                "      FROM machine_info JOIN %s AS span ON span.id = recording_id) AS own "
-                "WHERE (%" PRId64 " = 0 OR recording_id IN "
-                "       (SELECT recording_id FROM recording_events WHERE evsel_id = %" PRId64
-                "))%s",
-                column, weighing_spans(selection), selection->event_id, selection->event_id,
-                text_string(&selection->recording_condition));
+    text_format(
+        &sql,
+        "SELECT DISTINCT %s "
+        "FROM (SELECT machine_info.id AS machine_id, recording_id, first_time, last_time "
+        "      FROM machine_info JOIN %s AS span ON span.id = recording_id) AS own "
+        "WHERE (%" PRId64 " = 0 OR recording_id IN "
+        "       (SELECT recording_id FROM recording_events WHERE evsel_id = %" PRId64 "))%s%s",
+        column, weighing_spans(selection), selection->event_id, selection->event_id,
+        text_string(&selection->recording_condition), text_string(&selection->condition_on_items));
     if (selection_filter(selection, FILTER_TIME))
         text_append_string(&sql, " AND EXISTS (SELECT 1 FROM windows WHERE machine_id = "
                                  "own.machine_id AND first <= last_time AND last >= first_time)");
-    sql.failed |= selection->recording_condition.failed;
+    sql.failed |= selection->recording_condition.failed || selection->condition_on_items.failed;
     struct rows rows =
         selection_rows(selection, text_string(&selection->items), sql_string(&sql), err);
     text_deinit(&sql);

@@ -232,6 +232,7 @@ void selection_close(struct selection *selection)
     text_deinit(&selection->tables);
     text_deinit(&selection->condition);
     text_deinit(&selection->recording_condition);
+    text_deinit(&selection->condition_on_items);
     text_deinit(&selection->weight);
     text_deinit(&selection->items);
     text_deinit(&selection->summed_items);

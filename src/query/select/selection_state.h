@@ -87,6 +87,7 @@ struct selection {
     struct text tables;              // that the filters need, each before a comma
     struct text condition;           // empty, or a WHERE clause on `items`
     struct text recording_condition; // its parts that read only machine_id, each after an AND
+    struct text condition_on_items;  // more on machine_id, which needs `items`
     struct text weight;              // an expression on `items`, once --weight has been checked
     struct text items;               // those tables, `items`, and those of them that are `selected`
     // The same, but where the roll-ups serve, `selected` has only the sums by stack: call_path_id,
