@@ -100,8 +100,9 @@ CREATE TABLE dso_info (
 
 CREATE TABLE symbol_kinds (
     id           INTEGER PRIMARY KEY, -- of symbols
-    kind         TEXT,                -- function, inlined, unnamed or truncated
+    kind         TEXT,                -- function, inlined, unnamed, truncated or skipped
     entry_offset INTEGER,             -- from sym_start to ppc64's local entry; else 0
+    start_line   INTEGER,             -- of its definition, with --lines or --inline; or NULL
     FOREIGN KEY (id) REFERENCES symbols (id)
 );
 

@@ -33,8 +33,9 @@ static inline bool frame_equals(const struct frame *a, const struct frame *b)
 struct tree_legend {
     const struct frame *frames; // frame 0 is the root's
     size_t symbol_count;
-    const uint64_t *name_hashes; // by symbol; only `call_path_info` needs them
-    uint32_t gap_symbol;         // that of [skipped], which no edge touches; or 0
+    const uint64_t *name_hashes;  // by symbol; only `call_path_info` needs them
+    const uint32_t *function_ids; // by symbol: the first of its copies; NULL if each is its own
+    uint32_t gap_symbol;          // that of [skipped], which no edge touches; or 0
 };
 
 struct counted_tree {

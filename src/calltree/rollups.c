@@ -150,9 +150,11 @@ static bool visit_series(struct rollup *rollup, const struct sort_pair *ordered,
     for (size_t i = 0; i < count; i++) {
         const struct tally *tally = tally_at(rollup->counted, ordered[i].value);
         bool is_chainless = ordered[i].value >= rollup->counted->by_path.list.count;
+        uint32_t subject =
+            is_chainless ? tree_shape_function(rollup->shape, tally->subject) : tally->subject;
         if (is_chainless)
-            sparse_use(&rollup->functions, tally->subject);
-        cost_add(sparse_use(is_chainless ? &rollup->chainless : &rollup->paths, tally->subject),
+            sparse_use(&rollup->functions, subject);
+        cost_add(sparse_use(is_chainless ? &rollup->chainless : &rollup->paths, subject),
                  tally->cost);
         if (i + 1 < count && ordered[i + 1].key >> 32 == tally->series)
             continue;

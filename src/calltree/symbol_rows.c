@@ -53,7 +53,8 @@ bool write_symbol_rows(struct symbol_rows *rows, const struct symbol_description
                      integer_cell(symbol->binding), string_cell(symbol->name)) &&
            WRITE_NAMED(rows->sink, TABLE_SYMBOL_KINDS, err, .id = id,
                        .kind = string_cell(symbol->kind),
-                       .entry_offset = integer_cell(symbol->entry_offset)) &&
+                       .entry_offset = integer_cell(symbol->entry_offset),
+                       .start_line = nonzero_cell(symbol->start_line)) &&
            (!symbol->linkage_name ||
             WRITE_ROW(rows->sink, TABLE_SYMBOL_INFO, err, id, string_cell(symbol->linkage_name)));
 }

@@ -8,7 +8,7 @@
 // The columns of `symbols`, `symbol_kinds` and `symbol_info`. Only `linkage_name` may be NULL.
 struct symbol_description {
     uint32_t dso_id;
-    int64_t start, end, binding, entry_offset;
+    int64_t start, end, binding, entry_offset, start_line;
     const char *name, *kind, *linkage_name;
     const char *file; // not written: it tells apart inlined functions of one name; may be empty
 };
@@ -36,5 +36,6 @@ static inline struct tree_legend symbol_rows_legend(const struct symbol_rows *ro
     return (struct tree_legend){.frames = frames,
                                 .symbol_count = rows->name_hashes.count,
                                 .name_hashes = rows->name_hashes.items,
+                                .function_ids = rows->function_ids.items,
                                 .gap_symbol = rows->gap_symbol};
 }

@@ -26,11 +26,13 @@ static bool find_edges(struct tree_shape *shape, const struct call_tree *tree,
                        const struct tree_legend *legend)
 {
     struct hash_table edge_ids = {0};
+    shape->function_ids = legend->function_ids;
     bool ok = vector_push(&shape->edges, (struct call_edge){0});
     for (size_t id = ROOT_PATH + 1; ok && id < tree->nodes.count; id++) {
         const struct call_node *node = &tree->nodes.items[id];
-        struct call_edge edge = {.caller = shape->nodes[node->parent].symbol_id,
-                                 .callee = legend->frames[node->frame].symbol_id};
+        struct call_edge edge = {
+            .caller = shape->nodes[node->parent].symbol_id,
+            .callee = tree_shape_function(shape, legend->frames[node->frame].symbol_id)};
         shape->nodes[id].symbol_id = edge.callee;
         uint32_t gap = legend->gap_symbol;
         if (node->parent == ROOT_PATH || (gap && (edge.caller == gap || edge.callee == gap)))

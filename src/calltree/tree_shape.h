@@ -9,7 +9,7 @@ enum {
 };
 
 struct node_shape {
-    uint32_t symbol_id;
+    uint32_t symbol_id; // its function's
     uint32_t preorder, preorder_end;
     uint32_t edge : 30;    // from the parent's function to this one; 0 by the root or a gap
     bool recursive : 1;    // an ancestor has the same function
@@ -25,7 +25,13 @@ struct tree_shape {
     struct node_shape *nodes;       // by node
     VECTOR(struct call_edge) edges; // edge 0 is none
     size_t symbol_count;
+    const uint32_t *function_ids; // the legend's
 };
+
+static inline uint32_t tree_shape_function(const struct tree_shape *shape, uint32_t symbol_id)
+{
+    return shape->function_ids ? shape->function_ids[symbol_id] : symbol_id;
+}
 
 // Deinit it after a failure too.
 bool tree_shape_init(struct tree_shape *shape, const struct call_tree *tree,

@@ -2,7 +2,6 @@
 
 #include "base/containers/hash.h"
 #include "base/file.h"
-#include "base/utf8.h"
 #include "symbols/demangle.h"
 #include "symbols/settle.h"
 
@@ -15,29 +14,17 @@ static const char *const kind_names[] = {
     [SYMBOL_TRUNCATED] = "truncated", [SYMBOL_SKIPPED] = "skipped",
 };
 
-// docs/schema.md states this algorithm, and databases of different releases must agree on it.
-uint64_t hash_names(struct text *scratch, const char *function, const char *dso_name)
-{
-    dso_name = dso_name ? dso_name : UNKNOWN_NAME;
-    text_clear(scratch);
-    text_append_utf8(scratch, function, strlen(function));
-    text_append(scratch, "", 1);
-    text_append_utf8(scratch, dso_name, strlen(dso_name));
-    return hash_bytes(text_string(scratch), scratch->length, 0);
-}
-
 bool symbol_catalog_init(struct symbol_catalog *symbols, struct catalog *catalog,
                          const struct symbol_search *search, bool demangle, struct error *err)
 {
     *symbols = (struct symbol_catalog){.catalog = catalog, .search = search, .demangle = demangle};
-    struct exported_symbol unmapped = {.name_hash =
-                                           hash_names(&symbols->scratch, UNKNOWN_NAME, NULL)};
-    return (!symbols->scratch.failed && vector_push(&symbols->symbols, unmapped)) ||
-           fail_no_memory(err);
+    return symbol_rows_init(&symbols->rows, catalog->sink, err) &&
+           (vector_push(&symbols->symbols, (struct exported_symbol){0}) || fail_no_memory(err));
 }
 
 void symbol_catalog_deinit(struct symbol_catalog *symbols)
 {
+    symbol_rows_deinit(&symbols->rows);
     vector_free(&symbols->symbols);
     hash_table_deinit(&symbols->named);
     hash_table_deinit(&symbols->by_place);
@@ -55,21 +42,23 @@ static uint32_t add(struct symbol_catalog *symbols, struct dso *dso, const struc
     text_clear(&symbols->demangled);
     bool was_mangled = symbols->demangle && demangle(symbol->name, &symbols->demangled);
     const char *name = was_mangled ? text_string(&symbols->demangled) : symbol->name;
-    entry.name_hash = hash_names(&symbols->scratch, name, dso ? dso->stable_name : NULL);
     uint32_t id = (uint32_t)symbols->symbols.count;
     if (symbols->demangled.failed || symbols->scratch.failed ||
         !vector_push(&symbols->symbols, entry))
         return fail_no_memory(err);
-
-    struct row_sink *sink = symbols->catalog->sink;
-    bool ok = WRITE_ROW(sink, TABLE_SYMBOLS, err, integer_cell(id), integer_cell(entry.dso_id),
-                        integer_cell(symbol->start), integer_cell(symbol->end),
-                        integer_cell(symbol->binding), string_cell(name)) &&
-              WRITE_ROW(sink, TABLE_SYMBOL_KINDS, err, integer_cell(id),
-                        string_cell(kind_names[entry.kind]), integer_cell(symbol->entry_offset)) &&
-              (!was_mangled || WRITE_ROW(sink, TABLE_SYMBOL_INFO, err, integer_cell(id),
-                                         string_cell(symbol->name)));
-    return ok ? id : 0;
+    struct symbol_description row = {.dso_id = entry.dso_id,
+                                     .start = (int64_t)symbol->start,
+                                     .end = (int64_t)symbol->end,
+                                     .binding = symbol->binding,
+                                     .entry_offset = symbol->entry_offset,
+                                     .start_line = entry.start_line,
+                                     .name = name,
+                                     .kind = kind_names[entry.kind],
+                                     .linkage_name = was_mangled ? symbol->name : NULL};
+    return write_symbol_rows(&symbols->rows, &row, dso ? dso->stable_name : NULL,
+                             dso && dso->code == CODE_JIT, err)
+               ? id
+               : 0;
 }
 
 static uint32_t remember(struct hash_table *table, uint64_t key, uint32_t id, struct error *err)
@@ -94,7 +83,9 @@ uint32_t symbol_catalog_named(struct symbol_catalog *symbols, struct dso *dso,
     struct symbol chosen = *symbol;
     chosen.name = function.name;
     uint32_t id = add(symbols, dso, &chosen,
-                      (struct exported_symbol){.kind = SYMBOL_NAMED, .named = symbol}, err);
+                      (struct exported_symbol){
+                          .kind = SYMBOL_NAMED, .named = symbol, .start_line = function.line},
+                      err);
     return remember(&symbols->named, search.key, id, err);
 }
 
@@ -138,7 +129,9 @@ uint32_t symbol_catalog_inlined(struct symbol_catalog *symbols, struct dso *dso,
     if (!key || symbols->scratch.failed)
         return fail_no_memory(err);
     return find_or_add(symbols, dso, &(struct symbol){.name = name},
-                       (struct exported_symbol){.kind = SYMBOL_INLINED, .place = (uintptr_t)key},
+                       (struct exported_symbol){.kind = SYMBOL_INLINED,
+                                                .place = (uintptr_t)key,
+                                                .start_line = function->declared_line},
                        err);
 }
 

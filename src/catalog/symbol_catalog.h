@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/containers/string_pool.h"
+#include "calltree/symbol_rows.h"
 #include "catalog/catalog.h"
 #include "symbols/dwarf/source_map.h"
 
@@ -15,11 +16,10 @@ enum symbol_kind {
 };
 
 struct exported_symbol {
-    uint64_t name_hash; // of the function's and the DSO's name, for `call_path_info.hash`
-    uint64_t place;     // with `dso_id`, what tells an unnamed or an inlined function from others
-    uint64_t end;       // of an unnamed function, which starts at `place`
+    uint64_t place; // with `dso_id`, what tells an unnamed or an inlined function from others
+    uint64_t end;   // of an unnamed function, which starts at `place`
     const struct symbol *named;
-    uint32_t dso_id;
+    uint32_t dso_id, start_line;
     enum symbol_kind kind;
 };
 
@@ -27,6 +27,7 @@ struct symbol_catalog {
     struct catalog *catalog;
     const struct symbol_search *search;
     bool demangle;
+    struct symbol_rows rows;
     VECTOR(struct exported_symbol) symbols; // by id; 0 stands for unmapped addresses
     struct hash_table named;                // by the `struct symbol`'s own address
     struct hash_table by_place;
@@ -50,6 +51,3 @@ uint32_t symbol_catalog_inlined(struct symbol_catalog *symbols, struct dso *dso,
 // [truncated] or [skipped].
 uint32_t symbol_catalog_mark(struct symbol_catalog *symbols, enum symbol_kind kind,
                              struct error *err);
-
-// A function's part in the path hash. `dso_name` is the stable one, or NULL for no DSO.
-uint64_t hash_names(struct text *scratch, const char *function, const char *dso_name);

@@ -169,16 +169,7 @@ void counts_report(struct counts *counts)
 bool counts_write_tree(const struct counts *counts, uint64_t *frame_counts, struct error *err)
 {
     const struct export_core *core = counts->core;
-    size_t count = core->symbols.symbols.count;
-    uint64_t *name_hashes = calloc(count, sizeof *name_hashes);
-    if (!name_hashes)
-        return fail_no_memory(err);
-    for (size_t id = 0; id < count; id++)
-        name_hashes[id] = core->symbols.symbols.items[id].name_hash;
-    struct tree_legend legend = {core->frames.all.items, count, name_hashes,
-                                 core->symbols.skipped_id};
-    bool ok = write_tree_tables(core->job->sink, &core->counted, &legend, core->job->workers,
-                                frame_counts, err);
-    free(name_hashes);
-    return ok;
+    struct tree_legend legend = symbol_rows_legend(&core->symbols.rows, core->frames.all.items);
+    return write_tree_tables(core->job->sink, &core->counted, &legend, core->job->workers,
+                             frame_counts, err);
 }

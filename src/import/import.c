@@ -6,11 +6,6 @@
 #include "import/script_lines.h"
 #include "perfdata/container/mistakes.h"
 
-struct import_format {
-    const char *name; // for `recordings.input_format`
-    bool (*read)(struct importer *importer);
-};
-
 static const struct import_format perf_script = {"perf script", perf_script_read},
                                   folded = {"folded", folded_read}, pprof = {"pprof", pprof_read};
 

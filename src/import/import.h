@@ -8,6 +8,13 @@
 #include "export/exporter.h"
 #include "import/source.h"
 
+struct importer;
+
+struct import_format {
+    const char *name; // for `recordings.input_format`
+    bool (*read)(struct importer *importer);
+};
+
 struct import_job {
     struct source *source;
     const struct import_format *format;

@@ -138,6 +138,7 @@ static uint32_t add_symbol(struct import_names *names, const struct named_frame 
         symbol.name = was_mangled ? text_string(&names->scratch) : named->name;
         symbol.linkage_name = was_mangled ? named->name : named->linkage_name;
         symbol.kind = kind_of(named);
+        symbol.start_line = named->start_line;
     }
     return names->scratch.failed ? fail_no_memory(names->err)
                                  : profile_symbol(&names->profile->names, &symbol, 0, names->err);

@@ -28,7 +28,7 @@ struct named_frame {
     uint32_t dso_id;
     const char *name, *linkage_name;
     const char *file;
-    uint32_t line;
+    uint32_t line, start_line;
     uint64_t address; // stands in for a missing name
     bool is_inlined;
 };

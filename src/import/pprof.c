@@ -265,6 +265,7 @@ static bool read_line(struct pprof *pprof, struct cursor message, struct named_f
     frame->name = frame->name ? frame->name : frame->linkage_name;
     frame->linkage_name = frame->linkage_name == frame->name ? NULL : frame->linkage_name;
     frame->line = line.of[LINE_NUMBER] <= INT32_MAX ? (uint32_t)line.of[LINE_NUMBER] : 0;
+    frame->start_line = (uint32_t)(function.of[FUNCTION_START_LINE] & INT32_MAX);
     return true;
 }
 

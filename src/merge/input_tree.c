@@ -55,7 +55,7 @@ static bool add_symbols(struct merge_input *input, struct profile_names *names, 
         "kind, "
         "linkage_name, CASE WHEN kind = 'inlined' AND linkage_name IS NULL THEN ("
         "  SELECT file FROM call_paths CROSS JOIN call_path_lines USING (id) "
-        "  WHERE call_paths.symbol_id = facts.symbol_id) END, entry_offset "
+        "  WHERE call_paths.symbol_id = facts.symbol_id) END, entry_offset, start_line "
         "FROM symbol_facts AS facts CROSS JOIN symbols ON symbols.id = symbol_id "
         "LEFT JOIN symbol_info ON symbol_info.id = symbol_id WHERE symbol_id > 0 ORDER BY 1");
     while (rows_next(&rows)) {
@@ -69,6 +69,7 @@ static bool add_symbols(struct merge_input *input, struct profile_names *names, 
             .linkage_name = rows_optional_text(&rows, 7),
             .file = path_base_name(rows_text(&rows, 8)),
             .entry_offset = rows_integer(&rows, 9),
+            .start_line = rows_integer(&rows, 10),
         };
         uint64_t origin = pack_u32(input->number, (uint32_t)rows_integer(&rows, 1));
         merge_input_share(input, &rows, TABLE_SYMBOLS, profile_symbol(names, &symbol, origin, err));

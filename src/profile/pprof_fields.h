@@ -39,4 +39,5 @@ enum {
     FUNCTION_NAME = 2,
     FUNCTION_SYSTEM_NAME = 3,
     FUNCTION_FILE = 4,
+    FUNCTION_START_LINE = 5,
 };

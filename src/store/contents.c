@@ -65,17 +65,26 @@ static const struct {
 
 bool store_survey(struct store *store, struct error *err)
 {
+    struct store_has *has = &store->has;
+    const struct {
+        bool *answer;
+        const char *condition;
+    } questions[] = {
+        {&has->samples, contents[STORE_SAMPLES].condition},
+        {&has->times, contents[STORE_TIMES].condition},
+        {&has->threads, contents[STORE_THREADS].condition},
+        {&has->waits, contents[STORE_WAITS].condition},
+        {&has->spans, contents[STORE_SPANS].condition},
+        {&has->pids, contents[STORE_PIDS].condition},
+        {&has->waits_as_samples, WAITS_AS_SAMPLES},
+    };
     struct text sql = {0};
-    text_format(&sql, "SELECT %s, %s, %s, %s, %s, " WAITS_AS_SAMPLES,
-                contents[STORE_SAMPLES].condition, contents[STORE_TIMES].condition,
-                contents[STORE_THREADS].condition, contents[STORE_WAITS].condition,
-                contents[STORE_SPANS].condition);
+    for (size_t i = 0; i < COUNT_OF(questions); i++)
+        text_format(&sql, "%s %s", i ? "," : "SELECT", questions[i].condition);
     struct rows rows = rows_start(store, sql_string(&sql), err);
     text_deinit(&sql);
-    if (rows_next(&rows))
-        store->has = (struct store_has){rows_integer(&rows, 0), rows_integer(&rows, 1),
-                                        rows_integer(&rows, 2), rows_integer(&rows, 3),
-                                        rows_integer(&rows, 4), rows_integer(&rows, 5)};
+    for (int i = 0; (i || rows_next(&rows)) && i < (int)COUNT_OF(questions); i++)
+        *questions[i].answer = rows_integer(&rows, i);
     return rows_finish(&rows);
 }
 

@@ -12,7 +12,7 @@ struct store {
     const char *path; // borrowed; for messages
     // The answers of contents.h that cost nothing.
     struct store_has {
-        bool samples, times, threads, waits, spans;
+        bool samples, times, threads, waits, spans, pids;
         bool waits_as_samples; // by perf record --off-cpu
     } has;
 

@@ -255,7 +255,7 @@ def lines(page: Page) -> None:
     for _ in page.at_each_width():
         expect_top(page)
         check_function(page, "sift_down")
-        rows = [{**row, "place": f"{row['file']}:{row['line']}"}
+        rows = [{**row, "place": f"{row['file']}:{row['line']}" if row["line"] else "(no line)"}
                 for row in cpquery("out.db", "lines", "sift_down")]
         expect_figures(table(page, "lines"), rows, "place", "self_percent", "total_percent")
         page.press("n")
@@ -293,7 +293,7 @@ def missing(page: Page) -> None:
 
     for path, reason, has_strip, has_threads in [("sums.html", "no single samples", False, False),
                                                  ("untimed.html", "--timestamp", False, True),
-                                                 ("format_1.html", "format 1", True, True)]:
+                                                 ("format_1.html", "Nothing", True, True)]:
         page.start(path=path)
         expect([page.boxes(0), page.of("#strip", "checkVisibility()"), bool(shares(page))],
                ["all 100", has_strip, has_threads])

@@ -134,7 +134,7 @@ static void list_and_trend_select_and_group(void **state)
     assert_string_equal(
         scratch_run(scratch,
                     "cpfleet trend sift_down --by label:release --format csv | cut -d, -f1,5,7"),
-        "label:release,self_samples,total_samples\n9,100,354\n10,100,354\n");
+        "label:release,self_samples,total_samples\n9,100,357\n10,100,357\n");
     assert_string_equal(
         scratch_run(scratch, "cpfleet trend main --by hour --format csv | cut -d, -f1"),
         "hour\n2024-03-01T14:00Z\n2024-03-01T15:00Z\n");
@@ -229,7 +229,7 @@ static void a_long_name_has_a_trend(void **state)
                     "\"UPDATE symbols SET name = '$name' WHERE name = 'sift_down'\" && "
                     "cpfleet push web1.db && "
                     "cpfleet trend \"$name\" --format csv | cut -d, -f5,7"),
-        "self_samples,total_samples\n100,354\n");
+        "self_samples,total_samples\n100,357\n");
 }
 
 static void old_recordings_expire_and_shared_stacks_stay(void **state)
@@ -253,7 +253,7 @@ static void old_recordings_expire_and_shared_stacks_stay(void **state)
             "SELECT (SELECT count() FROM cpfleet.recordings), (SELECT count() FROM cpfleet.sums), "
             "(SELECT count() FROM cpfleet.stacks), (SELECT count() FROM cpfleet.frames WHERE "
             "function = 'walk')"),
-        "1\t17\t17\t0\n");
+        "1\t15\t15\t0\n");
     assert_pull_equals_merge(scratch, "web2.db");
     assert_contains(
         scratch_expect(scratch, 1,

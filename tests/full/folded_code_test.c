@@ -36,7 +36,7 @@ static void export_samples_in(struct scratch *scratch, const char *symbol)
     struct builder *b = coded_start(scratch, "app", "x86_64", &(struct event_spec){0});
     for (uint64_t at = start; at < start + CODE_SIZE; at++)
         add_sample(b, .pid = CODED_PID, .ip = at, .chain = WORDS(PERF_CONTEXT_USER, at));
-    coded_export(scratch, b, "--inline --lines");
+    coded_export(scratch, b, "--as-recorded --inline --lines");
 }
 
 static void assert_one_family(struct scratch *scratch, const char *build, const char *symbol)

@@ -132,9 +132,58 @@ static void filters_equal_those_of_pprof(void **state)
     }
 }
 
+static void gos_profiles_have_its_totals(void **state)
+{
+    static const char *const types[][3] = {{"cpu", "cpu", "ns"},
+                                           {"cpu", "samples", "count"},
+                                           {"heap", "alloc_space", "B"},
+                                           {"heap", "inuse_objects", "count"},
+                                           {"mutex", "delay", "ns"}};
+    scratch_run(*state, "go build -o app \"$PROJECT\"/fixtures/programs/profiled.go && ./app && "
+                        "gunzip heap.pb.gz && "
+                        "for it in cpu heap mutex; do cpexport -q $it.pb* $it.db || exit; done");
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        const char *ours = scratch_run(*state,
+                                       "sqlite3 -separator ' ' %s.db \"SELECT function, "
+                                       "sum(self_period), sum(total_period) FROM functions "
+                                       "WHERE event = '%s' AND function GLOB 'main.*' GROUP BY 1 "
+                                       "HAVING sum(total_period)\" | LC_ALL=C sort",
+                                       types[i][0], types[i][1]);
+        assert_contains(ours, "main.work ");
+        assert_string_equal(
+            ours,
+            scratch_run(*state,
+                        "go tool pprof -top -nodefraction=0 -sample_index=%s -unit=%s %s.pb* | "
+                        "awk '$6 ~ /^main[.]/ && $4 + 0 { printf \"%%s %%.0f %%.0f\\n\", $6, $1, "
+                        "$4 }' | LC_ALL=C sort",
+                        types[i][1], types[i][2], types[i][0]));
+    }
+    assert_contains(scratch_run(*state, "cpquery cpu.db top"), "main.step (inlined)");
+    assert_contains(scratch_run(*state, "cpquery cpu.db top --by field:tenant --format csv"), ",b");
+    assert_contains(scratch_run(*state, "cpquery cpu.db lines main.work"), "profiled.go:");
+    assert_contains(
+        scratch_expect(*state, 1, "head -c 300 heap.pb > cut && cpexport cut cut.db").err,
+        "cut: is a damaged pprof profile");
+}
+
+// Go's profile-guided optimisation counts a call's line from it.
+static void functions_have_their_start_lines(void **state)
+{
+    scratch_run(*state, "go build -o app \"$PROJECT\"/fixtures/programs/profiled.go");
+    scratch_record(*state, "-g ./app");
+    scratch_run(*state,
+                "cpexport -q --lines --inline perf.data one.db && cpexport -q -o out.db one.db && "
+                "cpquery out.db pprof -o first.pb.gz && cpexport -q first.pb.gz back.db && cpquery "
+                "back.db pprof -o out.pb.gz");
+    scratch_run(*state, "go tool pprof -raw out.pb.gz > raw && grep 'main.work .* s=18' raw && "
+                        "grep 'main.step .* s=16' raw");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        scratch_test(gos_profiles_have_its_totals),
+        scratch_test(functions_have_their_start_lines),
         scratch_test(pprof_reads_every_part),
         scratch_test(filters_equal_those_of_pprof),
         scratch_test(disasm_puts_samples_at_their_instructions),

@@ -110,6 +110,7 @@ static bool describe_stored(struct loader *loader, int64_t symbol_id,
         .text_offset = rows_integer(row, 8),
         .text_address = rows_integer(row, 9),
         .text_size = rows_integer(row, 10),
+        .start_line = (uint32_t)rows_integer(row, 11),
     };
     return sqlite3_errcode(loader->store->db) != SQLITE_NOMEM || fail_no_memory(loader->err);
 }
@@ -118,18 +119,10 @@ static bool add_function(struct loader *loader, uint32_t symbol)
 {
     const struct stack_tree *stacks = loader->stacks;
     const char *none = keep(loader, "");
-    struct profile_function function = {stack_tree_symbol_id(stacks, symbol),
-                                        FUNCTION_GROUP,
-                                        none,
-                                        none,
-                                        none,
-                                        none,
-                                        none,
-                                        0,
-                                        0,
-                                        0,
-                                        0,
-                                        0};
+    struct profile_function function = {.symbol_id = stack_tree_symbol_id(stacks, symbol),
+                                        .kind = FUNCTION_GROUP};
+    function.name = function.linkage_name = function.dso = function.dso_path = function.build_id =
+        none;
     if (function.symbol_id < 0)
         function.name = keep(loader, stacks->made_names.items[symbol - stacks->stored_symbols]);
     else if (!describe_stored(loader, symbol, &function))
@@ -256,8 +249,10 @@ bool profile_load(struct profile *profile, const struct selection *selection, st
     struct key_list apart = {0};
     bool has_items = profile->wants_parts && selection->store.has.samples;
     stacks.series.with_places = has_items;
+    const struct store_has *has = &selection->store.has;
     bool ok =
-        (!has_items || keys_add(&apart, "process,thread,pid", selection, err)) &&
+        (!has_items || !has->threads ||
+         keys_add(&apart, has->pids ? "process,thread,pid" : "process,thread", selection, err)) &&
         (selection->options.weighing != WEIGH_WALL || keys_add(&apart, "state", selection, err)) &&
         stack_tree_load(&stacks, selection, &apart, err) &&
         profile_from_stacks(profile, &stacks, err);

@@ -39,6 +39,7 @@ struct profile_function {
     const char *linkage_name; // if the name was demangled
     const char *dso;          // the short name, and "[JIT]" for any JIT: equal across recordings
     const char *dso_path, *build_id;
+    uint32_t start_line;                           // of its definition; 0 if not known
     uint64_t start, end;                           // as in the table `symbols`
     uint64_t text_offset, text_address, text_size; // as in `dso_info`; 0 if it has no ELF file
 };

@@ -111,15 +111,24 @@ static bool choose_shape(struct selection *selection, struct error *err)
     const struct selection_options *options = &selection->options;
     if (!match_hidden(selection, err))
         return false;
-    if (options->start &&
-        !(match_functions(selection, options->start, &selection->start, err) &&
-          (selection->start.ids.count || fail_as_no_function(selection, options->start, err))))
-        return false;
-    struct rows rows = rows_start(&selection->store,
-                                  "SELECT 1 FROM symbol_facts WHERE code = 'jit' AND kind = "
-                                  "'function' GROUP BY name HAVING count(*) > 1",
-                                  err);
+    return !options->start ||
+           (match_functions(selection, options->start, &selection->start, err) &&
+            (selection->start.ids.count || fail_as_no_function(selection, options->start, err)));
+}
+
+// The roll-ups have a sample without a chain under the first copy of its function, which may be
+// another process's.
+static bool find_copies(struct selection *selection, struct error *err)
+{
+    struct rows rows =
+        rows_start(&selection->store,
+                   "SELECT EXISTS (SELECT 1 FROM function_totals WHERE chainless_samples) "
+                   "FROM symbol_facts WHERE code = 'jit' AND kind = 'function' "
+                   "GROUP BY name HAVING count(*) > 1",
+                   err);
     selection->has_copies = rows_next(&rows);
+    selection->needs_single_items |=
+        selection->has_copies && rows_integer(&rows, 0) && selection->store.has.samples;
     return rows_finish(&rows);
 }
 
@@ -157,11 +166,12 @@ static bool apply_options(struct selection *selection, struct error *err)
 {
     const char *report = selection->options.items_for;
     return (!report || store_require(&selection->store, STORE_SAMPLES, "", report, err)) &&
-           choose_event(selection, err) && weighing_prepare(selection, err) &&
-           apply_filters(selection, err) && remark_on_thinned_events(selection, err) &&
-           leave_out_others(selection, err) && apply_during(selection, err) &&
-           choose_keys(selection, err) && choose_shape(selection, err) &&
-           apply_weight(selection, err) && define_items(selection, false, &selection->items, err) &&
+           choose_event(selection, err) && find_copies(selection, err) &&
+           weighing_prepare(selection, err) && apply_filters(selection, err) &&
+           remark_on_thinned_events(selection, err) && leave_out_others(selection, err) &&
+           apply_during(selection, err) && choose_keys(selection, err) &&
+           choose_shape(selection, err) && apply_weight(selection, err) &&
+           define_items(selection, false, &selection->items, err) &&
            define_items(selection, !selection->needs_single_items, &selection->summed_items, err);
 }
 

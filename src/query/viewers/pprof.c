@@ -8,48 +8,9 @@
 
 #include "base/containers/hash.h"
 #include "base/containers/range_map.h"
+#include "profile/pprof_fields.h"
 #include "query/viewers/gzip_stream.h"
 #include "query/viewers/protobuf.h"
-
-// The field numbers of profile.proto.
-enum {
-    PROFILE_SAMPLE_TYPE = 1,
-    PROFILE_SAMPLE = 2,
-    PROFILE_MAPPING = 3,
-    PROFILE_LOCATION = 4,
-    PROFILE_FUNCTION = 5,
-    PROFILE_STRING = 6,
-    PROFILE_TIME = 9,
-    PROFILE_DURATION = 10,
-    PROFILE_PERIOD_TYPE = 11,
-    PROFILE_PERIOD = 12,
-    PROFILE_COMMENT = 13,
-    PROFILE_DEFAULT_SAMPLE_TYPE = 14,
-
-    VALUE_TYPE_NAME = 1,
-    VALUE_TYPE_UNIT = 2,
-    SAMPLE_LOCATIONS = 1,
-    SAMPLE_VALUES = 2,
-    SAMPLE_LABEL = 3,
-    LABEL_KEY = 1,
-    LABEL_STRING = 2,
-    LABEL_NUMBER = 3,
-    ANY_ID = 1, // of a mapping, a location or a function
-    MAPPING_START = 2,
-    MAPPING_LIMIT = 3,
-    MAPPING_OFFSET = 4,
-    MAPPING_FILE = 5,
-    MAPPING_BUILD_ID = 6,
-    MAPPING_HAS_FUNCTIONS = 7,
-    LOCATION_MAPPING = 2,
-    LOCATION_ADDRESS = 3,
-    LOCATION_LINE = 4,
-    LINE_FUNCTION = 1,
-    LINE_NUMBER = 2,
-    FUNCTION_NAME = 2,
-    FUNCTION_SYSTEM_NAME = 3,
-    FUNCTION_FILE = 4,
-};
 
 // What a node adds to a stack.
 struct step {
@@ -157,6 +118,7 @@ static uint32_t function_id(struct writer *writer, const struct profile_node *no
         protobuf_number(&writer->message, FUNCTION_SYSTEM_NAME,
                         string_id(writer, function->linkage_name));
         protobuf_number(&writer->message, FUNCTION_FILE, file);
+        protobuf_number(&writer->message, FUNCTION_START_LINE, function->start_line);
         write_message(writer, PROFILE_FUNCTION);
     }
     return id;

@@ -9,7 +9,7 @@
  * @property {string} [id] Of the match.
  */
 
-const LEADS_AT_ONCE = 5_000; // enough to count the matches of a narrow search, within a frame or two
+const LEADS_AT_ONCE = 10_000; // enough to count the matches of a narrow search, within a frame or two
 const ABSENT_SIDE = 1e-12; // puts the boxes that the widths leave out after the others
 
 /** A binary heap, which gives the widest lead and, of equals, the one nearest to its matches. */
