@@ -74,7 +74,11 @@ static bool choose_keys(struct collector *collector, bool for_comparison)
     if (!selection->store.has.samples)
         return explain(collector, "The database has no single samples, only their sums, so the "
                                   "page has no processes, threads or times.");
-    return keys_add(keys, for_comparison ? "process,thread,state" : "process,pid,thread,tid,state",
+    const struct store_has *has = &selection->store.has;
+    return keys_add(keys,
+                    !has->threads                  ? "state"
+                    : for_comparison || !has->pids ? "process,thread,state"
+                                                   : "process,pid,thread,tid,state",
                     selection, collector->err) &&
            (for_comparison || recordings < 2 || add_recording_keys(collector, &keys[1]));
 }
@@ -264,8 +268,8 @@ static bool fill_views(struct collector *collector)
     views->list.count = kept;
     const struct time_cells *cells = &views->list.items[0].cells;
     return !collector->wants_times || cells->width || !cells->list.count ||
-           explain(collector, "The samples have no times, so the page has no time strip. Record "
-                              "with --timestamp.");
+           explain(collector, "The samples have no times, so the page has no time strip. perf "
+                              "records them with --timestamp.");
 }
 
 static bool finish_tree(struct views *views, struct error *err)
