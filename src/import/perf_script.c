@@ -376,7 +376,7 @@ static enum script_mark surest_mark(const struct source *source)
         if (starts_with(trimmed(line), "#"))
             continue;
         struct script_header header;
-        mark = max_u64(mark, script_mark_of(line));
+        mark = (enum script_mark)max_u64(mark, script_mark_of(line));
         if (mark < MARK_EVENT && script_parse_header(line, MARK_EVENT, &header))
             mark = MARK_EVENT;
     }

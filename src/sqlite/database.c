@@ -125,26 +125,33 @@ static bool finish_loading(struct database *database, struct error *err)
 }
 
 // An edit of what the roll-ups are made from, or of one of them, would give the file two answers.
-// Names stay open to edits, as do labels.
+// Names stay open to edits, as do labels, and what no sum is kept by, such as times.
 static bool refuse_edits(struct connection *connection, struct error *err)
 {
     static const struct {
         enum table table;
-        const char *columns; // that may not change; NULL for all, and then no row may be added
+        const char *columns; // that may not change; NULL for all
+        bool takes_rows;
     } kept[] = {
-        {TABLE_SAMPLES, NULL},          {TABLE_CALL_PATHS, NULL},
-        {TABLE_CALL_PATH_INFO, NULL},   {TABLE_CALL_PATH_TOTALS, NULL},
-        {TABLE_FUNCTION_TOTALS, NULL},  {TABLE_EDGE_TOTALS, NULL},
-        {TABLE_RECORDING_EVENTS, NULL}, {TABLE_EVENT_INFO, "id, samples, period"},
-        {TABLE_SELECTED_EVENTS, "id"},  {TABLE_RECORDINGS, "id"},
-        {TABLE_THREADS, "id"},          {TABLE_DSOS, "id"},
-        {TABLE_SYMBOLS, "id"},
+        {TABLE_SAMPLES, "id, evsel_id, machine_id, dso_id, symbol_id, period, call_path_id", false},
+        {.table = TABLE_CALL_PATHS},
+        {.table = TABLE_CALL_PATH_INFO},
+        {.table = TABLE_CALL_PATH_TOTALS},
+        {.table = TABLE_FUNCTION_TOTALS},
+        {.table = TABLE_EDGE_TOTALS},
+        {.table = TABLE_RECORDING_EVENTS},
+        {TABLE_EVENT_INFO, "id, samples, period", true},
+        {TABLE_SELECTED_EVENTS, "id", true},
+        {TABLE_RECORDINGS, "id", true},
+        {TABLE_THREADS, "id", true},
+        {TABLE_DSOS, "id", true},
+        {TABLE_SYMBOLS, "id", true},
     };
     static const char *const edits[] = {"update", "delete", "insert"};
     bool ok = true;
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
         const char *table = table_describe(kept[i].table)->name, *columns = kept[i].columns;
-        for (size_t edit = 0; ok && edit < COUNT_OF(edits) - (columns != NULL); edit++)
+        for (size_t edit = 0; ok && edit < COUNT_OF(edits) - kept[i].takes_rows; edit++)
             ok = connection_run_format(
                 connection, err,
                 "CREATE TRIGGER no_%s_in_%s BEFORE %s%s%s ON %s BEGIN SELECT RAISE(ABORT, "

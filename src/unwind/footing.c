@@ -143,6 +143,11 @@ enum footing footing_at(struct file_code *code, uint64_t offset, bool is_return)
     case RULE_CFI:
         if (code->is_go && !code->is_x86) // its rules do not mention the frame pointer
             return FOOTING_UNKNOWN;
+        // In the epilogue of a function that realigns its stack, gcc's rules keep the frame.
+        if (code->is_x86 && !is_return && has_frame(rule, code->cpu) &&
+            !has_cfa(rule, code->cpu->fp, 2 * code->cpu->word_size) &&
+            has_left_frame(code, file_code_function(code, offset), offset, false))
+            return FOOTING_BARE;
         return has_frame(rule, code->cpu) ? FOOTING_FRAMED : FOOTING_BARE;
     case RULE_SIGNAL:
         return FOOTING_SIGNAL;

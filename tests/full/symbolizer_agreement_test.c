@@ -86,7 +86,7 @@ static void split_units_give_what_whole_ones_do(void **state)
 {
     static const char *const forms[][2] = {
         {"g++ -gdwarf-4", "dwp -e a.out && rm *.dwo"},
-        {"g++ -gdwarf-5", "llvm-dwp -e a.out -o a.out.dwp && rm *.dwo"},
+        {"g++ -gdwarf-5", "true"}, // neither packer of Debian 12 can take these
         {"clang++ -gdwarf-4", "llvm-dwp -e a.out -o a.out.dwp && rm *.dwo"},
         {"clang++ -gdwarf-5", "llvm-dwp -e a.out -o plain && rm *.dwo && "
                               "objcopy --compress-debug-sections=zstd plain a.out.dwp"},

@@ -177,7 +177,8 @@ struct variant {
 
 static const struct variant *variant_of_test;
 
-// Each chain is the unwound stack from main on, but where it has a mark. Some have none.
+// Each chain is the unwound stack from main on, but where it has a mark. Some have none. A signal
+// trampoline in the vdso or the emulator has no file here, so nothing tells what it is.
 static void assert_chains_fit(struct scratch *scratch, const struct target *target)
 {
     export_as(scratch, target, true);
@@ -186,10 +187,10 @@ static void assert_chains_fit(struct scratch *scratch, const struct target *targ
         "ATTACH 'chains.db' AS c; CREATE TEMP VIEW pairs AS SELECT DISTINCT truth, got FROM "
         "(SELECT samples.id, stack AS truth FROM samples JOIN stacks ON stacks.id = call_path_id) "
         "JOIN (SELECT s.id, stack AS got FROM c.samples s JOIN c.stacks t ON t.id = call_path_id) "
-        "USING (id) WHERE id > 0 AND truth GLOB '*;main;*';\n"
+        "USING (id) WHERE id > 0 AND truth GLOB '*;main;*' AND truth NOT GLOB '*;kill;unknown*';\n"
         "SELECT got || ' is ' || truth FROM pairs WHERE truth NOT GLOB '*' || "
         "replace(replace(substr(got, max(instr(got, ';main;'), 1)), '[truncated]', ''), "
-        "'[skipped]', '*') OR got NOT GLOB '[[]*' AND got NOT GLOB '*;main;*';\n"
+        "'[skipped];', '*') OR got NOT GLOB '*[[]*' AND got NOT GLOB '*;main;*';\n"
         "SELECT count(*) > 0 FROM pairs WHERE got GLOB '*;main;variable_frame;aligned_frame;"
         "recurse;recurse;leaf*';\n");
     assert_string_equal(scratch_run(scratch, "sqlite3 out.db <pairs.sql"), "1\n");
