@@ -14,6 +14,7 @@ struct code_address {
     uint8_t mode;   // enum cpu_mode
     bool is_return; // it stands where a return address does
     uint8_t origin; // enum origin
+    uint32_t frame; // 0, unless judging it has come across that
 };
 
 // A return address stands for the call before it, which may be the last of another function. One

@@ -51,7 +51,7 @@ void link_insert(struct chain *chain, struct judge *judge, uint64_t link)
     if (at == count)
         return;
     struct code_address *leaf = &chain->addresses.items[at],
-                        caller = {link, MODE_USER, true, ORIGIN_RECORDED};
+                        caller = {link, MODE_USER, .is_return = true};
     if (!adds_caller(judge, *leaf, caller, at + 1 < count ? leaf[1].address : 0))
         return;
     memmove(leaf + 2, leaf + 1, (count - at - 1) * sizeof *leaf);

@@ -78,7 +78,8 @@ static bool bridge(struct repair *repair, const struct code_address *next)
         repair->doubts = 0;
     if (!caller->dso)
         return true;
-    push(repair, (struct code_address){chain->restored.count, MODE_USER, false, ORIGIN_RESTORED});
+    push(repair,
+         (struct code_address){chain->restored.count, MODE_USER, .origin = ORIGIN_RESTORED});
     if (!vector_push(&chain->restored, *caller))
         repair->judge->failed = !fail_no_memory(repair->judge->err);
     return true;
@@ -116,6 +117,32 @@ static bool take(struct repair *repair, const struct code_address *next)
     repair->footing = footing;
     push(repair, *next);
     return true;
+}
+
+// Nearly all of a chain is known frames under known frames, which stay as they are. Gives the first
+// address that is not.
+static const struct code_address *take_plain_run(struct repair *repair,
+                                                 const struct code_address *next)
+{
+    if (repair->footing != FOOTING_FRAMED || repair->after_probe)
+        return next;
+    const struct frames *frames = repair->judge->frames;
+    uint32_t version = repair->judge->actor.thread->space->version;
+    struct code_address *start = repair->chain->mended.items + repair->chain->mended.count,
+                        *out = start;
+    for (const struct code_address *end = repair->end; next < end && next->mode == MODE_USER;
+         next++, out++) {
+        const struct place *place =
+            place_slot_find(place_slot_in(frames, version, *next), next->address);
+        if (!place || place->footing != FOOTING_FRAMED || place->is_uncertain)
+            break;
+        *out = *next;
+        out->frame = place->frame;
+    }
+    repair->chain->mended.count += (size_t)(out - start);
+    repair->doubts -= (unsigned)min_u64(repair->doubts, (uint64_t)(out - start));
+    repair->last = out > start ? next[-1] : repair->last;
+    return next;
 }
 
 static bool is_start(const struct code_address *user, size_t count, struct judge *judge)
@@ -220,10 +247,10 @@ void repair_chain(struct chain *chain, struct judge *judge, const struct record 
          has_caller_already(chain, judge, record, all + first)))
         repair.footing = FOOTING_FRAMED, repair.doubts = DOUBTED_WORDS;
 
-    size_t at = first + 1;
-    while (at < count && all[at].mode == MODE_USER && take(&repair, &all[at]))
-        at++;
-    judge_end(&repair, at < count ? &all[at] : NULL, first);
+    const struct code_address *next = take_plain_run(&repair, all + first + 1);
+    while (next < repair.end && next->mode == MODE_USER && take(&repair, next))
+        next = take_plain_run(&repair, next + 1);
+    judge_end(&repair, next < repair.end ? next : NULL, first);
 
     __typeof__(chain->addresses) recorded = chain->addresses;
     chain->addresses = chain->mended;

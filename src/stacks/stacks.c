@@ -81,14 +81,17 @@ static bool resolve_chain(struct stacks *stacks, const struct record *record, st
         if (UNLIKELY(stacks->chain.enters_guest) &&
             !machines_actor(frames->machines, record, code.mode, &actor, err))
             return false;
-        const struct place *place = frames_resolve(frames, actor, code, err);
-        if (!place)
-            return false;
-        if (UNLIKELY(place->is_uncertain) && (count || code.address != record->sample.ip))
-            stacks->uncertain_callers++;
+        if (!code.frame) {
+            const struct place *place = frames_resolve(frames, actor, code, err);
+            if (!place)
+                return false;
+            if (UNLIKELY(place->is_uncertain) && (count || code.address != record->sample.ip))
+                stacks->uncertain_callers++;
+            code.frame = place->frame;
+        }
         if (!with_inlines)
-            stacks->path.items[stacks->path.count++] = place->frame;
-        else if (!push_frames(stacks, place->frame))
+            stacks->path.items[stacks->path.count++] = code.frame;
+        else if (!push_frames(stacks, code.frame))
             return fail_no_memory(err);
     }
     return true;

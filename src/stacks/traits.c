@@ -175,8 +175,13 @@ const struct hidden_caller *judge_hidden_caller(struct judge *judge, struct code
         return &unnamed;
     // A signal trampoline stands for itself. Any address of a function serves for all of them.
     inner.address -= callee.is_return && judge_footing(judge, callee) != FOOTING_SIGNAL;
-    const struct symbol *symbol = symbol_table_find(&inner.dso->binary.table, inner.address);
-    uint64_t function = symbol ? symbol->start : inner.address;
+    const struct place *place =
+        place_slot_find(frames_cache_slot(judge->frames, judge->actor, callee), callee.address);
+    const struct symbol *symbol =
+        place ? NULL : symbol_table_find(&inner.dso->binary.table, inner.address);
+    uint64_t function = place    ? inner.address - place->symbol_offset
+                        : symbol ? symbol->start
+                                 : inner.address;
 
     uint32_t version = judge->actor.thread->space->version;
     struct cached_caller *slot =

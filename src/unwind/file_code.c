@@ -1,6 +1,5 @@
 #include "unwind/file_code.h"
 
-#include "base/containers/hash.h"
 #include "unwind/call_site.h"
 
 enum {
@@ -32,7 +31,6 @@ static void destroy_code(void *data)
     hash_table_deinit(&code->outlines);
     vector_free(&code->links);
     elf_references_deinit(&code->references);
-    hash_table_deinit(&code->exports);
     hash_table_deinit(&code->arguments);
     free(code);
 }
@@ -59,6 +57,10 @@ struct file_code *file_code_of(struct rule_finder *finder, struct dso *dso)
         .got = header_of(file, ".got"),
         .plt_got = header_of(file, ".got.plt"),
     };
+    GElf_Shdr header;
+    code.gnu_hash = elf_section_bytes(file, elf_file_section(file, ".gnu.hash", &header));
+    if (!elf_file_symbol_list(file, SHT_DYNSYM, &code.dynamic_symbols))
+        code.dynamic_symbols.count = 0;
     rules->code = (struct binary_part){malloc(sizeof code), destroy_code};
     return check_memory(&code, rules->code.data) ? memcpy(rules->code.data, &code, sizeof code)
                                                  : NULL;
@@ -236,34 +238,62 @@ static bool is_function(const GElf_Sym *entry)
            (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_NOTYPE);
 }
 
-static void list_exports(struct file_code *code)
+static uint32_t word_at(struct cursor words, uint64_t index)
 {
-    code->has_exports = true;
-    if (!elf_file_symbol_list(code->file, SHT_DYNSYM, &code->dynamic_symbols))
-        return;
-    for (size_t i = 1; i < code->dynamic_symbols.count; i++) {
-        GElf_Sym entry;
-        const char *name = elf_symbol_list_get(&code->dynamic_symbols, i, &entry);
-        if (name && is_function(&entry) &&
-            !check_memory(code, hash_table_add_number(&code->exports, hash_string(name, 0), i)))
-            return;
-    }
+    cursor_take(&words, sizeof(uint32_t) * index);
+    return cursor_u32(&words);
 }
 
-struct target file_code_next_export(struct file_code *code, const char *name,
-                                    struct hash_search *search)
+// The first symbol that may have the name, or 0. A .gnu.hash has four counts, a Bloom filter, the
+// buckets, and for each symbol a word that is odd at the end of its bucket.
+static size_t first_candidate(struct file_code *code, const char *name, struct cursor *ends)
 {
-    if (!code->has_exports)
-        list_exports(code);
-    search->key = hash_string(name, 0);
-    for (struct hash_slot *slot; (slot = hash_table_next(&code->exports, search));) {
+    struct cursor table = code->gnu_hash;
+    uint32_t buckets = cursor_u32(&table), first_hashed = cursor_u32(&table);
+    uint64_t filter_words = cursor_u32(&table);
+    cursor_take(&table, sizeof(uint32_t) + filter_words * code->cpu->word_size);
+    if (!buckets || table.overrun)
+        return 1;
+    uint32_t first = word_at(table, elf_gnu_hash(name) % buckets);
+    cursor_take(&table, sizeof(uint32_t) * ((uint64_t)buckets + first - first_hashed));
+    *ends = table;
+    return first;
+}
+
+struct target file_code_next_export(struct file_code *code, const char *name, size_t *last)
+{
+    struct cursor ends = {0};
+    size_t index = code->is_x86 ? first_candidate(code, name, &ends) : 0;
+    for (bool is_end = !index; !is_end && index < code->dynamic_symbols.count; index++) {
+        is_end = ends.at && cursor_u32(&ends) & 1;
         GElf_Sym entry;
-        if (strcmp(elf_symbol_list_get(&code->dynamic_symbols, slot->number, &entry), name) == 0)
+        const char *own = elf_symbol_list_get(&code->dynamic_symbols, index, &entry);
+        if (index > *last && own && is_function(&entry) && strcmp(own, name) == 0) {
+            *last = index;
             return code_at(code, entry.st_value,
                            GELF_ST_TYPE(entry.st_info) == STT_GNU_IFUNC ? TARGET_RESOLVER
                                                                         : TARGET_CODE);
+        }
     }
     return (struct target){0};
+}
+
+uint64_t file_code_direct_call(const struct file_code *code, struct entry_bounds caller,
+                               uint64_t callee)
+{
+    const int opcode = 0xe8;
+    struct cursor all = bytes_at(code, caller.start),
+                  body = cursor_split(&all, min_u64(caller.end - caller.start, MOST_OUTLINED_SIZE));
+    for (const unsigned char *start = body.at, *found;
+         cursor_left(&body) && (found = memchr(body.at, opcode, cursor_left(&body)));) {
+        cursor_take(&body, (size_t)(found - body.at) + 1);
+        struct cursor operand = body;
+        int32_t distance = (int32_t)cursor_u32(&operand);
+        uint64_t site = caller.start + (uint64_t)(operand.at - start);
+        if (!operand.overrun && site + distance == callee)
+            return site;
+    }
+    return 0;
 }
 
 uint64_t file_code_main(struct file_code *code)

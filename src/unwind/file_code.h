@@ -54,11 +54,11 @@ struct file_code {
     struct hash_table outlines; // by start
     VECTOR(struct code_link) links;
 
-    bool has_references, has_exports, has_arguments, has_main;
+    bool has_references, has_arguments, has_main;
     uint64_t main;
     struct elf_references references;
     struct elf_symbol_list dynamic_symbols;
-    struct hash_table exports;   // by the hash of the name: the index there
+    struct cursor gnu_hash;      // for those; empty if they must be searched one by one
     struct hash_table arguments; // by function: where its address becomes a third argument
 };
 
@@ -79,10 +79,13 @@ const struct outline *file_code_outline(struct file_code *code, uint64_t offset)
 // The call that returns to `offset`.
 struct code_link file_code_call_before(struct file_code *code, uint64_t offset);
 
-// Each function that the file exports under a name in turn, then TARGET_UNKNOWN. `search` starts as
-// zeros.
-struct target file_code_next_export(struct file_code *code, const char *name,
-                                    struct hash_search *search);
+// Each function that the file exports under a name in turn, then TARGET_UNKNOWN. `*last` starts as
+// 0.
+struct target file_code_next_export(struct file_code *code, const char *name, size_t *last);
+
+// The end of the first five bytes in `caller` that would call `callee`, or 0. It decodes nothing.
+uint64_t file_code_direct_call(const struct file_code *code, struct entry_bounds caller,
+                               uint64_t callee);
 
 // Where `main` starts, or 0.
 uint64_t file_code_main(struct file_code *code);

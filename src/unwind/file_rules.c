@@ -45,17 +45,22 @@ static bool is_executable(const struct elf_file *file, uint64_t address)
 }
 
 // Only GNU ld on x86 writes CFI for its stubs.
-static bool is_stub(const struct elf_file *file, const struct cpu *cpu, uint64_t address)
+static bool is_stub(struct file_rules *rules, const struct elf_file *file, const struct cpu *cpu,
+                    uint64_t address)
 {
-    static const char *const sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
-    for (size_t i = 0; i < COUNT_OF(sections); i++) {
+    static const char *const sections[STUB_SECTIONS] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
+    bool is_inside = false;
+    for (size_t i = 0; i < STUB_SECTIONS; i++) {
         GElf_Shdr plt, dynamic;
-        if (!elf_file_section(file, sections[i], &plt) || address - plt.sh_addr >= plt.sh_size)
-            continue;
-        bool has_header = i == 0 && elf_file_section(file, ".dynamic", &dynamic);
-        return !has_header || address - plt.sh_addr >= cpu->plt_header_size;
+        if (!rules->has_stubs && elf_file_section(file, sections[i], &plt)) {
+            bool has_header = i == 0 && elf_file_section(file, ".dynamic", &dynamic);
+            rules->stubs[i] = (struct entry_bounds){plt.sh_addr + has_header * cpu->plt_header_size,
+                                                    plt.sh_addr + plt.sh_size};
+        }
+        is_inside |= address >= rules->stubs[i].start && address < rules->stubs[i].end;
     }
-    return false;
+    rules->has_stubs = true;
+    return is_inside;
 }
 
 // Not every e_entry starts a process. Older linkers give a library the start of its text, and
@@ -98,15 +103,16 @@ static bool is_entry_code(struct file_rules *rules, const struct place *place, b
     return true;
 }
 
-static enum rule_kind kind_without_cfi(const struct binary *binary, const struct place *place)
+static enum rule_kind kind_without_cfi(struct file_rules *rules, const struct place *place)
 {
+    const struct binary *binary = rules->cfi->binary;
     const struct symbol *symbol = symbol_table_find(&binary->table, place->offset);
     for (size_t i = 0; symbol && i < COUNT_OF(known_functions); i++)
         if (strcmp(symbol->name, known_functions[i].name) == 0)
             return known_functions[i].kind;
     if (!binary->code)
         return RULE_NO_FILE;
-    return is_stub(place->file, place->cpu, place->address) ? RULE_STUB : RULE_NO_CFI;
+    return is_stub(rules, place->file, place->cpu, place->address) ? RULE_STUB : RULE_NO_CFI;
 }
 
 // Sets *size if the rule is known to hold for more than one byte from `offset` on.
@@ -130,7 +136,7 @@ static const struct rule *work_out(struct file_rules *rules, struct rule_pool *p
     if (!file_cfi_row(rules->cfi, place.address, &row))
         return NULL;
     if (!row)
-        return rule_of_kind(kind_without_cfi(binary, &place));
+        return rule_of_kind(kind_without_cfi(rules, &place));
     Dwarf_Addr end;
     dwarf_frame_info(row, NULL, &end, NULL);
     *size = end - place.address;

@@ -12,7 +12,13 @@ struct ruled_range {
     const struct rule *rule;
 };
 
+enum {
+    STUB_SECTIONS = 4,
+};
+
 struct file_rules {
+    bool has_stubs;
+    struct entry_bounds stubs[STUB_SECTIONS]; // link-time addresses
     struct file_cfi *cfi;
     struct binary_part code; // see file_code.h
     VECTOR(struct ruled_range) ranges;

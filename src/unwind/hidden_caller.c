@@ -68,7 +68,7 @@ static void add_exports(struct search *search, struct candidates *found, struct 
                         const char *name)
 {
     struct file_code *code = file_code_of(search->finder, dso);
-    struct hash_search place = {0};
+    size_t place = 0;
     for (struct target target; code && (target = file_code_next_export(code, name, &place)).kind;)
         add_defined(search, found, dso, target);
 }
@@ -223,10 +223,17 @@ static struct hidden_caller choose(struct search *search, const struct candidate
 // NOLINTNEXTLINE(misc-no-recursion): `jumps` bounds it
 static struct hidden_caller examine(struct search *search, struct spot spot, unsigned jumps)
 {
+    // Most callers are plain to see, at a small part of the cost of an outline.
+    struct file_code *code = file_code_of(search->finder, spot.dso);
+    if (code && spot.dso == search->callee && search->bounds.end && !search->all_sites) {
+        struct entry_bounds own = file_code_function(code, spot.offset);
+        uint64_t site = file_code_direct_call(code, own, search->bounds.start);
+        if (site && footing_at(code, site, true) == FOOTING_FRAMED)
+            return (struct hidden_caller){.dso = spot.dso, .start = own.start};
+    }
     const struct outline *outline = outline_at(search, spot);
     if (!outline)
         return (struct hidden_caller){.leaves_gap = true};
-    struct file_code *code = file_code_of(search->finder, spot.dso);
     bool has_frames = code && outline->framed_from &&
                       footing_at(code, outline->framed_from, false) != FOOTING_BARE;
     if (is_callee(search, spot) && !has_frames)
@@ -275,8 +282,7 @@ static bool calls_main(struct search *search, struct file_code *code, struct loc
     const struct symbol *symbol = symbol_table_find(&code->binary->table, call.address - 1);
     if (symbol)
         return strcmp(symbol->name, "__libc_start_call_main") == 0;
-    struct target start =
-        file_code_next_export(code, "__libc_start_main", &(struct hash_search){0});
+    struct target start = file_code_next_export(code, "__libc_start_main", &(size_t){0});
     const struct outline *outline =
         start.kind ? outline_at(search, (struct spot){call.dso, start.offset}) : NULL;
     uint64_t own = outline ? file_code_function(code, call.address - 1).start : 0;
