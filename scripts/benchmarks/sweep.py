@@ -45,6 +45,11 @@ REPORTS = """
     outliers --by tid
     waits
     waits --wakers -n 10 --format csv --time RANGES
+    waits --longest 10 --by tid
+    latency --by tid
+    latency --longest 10 --time RANGES
+    top --wall --during '*' --slower-than p50
+    top --elapsed
     timeline --step 1ms
     timeline --by thread --time RANGES
     processes

@@ -149,7 +149,8 @@ static bool visit_series(struct rollup *rollup, const struct sort_pair *ordered,
     rollup->next_leaf = ordered;
     for (size_t i = 0; i < count; i++) {
         const struct tally *tally = tally_at(rollup->counted, ordered[i].value);
-        bool is_chainless = ordered[i].value >= rollup->counted->by_path.list.count;
+        bool is_chainless =
+            rollup->shape && ordered[i].value >= rollup->counted->by_path.list.count;
         uint32_t subject =
             is_chainless ? tree_shape_function(rollup->shape, tally->subject) : tally->subject;
         if (is_chainless)

@@ -27,7 +27,7 @@ struct host {
     struct error err; // of the call at hand
 };
 
-void host_release(void *host);
+void host_release(void *released);
 
 // The database as it is now; NULL on failure. It lasts until the next call, unless it is kept.
 struct snapshot *host_snapshot(struct host *host);

@@ -44,6 +44,6 @@ static inline struct question *question_keep(struct question *question)
     return question;
 }
 
-void question_release(void *question);
+void question_release(void *released);
 
 bool question_answer(struct question *question, uint32_t path, uint32_t *answer, struct error *err);

@@ -66,11 +66,11 @@ bool write_recording(struct catalog *catalog, const struct recording *recording,
         .command_line =
             string_cell(settings->command_line ? settings->command_line : recording->command_line),
         .export_options = string_cell(settings->options_text),
-        .first_time = optional_integer_cell(timed, span.first),
-        .last_time = optional_integer_cell(timed, span.last),
+        .first_time = optional_integer_cell(timed, (int64_t)span.first),
+        .last_time = optional_integer_cell(timed, (int64_t)span.last),
         .wall_clock_offset =
             optional_integer_cell(recording->has_wall_clock, recording->wall_clock_offset),
-        .lost_samples = integer_cell(recording->lost_samples),
+        .lost_samples = integer_cell((int64_t)recording->lost_samples),
         .complete = integer_cell(recording->complete),
         .has_lines = integer_cell(settings->lines),
         .has_inlines = integer_cell(settings->inline_frames),
@@ -81,8 +81,8 @@ bool write_recording(struct catalog *catalog, const struct recording *recording,
         .recorded_at = recorded_at(recording, span),
         .fingerprint = string_cell(fingerprint),
         .has_instructions = integer_cell(settings->annotate),
-        .start_time = optional_integer_cell(whole.first <= whole.last, whole.first),
-        .end_time = optional_integer_cell(whole.first <= whole.last, whole.last),
+        .start_time = optional_integer_cell(whole.first <= whole.last, (int64_t)whole.first),
+        .end_time = optional_integer_cell(whole.first <= whole.last, (int64_t)whole.last),
         .as_recorded = integer_cell(settings->as_recorded),
         .input_format = string_cell("perf.data"),
     };
@@ -202,7 +202,7 @@ bool write_diagnostics(struct row_sink *sink, const struct diagnostics *diagnost
     vector_each (entry, &diagnostics->list) {
         diagnostic_row row = {.kind = string_cell(diagnostic_kind_name(entry->kind)),
                               .subject = string_cell(entry->subject),
-                              .count = integer_cell(min_u64(entry->count, INT64_MAX)),
+                              .count = integer_cell((int64_t)min_u64(entry->count, INT64_MAX)),
                               .message = string_cell(entry->message),
                               .recording_id = integer_cell(RECORDING_ID)};
         if (!write_diagnostic_row(&rows, row, err))

@@ -72,10 +72,10 @@ static bool write_events(struct pull *pull, struct error *err)
         position = is_next ? position + 1 : 0;
         event_part_row row = {.recording_id = integer_cell(part->recording_id),
                               .evsel_id = integer_cell(part->event + 1),
-                              .sample_freq = nonzero_cell(part->frequency),
-                              .sample_period = nonzero_cell(part->interval),
-                              .samples = integer_cell(part->cost.samples),
-                              .period = integer_cell(part->cost.period),
+                              .sample_freq = nonzero_cell((int64_t)part->frequency),
+                              .sample_period = nonzero_cell((int64_t)part->interval),
+                              .samples = integer_cell((int64_t)part->cost.samples),
+                              .period = integer_cell((int64_t)part->cost.period),
                               .position = integer_cell(position),
                               .thinned = part->thinned};
         if (!write_event_part(&pull->tree.profile.rows, row, err))

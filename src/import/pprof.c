@@ -145,6 +145,7 @@ static bool add_part(struct pprof *pprof, struct parts *parts, struct cursor mes
         return false;
     if (find_part(parts, numbers.of[ANY_ID]))
         return fail_damaged(pprof, "an id is used twice");
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a vector with room has items
     return (vector_push(&parts->list, (struct part){.message = message}) &&
             hash_table_add_number(&parts->by_id, numbers.of[ANY_ID], parts->list.count)) ||
            fail_no_memory(pprof->importer->err);

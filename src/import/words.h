@@ -78,7 +78,8 @@ static inline bool read_number(struct cursor text, int64_t *number)
         if (*at < '0' || *at > '9' || __builtin_mul_overflow(sum, 10, &sum) ||
             __builtin_add_overflow(sum, *at - '0', &sum))
             return false;
-    *number = cursor_left(&text) ? sum : *number;
+    if (cursor_left(&text))
+        *number = sum;
     return cursor_left(&text);
 }
 

@@ -36,6 +36,7 @@ static bool add_stream(struct reader *reader, const struct input *input, uint64_
     struct stream_spec spec = {
         .input = input,
         .start = start,
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an open container has an input
         .end = input->is_pipe ? UINT64_MAX : end,
         .swap = reader->container.swap,
         .windows = &reader->windows,

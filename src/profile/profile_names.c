@@ -165,7 +165,7 @@ bool profile_names_write(const struct profile_names *names, struct symbol_rows *
 {
     bool ok = true;
     for (size_t id = 1; ok && id < names->dsos.count; id++)
-        ok = write_dso(rows->sink, integer_cell(id), &names->dsos.items[id], err);
+        ok = write_dso(rows->sink, integer_cell((int64_t)id), &names->dsos.items[id], err);
     for (size_t id = 1; ok && id < names->symbols.count; id++) {
         const struct symbol_description *symbol = &names->symbols.items[id];
         const struct dso_description *dso = &names->dsos.items[symbol->dso_id];

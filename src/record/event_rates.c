@@ -22,7 +22,7 @@ static void append_event(struct text *rated, const char *event, size_t length, u
                          struct event_kinds *kinds)
 {
     size_t name = min_u64(strcspn(event, ":/"), length);
-    char mark = name < length ? event[name] : '\0';
+    int mark = name < length ? (unsigned char)event[name] : 0;
     const char *rest = event + name + (mark != '\0');
     int rest_length = (int)(event + length - rest);
     bool is_traced = mark == ':' && (int)strspn(rest, "ukhIGHpPSDWebR") < rest_length;

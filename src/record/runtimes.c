@@ -13,8 +13,8 @@ enum {
 
 static const struct setting {
     const char *name, *value;
-    bool is_list;      // of options, among which the later wins
     const char *rival; // another variable by which the user may have decided this
+    bool is_list;      // of options, among which the later wins
     bool for_unwinding;
 } known[MOST_RUNTIME_SETTINGS - 1] = {
     {"NODE_OPTIONS", "--perf-basic-prof --interpreted-frames-native-stack", .is_list = true},

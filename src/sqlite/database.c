@@ -130,22 +130,22 @@ static bool refuse_edits(struct connection *connection, struct error *err)
 {
     static const struct {
         enum table table;
-        const char *columns; // that may not change; NULL for all
         bool takes_rows;
+        const char *columns; // that may not change; NULL for all
     } kept[] = {
-        {TABLE_SAMPLES, "id, evsel_id, machine_id, dso_id, symbol_id, period, call_path_id", false},
+        {TABLE_SAMPLES, false, "id, evsel_id, machine_id, dso_id, symbol_id, period, call_path_id"},
         {.table = TABLE_CALL_PATHS},
         {.table = TABLE_CALL_PATH_INFO},
         {.table = TABLE_CALL_PATH_TOTALS},
         {.table = TABLE_FUNCTION_TOTALS},
         {.table = TABLE_EDGE_TOTALS},
         {.table = TABLE_RECORDING_EVENTS},
-        {TABLE_EVENT_INFO, "id, samples, period", true},
-        {TABLE_SELECTED_EVENTS, "id", true},
-        {TABLE_RECORDINGS, "id", true},
-        {TABLE_THREADS, "id", true},
-        {TABLE_DSOS, "id", true},
-        {TABLE_SYMBOLS, "id", true},
+        {TABLE_EVENT_INFO, true, "id, samples, period"},
+        {TABLE_SELECTED_EVENTS, true, "id"},
+        {TABLE_RECORDINGS, true, "id"},
+        {TABLE_THREADS, true, "id"},
+        {TABLE_DSOS, true, "id"},
+        {TABLE_SYMBOLS, true, "id"},
     };
     static const char *const edits[] = {"update", "delete", "insert"};
     bool ok = true;

@@ -92,11 +92,11 @@ static enum footing find_footing(struct judge *judge, struct code_address code)
                                ? footing_at(inquiry.code, inquiry.at.address, code.is_return)
                                : without_code(inquiry.at.dso, code.is_return);
     leave(judge, &inquiry);
-    if (footing != FOOTING_NO_CALL && footing != FOOTING_FUNCTION)
+    if (!inquiry.code || (footing != FOOTING_NO_CALL && footing != FOOTING_FUNCTION))
         return footing;
     struct location location = judge_locate(judge, code);
     enum landmark landmark = landmark_at(&location);
-    if (landmark == LANDMARK_PLANTED)
+    if (location.symbol && landmark == LANDMARK_PLANTED)
         return strstr(location.symbol->name, "context") ? FOOTING_OUTERMOST : FOOTING_SIGNAL;
     // Go plants runtime.goexit + 1.
     return landmark == LANDMARK_START && footing == FOOTING_NO_CALL && inquiry.code->is_go

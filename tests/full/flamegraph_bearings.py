@@ -1,5 +1,7 @@
 """What keeps the reader oriented, mostly on the pages of sketch_server.c."""
 
+from functools import partial
+
 from flamegraph_driver import Page, cpquery, expect, expect_in
 from flamegraph_explorer import choose, drag_range, shares, table
 
@@ -13,7 +15,7 @@ def place(page: Page) -> str:
 
 
 def check_matches(page: Page) -> None:
-    for way_back in lambda: page.click("#reset"), lambda: page.press("Escape"):
+    for way_back in partial(page.click, "#reset"), partial(page.press, "Escape"):
         page.start()
         page.search("set_mark")
         page.press("Enter", "Enter", *"n" * 10)
@@ -33,7 +35,7 @@ def check_matches(page: Page) -> None:
     shown = [page.text("#selection"), page.outline()["width"]]
     page.reload()
     expect([page.text("#selection"), page.outline()["width"]], shown)
-    for forget in lambda: page.search("parse"), lambda: page.press("Escape", "Escape"):
+    for forget in partial(page.search, "parse"), partial(page.press, "Escape", "Escape"):
         page.click("#next")
         page.press("d")
         expect(page.texts("h2.function"), [page.selected()])

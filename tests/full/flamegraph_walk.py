@@ -29,7 +29,7 @@ def take_step(page: Page, chance: random.Random) -> str:
     [kind] = chance.choices(["key", "box", "control", "search", "range"], [12, 2, 4, 2, 1])
     x, y = chance.random(), chance.random()
     if kind == "key":
-        key = chance.choice(KEYS)
+        key: str = chance.choice(KEYS)
         page.press(key)
         return key
     if kind == "search":

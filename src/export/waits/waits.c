@@ -193,7 +193,7 @@ bool waits_add_switch(struct waits *waits, const struct record *record, struct a
     // Like perf, `context_switches` gives no ids to a thread that was never named, as in a later
     // part of --switch-output. It has them all the same once it has been sampled.
     const struct waiter *known = actor.thread ? thread_state_find(&waits->waiters, actor) : NULL;
-    if (!ids.thread && !(known && known->was_sampled)) {
+    if (!actor.thread || (!ids.thread && !(known && known->was_sampled))) {
         waits->unnamed += record->context_switch.out;
         return true;
     }

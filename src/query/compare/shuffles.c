@@ -68,7 +68,7 @@ static void choose_next(const struct run_table *table, size_t *chosen)
 static void choose_at_random(const struct run_table *table, size_t *chosen, uint64_t *draws)
 {
     size_t runs = table->before_runs + table->after_runs;
-    for (size_t i = 0; i < table->after_runs; i++) {
+    for (size_t i = 0; i < table->after_runs && i < runs; i++) {
         size_t other = i + hash_integer(hash_integer(++*draws)) % (runs - i), run = chosen[other];
         chosen[other] = chosen[i];
         chosen[i] = run;

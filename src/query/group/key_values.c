@@ -18,15 +18,15 @@ static bool find_package(struct key_values *values, const char *name, const char
     return ok;
 }
 
-static bool evaluate(struct key_values *values, const uint64_t *input, const char **value,
-                     struct error *err)
+static bool evaluate(struct key_values *values, const uint64_t *input, size_t width,
+                     const char **value, struct error *err)
 {
     const struct item_column *columns = values->key->reads ? item_columns : frame_columns;
     struct rows *query = &values->query;
     if (!query->statement) {
         struct text sql = {0};
         text_format(&sql, "SELECT %s FROM (SELECT ", values->key->sql);
-        for (size_t i = 0; i < values->inputs.width; i++)
+        for (size_t i = 0; i < width; i++)
             text_format(&sql, "%s? AS %s", i ? ", " : "", columns[i].name);
         text_append_string(&sql, values->key->reads ? ") AS item" : ") AS frame");
         *query = rows_start(&values->selection->store, sql_string(&sql), err);
@@ -35,7 +35,7 @@ static bool evaluate(struct key_values *values, const uint64_t *input, const cha
     if (query->failed)
         return false;
     sqlite3_reset(query->statement);
-    for (int i = 0; i < (int)values->inputs.width; i++) {
+    for (int i = 0; i < (int)width; i++) {
         if (columns[i].is_text)
             sqlite3_bind_text(query->statement, i + 1, text_of_word(input[i]), -1, SQLITE_STATIC);
         else
@@ -59,12 +59,12 @@ static bool look_up(struct key_values *values, const uint64_t *input, size_t wid
 {
     values->inputs.width = width;
     if (values->key->reads & READS(ITEM_ID)) // which never recurs
-        return evaluate(values, input, value, err);
+        return evaluate(values, input, width, value, err);
     uint32_t number = tuple_number(&values->inputs, input);
     if (!number)
         return fail_no_memory(err);
     if (number > values->values.count)
-        return evaluate(values, input, value, err) &&
+        return evaluate(values, input, width, value, err) &&
                (vector_push(&values->values, *value) || fail_no_memory(err));
     *value = values->values.items[number - 1];
     return true;
@@ -73,9 +73,10 @@ static bool look_up(struct key_values *values, const uint64_t *input, size_t wid
 bool key_value_of_item(struct key_values *values, const uint64_t *fields, const char **value,
                        struct error *err)
 {
-    uint64_t input[KEYED_FIELD_COUNT];
+    uint64_t input[KEYED_FIELD_COUNT] = {0};
     for (enum item_field field = 0; field < KEYED_FIELD_COUNT; field++)
-        input[field] = values->key->reads & READS(field) ? fields[field] : 0;
+        if (values->key->reads & READS(field))
+            input[field] = fields[field];
     return look_up(values, input, COUNT_OF(input), value, err);
 }
 

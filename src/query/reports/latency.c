@@ -2,6 +2,7 @@
 #include "base/embed.h"
 #include "query/group/span_costs.h"
 #include "query/reports/places.h"
+#include "query/select/timing/span_choice.h"
 
 #include <inttypes.h>
 

@@ -9,6 +9,7 @@
 #include "query/select/stable_functions.h"
 #include "query/select/thinned.h"
 #include "query/select/timing/during.h"
+#include "query/select/timing/span_choice.h"
 #include "query/select/weighing.h"
 #include "query/select/weights.h"
 #include "store/sql_text.h"

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "naming/stable_names.h"
 #include "query/select/keys.h"
-#include "query/select/timing/span_choice.h"
+#include "query/select/timing/span_list.h"
 #include "store/contents.h"
 
 enum filter_kind {

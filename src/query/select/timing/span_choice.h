@@ -4,15 +4,7 @@
 // spans are slow.
 #pragma once
 
-#include "query/select/timing/span_list.h"
-
-struct selection;
-
-// All zeros is an empty one, and it needs a deinit even after a failure.
-struct span_choice {
-    int64_t *floors; // by the number of its name: what a span must last longer than
-    struct text sql; // the same, as a condition on `kind`, `name` and `duration`
-};
+#include "query/select/selection_state.h"
 
 // `names` may be NULL for all. `during` counts the selection's --during from 0. A --slower-than
 // belongs to the --during before it, or else to the first; with no --during, give 0.

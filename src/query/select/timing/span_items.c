@@ -3,6 +3,7 @@
 #include "base/containers/memory.h"
 #include "base/embed.h"
 #include "query/select/timing/during.h"
+#include "query/select/timing/span_choice.h"
 #include "store/memory_table.h"
 #include "store/sql_text.h"
 #include "store/table_pages.h"

@@ -3,6 +3,7 @@
 
 #include "base/containers/string_pool.h"
 #include "base/containers/tuple_table.h"
+#include "base/text.h"
 #include "store/store.h"
 
 enum span_state {
@@ -24,6 +25,13 @@ struct span_list {
     size_t count, thread_count;
     struct tuple_table names; // a kind and a name, as words
     struct string_pool texts;
+};
+
+// Some of them, as in span_choice.h. All zeros is an empty one, and it needs a deinit even after a
+// failure.
+struct span_choice {
+    int64_t *floors; // by the number of its name: what a span must last longer than
+    struct text sql; // the same, as a condition on `kind`, `name` and `duration`
 };
 
 // `who` needs them, as in store_require.

@@ -40,7 +40,9 @@ class Nests {
   constructor({ nestCount: count, nests }) {
     const next = numberReader(nests);
     this.count = count;
-    [this.outer, this.place, this.grade] = [0, 1, 2].map(() => new Int32Array(count));
+    this.outer = new Int32Array(count);
+    this.place = new Int32Array(count);
+    this.grade = new Int32Array(count);
     for (let nest = 1; nest < count; nest++) {
       this.outer[nest] = next();
       const mark = next();
