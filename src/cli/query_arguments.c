@@ -162,6 +162,8 @@ static void read_values(struct query_arguments *arguments, const char *const *va
     request->min_percent = value ? parse_percent("--min-percent", value, 100)
                            : request->report->takes & TAKES_GATE ? DEFAULT_TESTED_PERCENT
                                                                  : request->report->min_percent;
+    arguments->selection.least_percent = request->min_percent;
+    arguments->selection.most_depth = request->max_depth;
     request->is_gate = values[OPTION_FAIL_ABOVE];
     request->is_absolute = values[OPTION_ABSOLUTE] || request->is_gate;
     request->ignores_dso = values[OPTION_IGNORE_DSO];

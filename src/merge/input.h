@@ -36,9 +36,3 @@ int64_t merge_input_refer(const struct merge_input *input, struct rows *rows, in
 // failure that has been reported.
 void merge_input_share(struct merge_input *input, struct rows *rows, enum table table,
                        uint32_t new_id);
-
-// NULL for SQL's NULL.
-static inline const char *rows_optional_text(const struct rows *rows, int column)
-{
-    return (const char *)sqlite3_column_text(rows->statement, column);
-}

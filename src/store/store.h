@@ -81,3 +81,9 @@ bool store_execute(const struct store *store, const char *sql, struct error *err
 
 // The first value of a query's first row; 0 if there is none.
 bool store_number(const struct store *store, const char *sql, int64_t *number, struct error *err);
+
+// NULL for SQL's NULL.
+static inline const char *rows_optional_text(const struct rows *rows, int column)
+{
+    return (const char *)sqlite3_column_text(rows->statement, column);
+}

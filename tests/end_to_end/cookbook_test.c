@@ -18,10 +18,9 @@ static void questions_on_the_example(void **state)
          "cpu-clock|64.0|64.0|leaf|[JIT] tid 10\n"
          "cpu-clock|58.0|0.0|parse|[JIT] tid 10\n"
          "cpu-clock|32.0|0.0|walk|[JIT] tid 10\n"
-         "cpu-clock|12.0|12.0|helper|[JIT] tid 10\n"
+         "cpu-clock|20.0|20.0|helper|[JIT] tid 10\n"
          "cpu-clock|10.0|10.0|copy|[kernel.kallsyms]\n"
          "cpu-clock|10.0|0.0|entry|[kernel.kallsyms]\n"
-         "cpu-clock|8.0|8.0|helper|[JIT] tid 10\n"
          "cpu-clock|6.0|6.0|unknown|[JIT] tid 10\n"
          "page-faults|100.0|0.0|main|[JIT] tid 10\n"
          "page-faults|75.0|75.0|parse|[JIT] tid 10\n"
@@ -54,8 +53,8 @@ static void questions_on_the_example(void **state)
         {"one_sample", "", "1|main|[JIT] tid 10\n2|parse|[JIT] tid 10\n"},
         {"one_sample", "-cmd '.param set :sample 8'", "1|leaf|[JIT] tid 10\n"},
         {"compare_events", "",
-         "parse|[JIT] tid 10|0.0|75.0\nunknown|[JIT] tid 10|6.0|0.0\nhelper|[JIT] tid 10|8.0|0.0\n"
-         "copy|[kernel.kallsyms]|10.0|0.0\nhelper|[JIT] tid 10|12.0|0.0\n"
+         "parse|[JIT] tid 10|0.0|75.0\nunknown|[JIT] tid 10|6.0|0.0\n"
+         "copy|[kernel.kallsyms]|10.0|0.0\nhelper|[JIT] tid 10|20.0|0.0\n"
          "leaf|[JIT] tid 10|64.0|25.0\n"},
         {"recursion", "", "walk|2|4\n"},
         {"unnamed_places", "", "cpu-clock|[JIT] tid 10|0x10000910|2|2\n"},

@@ -98,13 +98,14 @@ static void damaged_databases(void **state)
         {"UPDATE call_paths SET parent_id = 4 WHERE id = 2", "flamegraph -o f"},
         {"DELETE FROM symbols WHERE name = 'walk'", "pprof -o f"},
         {"UPDATE call_path_totals SET call_path_id = 999", "folded"},
-        {"DROP TABLE call_path_totals", "callers leaf"},
+        {"DROP TABLE call_path_totals", "tree"},
         {"DROP TABLE event_info; CREATE VIEW event_info (id, samples, period) AS WITH RECURSIVE "
          "n (i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT i, i, i FROM n",
          "top"},
     };
     struct scratch *scratch = *state;
     sketch_example(scratch, "", "out.db");
+    sketch_pass_as_compiled(scratch, "out.db"); // or the stored sums would not be read
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         refused(scratch,
                 arena_format(&scratch->strings,

@@ -328,7 +328,7 @@ static void views_need_no_trusted_schema(void **state)
                       "PRAGMA trusted_schema = OFF; SELECT (SELECT count(*) FROM functions), "
                       "(SELECT count(*) FROM call_edges), (SELECT max(stack) FROM stacks), "
                       "(SELECT count(*) FROM sample_frames)"),
-        "13|13|main;walk;walk;walk;leaf|28");
+        "12|13|main;walk;walk;walk;leaf|28");
 }
 
 int main(void)

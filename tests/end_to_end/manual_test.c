@@ -38,7 +38,8 @@ static void the_docs_command_lines_use_only_options_that_exist(void **state)
 {
     const char *script =
         "cat \"$PROJECT\"/README.md \"$PROJECT\"/docs/*.md |\n"
-        "grep -oE \"(^|[ \\`])$command [^\\`|#&)]*\" | grep -v -e ' perf record' |\n" OPTIONS
+        "grep -oE \"(^|[ \\`])$command [^\\`|#&)]*\" | grep -v -e ' perf record' |\n"
+        "sed -E 's/--before-rest//; s/--(before|after)-/--/g' |\n" OPTIONS // a filter for one side
         " | tee -a used | comm -23 - known";
     assert_string_equal(for_each_command(*state, script), "");
     assert_contains(scratch_run(*state, "cat used"), "--kallsyms");

@@ -35,11 +35,14 @@ def check_matches(page: Page) -> None:
     shown = [page.text("#selection"), page.outline()["width"]]
     page.reload()
     expect([page.text("#selection"), page.outline()["width"]], shown)
-    for forget in partial(page.search, "parse"), partial(page.press, "Escape", "Escape"):
+    for by_search in True, False:
         page.click("#next")
         page.press("d")
         expect(page.texts("h2.function"), [page.selected()])
-        forget()
+        if by_search:
+            page.search("parse")
+        else:
+            page.press("Escape", "Escape")
         expect(page.texts("h2.function"), [])
 
 

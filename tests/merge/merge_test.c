@@ -57,7 +57,8 @@ static void one_build_is_one_symbol_and_equal_pids_stay_apart(void **state)
     assert_contains(scratch_expect(*state, 0, "cpexport -o all.db a.db b.db c.db").err,
                     "3 recordings, 12 samples");
     assert_rows(*state, "SELECT function, self_samples, self_period FROM functions ORDER BY 1, 3",
-                "jitted|1|1\njitted|1|1\njitted|1|1\ntwin|3|3\ntwin|3|6\nunknown|1|1\nunknown|2|2");
+                "jitted|3|3\ntwin|3|3\ntwin|3|6\nunknown|1|1\nunknown|2|2");
+    assert_rows(*state, "SELECT count(*) FROM symbols WHERE name = 'jitted'", "3");
     assert_rows(*state,
                 "SELECT hostname, pid FROM threads JOIN machine_info m ON m.id = machine_id "
                 "JOIN recordings r ON r.id = recording_id",

@@ -98,8 +98,14 @@ void sketch_export(struct sketch *sketch, const char *options, const char *datab
 
 void sketch_pass_as_compiled(struct scratch *scratch, const char *database)
 {
-    scratch_run(scratch, "sqlite3 %s \"UPDATE dso_info SET code = 'user' WHERE code = 'jit'\"",
-                database);
+    // A copy's samples without a chain are summed under the first copy. Merging redoes the rest.
+    scratch_run(scratch,
+                "forge %s \"UPDATE dso_info SET code = 'user' WHERE code = 'jit'; "
+                "DELETE FROM function_totals; INSERT INTO function_totals (evsel_id, symbol_id, "
+                "chainless_samples, chainless_period) SELECT evsel_id, symbol_id, count(*), "
+                "sum(period) FROM samples WHERE id AND NOT call_path_id GROUP BY 1, 2\" && "
+                "cpexport -qf -o %s %s",
+                database, database, database);
 }
 
 void sketch_example(struct scratch *scratch, const char *options, const char *database)

@@ -137,7 +137,8 @@ static void add_step(struct builder *b, const struct sizes *sizes, uint64_t step
     uint64_t time = START + sizes->threads + 10 * tick * step, path = step * 7 % sizes->paths;
     int32_t tid = (int32_t)(1 + step % sizes->threads), pid = pid_of(tid);
     struct byte_list call = {(const int64_t[]){0, (int64_t)(step % 3)}, 16};
-    struct word_list chain = make_chain(sizes, path, step % 5 ? 0 : hot_address, words);
+    struct word_list chain =
+        make_chain(sizes, path, hash_integer(step) % 5 ? 0 : hot_address, words);
 #define TURN(ticks) .pid = pid, .tid = tid, .cpu = tid % 4, .time = time + (ticks)*tick
     if (is_due(step, steps, sizes->spans))
         add_sample(b, TURN(0), .event = SYS_ENTER, .chain = chain, .raw = call);

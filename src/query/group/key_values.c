@@ -54,12 +54,33 @@ static bool evaluate(struct key_values *values, const uint64_t *input, size_t wi
     return (ok && sqlite3_errcode(query->store->db) != SQLITE_NOMEM) || fail_no_memory(err);
 }
 
+// A key of recordings may compare each with all the others, which one query for all does once.
+static bool evaluate_for_all_machines(struct key_values *values, struct error *err)
+{
+    struct rows rows = rows_format(
+        &values->selection->store, err,
+        "SELECT machine_id, %s FROM (SELECT DISTINCT id AS machine_id FROM machine_info) AS item",
+        values->key->sql);
+    while (rows_next(&rows)) {
+        const uint64_t input[KEYED_FIELD_COUNT] = {[ITEM_MACHINE] = rows_integer(&rows, 0)};
+        const char *text = rows_optional_text(&rows, 1),
+                   *value = text ? string_pool_intern(values->texts, text) : NULL;
+        if ((text && !value) || !tuple_number(&values->inputs, input) ||
+            !vector_push(&values->values, value))
+            rows.failed = !fail_no_memory(err);
+    }
+    return rows_finish(&rows);
+}
+
 static bool look_up(struct key_values *values, const uint64_t *input, size_t width,
                     const char **value, struct error *err)
 {
     values->inputs.width = width;
     if (values->key->reads & READS(ITEM_ID)) // which never recurs
         return evaluate(values, input, width, value, err);
+    if (values->key->reads == READS(ITEM_MACHINE) && !values->values.count &&
+        !evaluate_for_all_machines(values, err))
+        return false;
     uint32_t number = tuple_number(&values->inputs, input);
     if (!number)
         return fail_no_memory(err);

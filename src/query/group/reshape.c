@@ -1,6 +1,7 @@
 #include "query/group/reshape.h"
 
 #include "base/embed.h"
+#include "query/group/inverted_reach.h"
 #include "store/sql_text.h"
 
 // NOLINTNEXTLINE(readability-redundant-declaration): the header shares it
@@ -91,13 +92,14 @@ static bool push_made_frame(struct reshaper *reshaper, size_t index)
 }
 
 // *own is the innermost frame that is not hidden, as the database has it.
-static bool collect_steps(struct reshaper *reshaper, uint32_t leaf, struct frame *own)
+static bool collect_steps(struct reshaper *reshaper, uint32_t leaf, uint32_t stop,
+                          struct frame *own)
 {
     const struct stack_tree *stacks = reshaper->stacks;
     const struct call_node *nodes = reshaper->old_tree.nodes.items;
     reshaper->steps.count = 0;
     *own = (struct frame){.symbol_id = (uint32_t)stacks->stored_symbols};
-    for (uint32_t node = leaf; node != ROOT_PATH; node = nodes[node].parent) {
+    for (uint32_t node = leaf; node != stop; node = nodes[node].parent) {
         struct step step = {reshaper->new_frames[nodes[node].frame], reshaper->old_path_ids[node]};
         if (step.frame && !reshaper->steps.count)
             *own = stacks->frames.items[nodes[node].frame];
@@ -116,15 +118,38 @@ static void invert_steps(struct step *steps, size_t count)
     }
 }
 
+static bool is_start(const struct reshaper *reshaper, uint32_t frame)
+{
+    uint32_t symbol = reshaper->stacks->frames.items[frame].symbol_id;
+    return frame && symbol < reshaper->stacks->stored_symbols && reshaper->roles[symbol].is_start;
+}
+
 static void cut_at_start(struct reshaper *reshaper)
 {
-    const struct stack_tree *stacks = reshaper->stacks;
-    for (; reshaper->steps.count; reshaper->steps.count--) {
-        uint32_t symbol =
-            stacks->frames.items[reshaper->steps.items[reshaper->steps.count - 1].frame].symbol_id;
-        if (symbol < stacks->stored_symbols && reshaper->roles[symbol].is_start)
-            return;
+    while (reshaper->steps.count &&
+           !is_start(reshaper, reshaper->steps.items[reshaper->steps.count - 1].frame))
+        reshaper->steps.count--;
+}
+
+// As inverted_reach.
+static uint32_t *find_stops(const struct reshaper *reshaper)
+{
+    const struct tallies *tallies = &reshaper->stacks->counted.by_path;
+    const struct call_node *nodes = reshaper->old_tree.nodes.items;
+    uint32_t *firsts = calloc(tallies->list.count + 1, sizeof *firsts);
+    for (size_t i = 0; firsts && i < tallies->list.count; i++) {
+        uint32_t node = tallies->list.items[i].subject;
+        while (reshaper->selection->options.start && node != ROOT_PATH &&
+               !is_start(reshaper, reshaper->new_frames[nodes[node].frame]))
+            node = nodes[node].parent;
+        firsts[i] = node;
     }
+    uint32_t *stops =
+        firsts ? inverted_reach(reshaper->stacks, (struct inversion){&reshaper->old_tree,
+                                                                     reshaper->new_frames, firsts})
+               : NULL;
+    free(firsts);
+    return stops;
 }
 
 static bool push_key_frame(struct reshaper *reshaper, size_t position, uint32_t series,
@@ -171,11 +196,11 @@ static uint32_t add_steps(struct reshaper *reshaper)
 }
 
 // Sets the tally's subject to its new leaf, or to 0 if it has none.
-static bool reshape_stack(struct reshaper *reshaper, struct tally *tally)
+static bool reshape_stack(struct reshaper *reshaper, struct tally *tally, uint32_t stop)
 {
     const struct selection_options *options = &reshaper->selection->options;
     struct frame own;
-    if (!collect_steps(reshaper, tally->subject, &own))
+    if (!collect_steps(reshaper, tally->subject, stop, &own))
         return false;
     if (options->is_inverted)
         invert_steps(reshaper->steps.items, reshaper->steps.count);
@@ -193,15 +218,18 @@ static bool reshape_stack(struct reshaper *reshaper, struct tally *tally)
 static bool reshape_all(struct reshaper *reshaper)
 {
     struct tallies *tallies = &reshaper->stacks->counted.by_path;
+    bool is_inverted = reshaper->selection->options.is_inverted;
+    uint32_t *stops = is_inverted ? find_stops(reshaper) : NULL;
+    bool ok = stops || !is_inverted || fail_no_memory(reshaper->err);
     size_t kept = 0;
-    vector_each (tally, &tallies->list) {
-        if (!reshape_stack(reshaper, tally))
-            return false;
-        if (tally->subject)
-            tallies->list.items[kept++] = *tally;
+    for (size_t i = 0; ok && i < tallies->list.count; i++) {
+        ok = reshape_stack(reshaper, &tallies->list.items[i], stops ? stops[i] : ROOT_PATH);
+        if (tallies->list.items[i].subject)
+            tallies->list.items[kept++] = tallies->list.items[i];
     }
     tallies->list.count = kept;
-    return true;
+    free(stops);
+    return ok;
 }
 
 bool reshape_stacks(struct stack_tree *stacks, struct error *err)

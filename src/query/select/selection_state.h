@@ -67,7 +67,9 @@ struct selection_options {
     bool keys_are_frames; // the outermost of each stack
     bool hides_kernel;
     bool is_inverted;
-    const char *start; // a function at which stacks start, and without which they go; or NULL
+    double least_percent; // with that: what is smaller, or deeper than the next, may be left out
+    uint64_t most_depth;  // 0 for any
+    const char *start;    // a function at which stacks start, and without which they go; or NULL
 };
 
 struct symbol_ids {
