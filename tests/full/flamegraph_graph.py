@@ -114,7 +114,8 @@ def check_theme(page: Page) -> None:
     expect(page.evaluate(background), "rgb(20, 23, 28)")
     page.resize(632, 800, scale=2)
     expect(page.colours_at(3, [20]), ["kernel"])
-    expect(page.of("#canvas", "width"), 1200)
+    # The scrollbar's width is the browser's own.
+    expect(page.of("#canvas", "width"), 2 * page.of("main", "clientWidth"))
     page.press("?")
     expect_in("Zoom to the selection", page.text("#keys"))
 

@@ -34,7 +34,8 @@ class WebSocket:
     def send(self, text: bytes) -> None:
         size = len(text)
         length = struct.pack("!B", 128 + size) if size < 126 else struct.pack("!BH", 254, size)
-        self.file.write(b"\x81" + length + bytes(4) + text)  # a mask of zeros changes nothing
+        # Firefox hangs up on a mask of zeros.
+        self.file.write(b"\x81" + length + b"\xff" * 4 + bytes(byte ^ 0xFF for byte in text))
         self.file.flush()
 
     def receive(self) -> bytes:
