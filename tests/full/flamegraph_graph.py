@@ -115,7 +115,7 @@ def check_theme(page: Page) -> None:
     page.resize(632, 800, scale=2)
     expect(page.colours_at(3, [20]), ["kernel"])
     # The scrollbar's width is the browser's own.
-    expect(page.of("#canvas", "width"), 2 * page.of("main", "clientWidth"))
+    expect(page.of("#canvas", "width"), 2 * page.of("#canvas", "clientWidth"))
     page.press("?")
     expect_in("Zoom to the selection", page.text("#keys"))
 
