@@ -8,9 +8,10 @@ import math
 import os
 import subprocess
 import sys
+import time
 import typing
 
-from benchmarks.page.browser import Browser, Json
+from benchmarks.page.browser import PATIENCE_SECONDS, Browser, Json
 from benchmarks.page.chromium import Chromium
 from benchmarks.page.firefox import Firefox
 
@@ -90,8 +91,10 @@ class Page(Browser):
         return str(self.of("#selection h2", "textContent")) if shown else ""
 
     def until(self, condition: str) -> None:
-        self.evaluate("new Promise((done) => (function poll() {"
-                      f"  requestAnimationFrame(({condition}) ? done : poll) }})())")
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not self.evaluate(f"Boolean({condition})"):
+            assert time.monotonic() < deadline, f"never true: {condition}"
+            self.settle()
         self.settle()
 
     def point(self, row: int, percent: float) -> tuple[float, float]:

@@ -7,6 +7,7 @@ import pathlib
 import typing
 
 Json = typing.Any
+PATIENCE_SECONDS = 60
 
 
 class Browser(abc.ABC):

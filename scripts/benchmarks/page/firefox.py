@@ -7,7 +7,7 @@ import struct
 import subprocess
 import tempfile
 
-from .browser import Browser, Json
+from .browser import PATIENCE_SECONDS, Browser, Json
 
 KEY_CODES = {"Backspace": "\ue003", "Tab": "\ue004", "Enter": "\ue006", "Escape": "\ue00c",
              "ArrowLeft": "\ue012", "ArrowUp": "\ue013", "ArrowRight": "\ue014",
@@ -21,7 +21,7 @@ class WebSocket:
     """As much of RFC 6455 as Firefox needs, which sends each message as one frame."""
 
     def __init__(self, port: int) -> None:
-        with socket.create_connection(("127.0.0.1", port)) as connection:
+        with socket.create_connection(("127.0.0.1", port), PATIENCE_SECONDS) as connection:
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             self.file = connection.makefile("rwb")
         self.file.write(f"GET /session HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nUpgrade: websocket\r\n"
