@@ -3,7 +3,7 @@
 #include "support/coded_recording.h"
 
 enum {
-    CODE_SIZE = 16, // no more than any function here has
+    CODE_SIZE = 24, // reaches into the loop of any function here, and not past its end
 };
 
 // Each family of functions has ten lines: "a" from 1, "bbb" from 11, "cc" from 21.
