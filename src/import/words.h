@@ -78,9 +78,10 @@ static inline bool read_number(struct cursor text, int64_t *number)
         if (*at < '0' || *at > '9' || __builtin_mul_overflow(sum, 10, &sum) ||
             __builtin_add_overflow(sum, *at - '0', &sum))
             return false;
-    if (cursor_left(&text))
-        *number = sum;
-    return cursor_left(&text);
+    if (!cursor_left(&text))
+        return false;
+    *number = sum;
+    return true;
 }
 
 static inline bool read_signed(struct cursor text, int64_t *number)

@@ -169,14 +169,14 @@ static void gos_profiles_have_its_totals(void **state)
 // Go's profile-guided optimisation counts a call's line from it.
 static void functions_have_their_start_lines(void **state)
 {
-    scratch_run(*state, "go build -o app \"$PROJECT\"/fixtures/programs/profiled.go");
-    scratch_record(*state, "-g ./app");
+    scratch_run(*state, "cc -O2 -g -o app \"$PROJECT\"/fixtures/programs/hot_loop.c");
+    scratch_record(*state, "-g ./app 30");
     scratch_run(*state,
                 "cpexport -q --lines --inline perf.data one.db && cpexport -q -o out.db one.db && "
                 "cpquery out.db pprof -o first.pb.gz && cpexport -q first.pb.gz back.db && cpquery "
                 "back.db pprof -o out.pb.gz");
-    scratch_run(*state, "go tool pprof -raw out.pb.gz > raw && grep 'main.work .* s=18' raw && "
-                        "grep 'main.step .* s=16' raw");
+    scratch_run(*state, "go tool pprof -raw out.pb.gz > raw && grep ' work .* s=10' raw && "
+                        "grep ' mix .* s=5' raw");
 }
 
 int main(void)
