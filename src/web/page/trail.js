@@ -5,11 +5,13 @@
 /**
  * @typedef {object} Entry
  * @property {number} depth How many steps led to it.
- * @property {number} floor The depth of the oldest entry that the browser still has.
+ * @property {number} floor The depth of the oldest entry that the browser is sure to have.
  * @property {string[]} behind Fragments, the latest last.
  */
 
 const MOST_STEPS_BACK = 500;
+// The fewest that a browser keeps. history.length does not tell: Firefox trims it only later.
+const BROWSER_ENTRIES = 50;
 // Browsers refuse a page that changes its address 200 times in ten seconds, as a held key would.
 const BURST = { writes: 50, within: 10_000, delay: 200 };
 
@@ -73,12 +75,11 @@ class Trail {
     if (this.#timer) this.#write("replaceState");
     const { depth, floor, behind } = this.#entry;
     const kept = [...behind, this.#fragment].slice(-MOST_STEPS_BACK);
-    this.#entry = { depth: depth + 1, floor, behind: kept };
+    const oldest = Math.max(floor, depth + 2 - BROWSER_ENTRIES);
+    this.#entry = { depth: depth + 1, floor: oldest, behind: kept };
     this.#fragment = fragment;
     this.#gesture = gesture;
     this.#write("pushState");
-    this.#entry.floor = Math.max(floor, depth + 2 - history.length);
-    if (this.#entry.floor > floor) this.#write("replaceState");
   }
 
   endGesture() {
