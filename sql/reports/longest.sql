@@ -13,7 +13,7 @@ longest AS MATERIALIZED (
                 WHEN waker.call_path_id = 0 THEN '[no stack]' END AS no_waker_shown
     FROM first_items AS item
     LEFT JOIN waits ON waits.id = -item.id
-    LEFT JOIN samples AS waker ON {wakers} AND waker.id = waker_sample_id
+    LEFT JOIN samples AS waker ON waker.id = iif({wakers}, waker_sample_id, NULL)
     LEFT JOIN threads ON threads.id = waker.thread_id),
 wanted_paths AS MATERIALIZED (SELECT path FROM longest UNION SELECT waker_path FROM longest),
 {places}

@@ -10,7 +10,7 @@ sums AS MATERIALIZED (
            total(open) AS open, max(item.time) AS time, max(waker.time) AS waker_time{item_keys}
     FROM selected AS item
     LEFT JOIN waits ON waits.id = -item.id
-    LEFT JOIN samples AS waker ON {wakers} AND waker.id = waker_sample_id
+    LEFT JOIN samples AS waker ON waker.id = iif({wakers}, waker_sample_id, NULL)
     GROUP BY 3, 2, 1, 4, 5, 6{item_key_names}), -- SQLite sorts fastest if the first key is a varied integer
 wanted_paths AS MATERIALIZED (SELECT path FROM sums UNION SELECT waker_path FROM sums),
 {places},

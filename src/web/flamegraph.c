@@ -62,6 +62,9 @@ static bool append_side(struct text *page, struct views *views, size_t room, str
     text_append_string(page, "{");
     if (!pack_tree(views, page, err))
         return false;
+    vector_each (view, &views->list)
+        if (!time_cells_group(&view->cells))
+            return fail_no_memory(err);
     struct text packed = {0};
     do {
         text_clear(&packed);

@@ -162,28 +162,27 @@ bool pack_tree(const struct views *views, struct text *json, struct error *err)
 // and odd if another follows. Its weight is 0 for `period` times its samples, and else one too
 // high. Under off-CPU time, the waits that enter it follow, and the longest, which is 0 if that is
 // its weight.
-static void append_cells(struct text *json, const struct views *views, const struct view *view,
-                         uint64_t period)
+static void append_cells(struct text *json, const struct views *views, const struct view *view)
 {
     const struct time_cells *cells = &view->cells;
-    for (size_t tally = 1; tally < cells->last.count; tally++) {
-        uint32_t at = cells->last.items[tally];
-        if (!at)
-            continue;
+    const struct time_cell *list = cells->list.items;
+    for (size_t first = 0, end; first < cells->list.count; first = end) {
+        uint32_t tally = list[first].tally;
+        end = cells->last.items[tally];
         const uint64_t *nested =
-            views->spans.changes.count ? tuple_at(&views->nested, (uint32_t)tally) : NULL;
+            views->spans.changes.count ? tuple_at(&views->nested, tally) : NULL;
         size_t own = (nested ? nested[0] : tally) - 1;
         append_number(json, views->stacks.counted.by_path.list.items[own].subject - ROOT_PATH);
         append_number(json, views->series_of.items[own] - 1);
         if (nested)
             append_number(json, nested[1]);
-        while (at) {
-            const struct time_cell *cell = &cells->list.items[at - 1];
-            at = cell->previous;
-            append_number(json, 2 * cell->slice + (at != 0));
+        for (size_t at = end; at-- > first;) {
+            const struct time_cell *cell = &list[at];
+            append_number(json, 2 * cell->slice + (at > first));
             append_number(json, cell->cost.samples);
-            append_number(
-                json, cell->cost.period == cell->cost.samples * period ? 0 : cell->cost.period + 1);
+            append_number(json, cell->cost.period == cell->cost.samples * cells->period
+                                    ? 0
+                                    : cell->cost.period + 1);
             if (view->weighing != WEIGH_OFF_CPU)
                 continue;
             append_number(json, cell->entering);
@@ -199,10 +198,6 @@ static void append_view(struct text *json, const struct views *views, const stru
                                         [WEIGH_WALL] = "wall",
                                         [WEIGH_ELAPSED] = "elapsed"};
     const struct time_cells *cells = &view->cells;
-    // The last cell is a sample's even under wall time, where the waits come first.
-    struct cost last =
-        cells->list.count ? cells->list.items[cells->list.count - 1].cost : (struct cost){0};
-    uint64_t period = last.period / max_u64(last.samples, 1);
     append_string(json, "{\"name\":", view->name);
     append_string(json, ",\"unit\":", view->unit);
     append_sentences(json, "remarks", &view->remarks);
@@ -217,8 +212,8 @@ static void append_view(struct text *json, const struct views *views, const stru
                 ",\"width\":%" PRIu64 ",\"coarse\":%s,\"period\":%" PRIu64
                 ",\"cellCount\":%zu,\"cells\":\"",
                 kinds[view->weighing], total, cells->start, cells->end, cells->width,
-                cells->was_coarsened ? "true" : "false", period, cells->list.count);
-    append_cells(json, views, view, period);
+                cells->was_coarsened ? "true" : "false", cells->period, cells->list.count);
+    append_cells(json, views, view);
     text_append_string(json, "\"}");
 }
 

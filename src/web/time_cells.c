@@ -27,7 +27,6 @@ static void put(struct time_cells *cells, struct time_cell cell)
         known->longest = max_u64(known->longest, cell.longest);
         return;
     }
-    cell.previous = *last;
     cells->list.items[cells->list.count++] = cell;
     *last = (uint32_t)cells->list.count;
 }
@@ -64,6 +63,35 @@ bool time_cells_add(struct time_cells *cells, uint32_t tally, int64_t time, uint
         cell.entering = 1;
     }
     return add_cell(cells, cell);
+}
+
+bool time_cells_group(struct time_cells *cells)
+{
+    if (!cells->list.count)
+        return true;
+    __typeof__(cells->list) grouped = {0};
+    if (!vector_reserve(&grouped, cells->list.count))
+        return false;
+    // The last cell is a sample's even under wall time, where the waits come first.
+    struct cost latest = cells->list.items[cells->list.count - 1].cost;
+    cells->period = latest.period / max_u64(latest.samples, 1);
+
+    // A tally's entry is first its count, then its next free place, and so ends as its last cell.
+    uint32_t *places = cells->last.items;
+    vector_each (place, &cells->last)
+        *place = 0;
+    vector_each (cell, &cells->list)
+        places[cell->tally]++;
+    vector_each (place, &cells->last) {
+        uint32_t count = *place;
+        *place = (uint32_t)grouped.count;
+        grouped.count += count;
+    }
+    vector_each (cell, &cells->list)
+        grouped.items[places[cell->tally]++] = *cell;
+    vector_free(&cells->list);
+    cells->list = grouped;
+    return true;
 }
 
 bool time_cells_can_coarsen(const struct time_cells *cells)

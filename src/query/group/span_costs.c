@@ -8,8 +8,6 @@
 #include "query/group/time_slices.h"
 #include "query/select/typed.h"
 
-#include <inttypes.h>
-
 EMBED_FILE(span_costs_sql, "sql/reports/parts/span_costs.sql");
 
 static const int percents[] = {50, 90, 99, 100};
@@ -206,13 +204,14 @@ bool span_costs_count_lengths(struct span_costs *costs, struct error *err)
                                    "kind TEXT, name TEXT, least_ns, bound_ns, count", err);
 }
 
-void span_costs_append_longest(const struct span_costs *costs, size_t count, struct text *sql)
+bool span_costs_list_longest(struct span_costs *costs, size_t count, struct error *err)
 {
     size_t first = costs->count - min_u64(count, costs->count);
     while (first && first < costs->count && costs->spans[first - 1].key == costs->spans[first].key)
         first--;
-    text_append_string(sql, "(");
     for (size_t i = first; i < costs->count; i++)
-        text_format(sql, "%s%" PRIu32, i > first ? ", " : "", (uint32_t)costs->spans[i].value);
-    text_append_string(sql, ")");
+        if (!WORD_TABLE_ADD(&costs->table, err, (uint32_t)costs->spans[i].value))
+            return false;
+    return word_table_create(&costs->stacks.selection->store, &costs->table, "longest_spans", "id",
+                             err);
 }

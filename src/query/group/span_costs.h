@@ -28,5 +28,6 @@ void span_costs_in_sql(const struct selection *selection, struct text *sql);
 // round lengths, from its shortest to its longest.
 bool span_costs_count_lengths(struct span_costs *costs, struct error *err);
 
-// Appends the ids of the `count` longest and of all that equal those, as a list for IN.
-void span_costs_append_longest(const struct span_costs *costs, size_t count, struct text *sql);
+// Makes `temp.longest_spans`: the ids of the `count` longest and of all that equal those. A list in
+// the statement would be copied for every use of a CTE that rests on it.
+bool span_costs_list_longest(struct span_costs *costs, size_t count, struct error *err);

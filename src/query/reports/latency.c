@@ -67,14 +67,11 @@ static bool print_percentiles(struct query *query, struct span_costs *costs, str
 
 static bool print_longest(struct query *query, struct span_costs *costs, struct error *err)
 {
-    struct text only = {0};
-    if (query->request->format != FORMAT_SQL) {
-        if (!span_costs_load(costs, query->selection, err))
-            return false;
-        text_append_string(&only, " WHERE span_id IN ");
-        span_costs_append_longest(costs, query->request->longest, &only);
-    }
-    return query_print_longest(query, query_keep(query, &only), err);
+    if (query->request->format == FORMAT_SQL)
+        return query_print_longest(query, "", err);
+    return span_costs_load(costs, query->selection, err) &&
+           span_costs_list_longest(costs, query->request->longest, err) &&
+           query_print_longest(query, " WHERE span_id IN temp.longest_spans", err);
 }
 
 // The span that hangs is the one that has no end.
