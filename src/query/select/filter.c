@@ -11,16 +11,36 @@ enum {
     MOST_RANGES = 500,
 };
 
-// By halves, since SQLite limits the depth of an expression.
+static int compare_intervals(const void *a, const void *b)
+{
+    int64_t left = ((const struct interval *)a)->first, right = ((const struct interval *)b)->first;
+    return (left > right) - (left < right);
+}
+
+size_t merge_intervals(struct interval *ranges, size_t count)
+{
+    size_t kept = 0;
+    qsort(ranges, count, sizeof *ranges, compare_intervals);
+    for (size_t i = 0; i < count; i++) {
+        if (ranges[i].first > ranges[i].last)
+            continue;
+        if (!kept || ranges[i].first - 1 > ranges[kept - 1].last)
+            ranges[kept++] = ranges[i];
+        else if (ranges[i].last > ranges[kept - 1].last)
+            ranges[kept - 1].last = ranges[i].last;
+    }
+    return kept;
+}
+
 void append_in_ranges(struct text *condition, const char *column, const struct interval *ranges,
                       size_t count)
 {
     if (count > 1) {
-        text_append_string(condition, "(");
+        text_format(condition, "CASE WHEN %s < %" PRId64 " THEN ", column, ranges[count / 2].first);
         append_in_ranges(condition, column, ranges, count / 2);
-        text_append_string(condition, " OR ");
+        text_append_string(condition, " ELSE ");
         append_in_ranges(condition, column, ranges + count / 2, count - count / 2);
-        text_append_string(condition, ")");
+        text_append_string(condition, " END");
     } else if (count) {
         text_format(condition, "%s BETWEEN %" PRId64 " AND %" PRId64, column, ranges->first,
                     ranges->last);
@@ -50,7 +70,7 @@ static bool add_numbers(struct text *sql, const char *column, const char *list, 
     } while (valid && take_character(&at, ','));
     text_append_string(sql, range_count ? ") OR " : ")");
     if (range_count)
-        append_in_ranges(sql, column, ranges, range_count);
+        append_in_ranges(sql, column, ranges, merge_intervals(ranges, range_count));
     text_append_string(sql, ")");
     return (valid && take_character(&at, '\0')) ||
            FAIL(err, ERROR_USAGE, "--%s needs numbers and at most %d ranges, as in 1,4-6, not '%s'",

@@ -27,5 +27,9 @@ filter_function add_time_filter, add_comm_filter, add_host_filter, add_recording
 bool find_listed_names(const struct selection *selection, const char *list, const char *what,
                        const char *known, struct text *names, struct error *err);
 
+// Sorts them and joins those that touch. Gives how many are left.
+size_t merge_intervals(struct interval *ranges, size_t count);
+
+// A binary search in merged ranges.
 void append_in_ranges(struct text *condition, const char *column, const struct interval *ranges,
                       size_t count);

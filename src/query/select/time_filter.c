@@ -18,33 +18,18 @@ struct windows {
     struct text rows;
 };
 
-static int compare_intervals(const void *a, const void *b)
-{
-    int64_t left = ((const struct interval *)a)->first, right = ((const struct interval *)b)->first;
-    return (left > right) - (left < right);
-}
-
 // Leaves them in order and disjoint, so that a wait is clipped to each at most once.
 static bool apply_ranges(const struct time_ranges *ranges, const struct recording_clock *recording,
                          intervals *windows, bool *is_ambiguous, struct error *err)
 {
-    size_t count = ranges->list.count, kept = 0;
+    size_t count = ranges->list.count;
     if (!vector_reserve(windows, count))
         return fail_no_memory(err);
     struct interval *own = windows->items;
     for (size_t i = 0; i < count; i++)
         if (!time_ranges_apply(ranges, i, recording, &own[i], is_ambiguous, err))
             return false;
-    qsort(own, count, sizeof *own, compare_intervals);
-    for (size_t i = 0; i < count; i++) {
-        if (own[i].first > own[i].last)
-            continue;
-        if (!kept || own[i].first - 1 > own[kept - 1].last)
-            own[kept++] = own[i];
-        else if (own[i].last > own[kept - 1].last)
-            own[kept - 1].last = own[i].last;
-    }
-    windows->count = kept;
+    windows->count = merge_intervals(own, count);
     return true;
 }
 
@@ -83,14 +68,16 @@ static bool add_recording(struct windows *windows, const struct rows *row)
         (windows->narrower.list.count && !narrow(windows, &recording, row->err)))
         return false;
     size_t count = windows->own.count;
+    text_format(&windows->rows, ", (%" PRId64 ", '[", rows_integer(row, 0));
     vector_each (window, &windows->own) {
-        text_format(&windows->rows, ", (%" PRId64 ", %" PRId64 ", %" PRId64 ")",
-                    rows_integer(row, 0), window->first, window->last);
+        text_format(&windows->rows, "%s[%" PRId64 ",%" PRId64 "]",
+                    window == windows->own.items ? "" : ",", window->first, window->last);
         windows->selection->times_miss_recordings &=
             window->first > recording.span.last || window->last < recording.span.first;
         if (windows->timed == 1 && !vector_push(&windows->first, *window))
             return fail_no_memory(row->err);
     }
+    text_append_string(&windows->rows, "]')");
     windows->differ |=
         count != windows->first.count || (count && memcmp(windows->own.items, windows->first.items,
                                                           count * sizeof *windows->own.items) != 0);
@@ -144,11 +131,15 @@ bool add_time_filter(struct selection *selection, const char *value, struct text
     bool ok = time_ranges_parse(&windows.ranges, value, err) &&
               (!second || time_ranges_parse(&windows.narrower, second, err)) &&
               add_recordings(&windows, err);
-    text_format(&selection->tables,
-                "windows (machine_id, first, last) AS MATERIALIZED (\n"
-                "    SELECT id, column2, column3 FROM (VALUES (NULL, 0, 0)%s)\n"
-                "    JOIN machine_info ON recording_id = column1),\n",
-                text_string(&windows.rows));
+    // One row for each recording: SQLite takes a VALUES of over 32,767 rows for a tiny table, and
+    // then scans it for every item.
+    text_format(
+        &selection->tables,
+        "windows (machine_id, first, last) AS MATERIALIZED (\n"
+        "    SELECT machine_info.id, json_extract(value, '$[0]'), json_extract(value, '$[1]')\n"
+        "    FROM (VALUES (NULL, '[]')%s)\n"
+        "    JOIN machine_info ON recording_id = column1 CROSS JOIN json_each(column2)),\n",
+        text_string(&windows.rows));
     selection->tables.failed |= windows.rows.failed;
     if (windows.differ)
         text_append_string(condition, "EXISTS (SELECT 1 FROM windows WHERE windows.machine_id = "
