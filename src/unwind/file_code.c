@@ -174,6 +174,7 @@ static void add_step(struct file_code *code, struct outline *outline, const stru
 {
     if (step->sets_frame && !outline->framed_from)
         outline->framed_from = site;
+    outline->restores_frame |= step->restores_frame;
     outline->has_return |= step->flow == FLOW_RETURN;
     if (step->flow == FLOW_RETURN || (step->flow == FLOW_ON && !step->takes_address))
         return;

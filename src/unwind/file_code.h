@@ -36,7 +36,7 @@ static inline bool code_link_is_jump(const struct code_link *link)
 struct outline {
     uint64_t start, end;
     uint64_t framed_from; // the end of the first instruction that sets up a frame, or 0
-    bool has_return, has_computed_jump;
+    bool has_return, has_computed_jump, restores_frame;
     size_t link_count;
     struct code_link links[]; // those that lead out of the function, and its calls of itself
 };

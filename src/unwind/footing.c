@@ -76,6 +76,13 @@ static bool lacks_frame_by_code(struct file_code *code, struct entry_bounds func
     return offset < at || has_left_frame(code, function, offset, is_return);
 }
 
+// A piece that runs in another's frame would have to take that down before it returns.
+static bool never_has_frame(struct file_code *code, struct entry_bounds function)
+{
+    const struct outline *outline = file_code_outline(code, function.start);
+    return outline && outline->has_return && !outline->framed_from && !outline->restores_frame;
+}
+
 static enum footing by_code(struct file_code *code, uint64_t offset, bool is_return)
 {
     const struct symbol *symbol = symbol_table_find(&code->binary->table, offset - is_return);
@@ -85,7 +92,9 @@ static enum footing by_code(struct file_code *code, uint64_t offset, bool is_ret
     bool is_bare = lacks_frame_by_code(code, function, offset, is_return);
     if (code->is_go)
         return is_bare ? FOOTING_BARE : FOOTING_FRAMED;
-    return is_bare ? FOOTING_SEEMS_BARE : FOOTING_UNKNOWN;
+    if (!is_bare)
+        return FOOTING_UNKNOWN;
+    return never_has_frame(code, function) ? FOOTING_BARE : FOOTING_SEEMS_BARE;
 }
 
 static bool starts_with(const struct file_code *code, uint64_t offset, const char *bytes,

@@ -126,6 +126,15 @@ static void what_cannot_be_named_is_skipped(void **state)
     assert_string_equal(stacks(s, "--max-stack 2"), "[truncated];leaf");
 }
 
+// As V8's builtins are.
+static void code_without_unwind_information_tells_by_its_instructions(void **state)
+{
+    build(*state, "-g0 -fno-asynchronous-unwind-tables");
+    record(*state, "direct indirect");
+    assert_string_equal(stacks(*state, ""), "main;direct;leaf\n"
+                                            "main;indirect;[skipped];leaf");
+}
+
 static void no_edge_touches_or_crosses_a_gap(void **state)
 {
     struct scratch *s = *state;
@@ -319,6 +328,7 @@ int main(void)
         scratch_test(a_restored_frame_is_the_recorded_ones_node),
         scratch_test(a_restored_frame_has_what_its_calls_have_in_common),
         scratch_test(what_cannot_be_named_is_skipped),
+        scratch_test(code_without_unwind_information_tells_by_its_instructions),
         scratch_test(no_edge_touches_or_crosses_a_gap),
         scratch_test(garbage_goes_and_the_stack_is_cut),
         scratch_test(signals_leave_a_gap_and_fibers_are_whole),
