@@ -2,6 +2,7 @@
 // its parts, and the second reads the samples, and each location when it is first used.
 #include "import/pprof.h"
 
+#include "base/protobuf_field.h"
 #include "profile/pprof_fields.h"
 
 enum {
@@ -11,16 +12,6 @@ enum {
     MOST_GROWTH = 256,
     FREE_GROWTH = 16 << 20,
     ROW_SIZE = 16,
-    WIRE_VARINT = 0,
-    WIRE_64_BITS = 1,
-    WIRE_BYTES = 2,
-    WIRE_32_BITS = 5,
-};
-
-struct field {
-    uint64_t number, value;
-    struct cursor bytes;
-    bool has_bytes;
 };
 
 // The numbers in a message's first fields, by field. All that is read of the flat ones fits.
@@ -49,25 +40,8 @@ struct pprof {
     uint64_t allowance;
 };
 
-// False at the end, and for a malformed field, which leaves the message overrun.
-static bool next_field(struct cursor *message, struct field *field)
-{
-    if (!cursor_left(message))
-        return false;
-    uint64_t tag = cursor_uleb128(message), wire = tag & 7;
-    *field = (struct field){tag >> 3, 0, over_string(""), wire == WIRE_BYTES};
-    if (wire == WIRE_VARINT)
-        field->value = cursor_uleb128(message);
-    else if (wire == WIRE_BYTES)
-        field->bytes = cursor_split(message, cursor_uleb128(message));
-    else
-        cursor_take(message, wire == WIRE_64_BITS ? 8 : wire == WIRE_32_BITS ? 4 : UINT64_MAX);
-    message->overrun |= !field->number;
-    return !message->overrun;
-}
-
 // Takes the next number of a repeated field, packed or not.
-static bool next_number(struct field *field, uint64_t *number)
+static bool next_number(struct protobuf_field *field, uint64_t *number)
 {
     if (field->has_bytes && !cursor_left(&field->bytes))
         return false;
@@ -79,7 +53,7 @@ static bool next_number(struct field *field, uint64_t *number)
 bool pprof_starts(struct cursor start)
 {
     size_t count = 0;
-    for (struct field field; count < 3 && next_field(&start, &field); count++)
+    for (struct protobuf_field field; count < 3 && protobuf_take(&start, &field); count++)
         if (field.number > PROFILE_DOC_URL || (field.number <= PROFILE_STRING && !field.has_bytes))
             return false;
     return count == 3;
@@ -110,7 +84,7 @@ static bool read_numbers(struct pprof *pprof, struct cursor message, struct numb
     *numbers = (struct numbers){0};
     if (!spend(pprof, cursor_left(&message)))
         return false;
-    for (struct field field; next_field(&message, &field);)
+    for (struct protobuf_field field; protobuf_take(&message, &field);)
         if (field.number < COUNT_OF(numbers->of))
             numbers->of[field.number] = field.value;
     return check_whole(pprof, &message);
@@ -151,7 +125,7 @@ static bool add_part(struct pprof *pprof, struct parts *parts, struct cursor mes
            fail_no_memory(pprof->importer->err);
 }
 
-static bool note_field(struct pprof *pprof, const struct field *field)
+static bool note_field(struct pprof *pprof, const struct protobuf_field *field)
 {
     struct importer *importer = pprof->importer;
     switch (field->number) {
@@ -287,7 +261,7 @@ static bool read_location(struct pprof *pprof, struct part *location)
     location->first_frame = (uint32_t)pprof->frames.count;
     bool ok = read_mapping(pprof, numbers.of[LOCATION_MAPPING], &frame), has_line = false;
     struct cursor message = location->message;
-    for (struct field field; ok && next_field(&message, &field);)
+    for (struct protobuf_field field; ok && protobuf_take(&message, &field);)
         if (field.number == LOCATION_LINE) {
             ok = (!has_line || add_frame(pprof, &frame)) && read_line(pprof, field.bytes, &frame);
             has_line = true;
@@ -315,7 +289,7 @@ static bool push_location(struct pprof *pprof, uint64_t id, struct imported_samp
 static bool add_labels(struct pprof *pprof, struct cursor message)
 {
     bool ok = spend(pprof, cursor_left(&message));
-    for (struct field field; ok && next_field(&message, &field);) {
+    for (struct protobuf_field field; ok && protobuf_take(&message, &field);) {
         struct numbers label;
         struct cursor key, text;
         if (field.number == SAMPLE_LABEL)
@@ -338,7 +312,7 @@ static bool read_sample(struct pprof *pprof, struct cursor whole)
     size_t count = 0;
     bool ok = interruption_check(&importer->source->interruption, importer->err);
     struct cursor message = whole;
-    for (struct field field; ok && next_field(&message, &field);) {
+    for (struct protobuf_field field; ok && protobuf_take(&message, &field);) {
         while (ok && field.number == SAMPLE_LOCATIONS && next_number(&field, &number))
             ok = push_location(pprof, number, &sample);
         while (field.number == SAMPLE_VALUES && next_number(&field, &number))
@@ -364,12 +338,12 @@ static bool read_sample(struct pprof *pprof, struct cursor whole)
 static bool read_profile(struct pprof *pprof, struct cursor whole)
 {
     struct cursor message = whole;
-    struct field field;
+    struct protobuf_field field;
     bool ok = true;
-    while (ok && next_field(&message, &field))
+    while (ok && protobuf_take(&message, &field))
         ok = note_field(pprof, &field);
     ok = ok && check_whole(pprof, &message) && add_events(pprof);
-    while (ok && next_field(&whole, &field))
+    while (ok && protobuf_take(&whole, &field))
         ok = field.number != PROFILE_SAMPLE || read_sample(pprof, field.bytes);
     return ok;
 }

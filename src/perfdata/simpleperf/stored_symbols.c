@@ -3,6 +3,7 @@
 #include "perfdata/simpleperf/stored_symbols.h"
 
 #include "base/containers/hash.h"
+#include "base/protobuf_field.h"
 #include "perfdata/format.h"
 
 enum {
@@ -90,39 +91,12 @@ static bool parse_plain_file(struct stored_symbols *stored, struct cursor *c,
     return true;
 }
 
-struct protobuf_field {
-    uint64_t number;
-    uint64_t value;      // of an integer
-    struct cursor bytes; // of a string or a message
-};
-
-static bool take_field(struct cursor *message, struct protobuf_field *field)
-{
-    enum {
-        WIRE_VARINT = 0,
-        WIRE_64_BITS = 1,
-        WIRE_BYTES = 2,
-        WIRE_32_BITS = 5
-    };
-    if (!cursor_left(message))
-        return false;
-    uint64_t key = cursor_uleb128(message), wire = key & 7;
-    *field = (struct protobuf_field){.number = key >> 3, .bytes = cursor_over("", 0, false)};
-    if (wire == WIRE_VARINT)
-        field->value = cursor_uleb128(message);
-    else if (wire == WIRE_BYTES)
-        field->bytes = cursor_split(message, cursor_uleb128(message));
-    else
-        cursor_take(message, wire == WIRE_64_BITS ? 8 : wire == WIRE_32_BITS ? 4 : UINT64_MAX);
-    return !message->overrun;
-}
-
 static bool parse_protobuf_symbol(struct stored_symbols *stored, struct cursor *message,
                                   struct stored_file *file)
 {
     struct stored_symbol symbol = {0};
     size_t name_length = 0;
-    for (struct protobuf_field field; take_field(message, &field);) {
+    for (struct protobuf_field field; protobuf_take(message, &field);) {
         if (field.number == SYMBOL_ADDRESS) {
             symbol.address = field.value;
         } else if (field.number == SYMBOL_SIZE) {
@@ -140,7 +114,7 @@ static bool parse_protobuf_file(struct stored_symbols *stored, struct cursor *me
                                 struct stored_file *file)
 {
     bool ok = true;
-    for (struct protobuf_field field, inner; ok && take_field(message, &field);) {
+    for (struct protobuf_field field, inner; ok && protobuf_take(message, &field);) {
         if (field.number == FILE_PATH)
             ok = (file->path = arena_copy_text(&stored->memory, (const char *)field.bytes.at,
                                                cursor_left(&field.bytes)));
@@ -149,7 +123,7 @@ static bool parse_protobuf_file(struct stored_symbols *stored, struct cursor *me
         else if (field.number == FILE_SYMBOL)
             ok = parse_protobuf_symbol(stored, &field.bytes, file);
         else if ((field.number == FILE_ELF || field.number == FILE_MODULE) &&
-                 take_field(&field.bytes, &inner))
+                 protobuf_take(&field.bytes, &inner))
             file->code_offset = inner.value;
         message->overrun |= field.bytes.overrun;
     }

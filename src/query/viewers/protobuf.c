@@ -1,9 +1,6 @@
 #include "query/viewers/protobuf.h"
 
-enum {
-    WIRE_VARINT = 0,
-    WIRE_BYTES = 2,
-};
+#include "base/protobuf_field.h"
 
 void protobuf_varint(struct text *message, uint64_t value)
 {
