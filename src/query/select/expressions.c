@@ -2,7 +2,6 @@
 
 #include "cpstack/user_sql.h"
 #include "query/select/fields.h"
-#include "query/select/weighing.h"
 #include "store/sql_text.h"
 #include "store/views.h"
 

@@ -153,3 +153,16 @@ bool selection_check_samples(const struct selection *selection, struct error *er
 // For the filters and the weighing. The first gives the condition, ready for one more part.
 struct text *next_condition(struct selection *selection);
 PRINTF_LIKE(2, 3) void selection_remark(struct selection *selection, const char *format, ...);
+
+// Whether waits are among the items.
+static inline bool weighs_time(const struct selection *selection)
+{
+    return selection->options.weighing == WEIGH_OFF_CPU ||
+           selection->options.weighing == WEIGH_WALL;
+}
+
+// Whether the periods are the lengths of waits, and of running.
+static inline bool weighs_lengths(const struct selection *selection)
+{
+    return weighs_time(selection) && !selection->options.weight;
+}

@@ -3,19 +3,6 @@
 
 #include "query/select/selection_state.h"
 
-// Whether waits are among the items.
-static inline bool weighs_time(const struct selection *selection)
-{
-    return selection->options.weighing == WEIGH_OFF_CPU ||
-           selection->options.weighing == WEIGH_WALL;
-}
-
-// Whether the periods are the lengths of waits, and of running.
-static inline bool weighs_lengths(const struct selection *selection)
-{
-    return weighs_time(selection) && !selection->options.weight;
-}
-
 // Makes its event the one whose samples stand for running.
 bool choose_clock(struct selection *selection, struct error *err);
 
