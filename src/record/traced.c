@@ -119,7 +119,7 @@ static bool may_throw(const struct elf_file *code, const struct symbol *symbol)
 {
     struct elf_symbol_list list;
     GElf_Sym entry;
-    bool may = has_prefix(symbol->name, "_Z") || has_prefix(symbol->name, "_R");
+    bool may = is_mangled(symbol->name);
     for (size_t i = 1; !may && elf_file_symbol_list(code, SHT_DYNSYM, &list) && i < list.count;
          i++) {
         const char *name = elf_symbol_list_get(&list, i, &entry);

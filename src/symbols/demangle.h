@@ -7,3 +7,9 @@
 bool demangle(const char *name, struct text *result);
 // The same for a C++ name, with its parameters, which tell overloads apart.
 bool demangle_with_parameters(const char *name, struct text *result);
+
+// Whether it is C++'s or Rust's.
+static inline bool is_mangled(const char *name)
+{
+    return has_prefix(name, "_Z") || has_prefix(name, "_R");
+}

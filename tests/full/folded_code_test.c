@@ -91,12 +91,29 @@ static void a_public_alias_keeps_its_name(void **state)
                         "spin");
 }
 
+// As glibc's functions are.
+static void so_does_a_function_with_an_asm_label(void **state)
+{
+    scratch_write_text(
+        *state, "main.c",
+        "volatile long sink;\n"
+        "void spin(long) __asm__(\"__GI_spin\");\n"
+        "void spin(long n) { while (n--) sink = n; }\n"
+        "void public(long) __asm__(\"spin\") __attribute__((alias(\"__GI_spin\")));\n"
+        "int main(void) {}\n");
+    scratch_run(*state, "gcc -g -Wl,--build-id main.c -o app");
+    export_samples_in(*state, "spin");
+    assert_string_equal(scratch_query(*state, "out.db", "SELECT name FROM symbols WHERE id > 0"),
+                        "spin");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(a_name_has_its_own_lines_and_inlined_functions),
         scratch_test(so_has_one_that_gcc_folded),
         scratch_test(a_public_alias_keeps_its_name),
+        scratch_test(so_does_a_function_with_an_asm_label),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

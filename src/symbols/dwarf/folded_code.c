@@ -68,8 +68,8 @@ static bool unit_defines(Dwarf_Die *function, const char *name)
 // all units would have to be read.
 static bool is_public_alias(const char *usual, const char *name, Dwarf_Die *function)
 {
-    return *name == '_' && !has_prefix(name, "_Z") && !has_prefix(name, "_R") &&
-           share_a_word(name, usual) && !unit_defines(function, usual);
+    return *name == '_' && !is_mangled(name) && share_a_word(name, usual) &&
+           !unit_defines(function, usual);
 }
 
 const char *folded_code_name(const struct symbol_table *table, const struct symbol *symbol,
@@ -77,6 +77,10 @@ const char *folded_code_name(const struct symbol_table *table, const struct symb
                              struct text *scratch)
 {
     const char *linkage_name = function->linkage_name, *scoped_name = function->scoped_name;
+    // An asm label, as glibc's `__GI__exit` for `_exit`, renames one function.
+    if (linkage_name && !is_mangled(linkage_name) &&
+        likeness_of(usual, dwarf_diename(function->entry), NULL, NULL) == SAME)
+        return usual;
     const char *best = usual;
     enum likeness most = likeness_of(usual, linkage_name, scoped_name, scratch);
     size_t place = 0;
