@@ -125,7 +125,7 @@ static bool leads_to_callee(struct search *search, struct dso *dso, const struct
     if (link->first && is_callee(search, (struct spot){dso, link->first}))
         return true;
     struct candidates found;
-    found.count = 0;
+    found.count = found.is_incomplete = 0;
     if (!jumps && link->target.kind == TARGET_IMPORT)
         add_exports(search, &found, search->callee, link->target.name);
     else if (jumps || dso == search->callee)

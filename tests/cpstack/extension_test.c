@@ -166,10 +166,10 @@ static void other_schemas_change_nothing(void **state)
 static void a_copy_in_memory_works(void **state)
 {
     sketch_example(*state, "", "out.db");
-    assert_string_equal(scratch_run(*state, "sqlite3 -bail :memory: '.load " EXTENSION
-                                            "' '.restore out.db' "
-                                            "'" FIRST_STACK "' '.open --deserialize out.db' "
-                                            "'.load " EXTENSION "' '" FIRST_STACK "'"),
+    assert_string_equal(scratch_run(*state, EXTENSIBLE_SHELL
+                                    " -bail :memory: '.load " EXTENSION "' '.restore out.db' "
+                                    "'" FIRST_STACK "' '.open --deserialize out.db' "
+                                    "'.load " EXTENSION "' '" FIRST_STACK "'"),
                         "main;parse;leaf\nmain;parse;leaf\n");
 }
 
@@ -275,7 +275,8 @@ static void a_column_cannot_call_them(void **state)
         "PRAGMA writable_schema = ON; UPDATE sqlite_schema "
         "SET sql = replace(sql, 'trim(2)', 'stack_text(2)')\"");
     assert_contains(scratch_expect(*state, 1,
-                                   "sqlite3 out.db 'SELECT 1 FROM dsos WHERE 0' '.load " EXTENSION
+                                   EXTENSIBLE_SHELL
+                                   " out.db 'SELECT 1 FROM dsos WHERE 0' '.load " EXTENSION
                                    "' 'SELECT stack_text(2)'")
                         .err,
                     "a generated column calls it");

@@ -55,7 +55,8 @@ static void each_recipe_gives_its_figures(void **state)
     int block = 0;
     for (size_t i = 0; i < COUNT_OF(recipes); i++) {
         const char *rows = scratch_run(
-            *state, "sqlite3 -bail -readonly -cmd '.load " EXTENSION "' out.db < %d.sql", ++block);
+            *state, EXTENSIBLE_SHELL " -bail -readonly -cmd '.load " EXTENSION "' out.db < %d.sql",
+            ++block);
         assert_string_equal(rows, recipes[i].rows);
         if (recipes[i].has_stock_form)
             assert_string_equal(

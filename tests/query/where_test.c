@@ -1,4 +1,5 @@
 // The user's SQL in reports, and the keys and hiding that came with it.
+#include "support/extension_rig.h"
 #include "support/sched_recording.h"
 #include "support/sketch.h"
 
@@ -24,8 +25,9 @@ static void assert_sql_agrees(struct scratch *scratch, const char *words)
         scratch_run(scratch, "cpquery out.db %s --format csv | tail -n +2 | tr -d '\\r\"'", words);
     assert_non_null(strchr(rows, '\n'));
     assert_string_equal(scratch_run(scratch,
-                                    "cpquery out.db %s --sql | sqlite3 -bail -readonly -csv -cmd "
-                                    "'.load " BUILD_DIR "/libcpstack' out.db | tr -d '\\r\"'",
+                                    "cpquery out.db %s --sql | " EXTENSIBLE_SHELL
+                                    " -bail -readonly -csv -cmd "
+                                    "'.load " EXTENSION "' out.db | tr -d '\\r\"'",
                                     words),
                         rows);
 }

@@ -6,6 +6,9 @@
 #include <sqlite3.h>
 
 #define EXTENSION BUILD_DIR "/libcpstack"
+// The sqlite3 shell, able to load it: a sanitizer's runtime must be there from the start.
+#define EXTENSIBLE_SHELL \
+    "LD_PRELOAD=$(ldd " EXTENSION ".so | awk '/lib[at]san/ { print $3 }') sqlite3"
 
 // `database` is in the scratch folder.
 sqlite3 *extension_open(struct scratch *scratch, const char *database, int flags);
