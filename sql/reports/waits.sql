@@ -3,8 +3,7 @@ WITH RECURSIVE
 {items},
 sums AS MATERIALIZED (
     SELECT item.state, item.call_path_id AS path, item.thread_id,
-           iif({wakers}, waker.call_path_id, NULL) AS waker_path,
-           iif({wakers}, waker.thread_id, NULL) AS waker_thread_id,
+           waker.call_path_id AS waker_path, waker.thread_id AS waker_thread_id,
            {wakers} AND by_interrupt IS 1 AS by_interrupt,
            count(*) AS samples, sum(item.period) AS period, max(item.period) AS longest,
            total(open) AS open, max(item.time) AS time, max(waker.time) AS waker_time{item_keys}

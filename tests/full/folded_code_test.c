@@ -78,33 +78,32 @@ static void so_has_one_that_gcc_folded(void **state)
     assert_one_family(*state, "g++ all.c", "_ZL1al");
 }
 
+static void assert_named_spin(struct scratch *scratch, const char *source)
+{
+    scratch_write_text(scratch, "main.c", source);
+    scratch_run(scratch, "gcc -g -Wl,--build-id main.c -o app");
+    export_samples_in(scratch, "spin");
+    assert_string_equal(scratch_query(scratch, "out.db", "SELECT name FROM symbols WHERE id > 0"),
+                        "spin");
+}
+
 static void a_public_alias_keeps_its_name(void **state)
 {
-    scratch_write_text(*state, "main.c",
-                       "volatile long sink;\n"
-                       "void __lib_spin(long n) { while (n--) sink = n; }\n"
-                       "void spin(long) __attribute__((alias(\"__lib_spin\")));\n"
-                       "int main(void) {}\n");
-    scratch_run(*state, "gcc -g -Wl,--build-id main.c -o app");
-    export_samples_in(*state, "spin");
-    assert_string_equal(scratch_query(*state, "out.db", "SELECT name FROM symbols WHERE id > 0"),
-                        "spin");
+    assert_named_spin(*state, "volatile long sink;\n"
+                              "void __lib_spin(long n) { while (n--) sink = n; }\n"
+                              "void spin(long) __attribute__((alias(\"__lib_spin\")));\n"
+                              "int main(void) {}\n");
 }
 
 // As glibc's functions are.
 static void so_does_a_function_with_an_asm_label(void **state)
 {
-    scratch_write_text(
-        *state, "main.c",
-        "volatile long sink;\n"
-        "void spin(long) __asm__(\"__GI_spin\");\n"
-        "void spin(long n) { while (n--) sink = n; }\n"
-        "void public(long) __asm__(\"spin\") __attribute__((alias(\"__GI_spin\")));\n"
-        "int main(void) {}\n");
-    scratch_run(*state, "gcc -g -Wl,--build-id main.c -o app");
-    export_samples_in(*state, "spin");
-    assert_string_equal(scratch_query(*state, "out.db", "SELECT name FROM symbols WHERE id > 0"),
-                        "spin");
+    assert_named_spin(*state,
+                      "volatile long sink;\n"
+                      "void spin(long) __asm__(\"__GI_spin\");\n"
+                      "void spin(long n) { while (n--) sink = n; }\n"
+                      "void public(long) __asm__(\"spin\") __attribute__((alias(\"__GI_spin\")));\n"
+                      "int main(void) {}\n");
 }
 
 int main(void)
