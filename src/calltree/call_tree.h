@@ -14,6 +14,8 @@
 
 enum {
     ROOT_PATH = 1,
+    // By a pass over all nodes, as a node's parent is often far from it in memory.
+    NODES_FETCHED_AHEAD = 32,
 };
 
 struct call_node {
@@ -30,6 +32,12 @@ struct call_tree {
     struct hash_table runs;             // the first node of each
     VECTOR(struct path_step) last_path; // that was added
 };
+
+// 0 if there is no such node.
+static inline uint32_t call_tree_parent(const struct call_tree *tree, size_t id)
+{
+    return id < tree->nodes.count ? tree->nodes.items[id].parent : 0;
+}
 
 // Deinit it after a failure too.
 bool call_tree_init(struct call_tree *tree, struct error *err);

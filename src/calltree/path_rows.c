@@ -49,6 +49,7 @@ bool write_call_path_info(struct row_sink *sink, const struct call_tree *tree,
     bool ok = true;
     for (size_t id = ROOT_PATH; ok && id < tree->nodes.count; id++) {
         const struct call_node *node = &tree->nodes.items[id];
+        prefetch(&ancestries[call_tree_parent(tree, id + NODES_FETCHED_AHEAD)]);
         const struct node_shape *place = &shape->nodes[id];
         const struct ancestry *parent = &ancestries[node->parent];
         uint64_t name_hash = legend->name_hashes[place->symbol_id];

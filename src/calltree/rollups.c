@@ -65,15 +65,16 @@ static bool sparse_take(struct sparse_costs *costs, uint32_t *index, struct cost
 // Children have greater ids than their parents, so one pass downwards completes each in turn.
 static void sum_subtrees(struct rollup *rollup)
 {
+    const struct call_tree *tree = &rollup->counted->tree;
     struct sparse_costs *paths = &rollup->paths;
     for (size_t word = paths->word_count; word--;) {
         for (uint64_t to_come = UINT64_MAX; paths->used[word] & to_come;) {
             int bit = 63 - __builtin_clzll(paths->used[word] & to_come);
             to_come = (1ULL << bit) - 1;
             size_t id = word * 64 + bit;
+            prefetch(&paths->items[call_tree_parent(tree, id - NODES_FETCHED_AHEAD)]);
             if (id != ROOT_PATH)
-                cost_add(sparse_use(paths, rollup->counted->tree.nodes.items[id].parent),
-                         paths->items[id]);
+                cost_add(sparse_use(paths, tree->nodes.items[id].parent), paths->items[id]);
         }
     }
 }

@@ -9,11 +9,14 @@ static void number_nodes(struct tree_shape *shape, const struct call_tree *tree,
     uint32_t count = (uint32_t)tree->nodes.count;
 
     // Until a node is numbered, its `preorder` holds how many descendants it has.
-    for (uint32_t id = count - 1; id > ROOT_PATH; id--)
+    for (uint32_t id = count - 1; id > ROOT_PATH; id--) {
+        prefetch(&shape->nodes[call_tree_parent(tree, id - NODES_FETCHED_AHEAD)]);
         shape->nodes[nodes[id].parent].preorder += shape->nodes[id].preorder + 1;
+    }
 
     // A parent's `preorder_end` grows as it hands a range to each child.
     for (uint32_t id = ROOT_PATH; id < count; id++) {
+        prefetch(&shape->nodes[call_tree_parent(tree, id + NODES_FETCHED_AHEAD)]);
         struct node_shape *node = &shape->nodes[id], *parent = &shape->nodes[nodes[id].parent];
         uint32_t descendants = node->preorder;
         node->preorder = node->preorder_end = parent->preorder_end + 1;
@@ -29,6 +32,7 @@ static bool find_edges(struct tree_shape *shape, const struct call_tree *tree,
     shape->function_ids = legend->function_ids;
     bool ok = vector_push(&shape->edges, (struct call_edge){0});
     for (size_t id = ROOT_PATH + 1; ok && id < tree->nodes.count; id++) {
+        prefetch(&shape->nodes[call_tree_parent(tree, id + NODES_FETCHED_AHEAD)]);
         const struct call_node *node = &tree->nodes.items[id];
         struct call_edge edge = {
             .caller = shape->nodes[node->parent].symbol_id,
@@ -70,12 +74,13 @@ static bool begin_shape(struct tree_shape *shape, const struct call_tree *tree, 
 static bool find_repeats(struct tree_shape *shape, const struct call_tree *tree)
 {
     size_t count = tree->nodes.count;
-    uint32_t *order = allocate_array(count, sizeof *order);
+    uint32_t *order = allocate_array(count + NODES_FETCHED_AHEAD, sizeof *order);
     uint32_t *function_open_until = allocate_array(shape->symbol_count, sizeof(uint32_t));
     bool ok = order && function_open_until;
     if (ok)
         number_nodes(shape, tree, order);
     for (size_t position = ROOT_PATH + 1; ok && position < count; position++) {
+        prefetch(&shape->nodes[order[position + NODES_FETCHED_AHEAD]]);
         struct node_shape *node = &shape->nodes[order[position]];
         node->recursive = is_inside(&function_open_until[node->symbol_id], node);
         node->edge_repeats =

@@ -84,7 +84,10 @@ static inline bool row_batch_add(struct row_batch *batch, const int64_t *values,
         return false;
     int64_t *row = batch->filling + batch->filled;
     batch->filled += count;
-    memcpy(row, values, count * sizeof *values);
+    // Unrolled, each value goes straight to its place. A copy would stall on the narrow stores.
+#pragma GCC unroll 32
+    for (size_t i = 0; i < count; i++)
+        row[i] = values[i];
     return true;
 }
 

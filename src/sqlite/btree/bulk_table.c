@@ -47,8 +47,8 @@ static bool check_ids(const struct bulk_table *table, const int64_t *rows, size_
                       struct error *err)
 {
     bool ascend = !table->row_count || rows[0] > table->tree.last_key.rowid;
-    for (size_t i = 1; i < row_count; i++)
-        ascend &= rows[i * table->column_count] > rows[(i - 1) * table->column_count];
+    for (size_t i = 1, width = table->column_count; i < row_count; i++)
+        ascend &= rows[i * width] > rows[(i - 1) * width];
     return ascend || fail_misuse(table, "got ids that do not ascend", err);
 }
 
@@ -65,27 +65,41 @@ static inline bool add_unsorted(struct bulk_index *index, struct btree_key key, 
            (vector_push(&index->unsorted, pair_of_key(key)) || fail_no_memory(err));
 }
 
-static bool add_unordered(struct bulk_index *index, struct btree_key key, struct error *err)
+static struct btree_key key_in(struct integer_rows rows, size_t index, size_t column)
 {
-    if (!index->unsorted.count && id_keys_accept(&index->ids, key))
-        return id_keys_add(&index->ids, key) || fail_no_memory(err);
-    if (UNLIKELY(index->ids.values.count)) {
-        for (size_t i = 0; i < index->ids.values.count; i++)
-            if (!add_unsorted(index, id_keys_at(&index->ids, i), err))
-                return false;
-        vector_free(&index->ids.values);
-    }
-    return add_unsorted(index, key, err);
+    const int64_t *row = rows.values + index * rows.column_count;
+    return (struct btree_key){row[column], row[0]};
 }
 
-static inline bool index_row(const struct bulk_table *table, struct bulk_index *index,
-                             struct btree_key key, struct error *err)
+static bool add_unordered(struct bulk_index *index, struct integer_rows rows, size_t column,
+                          struct error *err)
+{
+    size_t taken = index->unsorted.count ? 0 : id_keys_take(&index->ids, rows, column);
+    if (taken == rows.count)
+        return true;
+    for (size_t i = 0; i < index->ids.values.count; i++)
+        if (!add_unsorted(index, id_keys_at(&index->ids, i), err))
+            return false;
+    vector_free(&index->ids.values);
+    for (; taken < rows.count; taken++)
+        if (!add_unsorted(index, key_in(rows, taken, column), err))
+            return false;
+    return true;
+}
+
+static bool index_rows(const struct bulk_table *table, struct bulk_index *index,
+                       struct integer_rows rows, size_t column, struct error *err)
 {
     if (table->order == KEYS_UNORDERED)
-        return add_unordered(index, key, err);
-    if (UNLIKELY(key.value < index->tree.last_key.value) && index->tree.cells.count)
-        return fail_misuse(table, "got index keys out of order", err);
-    return btree_add_index_entry(&index->tree, key, err);
+        return add_unordered(index, rows, column, err);
+    for (size_t i = 0; i < rows.count; i++) {
+        struct btree_key key = key_in(rows, i, column);
+        if (UNLIKELY(key.value < index->tree.last_key.value) && index->tree.cells.count)
+            return fail_misuse(table, "got index keys out of order", err);
+        if (!btree_add_index_entry(&index->tree, key, err))
+            return false;
+    }
+    return true;
 }
 
 bool bulk_table_write_integer_rows(struct bulk_table *table, const int64_t *values,
@@ -95,11 +109,10 @@ bool bulk_table_write_integer_rows(struct bulk_table *table, const int64_t *valu
         return true;
     if (!check_shape(table, column_count, err) || !check_ids(table, values, row_count, err))
         return false;
-    const int64_t *end = values + row_count * column_count;
+    struct integer_rows rows = {values, column_count, row_count};
     vector_each (index, &table->indexes)
-        for (const int64_t *row = values; row < end; row += column_count)
-            if (!index_row(table, index, (struct btree_key){row[index->column], row[0]}, err))
-                return false;
+        if (!index_rows(table, index, rows, index->column, err))
+            return false;
     table->row_count += row_count;
     return table_rows_add_integers(&table->tree, values, column_count, row_count, err);
 }
@@ -117,7 +130,8 @@ bool bulk_table_write_row(struct bulk_table *table, const struct cell *cells, si
         const struct cell *key = &cells[index->column];
         if (key->type != CELL_INTEGER)
             return fail_misuse(table, "got an index key that is not an integer", err);
-        if (!index_row(table, index, (struct btree_key){key->integer, cells[0].integer}, err))
+        int64_t row[] = {cells[0].integer, key->integer};
+        if (!index_rows(table, index, (struct integer_rows){row, COUNT_OF(row), 1}, 1, err))
             return false;
     }
     table->row_count++;

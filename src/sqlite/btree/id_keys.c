@@ -2,40 +2,65 @@
 
 #include "base/containers/memory.h"
 
-// Fills `positions` in the order of their values, and leaves in `ends` where each value's end.
-static void sort_by_counting(const struct id_keys *keys, uint32_t *ends, size_t value_count,
-                             uint32_t *positions)
+enum {
+    KEYS_FETCHED_AHEAD = 16,
+};
+
+size_t id_keys_take(struct id_keys *keys, struct integer_rows rows, size_t column)
 {
-    const uint32_t *values = keys->values.items;
-    for (size_t i = 0; i < keys->values.count; i++)
-        ends[values[i]]++;
+    size_t held = keys->values.count, most = min_u64(rows.count, MOST_ID_KEYS - held), taken = 0;
+    if (!vector_reserve(&keys->values, held + most))
+        return 0;
+    if (!held)
+        keys->first_rowid = rows.values[0];
+    uint32_t *out = keys->values.items + held;
+    uint64_t next_rowid = (uint64_t)keys->first_rowid + held;
+    for (const int64_t *row = rows.values; taken < most && (uint64_t)row[column] < MOST_ID_KEYS &&
+                                           (uint64_t)row[0] == next_rowid + taken;
+         row += rows.column_count)
+        out[taken++] = (uint32_t)row[column];
+    keys->values.count += taken;
+    return taken;
+}
+
+// Fills `positions` in the order of their values. `starts` is zeros, one for each value.
+static void sort_by_counting(const uint32_t *values, uint32_t count, uint32_t *starts,
+                             size_t value_count, uint32_t *positions)
+{
+    for (uint32_t i = 0; i < count; i++)
+        starts[values[i]]++;
     for (uint32_t value = 0, start = 0; value < value_count; value++) {
-        uint32_t size = ends[value];
-        ends[value] = start;
+        uint32_t size = starts[value];
+        starts[value] = start;
         start += size;
     }
-    for (uint32_t i = 0; i < keys->values.count; i++)
-        positions[ends[values[i]]++] = i;
+    for (uint32_t i = 0; i < count; i++) {
+        if (i + KEYS_FETCHED_AHEAD < count)
+            prefetch(&positions[starts[values[i + KEYS_FETCHED_AHEAD]]]);
+        positions[starts[values[i]]++] = i;
+    }
 }
 
 bool id_keys_write(const struct id_keys *keys, struct btree *index, struct error *err)
 {
+    const uint32_t *values = keys->values.items;
+    uint32_t count = (uint32_t)keys->values.count;
     size_t value_count = 0;
-    vector_each (value, &keys->values)
-        value_count = max_u64(value_count, *value + 1);
+    for (uint32_t i = 0; i < count; i++)
+        value_count = max_u64(value_count, values[i] + 1);
     if (!value_count)
         return true;
-    uint32_t *ends = allocate_array(value_count + keys->values.count, sizeof *ends);
-    if (!ends)
+    uint32_t *starts = allocate_array(value_count + count + KEYS_FETCHED_AHEAD, sizeof *starts);
+    if (!starts)
         return fail_no_memory(err);
-    uint32_t *positions = ends + value_count;
-    sort_by_counting(keys, ends, value_count, positions);
+    uint32_t *positions = starts + value_count;
+    sort_by_counting(values, count, starts, value_count, positions);
 
     bool ok = true;
-    for (uint32_t value = 0, at = 0; value < value_count; value++)
-        for (; ok && at < ends[value]; at++)
-            ok = btree_add_index_entry(
-                index, (struct btree_key){value, keys->first_rowid + positions[at]}, err);
-    free(ends);
+    for (uint32_t i = 0; ok && i < count; i++) {
+        prefetch(&values[positions[i + KEYS_FETCHED_AHEAD]]);
+        ok = btree_add_index_entry(index, id_keys_at(keys, positions[i]), err);
+    }
+    free(starts);
     return ok;
 }

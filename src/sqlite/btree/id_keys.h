@@ -8,6 +8,11 @@ enum {
     MOST_ID_KEYS = 1 << 20, // also bounds their values
 };
 
+struct integer_rows {
+    const int64_t *values;
+    size_t column_count, count;
+};
+
 // All zeros is no keys.
 struct id_keys {
     VECTOR(uint32_t) values;
@@ -19,21 +24,9 @@ static inline struct btree_key id_keys_at(const struct id_keys *keys, size_t pos
     return (struct btree_key){keys->values.items[position], keys->first_rowid + (int64_t)position};
 }
 
-// Rowids ascend.
-static inline bool id_keys_accept(const struct id_keys *keys, struct btree_key key)
-{
-    size_t count = keys->values.count;
-    return (uint64_t)key.value < MOST_ID_KEYS && count < MOST_ID_KEYS &&
-           (!count || (uint64_t)key.rowid - (uint64_t)keys->first_rowid == count);
-}
-
-// False when memory runs out.
-static inline bool id_keys_add(struct id_keys *keys, struct btree_key key)
-{
-    if (UNLIKELY(!keys->values.count))
-        keys->first_rowid = key.rowid;
-    return vector_push(&keys->values, (uint32_t)key.value);
-}
+// Takes the keys in `column` of as many of the first rows as are of that kind, and returns how
+// many. A row starts with its rowid, and rowids ascend. It takes none when memory runs out.
+size_t id_keys_take(struct id_keys *keys, struct integer_rows rows, size_t column);
 
 // Adds all the keys to `index`.
 bool id_keys_write(const struct id_keys *keys, struct btree *index, struct error *err);
