@@ -37,6 +37,15 @@ void task_start(struct task *task, struct workers *workers, task_function *run, 
 // While another thread has it, the waiter runs other queued tasks.
 void task_wait(struct task *task);
 
+// Waits for a task that leaves any failure in `own`, and passes that on.
+static inline bool task_succeeds(struct task *task, const struct error *own, struct error *err)
+{
+    task_wait(task);
+    if (own->kind != ERROR_NONE)
+        *err = *own;
+    return own->kind == ERROR_NONE;
+}
+
 // Like task_wait, but a task that has not begun never runs.
 void task_abandon(struct task *task);
 

@@ -32,14 +32,9 @@ static void run_call_path_info(void *argument)
 // Waits for the task if all is well so far, and else gets rid of it.
 static bool collect(struct table_task *work, bool ok, struct error *err)
 {
-    if (!ok) {
+    if (!ok)
         task_abandon(&work->task);
-        return false;
-    }
-    task_wait(&work->task);
-    if (work->error.kind != ERROR_NONE)
-        *err = work->error;
-    return work->error.kind == ERROR_NONE;
+    return ok && task_succeeds(&work->task, &work->error, err);
 }
 
 bool write_tree_tables(struct row_sink *sink, const struct counted_tree *counted,

@@ -115,7 +115,7 @@ bool calls_add_sample(struct calls *calls, int64_t id, const struct resolved_sam
     struct call_sample added = {.id = id,
                                 .thread_id = sample->ids.thread,
                                 .comm_id = sample->ids.comm,
-                                .path = sample->stack.path,
+                                .path = sample->path,
                                 .time = record->time == TIME_UNKNOWN ? 0 : record->time,
                                 .duration = is_clock ? record->sample.period : 0};
     return !added.path || add_sample(calls, &added, err);

@@ -23,7 +23,7 @@ bool core_init(struct export_core *core, const struct export_job *job,
            symbol_catalog_init(&core->symbols, &core->catalog, job->search, job->settings->demangle,
                                err) &&
            frames_init(&core->frames, err) && counted_tree_init(&core->counted, err) &&
-           stacks_init(&core->stacks, &core->frames, &core->counted.tree, recording, err);
+           stacks_init(&core->stacks, &core->frames, recording, err);
 }
 
 void core_end_samples(struct export_core *core)

@@ -1,5 +1,5 @@
 // What every kind of row draws on: the machines' state, the ids, and the way from a sample to its
-// call path. It counts nothing, and writes only the catalog's rows.
+// frames. It counts nothing, and writes only the catalog's rows.
 #pragma once
 
 #include "export/exporter.h"
@@ -38,12 +38,15 @@ struct resolved_sample {
     struct actor_ids ids;
     struct place own; // of its ip
     struct stack stack;
+    struct frame_list new_frames;
+    uint32_t path; // once it is queued, and only after sample_queue_give_paths
 };
 
 static inline bool core_resolve_sample(struct export_core *core, const struct record *record,
                                        struct resolved_sample *sample, struct error *err)
 {
     sample->record = record;
+    sample->path = 0;
     sample->event_id = catalog_event(&core->catalog, record->event, err);
     if (!sample->event_id ||
         !machines_actor(&core->machines, record, record->mode, &sample->actor, err) ||
@@ -54,5 +57,6 @@ static inline bool core_resolve_sample(struct export_core *core, const struct re
     if (!own)
         return false;
     sample->own = *own;
-    return stacks_resolve(&core->stacks, record, sample->actor, &sample->own, &sample->stack, err);
+    return stacks_resolve(&core->stacks, record, sample->actor, &sample->own, &sample->stack,
+                          &sample->new_frames, err);
 }

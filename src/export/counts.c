@@ -1,6 +1,5 @@
 #include "export/counts.h"
 
-#include "base/containers/memory.h"
 #include "calltree/tree_tables.h"
 
 #include <inttypes.h>
@@ -13,54 +12,7 @@ void counts_init(struct counts *counts, struct export_core *core)
 
 void counts_deinit(struct counts *counts)
 {
-    vector_free(&counts->first_tallies);
     broken_stacks_deinit(&counts->broken);
-}
-
-static uint32_t find_tally(struct counts *counts, uint32_t event_id, uint32_t path,
-                           struct error *err)
-{
-    struct tallies *tallies = &counts->core->counted.by_path;
-    uint32_t *first = &counts->first_tallies.items[path];
-    if (!*first)
-        *first = tallies_add(tallies, event_id, path, err);
-    else if (tallies->list.items[*first - 1].series != event_id)
-        return tallies_find(tallies, event_id, path, err);
-    return *first;
-}
-
-bool counts_flush(struct counts *counts, struct error *err)
-{
-    struct counted_tree *counted = &counts->core->counted;
-    while (counts->first_tallies.count < counted->tree.nodes.count)
-        if (!vector_push(&counts->first_tallies, 0))
-            return fail_no_memory(err);
-    const struct pending_count *pending = counts->pending;
-    size_t count = counts->pending_count;
-    counts->pending_count = 0;
-    for (size_t i = 0; i < count; i++)
-        prefetch(&counts->first_tallies.items[pending[i].path]);
-    for (size_t i = 0; i < count; i++) {
-        uint32_t first = counts->first_tallies.items[pending[i].path];
-        if (first)
-            prefetch(&counted->by_path.list.items[first - 1]);
-    }
-    for (size_t i = 0; i < count; i++) {
-        uint32_t tally = find_tally(counts, pending[i].event_id, pending[i].path, err);
-        if (!tally)
-            return false;
-        tallies_count(&counted->by_path, tally, (struct cost){1, pending[i].period});
-    }
-    return true;
-}
-
-static bool count_chainless(struct tallies *tallies, const struct resolved_sample *sample,
-                            struct error *err)
-{
-    uint32_t tally = tallies_find(tallies, sample->event_id, sample->own.symbol_id, err);
-    if (tally)
-        tallies_count(tallies, tally, (struct cost){1, sample->record->sample.period});
-    return tally;
 }
 
 bool counts_add_sample(struct counts *counts, const struct resolved_sample *sample,
@@ -83,13 +35,7 @@ bool counts_add_sample(struct counts *counts, const struct resolved_sample *samp
             recording_times_cover(&counts->times, record->time - record->sample.period,
                                   record->time);
     }
-    if (!broken_stacks_add(&counts->broken, counts->core, sample, err))
-        return false;
-    if (!sample->stack.path)
-        return count_chainless(&counts->core->counted.chainless, sample, err);
-    counts->pending[counts->pending_count++] =
-        (struct pending_count){sample->event_id, sample->stack.path, record->sample.period};
-    return counts->pending_count < MOST_PENDING_COUNTS || counts_flush(counts, err);
+    return broken_stacks_add(&counts->broken, counts->core, sample, err);
 }
 
 static const struct {

@@ -80,9 +80,15 @@ static bool follow_sample_to_come(struct exporter *e, const struct record *recor
 static bool settle_late_sample(struct exporter *e, int64_t id, const struct resolved_sample *sample,
                                struct error *err)
 {
-    struct late_sample late = {id, sample->stack.path};
+    struct late_sample late = {id, sample->path};
     return late_samples_add(&e->late, sample->record->ticket, late, err) &&
            late_rows_flush(&e->waits.rows.rows, err) && late_rows_flush(&e->spans.rows.rows, err);
+}
+
+// Calls, waits and spans store a sample's path in rows of their own.
+static bool needs_paths(const struct export_job *job, const struct event *event)
+{
+    return job->settings->calls || job->span_count || event_is_traced(event);
 }
 
 static bool export_sample(struct exporter *e, const struct record *record, struct error *err)
@@ -91,7 +97,9 @@ static bool export_sample(struct exporter *e, const struct record *record, struc
         kernel_prefetch(e->core.machines.host->kernel);
     int64_t id = (int64_t)++e->outcome->samples;
     struct resolved_sample sample;
-    if (!core_resolve_sample(&e->core, record, &sample, err))
+    if ((needs_paths(e->core.job, record->event) &&
+         !sample_queue_give_paths(&e->samples.queue, err)) ||
+        !core_resolve_sample(&e->core, record, &sample, err))
         return false;
     fingerprint_add_sample(&e->fingerprint, record->event->index, sample.actor.thread->tid,
                            record->time, record->sample.ip, record->sample.period);
@@ -157,10 +165,9 @@ static bool export_record(struct exporter *e, const struct record *record, struc
 
 static bool finish_rows(struct exporter *e, struct error *err)
 {
-    return counts_flush(&e->counts, err) && samples_finish(&e->samples, err) &&
-           switches_finish(&e->switches, err) && waits_finish(&e->waits, err) &&
-           spans_finish(&e->spans, err) && calls_finish(&e->calls, err) &&
-           processes_finish(&e->processes, err);
+    return samples_finish(&e->samples, err) && switches_finish(&e->switches, err) &&
+           waits_finish(&e->waits, err) && spans_finish(&e->spans, err) &&
+           calls_finish(&e->calls, err) && processes_finish(&e->processes, err);
 }
 
 static bool export_batch(struct exporter *e, const struct record_batch *batch, struct error *err)

@@ -5,15 +5,14 @@ bool samples_init(struct samples *samples, struct export_core *core, struct erro
     *samples = (struct samples){
         .frames = &core->frames,
         .decoder = field_decoder_create(core->job->reader, core->diagnostics, err),
-        .rows = core_batch(core, TABLE_SAMPLES),
         .branches = core_batch(core, TABLE_BRANCH_ENTRIES),
     };
-    return samples->decoder;
+    return samples->decoder && sample_queue_init(&samples->queue, core, err);
 }
 
 void samples_deinit(struct samples *samples)
 {
-    row_batch_deinit(&samples->rows);
+    sample_queue_deinit(&samples->queue);
     row_batch_deinit(&samples->branches);
     field_decoder_destroy(samples->decoder);
 }
@@ -94,26 +93,21 @@ static bool write_extras(struct samples *samples, const struct record *record, s
            write_fields(samples, record, sample_id, err);
 }
 
-bool samples_add(struct samples *samples, int64_t id, const struct resolved_sample *sample,
+bool samples_add(struct samples *samples, int64_t id, struct resolved_sample *sample,
                  struct error *err)
 {
-    static const struct sample_extras no_extras = {.data_source = DATA_SOURCE_NONE};
-    const struct record *record = sample->record;
-    const struct sample_extras *extras = record->sample.extras;
-    struct place target = {0};
+    const struct sample_extras *extras = sample->record->sample.extras;
     if (!extras)
-        extras = &no_extras;
-    else if (!write_extras(samples, record, sample->actor, id, &target, err))
-        return false;
-    return ADD_ROW(&samples->rows, err, id, sample->event_id, sample->ids.machine,
-                   sample->ids.thread, sample->ids.comm, sample->own.dso_id, sample->own.symbol_id,
-                   sample->own.symbol_offset, record->sample.ip, record->time, record->cpu,
-                   target.dso_id, target.symbol_id, target.symbol_offset, extras->address,
-                   record->sample.period, extras->weight, extras->transaction, extras->data_source,
-                   0, 0, sample->stack.path, 0, 0, 0);
+        return sample_queue_add(&samples->queue, sample, NULL, err);
+    struct rare_columns rare = {.address = extras->address,
+                                .weight = extras->weight,
+                                .transaction = extras->transaction,
+                                .data_source = extras->data_source};
+    return write_extras(samples, sample->record, sample->actor, id, &rare.target, err) &&
+           sample_queue_add(&samples->queue, sample, &rare, err);
 }
 
 bool samples_finish(struct samples *samples, struct error *err)
 {
-    return row_batch_finish(&samples->rows, err) && row_batch_finish(&samples->branches, err);
+    return sample_queue_finish(&samples->queue, err) && row_batch_finish(&samples->branches, err);
 }

@@ -17,10 +17,12 @@ void chain_cache_deinit(struct chain_cache *cache)
 }
 
 void chain_cache_keep(struct chain_cache *cache, struct chain_set *set, const struct chain_key *key,
-                      const struct record *record, struct stack stack)
+                      const struct record *record, struct stack *stack)
 {
+    uint32_t own = FIRST_CACHED_SLOT + 2 * (uint32_t)(set - cache->sets);
+    stack->slot = own + (set->ways[0].stack.slot == own);
     set->ways[1] = set->ways[0];
-    set->ways[0] = (struct cached_chain){*key, stack};
+    set->ways[0] = (struct cached_chain){*key, *stack};
     if (cache->leaves) {
         struct linked_leaf *leaves = cache->leaves[set - cache->sets];
         leaves[1] = leaves[0];

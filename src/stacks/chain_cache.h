@@ -1,4 +1,4 @@
-// Whole chains recur, so a cache of fixed size goes from a chain straight to its call path.
+// Whole chains recur, so a cache of fixed size goes from a chain straight to its stack.
 // A hash chooses the set; the number that the reader gave the callers decides what matches.
 #pragma once
 
@@ -19,8 +19,15 @@ struct chain_key {
     uint32_t user_version, kernel_version;
 };
 
+enum {
+    SLOT_OF_NO_STACK,
+    SLOT_OF_UNCACHED,
+    FIRST_CACHED_SLOT, // one for each entry
+    STACK_SLOTS = FIRST_CACHED_SLOT + 2 * CHAIN_CACHE_SETS,
+};
+
 struct stack {
-    uint32_t path;          // 0 for a sample with no stack
+    uint32_t slot;          // it stands for the frames that were last given with it
     uint8_t cut;            // enum chain_cut
     uint8_t user_chain : 2; // enum user_chain
     bool is_repaired : 1;   // it has a restored frame
@@ -121,5 +128,6 @@ static inline const struct stack *chain_cache_find(const struct chain_cache *cac
     return &set->ways[way].stack;
 }
 
+// Gives the stack a slot of its own.
 void chain_cache_keep(struct chain_cache *cache, struct chain_set *set, const struct chain_key *key,
-                      const struct record *record, struct stack stack);
+                      const struct record *record, struct stack *stack);

@@ -3,10 +3,10 @@
 #include "stacks/collect.h"
 #include "stacks/restored.h"
 
-bool stacks_init(struct stacks *stacks, struct frames *frames, struct call_tree *tree,
-                 const struct recording *recording, struct error *err)
+bool stacks_init(struct stacks *stacks, struct frames *frames, const struct recording *recording,
+                 struct error *err)
 {
-    *stacks = (struct stacks){.frames = frames, .tree = tree};
+    *stacks = (struct stacks){.frames = frames};
     return (chain_init(&stacks->chain, frames->machines->chain_limit, recording) &&
             chain_cache_init(&stacks->cache, stacks->chain.link_source)) ||
            fail_no_memory(err);
@@ -97,15 +97,15 @@ static bool resolve_chain(struct stacks *stacks, const struct record *record, st
     return true;
 }
 
-// The leaf of the chain at hand; 0 on failure. Sets the marks of `stack`.
-static uint32_t add_to_tree(struct stacks *stacks, const struct record *record, struct actor actor,
-                            struct stack *stack, struct error *err)
+// Those of the chain at hand; none on failure. Sets the marks of `stack`.
+static struct frame_list list_frames(struct stacks *stacks, const struct record *record,
+                                     struct actor actor, struct stack *stack, struct error *err)
 {
     struct chain *chain = &stacks->chain;
     uint32_t max_stack = stacks->frames->settings->max_stack;
     size_t limit = max_stack ? max_stack : SIZE_MAX;
     if (!resolve_chain(stacks, record, actor, min_u64(chain->addresses.count, limit), err))
-        return 0;
+        return (struct frame_list){0};
     size_t kept = min_u64(stacks->path.count - 1, limit);
     uint32_t *first = stacks->path.items + stacks->path.count - kept;
     if (kept < stacks->path.count - 1 || chain->addresses.count > limit)
@@ -118,13 +118,13 @@ static uint32_t add_to_tree(struct stacks *stacks, const struct record *record, 
     for (size_t i = 0; stacks->skipped && i < kept; i++)
         stack->has_gap |= first[i] == stacks->skipped;
     if (!chain->cut)
-        return call_tree_add(stacks->tree, first, kept, err);
+        return (struct frame_list){first, kept};
     first[-1] = frames_mark(stacks->frames, SYMBOL_TRUNCATED, err);
-    return first[-1] ? call_tree_add(stacks->tree, first - 1, kept + 1, err) : 0;
+    return (struct frame_list){first - 1, first[-1] ? kept + 1 : 0};
 }
 
 static bool walk_stack(struct stacks *stacks, const struct record *record, struct actor actor,
-                       struct stack *stack, struct error *err)
+                       struct stack *stack, struct frame_list *frames, struct error *err)
 {
     *stack = (struct stack){0};
     struct chain *chain = &stacks->chain;
@@ -140,16 +140,19 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
     if (!chain->addresses.count)
         return true;
 
-    stack->path = add_to_tree(stacks, record, actor, stack, err);
+    *frames = list_frames(stacks, record, actor, stack, err);
+    stack->slot = SLOT_OF_UNCACHED;
     stack->cut = (uint8_t)chain->cut;
     stack->user_chain = chain->user_chain & 3;
     stack->uncertain_callers = stacks->uncertain_callers;
-    return stack->path;
+    return frames->count;
 }
 
 bool stacks_resolve(struct stacks *stacks, const struct record *record, struct actor actor,
-                    const struct place *own, struct stack *stack, struct error *err)
+                    const struct place *own, struct stack *stack, struct frame_list *new_frames,
+                    struct error *err)
 {
+    new_frames->count = 0;
     struct chain_set *set = chain_cache_set(&stacks->cache, record);
     enum footing footing = own->footing;
     if (UNLIKELY(!footing) && set && record->mode == MODE_USER &&
@@ -166,9 +169,9 @@ bool stacks_resolve(struct stacks *stacks, const struct record *record, struct a
         *stack = *known;
         return true;
     }
-    if (!walk_stack(stacks, record, actor, stack, err))
+    if (!walk_stack(stacks, record, actor, stack, new_frames, err))
         return false;
-    if (set && !stacks->chain.enters_guest)
-        chain_cache_keep(&stacks->cache, set, &key, record, *stack);
+    if (set && stack->slot && !stacks->chain.enters_guest)
+        chain_cache_keep(&stacks->cache, set, &key, record, stack);
     return true;
 }

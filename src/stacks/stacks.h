@@ -1,11 +1,15 @@
-// Turns a sample into its leaf in the call tree, adding the nodes that are new. It counts nothing.
+// Turns a sample into its stack: a list of frames, or the slot of a list that was given before.
 #pragma once
 
 #include "stacks/chain_cache.h"
 
+struct frame_list {
+    const uint32_t *items; // outermost first
+    size_t count;
+};
+
 struct stacks {
     struct frames *frames;
-    struct call_tree *tree;
 
     struct chain chain;
     VECTOR(uint32_t) path;      // room for [truncated], then the frames at hand, outermost first
@@ -16,10 +20,12 @@ struct stacks {
 };
 
 // Deinit it after a failure too.
-bool stacks_init(struct stacks *stacks, struct frames *frames, struct call_tree *tree,
-                 const struct recording *recording, struct error *err);
+bool stacks_init(struct stacks *stacks, struct frames *frames, const struct recording *recording,
+                 struct error *err);
 void stacks_deinit(struct stacks *stacks);
 
-// `own` is the place of the sample's ip.
+// `own` is the place of the sample's ip. `new_frames` is empty unless the stack is new to its slot,
+// and is valid until the next call.
 bool stacks_resolve(struct stacks *stacks, const struct record *record, struct actor actor,
-                    const struct place *own, struct stack *stack, struct error *err);
+                    const struct place *own, struct stack *stack, struct frame_list *new_frames,
+                    struct error *err);

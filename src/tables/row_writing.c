@@ -73,11 +73,7 @@ static void write_buffer(void *argument)
 
 static bool wait_for_write(struct row_batch *batch, struct error *err)
 {
-    task_wait(&batch->task);
-    if (batch->error.kind == ERROR_NONE)
-        return true;
-    *err = batch->error;
-    return false;
+    return task_succeeds(&batch->task, &batch->error, err);
 }
 
 static bool hand_over(struct row_batch *batch, struct error *err)

@@ -99,10 +99,12 @@ static void a_chain_with_a_link_serves_only_its_own_leaf(void **state)
                      newer = {.callers_number = 2, .leaf_frame = 1};
     struct chain_cache cache;
     assert_true(chain_cache_init(&cache, LINK_IN_CHAIN));
-    chain_cache_keep(&cache, cache.sets, &key, &kept, (struct stack){.path = 5});
-    chain_cache_keep(&cache, cache.sets, &newer, &other, (struct stack){.path = 6});
-    assert_int_equal(chain_cache_find(&cache, cache.sets, &key, &kept)->path, 5);
-    assert_int_equal(chain_cache_find(&cache, cache.sets, &newer, &other)->path, 6);
+    struct stack first = {0}, second = {0};
+    chain_cache_keep(&cache, cache.sets, &key, &kept, &first);
+    chain_cache_keep(&cache, cache.sets, &newer, &other, &second);
+    assert_int_not_equal(first.slot, second.slot);
+    assert_int_equal(chain_cache_find(&cache, cache.sets, &key, &kept)->slot, first.slot);
+    assert_int_equal(chain_cache_find(&cache, cache.sets, &newer, &other)->slot, second.slot);
     assert_null(chain_cache_find(&cache, cache.sets, &key, &other));
     chain_cache_deinit(&cache);
 }

@@ -93,7 +93,7 @@ static bool start_span(struct spans *spans, const struct mark *mark, struct erro
                              .start = sample->record->time,
                              .sample_id = mark->id,
                              .thread_id = sample->ids.thread,
-                             .path = sample->stack.path,
+                             .path = sample->path,
                              .cpu = sample->record->cpu,
                              .symbol_id = sample->own.symbol_id,
                              .is_user_function = mark->is_user_function};

@@ -106,8 +106,8 @@ static void leave(struct waits *waits, struct waiter *waiter, int64_t id,
         wait->comm_id = sample->ids.comm;
     }
     // A sample that is still to come has a stack.
-    if (!is_second || (!wait->path && wait->sample_id >= 0 && (sample->stack.path || id < 0))) {
-        wait->path = sample->stack.path;
+    if (!is_second || (!wait->path && wait->sample_id >= 0 && (sample->path || id < 0))) {
+        wait->path = sample->path;
         wait->sample_id = id;
     }
 }
