@@ -47,29 +47,21 @@ static inline uint8_t *put_varint(uint8_t *out, uint64_t value)
     return out + size;
 }
 
-static inline uint8_t *put_value(uint8_t *out, uint64_t bits, size_t size, uint8_t *type)
-{
-    *type = size == 8 ? SERIAL_64_BITS : size == 6 ? SERIAL_48_BITS : (uint8_t)size;
-    put_big_endian(out, bits << (64 - 8 * size), 8);
-    return out + size;
-}
-
 // A column's value in its shortest form. The serial type, always one byte, goes to *type.
-// Branches beat arithmetic here, since a column's values are mostly of one size.
+// A column is mostly 0 or mostly not, but a branch on its size would often be mispredicted.
 static inline uint8_t *put_integer(uint8_t *out, int64_t value, uint8_t *type)
 {
-    uint64_t bits = (uint64_t)value, magnitude = value < 0 ? ~bits : bits;
-    if (LIKELY(bits <= 1)) {
+    // By the bytes that it needs, less one.
+    static const uint8_t sizes[] = {1, 2, 3, 4, 6, 6, 8, 8};
+    static const uint8_t types[] = {
+        1, 2, 3, 4, SERIAL_48_BITS, SERIAL_48_BITS, SERIAL_64_BITS, SERIAL_64_BITS};
+    uint64_t bits = (uint64_t)value;
+    if (bits <= 1) {
         *type = (uint8_t)(SERIAL_ZERO + bits);
         return out;
     }
-    if (magnitude <= INT16_MAX)
-        return put_value(out, bits, 1U + (magnitude > INT8_MAX), type);
-    if (magnitude < 1 << 23)
-        return put_value(out, bits, 3, type);
-    if (magnitude <= INT32_MAX)
-        return put_value(out, bits, 4, type);
-    if (magnitude < (uint64_t)1 << 47)
-        return put_value(out, bits, 6, type);
-    return put_value(out, bits, 8, type);
+    unsigned needed = (63U - __builtin_clzll(bits ^ bits << 1)) / 8, size = sizes[needed];
+    *type = types[needed];
+    put_big_endian(out, bits << (64 - 8 * size), 8);
+    return out + size;
 }
