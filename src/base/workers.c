@@ -8,6 +8,7 @@
 static const size_t STACK_SIZE = 8 << 20;
 
 struct workers {
+    unsigned threads_asked;
     pthread_mutex_t lock; // guards all below, and each started task's `next` and `state`
     pthread_cond_t queued, finished;
     struct task *queue; // oldest first
@@ -80,6 +81,7 @@ struct workers *workers_create(unsigned thread_count, struct error *err)
     struct workers *workers = calloc(1, sizeof *workers + others * sizeof(pthread_t));
     if (!workers)
         return null_for_no_memory(err);
+    workers->threads_asked = others + 1;
     workers->thread_limit = others;
     pthread_mutex_init(&workers->lock, NULL);
     pthread_cond_init(&workers->queued, NULL);
@@ -101,6 +103,11 @@ void workers_destroy(struct workers *workers)
     pthread_cond_destroy(&workers->queued);
     pthread_mutex_destroy(&workers->lock);
     free(workers);
+}
+
+unsigned workers_thread_count(const struct workers *workers)
+{
+    return workers ? workers->threads_asked : 1;
 }
 
 void task_start(struct task *task, struct workers *workers, task_function *run, void *argument)

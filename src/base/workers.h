@@ -30,6 +30,9 @@ struct workers *workers_create(unsigned thread_count, struct error *err);
 // Every task must have been waited for.
 void workers_destroy(struct workers *workers);
 
+// As it was asked for, the caller included; 1 for NULL.
+unsigned workers_thread_count(const struct workers *workers);
+
 // NULL `workers` stands for no other threads.
 void task_start(struct task *task, struct workers *workers, task_function *run, void *argument);
 

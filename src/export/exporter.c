@@ -14,11 +14,14 @@
 #include "export/waits/waits.h"
 #include "machine/findings.h"
 #include "machine/scout.h"
+#include "stacks/forerunner.h"
 #include "stacks/look_ahead.h"
 
 struct exporter {
     struct export_outcome *outcome;
     struct export_core core;
+    struct forerunner *forerunner;
+    bool next_is_led; // the forerunner has been started on the next batch
     struct counts counts;
     struct samples samples;
     struct switches switches;
@@ -41,11 +44,13 @@ static bool set_up(struct exporter *e, const struct export_job *job, struct erro
     spans_init(&e->spans, &e->core, &e->counts.times, &e->late);
     e->processes.core = &e->core;
     calls_init(&e->calls, &e->core);
-    return samples_init(&e->samples, &e->core, err);
+    e->forerunner = forerunner_create(&e->core.stacks.chain, reader_recording(job->reader), err);
+    return e->forerunner && samples_init(&e->samples, &e->core, err);
 }
 
 static void tear_down(struct exporter *e)
 {
+    forerunner_destroy(e->forerunner);
     samples_deinit(&e->samples);
     sampled_places_deinit(&e->sampled);
     calls_deinit(&e->calls);
@@ -93,8 +98,6 @@ static bool needs_paths(const struct export_job *job, const struct event *event)
 
 static bool export_sample(struct exporter *e, const struct record *record, struct error *err)
 {
-    if (UNLIKELY(!e->outcome->samples) && !record->event->exclude_kernel)
-        kernel_prefetch(e->core.machines.host->kernel);
     int64_t id = (int64_t)++e->outcome->samples;
     struct resolved_sample sample;
     if ((needs_paths(e->core.job, record->event) &&
@@ -170,13 +173,34 @@ static bool finish_rows(struct exporter *e, struct error *err)
            calls_finish(&e->calls, err) && processes_finish(&e->processes, err);
 }
 
+// Gets the ready chains of the batch at hand, and sets the forerunner to the next.
+static void run_ahead(struct exporter *e)
+{
+    forerunner_take(e->forerunner, &e->core.stacks.ready);
+    struct record_batch next = reader_peek(e->core.job->reader);
+    e->next_is_led = next.count && forerunner_start(e->forerunner, next.records, next.count);
+}
+
 static bool export_batch(struct exporter *e, const struct record_batch *batch, struct error *err)
 {
-    if (!scout_records(&e->core.machines, batch->records, batch->count, err))
+    const struct record *records = batch->records;
+    // The forerunner scouts for itself, and the files that it loads are shared.
+    bool is_led = e->next_is_led || forerunner_start(e->forerunner, records, batch->count);
+    if (!is_led && !scout_records(&e->core.machines, records, batch->count, err))
         return false;
-    for (size_t i = 0; i < batch->count; i++) {
-        look_ahead(&e->core.stacks, &batch->records[i], batch->count - i);
-        if (!export_record(e, &batch->records[i], err))
+    size_t i = 0;
+    // The records before the first sample tell which kernel it is, whose symbols take long to read.
+    for (; !e->outcome->samples && i < batch->count && records[i].type != RECORD_SAMPLE; i++)
+        if (!export_record(e, &records[i], err))
+            return false;
+    if (!e->outcome->samples && i < batch->count && !records[i].event->exclude_kernel)
+        kernel_prefetch(e->core.machines.host->kernel);
+    ready_chains_clear(&e->core.stacks.ready);
+    if (is_led)
+        run_ahead(e);
+    for (; i < batch->count; i++) {
+        look_ahead(&e->core.stacks, &records[i], batch->count - i);
+        if (!export_record(e, &records[i], err))
             return false;
     }
     return true;
@@ -201,6 +225,8 @@ static bool write_closing_tables(struct exporter *e, struct error *err)
 {
     struct export_core *core = &e->core;
     const struct export_job *job = core->job;
+    forerunner_destroy(e->forerunner);
+    e->forerunner = NULL;
     core_end_samples(core);
     e->outcome->call_paths = core->counted.tree.nodes.count - (ROOT_PATH + 1);
     diagnostics_merge(core->diagnostics, reader_diagnostics(job->reader));

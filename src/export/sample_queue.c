@@ -173,12 +173,8 @@ bool sample_queue_add(struct sample_queue *queue, struct resolved_sample *sample
         if (!find_path(queue, queued, frames.items, err))
             return false;
         sample->path = queued->path;
-    } else if (frames.count) {
-        if (!vector_reserve(&block->frames, block->frames.count + frames.count))
-            return fail_no_memory(err);
-        memcpy(block->frames.items + block->frames.count, frames.items,
-               frames.count * sizeof *frames.items);
-        block->frames.count += frames.count;
+    } else if (!vector_append(&block->frames, frames.items, frames.count)) {
+        return fail_no_memory(err);
     }
     return (block->samples.count < BLOCK_SAMPLES && block->frames.count < BLOCK_FRAMES) ||
            hand_over(queue, err);

@@ -30,6 +30,7 @@ void address_space_fork(struct address_space *child, int32_t pid,
 // The maps stay, as in perf, for the samples that are taken during the exec.
 void address_space_exec(struct address_space *space)
 {
+    space->history++;
     range_map_deinit(&space->text);
     space->jit_epoch = (uint32_t)NO_EPOCH;
     space->parent = NULL;
@@ -43,6 +44,11 @@ void address_space_deinit(struct address_space *space)
     range_map_deinit(&space->text);
     range_map_deinit(&space->at_fork.maps);
     jit_timeline_deinit(&space->at_fork.dumped);
+}
+
+struct dso *address_space_program(const struct address_space *space)
+{
+    return space->program ? (struct dso *)space->program : range_map_next(&space->maps, 0)->owner;
 }
 
 void address_space_count_uncertain(const struct address_space *space, uint32_t frames)

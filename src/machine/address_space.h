@@ -18,7 +18,9 @@ struct address_space {
     // Spaces with the same version have the same maps, as after a fork, and a change gives a number
     // never used before. So a cache keyed by version and address needs no flushing.
     uint32_t version;
-    bool has_jit;       // so its names are its own, and it shares no version
+    uint64_t
+        history;  // a hash of the records that made it, the same in any machine that is given them
+    bool has_jit; // so its names are its own, and it shares no version
     uint32_t jit_epoch; // the state of all JITs' code that `version` stands for
 
     // Known once anything is mapped.
@@ -39,6 +41,9 @@ void address_space_fork(struct address_space *child, int32_t pid,
                         const struct address_space *parent);
 void address_space_exec(struct address_space *space);
 void address_space_deinit(struct address_space *space);
+
+// For a space that has maps. Of a process that ran before the recording, it is the lowest DSO.
+struct dso *address_space_program(const struct address_space *space);
 
 // Takes frames of one sample whose locations were uncertain.
 void address_space_count_uncertain(const struct address_space *space, uint32_t frames);

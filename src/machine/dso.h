@@ -45,11 +45,13 @@ enum runtime {
 struct dso {
     enum dso_kind kind;
     enum dso_code code;
-    uint32_t index; // in the order of creation, from 0
+    uint32_t index;       // in the order of creation, from 0
+    uint32_t file_number; // see mapped_dsos.h
     int32_t machine_pid;
     const char *short_name, *long_name;
     const char *stable_name; // the short name without a pid, so equal across recordings
     struct build_id build_id;
+    bool is_executable; // in some mapping so far
 
     // Filled by the first hit. For the kernel's kinds, kernel.c does that.
     bool loaded;

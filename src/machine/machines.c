@@ -145,6 +145,8 @@ static bool add_user_mapping(struct machines *machines, struct machine *machine,
     struct address_space *space = thread->space;
     space->dsos = &machine->mapped;
     space->pid = mapping->pid;
+    ((struct dso *)range.owner)->is_executable |= mapping->executable;
+    space->history = hash_integer(space->history + ++machine->mapping_count);
     if (!moved_text_note(space, range, mapping->executable))
         return fail_no_memory(err);
 

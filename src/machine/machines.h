@@ -12,6 +12,7 @@ struct machine {
     const char *root; // a guest's folder under --guestmount, or NULL
     struct kernel *kernel;
     uint32_t kernel_version; // as an address space's
+    uint64_t mapping_count;  // of user mappings so far
     struct thread_table threads;
     struct mapped_dsos mapped;
 };

@@ -94,7 +94,8 @@ static struct dso *find_or_add(struct mapped_dsos *dsos, enum dso_kind kind, con
     dso->request = request;
     if (request.path == name)
         dso->request.path = dso->long_name;
-    if (hash_table_add_pointer(&dsos->by_identity, key, dso))
+    dso->file_number = (uint32_t)dsos->files.count;
+    if (vector_push(&dsos->files, dso) && hash_table_add_pointer(&dsos->by_identity, key, dso))
         return dso;
     return null_for_no_memory(err);
 }
@@ -171,5 +172,6 @@ void mapped_dsos_deinit(struct mapped_dsos *dsos)
 {
     hash_table_deinit(&dsos->by_identity);
     hash_table_deinit(&dsos->jits_by_pid);
+    vector_free(&dsos->files);
     text_deinit(&dsos->path);
 }

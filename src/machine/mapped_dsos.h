@@ -13,6 +13,8 @@ struct mapped_dsos {
     int32_t machine_pid;
     const char *root;
 
+    // All but the JITs, by their `file_number`. Machines that get the same mappings agree in it.
+    VECTOR(struct dso *) files;
     struct hash_table by_identity;
     struct hash_table jits_by_pid;
     struct text path;

@@ -14,16 +14,16 @@ struct watch {
     size_t count;
 };
 
+// Each mapping gets its DSO here, so that files are numbered as without a scout.
 static bool watch_mapping(struct watch *watch, struct machines *machines,
                           const struct mapping *mapping, struct error *err)
 {
     struct range range;
-    if (!mapping->executable || mapping->path[0] != '/' || watch->count == MOST_WATCHED)
-        return true;
     if (!mapped_dsos_range(&machines->host->mapped, mapping, &range, err))
         return false;
     const struct dso *dso = range.owner;
-    if (dso->kind == DSO_FILE && !dso->loaded && !dso->load) {
+    if (mapping->executable && mapping->path[0] == '/' && watch->count < MOST_WATCHED &&
+        dso->kind == DSO_FILE && !dso->loaded && !dso->load) {
         watch->mappings[watch->count].pid = mapping->pid;
         watch->mappings[watch->count++].range = range;
     }
@@ -51,8 +51,8 @@ bool scout_records(struct machines *machines, const struct record *records, size
         const struct record *record = &records[i];
         if (record->type == RECORD_BUILD_ID) // it bears on which DSO a later mapping gets
             break;
-        if (record->type == RECORD_MMAP && record->mode == MODE_USER &&
-            !watch_mapping(&watch, machines, record->mapping, err))
+        if (record->type == RECORD_MMAP && !mode_is_kernel(record->mode) &&
+            !mode_is_guest(record->mode) && !watch_mapping(&watch, machines, record->mapping, err))
             return false;
         if (record->type != RECORD_SAMPLE || !watch.count)
             continue;

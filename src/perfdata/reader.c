@@ -6,7 +6,7 @@
 //     producer, parse_*    batches of parsed records
 //
 // This file hands the batches over. While `task` is started it owns the producer, the windows, the
-// diagnostics and the batch being filled; the caller then only reads the other batch and the
+// diagnostics and the batch being filled; the caller then only reads the other batches and the
 // description.
 #include "perfdata/reader.h"
 
@@ -23,7 +23,8 @@ struct reader {
     bool gave_build_ids, gathered_symbols, finished;
 
     struct task task;
-    struct batch batches[2];
+    struct batch batches[3];    // the caller's, one that it has peeked at, and one being filled
+    struct record_batch peeked; // empty if there is none
     unsigned filling;
     bool failed;
     struct error error;
@@ -121,8 +122,8 @@ void reader_destroy(struct reader *reader)
         return;
     reader->interruption.closing = true;
     task_abandon(&reader->task);
-    batch_deinit(&reader->batches[0]);
-    batch_deinit(&reader->batches[1]);
+    for (size_t i = 0; i < COUNT_OF(reader->batches); i++)
+        batch_deinit(&reader->batches[i]);
     producer_deinit(&reader->producer);
     window_pool_deinit(&reader->windows);
     container_close(&reader->container);
@@ -143,25 +144,35 @@ static bool apply_pending(struct reader *reader, struct error *err)
     return producer_apply_pending(producer, err);
 }
 
-// Returns a batch that is empty only at the end, or NULL.
-static const struct batch *await_batch(struct reader *reader, struct error *err)
+// Leaves a batch that is empty only at the end.
+static bool await_batch(struct reader *reader, struct error *err)
 {
     struct batch *batch = &reader->batches[reader->filling];
-    if (task_is_started(&reader->task))
-        task_wait(&reader->task);
-    else
-        batch->records.count = 0;
+    task_wait(&reader->task);
     while (!reader->failed && !batch->records.count && !reader->producer.ended) {
         reader->failed = !apply_pending(reader, &reader->error);
         if (!reader->failed)
             fill_batch(reader);
     }
-    if (reader->failed) {
+    if (reader->failed)
         *err = reader->error;
-        return NULL;
-    }
-    reader->filling ^= 1;
+    return !reader->failed;
+}
+
+static struct record_batch give(struct reader *reader, const struct record *records, size_t count)
+{
+    struct record_batch batch = {.records = records, .count = count};
+    sequencer_progress(&reader->producer.sequencer, &batch.bytes_read, &batch.bytes_total);
+    read_ahead(reader);
     return batch;
+}
+
+static struct record_batch give_filled(struct reader *reader)
+{
+    const struct batch *filled = &reader->batches[reader->filling];
+    reader->filling = (reader->filling + 1) % COUNT_OF(reader->batches);
+    reader->batches[reader->filling].records.count = 0;
+    return give(reader, filled->records.items, filled->records.count);
 }
 
 static bool finish(struct reader *reader, struct error *err)
@@ -178,20 +189,27 @@ static bool finish(struct reader *reader, struct error *err)
 
 bool reader_next(struct reader *reader, struct record_batch *batch, struct error *err)
 {
-    if (!reader->gave_build_ids && reader->description.build_ids.count) {
+    if (reader->peeked.count) {
+        *batch = reader->peeked;
+        reader->peeked.count = 0;
+    } else if (!reader->gave_build_ids && reader->description.build_ids.count) {
         reader->gave_build_ids = true;
-        batch->records = reader->description.build_ids.items;
-        batch->count = reader->description.build_ids.count;
+        *batch =
+            give(reader, reader->description.build_ids.items, reader->description.build_ids.count);
+    } else if (await_batch(reader, err)) {
+        *batch = give_filled(reader);
     } else {
-        const struct batch *filled = await_batch(reader, err);
-        if (!filled)
-            return false;
-        batch->records = filled->records.items;
-        batch->count = filled->records.count;
+        return false;
     }
-    sequencer_progress(&reader->producer.sequencer, &batch->bytes_read, &batch->bytes_total);
-    read_ahead(reader);
     return batch->count || finish(reader, err);
+}
+
+struct record_batch reader_peek(struct reader *reader)
+{
+    task_wait(&reader->task);
+    if (!reader->failed && reader->batches[reader->filling].records.count)
+        reader->peeked = give_filled(reader);
+    return reader->peeked;
 }
 
 const struct recording *reader_recording(const struct reader *reader)

@@ -41,6 +41,10 @@ const struct recording *reader_recording(const struct reader *reader);
 // The batch is valid until the next call. An empty one is the end.
 bool reader_next(struct reader *reader, struct record_batch *batch, struct error *err);
 
+// At most once after each reader_next: the batch that the next call will give, while the present
+// one stays valid. It is empty if the recording's description may change first, or there is none.
+struct record_batch reader_peek(struct reader *reader);
+
 // To be read after the end.
 const struct diagnostics *reader_diagnostics(const struct reader *reader);
 

@@ -71,6 +71,10 @@ struct sample_extras {
 // perf's default for `data_source`: "not available" in each of its parts.
 #define DATA_SOURCE_NONE 0x5080021
 
+enum {
+    LEAF_GRAIN = 256, // leaves this far apart may well be in different functions
+};
+
 // A sample with sampled reads arrives as one of these for each counter that advanced, and one with
 // a deferred user chain arrives with that chain joined on.
 struct sample {
@@ -158,8 +162,9 @@ static inline bool event_is_traced(const struct event *event)
 }
 
 struct record {
-    uint8_t type; // enum record_type
-    uint8_t mode; // enum cpu_mode
+    uint8_t type;  // enum record_type
+    uint8_t mode;  // enum cpu_mode
+    bool is_novel; // a guess: no earlier sample of the process had these callers and such a leaf
     // From the sample, or from another record's trailer; -1 or TIME_UNKNOWN where absent.
     int32_t pid, tid, cpu;
     uint64_t time;

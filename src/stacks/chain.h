@@ -7,6 +7,7 @@
 #include <linux/perf_event.h>
 
 enum {
+    WORDS_PER_BRANCH = 3, // from, to, flags
     DEFAULT_KERNEL_LIMIT = 127,
     DEFERRED_LIMIT = 510, // of a user part; it is what fits in the kernel's 4 KiB for it
 };
@@ -47,17 +48,28 @@ struct chain {
     VECTOR(struct hidden_caller) restored;
     enum chain_cut cut;
     enum user_chain user_chain;
+    struct walk_end unwound; // with CUT_BY_UNWINDER
     bool enters_guest;
 
     struct chain_limit known;
     enum link_source link_source;
     bool probes_have_callers; // the kernel adds the caller of a probed prologue
-    struct judge_caches *caches;
+    struct judge judge;
 };
 
 // False when memory runs out. Deinit it then too.
-bool chain_init(struct chain *chain, struct chain_limit known, const struct recording *recording);
+bool chain_init(struct chain *chain, const struct export_settings *settings,
+                struct machines *machines, struct unwinder *unwinder,
+                const struct recording *recording);
 void chain_deinit(struct chain *chain);
+
+// For the addresses of one sample.
+static inline struct judge *chain_judge(struct chain *chain, struct actor actor, struct error *err)
+{
+    chain->judge.actor = actor;
+    chain->judge.err = err;
+    return &chain->judge;
+}
 
 // The count of addresses if there is none.
 size_t chain_first_user_address(const struct chain *chain);

@@ -2,12 +2,11 @@
 // A hash chooses the set; the number that the reader gave the callers decides what matches.
 #pragma once
 
+#include "base/containers/memory.h"
 #include "stacks/link_register.h"
 
 enum {
     CHAIN_CACHE_SETS = 1 << 16,
-    // Leaves this far apart get different sets, as they may well be different functions.
-    LEAF_GRAIN = 256,
 };
 
 // What a stack depends on. The leaf's address varies within its function,
@@ -69,16 +68,30 @@ static inline uint64_t chain_cache_link(const struct chain_cache *cache,
                                                    : sampled_link(cache->link_source, record);
 }
 
-// Where the record's chain would be kept. That depends on the record alone, so the set can be
-// fetched before the record's turn. NULL for any but a sample whose stack follows from its chain's
-// words and the host's maps.
+// Whether it is a sample whose stack follows from its chain's words and the host's maps.
+static inline bool chain_may_be_cached(const struct record *record)
+{
+    return record->type == RECORD_SAMPLE && record->sample.chain.count &&
+           (record->mode == MODE_KERNEL || record->mode == MODE_USER) &&
+           !(record->sample.extras && (has_stack_copy(record) || has_call_branches(record)));
+}
+
+// What the key has of the sample's ip, beside its frame; 0 where that says all.
+static inline enum footing chain_leaf_footing(struct judge *judge, const struct record *record)
+{
+    if (record->mode != MODE_USER || judge->settings->as_recorded || !chain_may_be_cached(record))
+        return 0;
+    return judge_footing(judge,
+                         (struct code_address){.address = record->sample.ip, .mode = MODE_USER});
+}
+
+// Where the record's chain would be kept, or NULL. That depends on the record alone, so the set can
+// be fetched before the record's turn.
 static inline struct chain_set *chain_cache_set(const struct chain_cache *cache,
                                                 const struct record *record)
 {
     const struct sample *sample = &record->sample;
-    if (record->type != RECORD_SAMPLE || !sample->chain.count ||
-        (record->mode != MODE_KERNEL && record->mode != MODE_USER) ||
-        (sample->extras && (has_stack_copy(record) || has_call_branches(record))))
+    if (!chain_may_be_cached(record))
         return NULL;
     uint64_t link = chain_cache_link(cache, record);
     uint64_t leaf = link ? sample->ip ^ hash_integer(link) : sample->ip / LEAF_GRAIN;

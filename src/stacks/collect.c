@@ -32,9 +32,9 @@ static enum cpu_mode mode_after(uint64_t marker)
 static bool reaches_start(const struct chain *chain, struct judge *judge)
 {
     const struct code_address *end = chain->addresses.items + chain->addresses.count;
-    return !chain->enters_guest && chain->addresses.count >= 2 &&
+    return !chain->enters_guest && chain->addresses.count >= 2 && end[-1].mode == MODE_USER &&
            (judge_traits(judge, end[-1]).landmark == LANDMARK_START ||
-            judge_traits(judge, end[-2]).landmark == LANDMARK_MAIN);
+            (end[-2].mode == MODE_USER && judge_traits(judge, end[-2]).landmark == LANDMARK_MAIN));
 }
 
 // Start code that keeps no frame pointer ends a chain under any limit.
@@ -103,14 +103,6 @@ static bool read_recorded_chain(struct chain *chain, struct judge *judge,
     return true;
 }
 
-static void mark_interrupted(struct chain *chain, struct judge *judge)
-{
-    struct code_address *all = chain->addresses.items;
-    for (size_t i = 1; i < chain->addresses.count && all[i].mode == MODE_KERNEL; i++)
-        if (all[i].is_return && judge_is_entry_stub(judge, all[i - 1]))
-            all[i].is_return = false;
-}
-
 // A chain is broken if it ends at once, in a function that keeps no frame pointer and starts no
 // stack. Sound ones end in the C library's start code, which often has neither that nor a name.
 static enum user_chain assess_user_chain(const struct chain *chain, struct judge *judge)
@@ -142,15 +134,13 @@ static void correct_recorded_chain(struct chain *chain, struct judge *judge,
 {
     if (chain->link_source == LINK_IN_CHAIN)
         link_prune(chain, judge);
-    else
-        mark_interrupted(chain, judge);
     if (has_call_branches(record))
         return;
     uint64_t link = sampled_link(chain->link_source, record);
     if (link)
         link_insert(chain, judge, link);
     chain->user_chain = assess_user_chain(chain, judge);
-    if (!judge->frames->settings->as_recorded)
+    if (!judge->settings->as_recorded)
         repair_chain(chain, judge, record);
 }
 
@@ -178,7 +168,6 @@ static bool lacks_oldest_calls(struct chain *chain, struct judge *judge, size_t 
 // The newest branch leads into the running function, and each branch comes from a call.
 static bool join_branches(struct chain *chain, struct judge *judge, struct words branches)
 {
-    struct frames *frames = judge->frames;
     struct actor actor = judge->actor;
     struct error *err = judge->err;
     size_t user_start = chain_first_user_address(chain);
@@ -188,8 +177,8 @@ static bool join_branches(struct chain *chain, struct judge *judge, struct words
     // The chain's own address has the line; it serves where both agree on the function.
     uint64_t sampled = chain->addresses.items[user_start].address, entry = words_at(branches, 1);
     struct location at_sample, at_entry;
-    if (!machines_locate(frames->machines, actor, MODE_USER, sampled, &at_sample, err) ||
-        !machines_locate(frames->machines, actor, MODE_USER, entry, &at_entry, err))
+    if (!machines_locate(judge->machines, actor, MODE_USER, sampled, &at_sample, err) ||
+        !machines_locate(judge->machines, actor, MODE_USER, entry, &at_entry, err))
         return false;
     bool same_function = at_sample.symbol && at_sample.symbol == at_entry.symbol;
 
@@ -198,45 +187,48 @@ static bool join_branches(struct chain *chain, struct judge *judge, struct words
     bool ok = push_user_address(chain, same_function ? sampled : entry, err);
     for (size_t i = 0; ok && i < branches.count; i += WORDS_PER_BRANCH)
         ok = push_user_address(chain, words_at(branches, i), err);
-    if (ok && !frames->settings->as_recorded &&
+    if (ok && !judge->settings->as_recorded &&
         lacks_oldest_calls(chain, judge, branches.count / WORDS_PER_BRANCH))
         chain->cut = CUT_IN_BRANCH_STACK;
     return ok && !judge->failed;
 }
 
-static bool join_unwound(struct chain *chain, struct frames *frames, const struct record *record,
-                         struct actor actor, struct error *err)
+static bool join_unwound(struct chain *chain, struct judge *judge, const struct record *record)
 {
     // A chain that has its user part already, or lost its middle, takes no more.
     if (chain->cut || chain_first_user_address(chain) < chain->addresses.count)
         return true;
     struct unwound_stack stack;
-    if (!unwinder_unwind(frames->unwinder, record, actor.thread->space, &stack, err))
+    if (!unwinder_unwind(judge->unwinder, record, judge->actor.thread->space, &stack, judge->err))
         return false;
     chain->cut = stack.truncated ? CUT_BY_UNWINDER : CUT_NOT;
+    chain->unwound = stack.end;
+    if (!vector_reserve(&chain->addresses, chain->addresses.count + stack.count))
+        return fail_no_memory(judge->err);
+    struct code_address *out = chain->addresses.items + chain->addresses.count;
     for (size_t i = 0; i < stack.count; i++)
-        if (!push_user_address(chain, stack.addresses[i], err))
-            return false;
+        out[i] = (struct code_address){.address = stack.addresses[i], .mode = MODE_USER};
+    chain->addresses.count += stack.count;
     return true;
 }
 
-bool chain_collect(struct chain *chain, struct frames *frames, const struct record *record,
-                   struct actor actor, struct error *err)
+bool chain_collect(struct chain *chain, const struct record *record, struct actor actor,
+                   struct error *err)
 {
     chain->enters_guest = mode_is_guest(record->mode);
     chain->user_chain = USER_CHAIN_NONE;
     chain->restored.count = 0;
-    struct judge judge = {frames, chain->caches, actor, err, false};
-    if (!read_recorded_chain(chain, &judge, record))
+    struct judge *judge = chain_judge(chain, actor, err);
+    if (!read_recorded_chain(chain, judge, record))
         return false;
     if (!chain->enters_guest && !record->event->by_simpleperf)
-        correct_recorded_chain(chain, &judge, record);
-    if (judge.failed)
+        correct_recorded_chain(chain, judge, record);
+    if (judge->failed)
         return false;
     const struct sample_extras *extras = record->sample.extras;
     if (!extras || chain->enters_guest)
         return true;
     if (has_call_branches(record))
-        return join_branches(chain, &judge, extras->branches);
-    return !has_stack_copy(record) || join_unwound(chain, frames, record, actor, err);
+        return join_branches(chain, judge, extras->branches);
+    return !has_stack_copy(record) || join_unwound(chain, judge, record);
 }

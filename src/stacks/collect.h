@@ -3,5 +3,5 @@
 
 #include "stacks/chain.h"
 
-bool chain_collect(struct chain *chain, struct frames *frames, const struct record *record,
-                   struct actor actor, struct error *err);
+bool chain_collect(struct chain *chain, const struct record *record, struct actor actor,
+                   struct error *err);

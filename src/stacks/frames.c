@@ -167,7 +167,7 @@ static struct place describe(struct frames *frames, struct code_address code,
                           .symbol_id = place.symbol_id,
                           .in_kernel = mode_is_kernel(code.mode)};
     struct source_frames found = {0};
-    if (!location->dso || !frames_want_source(frames) ||
+    if (!location->dso || !settings_want_source(frames->settings) ||
         frames_find_source(frames, location, &found, err))
         place.frame = add_source_frames(frames, location->dso, frame, found, err);
     return place;
@@ -180,7 +180,7 @@ static struct place look_up(struct frames *frames, struct actor actor, struct co
     struct location location;
     if (!code_address_locate(frames->machines, actor, code, &location, err))
         return (struct place){0};
-    if (!location.symbol || frames_want_source(frames))
+    if (!location.symbol || settings_want_source(frames->settings))
         return describe(frames, code, &location, err);
 
     // Most new addresses lie in a function that has been met, and differ only in their offset.
@@ -198,25 +198,30 @@ static struct place look_up(struct frames *frames, struct actor actor, struct co
     return place;
 }
 
-struct file_place frames_file_place(const struct frames *frames, struct actor actor,
-                                    struct code_address code)
+// The same for every process that maps the file. All zeros if the address is in no file.
+struct file_place {
+    struct place_slot slot;
+    uint64_t offset;
+    const struct dso *dso;
+};
+
+static struct file_place place_in_file(const struct frames *frames, struct actor actor,
+                                       struct code_address code)
 {
-    const struct range *map =
-        mode_is_user(code.mode) ? range_map_find(&actor.thread->space->maps, code.address) : NULL;
+    const struct range *map = code_address_map(actor, code);
     const struct dso *dso = map ? map->owner : NULL;
-    if (!dso || dso->kind != DSO_FILE || code.address - code.is_return < map->start)
+    if (!dso || dso->kind != DSO_FILE)
         return (struct file_place){0};
-    // Files count down from the top of the numbers, and versions up from the bottom.
     code.address = map->offset + (code.address - map->start);
-    return (struct file_place){place_slot_in(frames, INT32_MAX - dso->index, code), code.address,
-                               dso};
+    return (struct file_place){place_slot_of(frames, code_key_in(space_of_file(dso), code)),
+                               code.address, dso};
 }
 
 const struct place *frames_resolve_anew(struct frames *frames, struct actor actor,
                                         struct code_address code, struct place_slot slot,
                                         struct error *err)
 {
-    struct file_place in_file = frames_file_place(frames, actor, code);
+    struct file_place in_file = place_in_file(frames, actor, code);
     const struct place *known = in_file.dso ? place_slot_find(in_file.slot, in_file.offset) : NULL;
     if (known)
         return keep(slot, code.address, *known);

@@ -23,7 +23,7 @@ struct place {
     uint32_t cache_tag;
     uint32_t frame; // the innermost; 0 marks a free cache entry
     uint32_t dso_id : DSO_ID_BITS;
-    uint32_t footing : FOOTING_BITS; // once a chain has asked
+    uint32_t footing : FOOTING_BITS; // once it has been a leaf
     bool is_entry_stub : 1;          // see LANDMARK_ENTRY_STUB
     uint32_t symbol_id;
     uint64_t symbol_offset : 63;
@@ -31,7 +31,6 @@ struct place {
 };
 
 enum {
-    WORDS_PER_BRANCH = 3, // from, to, flags
     PLACE_CACHE_SETS = 1 << 15,
     KNOWN_FUNCTIONS = 1 << 13,
     KNOWN_RESTORED_FRAMES = 1 << 12,
@@ -78,11 +77,6 @@ void frames_deinit(struct frames *frames);
 // Afterwards no address can be resolved.
 void frames_drop_cache(struct frames *frames);
 
-static inline bool frames_want_source(const struct frames *frames)
-{
-    return frames->settings->lines || frames->settings->inline_frames;
-}
-
 // The frame of [truncated] or [skipped]; 0 on failure.
 uint32_t frames_mark(struct frames *frames, enum symbol_kind kind, struct error *err);
 
@@ -98,13 +92,9 @@ bool frames_name_address(struct frames *frames, struct actor actor, enum cpu_mod
 bool frames_find_source(struct frames *frames, const struct location *location,
                         struct source_frames *found, struct error *err);
 
-// `space` is a version, or stands for a file; it tells what `code`'s address is an address in.
-static inline struct place_slot place_slot_in(const struct frames *frames, uint32_t space,
-                                              struct code_address code)
+static inline struct place_slot place_slot_of(const struct frames *frames, struct code_key key)
 {
-    uint32_t tag = 2 * space + code.is_return;
-    uint64_t hash = hash_integer(code.address + ((uint64_t)tag << 32));
-    return (struct place_slot){&frames->cache[hash % PLACE_CACHE_SETS], tag};
+    return (struct place_slot){&frames->cache[code_key_hash(key) % PLACE_CACHE_SETS], key.tag};
 }
 
 // NULL if it is not there.
@@ -120,20 +110,15 @@ static inline struct place *place_slot_find(struct place_slot slot, uint64_t add
 static inline struct place_slot frames_cache_slot(const struct frames *frames, struct actor actor,
                                                   struct code_address code)
 {
-    uint32_t version = mode_is_user(code.mode)     ? actor.thread->space->version
-                       : mode_is_kernel(code.mode) ? actor.machine->kernel_version
-                                                   : 0;
-    return place_slot_in(frames, version, code);
+    return place_slot_of(frames, code_key_of(actor, code));
 }
 
-// The same for every process that maps the file. All zeros if the address is in no file.
-struct file_place {
-    struct place_slot slot;
-    uint64_t offset;
-    const struct dso *dso;
-};
-struct file_place frames_file_place(const struct frames *frames, struct actor actor,
-                                    struct code_address code);
+// NULL if it is not in the cache.
+static inline struct place *frames_known_place(const struct frames *frames, struct actor actor,
+                                               struct code_address code)
+{
+    return place_slot_find(frames_cache_slot(frames, actor, code), code.address);
+}
 
 const struct place *frames_resolve_anew(struct frames *frames, struct actor actor,
                                         struct code_address code, struct place_slot slot,

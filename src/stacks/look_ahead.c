@@ -8,16 +8,6 @@ enum {
     CALLERS_LEAD = 2,
 };
 
-enum {
-    STACK_BYTES_FETCHED = 1024, // the unwinder fetches the rest as it goes
-};
-
-static void fetch_range(const unsigned char *bytes, size_t size)
-{
-    for (size_t at = 0; at < size; at += CACHE_LINE)
-        prefetch(bytes + at);
-}
-
 static void fetch_cache_entries(const struct stacks *stacks, const struct record *record)
 {
     prefetch(chain_cache_set(&stacks->cache, record));
@@ -40,10 +30,7 @@ static void fetch_stack(const struct stacks *stacks, const struct record *record
 {
     const struct sample *sample = &record->sample;
     if (!seems_cached(stacks, record))
-        fetch_range(sample->chain.bytes, sample->chain.count * sizeof(uint64_t));
-    if (sample->extras)
-        fetch_range(sample->extras->user_stack.at,
-                    min_u64(cursor_left(&sample->extras->user_stack), STACK_BYTES_FETCHED));
+        prefetch_range(sample->chain.bytes, sample->chain.count * sizeof(uint64_t));
 }
 
 // The chain starts with a marker and the ip.
@@ -56,14 +43,14 @@ static void fetch_places(const struct stacks *stacks, const struct record *recor
         struct code_address code = {.address = words_at(record->sample.chain, i),
                                     .is_return = true};
         uint32_t version = code.address > INT64_MAX ? host->kernel_version : user_version;
-        prefetch(place_slot_in(stacks->frames, version, code).set);
+        prefetch(place_slot_of(stacks->frames, code_key_in(version, code)).set);
     }
 }
 
 void look_ahead(const struct stacks *stacks, const struct record *records, size_t count)
 {
     if (count > RECORD_LEAD)
-        fetch_range((const unsigned char *)&records[RECORD_LEAD], sizeof *records);
+        prefetch_range(&records[RECORD_LEAD], sizeof *records);
     if (count > CACHES_LEAD && records[CACHES_LEAD].type == RECORD_SAMPLE)
         fetch_cache_entries(stacks, &records[CACHES_LEAD]);
     if (count > OUTCOME_LEAD && records[OUTCOME_LEAD].type == RECORD_SAMPLE)

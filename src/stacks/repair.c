@@ -119,26 +119,19 @@ static bool take(struct repair *repair, const struct code_address *next)
     return true;
 }
 
-// Nearly all of a chain is known frames under known frames, which stay as they are. Gives the first
-// address that is not.
+// Nearly all of a chain is frames under frames, which stay as they are. Gives the first address
+// that is not.
 static const struct code_address *take_plain_run(struct repair *repair,
                                                  const struct code_address *next)
 {
     if (repair->footing != FOOTING_FRAMED || repair->after_probe)
         return next;
-    const struct frames *frames = repair->judge->frames;
-    uint32_t version = repair->judge->actor.thread->space->version;
     struct code_address *start = repair->chain->mended.items + repair->chain->mended.count,
                         *out = start;
-    for (const struct code_address *end = repair->end; next < end && next->mode == MODE_USER;
-         next++, out++) {
-        const struct place *place =
-            place_slot_find(place_slot_in(frames, version, *next), next->address);
-        if (!place || place->footing != FOOTING_FRAMED || place->is_uncertain)
-            break;
-        *out = *next;
-        out->frame = place->frame;
-    }
+    for (const struct code_address *end = repair->end;
+         next < end && next->mode == MODE_USER &&
+         judge_footing(repair->judge, *next) == FOOTING_FRAMED;)
+        *out++ = *next++;
     repair->chain->mended.count += (size_t)(out - start);
     repair->doubts -= (unsigned)min_u64(repair->doubts, (uint64_t)(out - start));
     repair->last = out > start ? next[-1] : repair->last;

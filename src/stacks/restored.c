@@ -60,7 +60,8 @@ static bool work_out(struct frames *frames, struct restored_frame *restored, str
                                 false};
     size_t fewest = 0;
     frames->common_source.count = 0;
-    if (frames_want_source(frames) && !find_common_source(frames, caller, location, &fewest, err))
+    if (settings_want_source(frames->settings) &&
+        !find_common_source(frames, caller, location, &fewest, err))
         return false;
     struct source_frames common = {frames->common_source.items, frames->common_source.count};
     restored->lacks_inlined = frames->settings->inline_frames && fewest > common.count;

@@ -20,3 +20,8 @@ struct export_settings {
     const struct label *labels; // each key once
     size_t label_count;
 };
+
+static inline bool settings_want_source(const struct export_settings *settings)
+{
+    return settings->lines || settings->inline_frames;
+}

@@ -7,7 +7,8 @@ bool stacks_init(struct stacks *stacks, struct frames *frames, const struct reco
                  struct error *err)
 {
     *stacks = (struct stacks){.frames = frames};
-    return (chain_init(&stacks->chain, frames->machines->chain_limit, recording) &&
+    return (chain_init(&stacks->chain, frames->settings, frames->machines, frames->unwinder,
+                       recording) &&
             chain_cache_init(&stacks->cache, stacks->chain.link_source)) ||
            fail_no_memory(err);
 }
@@ -16,6 +17,7 @@ void stacks_deinit(struct stacks *stacks)
 {
     chain_deinit(&stacks->chain);
     vector_free(&stacks->path);
+    ready_chains_deinit(&stacks->ready);
     chain_cache_deinit(&stacks->cache);
 }
 
@@ -81,17 +83,14 @@ static bool resolve_chain(struct stacks *stacks, const struct record *record, st
         if (UNLIKELY(stacks->chain.enters_guest) &&
             !machines_actor(frames->machines, record, code.mode, &actor, err))
             return false;
-        if (!code.frame) {
-            const struct place *place = frames_resolve(frames, actor, code, err);
-            if (!place)
-                return false;
-            if (UNLIKELY(place->is_uncertain) && (count || code.address != record->sample.ip))
-                stacks->uncertain_callers++;
-            code.frame = place->frame;
-        }
+        const struct place *place = frames_resolve(frames, actor, code, err);
+        if (!place)
+            return false;
+        if (UNLIKELY(place->is_uncertain) && (count || code.address != record->sample.ip))
+            stacks->uncertain_callers++;
         if (!with_inlines)
-            stacks->path.items[stacks->path.count++] = code.frame;
-        else if (!push_frames(stacks, code.frame))
+            stacks->path.items[stacks->path.count++] = place->frame;
+        else if (!push_frames(stacks, place->frame))
             return fail_no_memory(err);
     }
     return true;
@@ -119,8 +118,30 @@ static struct frame_list list_frames(struct stacks *stacks, const struct record 
         stack->has_gap |= first[i] == stacks->skipped;
     if (!chain->cut)
         return (struct frame_list){first, kept};
-    first[-1] = frames_mark(stacks->frames, SYMBOL_TRUNCATED, err);
+    if (!stacks->truncated)
+        stacks->truncated = frames_mark(stacks->frames, SYMBOL_TRUNCATED, err);
+    first[-1] = stacks->truncated;
     return (struct frame_list){first - 1, first[-1] ? kept + 1 : 0};
+}
+
+// What follows an entry stub in the kernel was interrupted, and made no call.
+static bool mark_interrupted(struct stacks *stacks, const struct record *record, struct actor actor,
+                             struct error *err)
+{
+    struct chain *chain = &stacks->chain;
+    if (chain->enters_guest || record->event->by_simpleperf || chain->link_source == LINK_IN_CHAIN)
+        return true;
+    struct judge *judge = chain_judge(chain, actor, err);
+    struct code_address *all = chain->addresses.items;
+    for (size_t i = 1; i < chain->addresses.count && all[i].mode == MODE_KERNEL; i++) {
+        // The place is needed next anyway, but making one would give out ids too early.
+        const struct place *inner = frames_known_place(stacks->frames, actor, all[i - 1]);
+        if (all[i].is_return &&
+            (inner ? inner->is_entry_stub
+                   : judge_traits(judge, all[i - 1]).landmark == LANDMARK_ENTRY_STUB))
+            all[i].is_return = false;
+    }
+    return !judge->failed;
 }
 
 static bool walk_stack(struct stacks *stacks, const struct record *record, struct actor actor,
@@ -128,12 +149,17 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
 {
     *stack = (struct stack){0};
     struct chain *chain = &stacks->chain;
-    if (!chain_collect(chain, stacks->frames, record, actor, err))
+    const struct ready_chain *ready = ready_chains_find(&stacks->ready, record, actor);
+    if (!(ready ? ready_chains_copy(&stacks->ready, ready, actor, chain, err)
+                : chain_collect(chain, record, actor, err)) ||
+        !mark_interrupted(stacks, record, actor, err) ||
+        (chain->cut == CUT_BY_UNWINDER &&
+         !unwinder_count_cut(stacks->frames->unwinder, record, actor.thread->space, chain->unwound,
+                             err)))
         return false;
 
     // Lines and inlines live on nodes, so for them a sample with no chain needs one too.
-    const struct export_settings *settings = stacks->frames->settings;
-    if (!chain->addresses.count && (settings->lines || settings->inline_frames) &&
+    if (!chain->addresses.count && settings_want_source(stacks->frames->settings) &&
         !vector_push(&chain->addresses,
                      (struct code_address){.address = record->sample.ip, .mode = record->mode}))
         return fail_no_memory(err);
@@ -148,6 +174,21 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
     return frames->count;
 }
 
+// It is kept with the place, for the next sample there.
+static bool find_footing(struct stacks *stacks, const struct record *record, struct actor actor,
+                         enum footing *footing, struct error *err)
+{
+    const struct ready_chain *ready = ready_chains_find(&stacks->ready, record, actor);
+    struct judge *judge = chain_judge(&stacks->chain, actor, err);
+    *footing = ready ? ready->footing : chain_leaf_footing(judge, record);
+    struct place *place =
+        frames_known_place(stacks->frames, actor,
+                           (struct code_address){.address = record->sample.ip, .mode = MODE_USER});
+    if (place)
+        place->footing = *footing & ((1U << FOOTING_BITS) - 1);
+    return !judge->failed;
+}
+
 bool stacks_resolve(struct stacks *stacks, const struct record *record, struct actor actor,
                     const struct place *own, struct stack *stack, struct frame_list *new_frames,
                     struct error *err)
@@ -156,13 +197,9 @@ bool stacks_resolve(struct stacks *stacks, const struct record *record, struct a
     struct chain_set *set = chain_cache_set(&stacks->cache, record);
     enum footing footing = own->footing;
     if (UNLIKELY(!footing) && set && record->mode == MODE_USER &&
-        !stacks->frames->settings->as_recorded) {
-        struct judge judge = {stacks->frames, stacks->chain.caches, actor, err, false};
-        footing = judge_footing(
-            &judge, (struct code_address){.address = record->sample.ip, .mode = MODE_USER});
-        if (judge.failed)
-            return false;
-    }
+        !stacks->frames->settings->as_recorded &&
+        !find_footing(stacks, record, actor, &footing, err))
+        return false;
     struct chain_key key = chain_key_of(record, actor, own->frame, footing);
     const struct stack *known = set ? chain_cache_find(&stacks->cache, set, &key, record) : NULL;
     if (known) {

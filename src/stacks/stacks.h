@@ -2,6 +2,8 @@
 #pragma once
 
 #include "stacks/chain_cache.h"
+#include "stacks/frames.h"
+#include "stacks/ready_chains.h"
 
 struct frame_list {
     const uint32_t *items; // outermost first
@@ -12,11 +14,12 @@ struct stacks {
     struct frames *frames;
 
     struct chain chain;
-    VECTOR(uint32_t) path;      // room for [truncated], then the frames at hand, outermost first
-    uint16_t uncertain_callers; // among them
-    uint32_t skipped;           // the frame of [skipped], once there is one
-    size_t last_restored;       // the position in `path` of the innermost restored frame, or 0
+    VECTOR(uint32_t) path;       // room for [truncated], then the frames at hand, outermost first
+    uint16_t uncertain_callers;  // among them
+    uint32_t skipped, truncated; // the frames of those marks, once there are any
+    size_t last_restored;        // the position in `path` of the innermost restored frame, or 0
     struct chain_cache cache;
+    struct ready_chains ready; // for the batch at hand
 };
 
 // Deinit it after a failure too.

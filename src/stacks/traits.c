@@ -6,8 +6,8 @@
 struct location judge_locate(struct judge *judge, struct code_address code)
 {
     struct location location;
-    judge->failed = judge->failed || !code_address_locate(judge->frames->machines, judge->actor,
-                                                          code, &location, judge->err);
+    judge->failed = judge->failed || !code_address_locate(judge->machines, judge->actor, code,
+                                                          &location, judge->err);
     return judge->failed ? (struct location){0} : location;
 }
 
@@ -17,23 +17,36 @@ static struct traits work_out(struct judge *judge, struct code_address code)
     struct traits traits = {.landmark = (uint8_t)landmark_at(&location),
                             .is_named = location.symbol};
     if (location.dso)
-        judge->failed = !unwinder_frame_shape(judge->frames->unwinder, location.dso,
-                                              location.address, &traits.shape, judge->err);
+        judge->failed = !unwinder_frame_shape(judge->unwinder, location.dso, location.address,
+                                              &traits.shape, judge->err);
     return traits;
+}
+
+static struct code_key key_of(struct judge *judge, struct code_address code)
+{
+    struct code_key key;
+    if (mode_is_user(code.mode) && known_key(judge, code, &key))
+        return key;
+    const struct range *map = code_address_map(judge->actor, code);
+    const struct dso *dso = map ? map->owner : NULL;
+    if (!dso || !dso->loaded)
+        return code_key_of(judge->actor, code);
+    uint32_t version = judge->actor.thread->space->version;
+    bool is_shared = dso->kind == DSO_FILE && !dso_may_hold_generated_code(dso);
+    struct known_map *known = known_map_at(judge, code.address);
+    *known = (struct known_map){map->start, map->end - map->start - 1,
+                                is_shared ? map->offset - map->start : 0, version,
+                                is_shared ? space_of_file(dso) : version};
+    code.address += known->shift;
+    return code_key_in(known->space, code);
 }
 
 static struct cached_traits *slot_of(struct judge *judge, struct code_address code)
 {
-    struct file_place in_file = frames_file_place(judge->frames, judge->actor, code);
-    bool is_shared =
-        in_file.dso && in_file.dso->loaded && !dso_may_hold_generated_code(in_file.dso);
-    uint64_t address = is_shared ? in_file.offset : code.address;
-    uint32_t tag =
-        is_shared ? in_file.slot.tag : frames_cache_slot(judge->frames, judge->actor, code).tag;
-    struct cached_traits *slot =
-        &judge->caches->traits[hash_integer(address + code.is_return) % TRAITS_CACHE_SIZE];
-    if (!slot->is_filled || slot->address != address || slot->tag != tag)
-        *slot = (struct cached_traits){.address = address, .tag = tag, .is_filled = true};
+    struct code_key key = key_of(judge, code);
+    struct cached_traits *slot = traits_slot(judge, key);
+    if (slot->address != key.address || slot->tag != key.tag)
+        *slot = (struct cached_traits){.address = key.address, .tag = key.tag};
     return slot;
 }
 
@@ -46,13 +59,6 @@ struct traits judge_traits(struct judge *judge, struct code_address code)
     return slot->traits;
 }
 
-bool judge_is_entry_stub(struct judge *judge, struct code_address code)
-{
-    const struct place *place =
-        place_slot_find(frames_cache_slot(judge->frames, judge->actor, code), code.address);
-    return place ? place->is_entry_stub : judge_traits(judge, code).landmark == LANDMARK_ENTRY_STUB;
-}
-
 // A user address with the file that holds it. Ask, and then pass on any error with `leave`.
 struct inquiry {
     struct rule_finder *finder;
@@ -63,7 +69,7 @@ struct inquiry {
 static struct inquiry enter(struct judge *judge, struct code_address code)
 {
     struct inquiry inquiry = {
-        .finder = unwinder_finder(judge->frames->unwinder, judge->actor.thread->space, judge->err)};
+        .finder = unwinder_finder(judge->unwinder, judge->actor.thread->space, judge->err)};
     inquiry.finder->failed =
         judge->failed ||
         !address_space_locate(inquiry.finder->space, code.address, &inquiry.at, judge->err);
@@ -104,13 +110,11 @@ static enum footing find_footing(struct judge *judge, struct code_address code)
                : footing;
 }
 
-enum footing judge_footing_anew(struct judge *judge, struct code_address code, struct place *place)
+enum footing judge_footing_anew(struct judge *judge, struct code_address code)
 {
     struct cached_traits *slot = slot_of(judge, code);
     if (!slot->footing)
         slot->footing = (uint8_t)find_footing(judge, code);
-    if (place)
-        place->footing = slot->footing & ((1U << FOOTING_BITS) - 1);
     return slot->footing;
 }
 
@@ -165,6 +169,41 @@ bool judge_starts_prologue(struct judge *judge, struct code_address code)
     return (word & 0xff) == push_bp || word == endbr64 || word == endbr32;
 }
 
+// `at` is the code that the address stands for.
+static uint64_t function_start(struct judge *judge, struct code_address code, struct location at)
+{
+    struct cached_traits *slot = slot_of(judge, code);
+    if (!slot->into_function) {
+        struct inquiry inquiry = enter(judge, code);
+        struct file_code *file = file_code_of(inquiry.finder, at.dso);
+        struct entry_bounds bounds =
+            file ? file_code_function(file, at.address) : (struct entry_bounds){0};
+        leave(judge, &inquiry);
+        uint64_t distance = bounds.end ? at.address - bounds.start : 0;
+        slot->into_function = distance < UINT32_MAX ? (uint32_t)distance + 1 : 1;
+    }
+    return at.address - (slot->into_function - 1);
+}
+
+// Of all that a hidden caller may depend on in the maps. The runs of one program mostly agree in
+// it.
+static uint64_t hash_files(struct judge *judge)
+{
+    const struct address_space *space = judge->actor.thread->space;
+    struct judge_caches *caches = judge->caches;
+    if (caches->files_version != space->version) {
+        caches->files_version = space->version;
+        caches->files = 0;
+        for (const struct range *map = range_map_next(&space->maps, 0); map;
+             map = range_map_next(&space->maps, map->end)) {
+            const struct dso *dso = map->owner;
+            if (dso->kind == DSO_FILE && dso->is_executable)
+                caches->files += hash_integer(hash_integer((uintptr_t)dso));
+        }
+    }
+    return caches->files + (uintptr_t)address_space_program(space);
+}
+
 const struct hidden_caller *judge_hidden_caller(struct judge *judge, struct code_address callee,
                                                 struct code_address returns_to)
 {
@@ -175,21 +214,13 @@ const struct hidden_caller *judge_hidden_caller(struct judge *judge, struct code
         return &unnamed;
     // A signal trampoline stands for itself. Any address of a function serves for all of them.
     inner.address -= callee.is_return && judge_footing(judge, callee) != FOOTING_SIGNAL;
-    const struct place *place =
-        place_slot_find(frames_cache_slot(judge->frames, judge->actor, callee), callee.address);
-    const struct symbol *symbol =
-        place ? NULL : symbol_table_find(&inner.dso->binary.table, inner.address);
-    uint64_t function = place    ? inner.address - place->symbol_offset
-                        : symbol ? symbol->start
-                                 : inner.address;
-
-    uint32_t version = judge->actor.thread->space->version;
+    uint64_t function = function_start(judge, callee, inner);
+    uint64_t hash = hash_integer(function + (uintptr_t)judge->actor.thread->space->program);
     struct cached_caller *slot =
-        &judge->caches
-             ->callers[hash_integer(hash_integer(function) + outer.address) % CALLERS_CACHE_SIZE];
+        &judge->caches->callers[hash_integer(hash + outer.address) % CALLERS_CACHE_SIZE];
     if (slot->callee_dso == inner.dso && slot->return_dso == outer.dso &&
         slot->callee == function && slot->returns_to == outer.address &&
-        (slot->version == version || !slot->caller.depends_on_maps))
+        (!slot->caller.depends_on_maps || slot->files == hash_files(judge)))
         return &slot->caller;
     struct inquiry inquiry = enter(judge, returns_to);
     *slot = (struct cached_caller){
@@ -197,8 +228,10 @@ const struct hidden_caller *judge_hidden_caller(struct judge *judge, struct code
         outer.dso,
         function,
         outer.address,
-        version,
-        hidden_caller_find(inquiry.finder, inner, outer, frames_want_source(judge->frames))};
+        0,
+        hidden_caller_find(inquiry.finder, inner, outer, settings_want_source(judge->settings))};
+    if (slot->caller.depends_on_maps)
+        slot->files = hash_files(judge);
     leave(judge, &inquiry);
     return &slot->caller;
 }

@@ -19,6 +19,8 @@ struct entry {
     pthread_mutex_t lock; // held while the binary is read, so that others wait for it
     bool loaded;
     struct binary binary;
+    bool is_second_users; // the files of `binary` are
+    struct binary other;  // the other user's files, with that table, once it has asked
 };
 
 struct binary_cache {
@@ -46,6 +48,8 @@ void binary_cache_destroy(struct binary_cache *cache)
         struct entry *entry = cache->entries.slots[i].pointer;
         if (!entry)
             continue;
+        entry->other.table = (struct symbol_table){0};
+        binary_deinit(&entry->other);
         binary_deinit(&entry->binary);
         pthread_mutex_destroy(&entry->lock);
     }
@@ -100,15 +104,8 @@ static void watch_file(struct binary_cache *cache, const struct elf_file *file)
     file_watch_add(&cache->watch, file->path, &file->status, is_whole ? bytes.at : NULL);
 }
 
-static bool load(struct binary_cache *cache, struct binary *binary, struct binary *found,
-                 binary_reader *read)
+static bool load(struct binary *binary, binary_reader *read)
 {
-    if (!binary->code && !binary->debug) { // else they are here from a try that failed
-        *binary = (struct binary){.code = found->code, .debug = found->debug};
-        found->code = found->debug = NULL;
-        watch_file(cache, binary->code);
-        watch_file(cache, binary->debug);
-    }
     if (read(binary))
         return true;
     struct binary files = {.code = binary->code, .debug = binary->debug};
@@ -118,8 +115,20 @@ static bool load(struct binary_cache *cache, struct binary *binary, struct binar
     return false;
 }
 
+static bool has_files(const struct binary *binary)
+{
+    return binary->code || binary->debug;
+}
+
+static void take_files(struct binary *binary, struct binary *found)
+{
+    *binary = (struct binary){.code = found->code, .debug = found->debug};
+    found->code = found->debug = NULL;
+}
+
 // The first time, `read` fills the entry in, from `found`'s files, which the cache takes over.
-static struct binary *share(struct binary_cache *cache, struct binary *found, binary_reader *read)
+static struct entry *share(struct binary_cache *cache, bool is_second_user, struct binary *found,
+                           binary_reader *read)
 {
     struct binary_key key = {key_of(found->code), key_of(found->debug), 0, (uintptr_t)read};
     if (!found->code)
@@ -131,29 +140,42 @@ static struct binary *share(struct binary_cache *cache, struct binary *found, bi
     if (!entry)
         return NULL;
     pthread_mutex_lock(&entry->lock);
-    bool loaded = entry->loaded = entry->loaded || load(cache, &entry->binary, found, read);
+    if (!has_files(&entry->binary)) { // they stay after a try that failed
+        take_files(&entry->binary, found);
+        watch_file(cache, entry->binary.code);
+        watch_file(cache, entry->binary.debug);
+        entry->is_second_users = is_second_user;
+    }
+    bool loaded = entry->loaded = entry->loaded || load(&entry->binary, read);
+    if (loaded && is_second_user != entry->is_second_users && !has_files(&entry->other)) {
+        take_files(&entry->other, found);
+        entry->other.table = entry->binary.table;
+    }
     pthread_mutex_unlock(&entry->lock);
-    return loaded ? &entry->binary : NULL;
+    return loaded ? entry : NULL;
 }
 
-bool binary_read_table(struct binary *binary, struct binary_cache *cache, binary_reader *read)
+bool binary_read_table(struct binary *binary, struct binary_cache *cache, bool is_second_user,
+                       binary_reader *read)
 {
-    if (!cache || (!binary->code && !binary->debug))
+    if (!cache || !has_files(binary))
         return read(binary);
     if ((binary->code && !(binary->code_path = strdup(binary->code->path))) ||
         (binary->debug && !(binary->debug_path = strdup(binary->debug->path))))
         return false;
-    struct binary *lender = share(cache, binary, read);
-    if (!lender)
+    struct entry *entry = share(cache, is_second_user, binary, read);
+    if (!entry)
         return false;
+    struct binary *lender =
+        is_second_user == entry->is_second_users ? &entry->binary : &entry->other;
     elf_file_close(binary->code);
     elf_file_close(binary->debug);
     binary->lender = lender;
-    binary->table = lender->table;
+    binary->table = entry->binary.table;
     binary->code = lender->code;
     binary->debug = lender->debug;
-    binary->mini_debug = lender->mini_debug;
-    binary->mini_debug_failure = lender->mini_debug_failure;
-    binary->has_go_table = lender->has_go_table;
+    binary->mini_debug = entry->binary.mini_debug;
+    binary->mini_debug_failure = entry->binary.mini_debug_failure;
+    binary->has_go_table = entry->binary.has_go_table;
     return true;
 }

@@ -18,4 +18,7 @@ typedef bool binary_reader(struct binary *binary);
 
 // For a binary that has its files and no more: borrows from `cache`, which may be NULL, what `read`
 // makes of them. A task may then read only the fixed fields of the files, as others use them.
-bool binary_read_table(struct binary *binary, struct binary_cache *cache, binary_reader *read);
+// libelf and libdw serve one thread at a time, so a second user gets the same table, but its own
+// files and what is read from them.
+bool binary_read_table(struct binary *binary, struct binary_cache *cache, bool is_second_user,
+                       binary_reader *read);

@@ -156,6 +156,15 @@ const struct rule *file_rules_find(struct file_rules *rules, struct rule_pool *p
     }
     uint64_t size = 1;
     const struct rule *rule = work_out(rules, pool, offset, &size);
+    // An address before a known one of its row.
+    search.probes = 0;
+    for (struct hash_slot *slot; rule && (slot = hash_table_next(&rules->by_block, &search));) {
+        struct ruled_range *known = &rules->ranges.items[slot->number - 1];
+        if (known->end == offset + size && known->rule == rule) {
+            known->start = offset;
+            return rule;
+        }
+    }
     if (!rule || !vector_push(&rules->ranges, (struct ruled_range){offset, offset + size, rule}) ||
         !hash_table_add_number(&rules->by_block, search.key, rules->ranges.count))
         return NULL;

@@ -87,7 +87,7 @@ static void add_imported(struct search *search, struct candidates *found, struct
     const struct range *map = range_map_next(maps, 0);
     for (int i = 0; map && i < MOST_FILES_ASKED; map = range_map_next(maps, map->end), i++) {
         struct dso *dso = map->owner;
-        if (dso->request.code_size && dso->long_name[0] != '[')
+        if (dso->is_executable && dso->long_name[0] != '[')
             add_exports(search, found, dso, name);
     }
 }
@@ -294,9 +294,7 @@ static bool calls_main(struct search *search, struct file_code *code, struct loc
 
 static void add_main(struct search *search, struct candidates *found)
 {
-    const struct address_space *space = search->finder->space;
-    const struct range *lowest = range_map_next(&space->maps, 0); // for one that ran before
-    struct dso *program = space->program ? (struct dso *)space->program : lowest->owner;
+    struct dso *program = address_space_program(search->finder->space);
     struct file_code *code = file_code_of(search->finder, program);
     search->depends_on_maps = true;
     if (code && file_code_main(code))

@@ -81,30 +81,32 @@ static void count_short_copy(struct unwinder *unwinder, const struct record *rec
     causes_add_small_copy(&unwinder->causes, requested, map ? map->end - frame->stack_start : 0);
 }
 
-// With --user-regs, perf adds only the pc and sp to the registers that were asked for.
-static bool has_frame_pointer(const struct cpu *cpu, const struct record *record)
-{
-    struct cpu_frame leaf;
-    return frame_init(&leaf, cpu, record) && frame_knows(&leaf, cpu->fp);
-}
-
-static bool count_cut_walk(struct unwinder *unwinder, const struct record *record,
-                           const struct cpu_frame *frame, struct error *err)
+bool unwinder_count_cut(struct unwinder *unwinder, const struct record *record,
+                        const struct address_space *space, struct walk_end ending,
+                        struct error *err)
 {
     struct causes *causes = &unwinder->causes;
-    enum step end = unwinder->walk.end;
-    if (end == STEP_PAST_COPY || !cursor_left(&frame->stack)) {
-        count_short_copy(unwinder, record, frame);
+    enum step end = ending.step;
+    const struct cpu *cpu =
+        cpu_for_task(unwinder->architecture, record->sample.extras->user_registers.abi);
+    struct rule_finder *finder = unwinder_finder(unwinder, space, err);
+    struct cpu_frame leaf;
+    if (!cpu || !frame_init(&leaf, cpu, record)) {
+        causes->counts[cpu ? CAUSE_REGISTERS : CAUSE_ARCHITECTURE]++;
+    } else if (end == STEP_PAST_COPY || !cursor_left(&leaf.stack)) {
+        count_short_copy(unwinder, record, &leaf);
     } else if (end == STEP_PROBED) {
         causes->counts[CAUSE_RETURN_PROBE]++;
     } else if (end == STEP_NO_RULE) {
-        struct dso *dso = rule_finder_locate(&unwinder->finder, unwinder->walk.lacking).dso;
+        struct dso *dso = rule_finder_locate(finder, ending.lacking).dso;
         if (dso && dso->code == CODE_JIT)
-            runtime_of(dso, unwinder->finder.space); // for the remedy
+            runtime_of(dso, space); // for the remedy
         if (dso && dso->kind != DSO_MEMORY)
-            return causes_add_lacking(causes, dso) || fail_no_memory(err);
+            return dso_load(finder->dsos, dso, err) &&
+                   (causes_add_lacking(causes, dso) || fail_no_memory(err));
         causes->counts[CAUSE_UNMAPPED]++;
-    } else if (end == STEP_INVALID && !has_frame_pointer(frame->cpu, record)) {
+    } else if (end == STEP_INVALID && !frame_knows(&leaf, cpu->fp)) {
+        // With --user-regs, perf adds only the pc and sp to the registers that were asked for.
         causes->counts[CAUSE_REGISTERS]++;
     } else {
         causes->counts[end == STEP_OTHER_STACK ? CAUSE_OTHER_STACK : CAUSE_INVALID_RULE]++;
@@ -182,7 +184,6 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
     const struct cpu *cpu = cpu_for_task(unwinder->architecture, abi);
     struct cpu_frame frame;
     if (!cpu || !frame_init(&frame, cpu, record)) {
-        unwinder->causes.counts[cpu ? CAUSE_REGISTERS : CAUSE_ARCHITECTURE]++;
         *stack = leaf_alone(record);
         return !finder->failed;
     }
@@ -197,8 +198,9 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
     if (UNLIKELY(is_left_from_before_exec(record, &frame, finder)))
         walk->addresses.count = 0;
     *stack = (struct unwound_stack){walk->addresses.items, walk->addresses.count,
-                                    .truncated = walk->end != STEP_OUTERMOST};
-    return !stack->truncated || count_cut_walk(unwinder, record, &frame, err);
+                                    .truncated = walk->end != STEP_OUTERMOST,
+                                    .end = {walk->end, walk->lacking}};
+    return true;
 }
 
 bool unwinder_function_bounds(struct unwinder *unwinder, struct dso *dso, uint64_t offset,

@@ -5,9 +5,16 @@
 #include "machine/address_space.h"
 #include "machine/dso.h"
 #include "perfdata/record.h"
+#include "unwind/frame.h"
 #include "unwind/frame_shape.h"
 
 struct unwinder;
+
+// How a walk ended.
+struct walk_end {
+    enum step step;
+    uint64_t lacking; // for STEP_NO_RULE: the address that has no CFI
+};
 
 struct unwound_stack {
     // Leaf first. A caller's address is the return address minus one, and so lies in the call; one
@@ -15,9 +22,10 @@ struct unwound_stack {
     const uint64_t *addresses;
     size_t count;
     bool truncated; // the outermost frame was not reached
+    struct walk_end end;
 };
 
-// What stops an unwind is counted for unwinder_report. `dsos` must outlive the unwinder.
+// `dsos` must outlive the unwinder.
 struct unwinder *unwinder_create(enum architecture architecture, struct dso_set *dsos,
                                  struct error *err);
 void unwinder_destroy(struct unwinder *unwinder);
@@ -26,6 +34,10 @@ void unwinder_destroy(struct unwinder *unwinder);
 bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
                      const struct address_space *space, struct unwound_stack *stack,
                      struct error *err);
+
+// Counts a truncated stack for unwinder_report. Another unwinder may have made the walk.
+bool unwinder_count_cut(struct unwinder *unwinder, const struct record *record,
+                        const struct address_space *space, struct walk_end end, struct error *err);
 
 // For questions about a process's code. An error is left in it, until the next call.
 struct rule_finder *unwinder_finder(struct unwinder *unwinder, const struct address_space *space,

@@ -142,6 +142,9 @@ static struct unwound_stack unwind_plan(struct sample_plan plan)
     struct unwound_stack stack;
     assert_ok(unwinder_unwind(world.unwinder, &record, &world.space, &stack, &world.err),
               world.err);
+    if (stack.truncated)
+        assert_ok(unwinder_count_cut(world.unwinder, &record, &world.space, stack.end, &world.err),
+                  world.err);
     return stack;
 }
 #define unwind(...) unwind_plan((struct sample_plan){__VA_ARGS__})

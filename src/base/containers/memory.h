@@ -7,6 +7,12 @@ enum {
     CACHE_LINE = 64,
 };
 
+static inline void prefetch_range(const void *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        prefetch((const char *)bytes + at);
+}
+
 // Asks for huge pages for a block from malloc, if it is large enough to gain. Returns `block`,
 // which may be NULL.
 void *prefer_huge_pages(void *block, size_t size);

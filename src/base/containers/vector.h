@@ -5,6 +5,7 @@
 #include "base/compiler.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define VECTOR(type)     \
     struct {             \
@@ -24,6 +25,12 @@ void *vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size
 
 #define vector_push(v, ...) \
     (vector_reserve(v, (v)->count + 1) && ((v)->items[(v)->count++] = (__VA_ARGS__), true))
+
+// `added` is evaluated more than once.
+#define vector_append(v, first, added)                                                   \
+    (!(added) || (vector_reserve(v, (v)->count + (added)) &&                             \
+                  (memcpy((v)->items + (v)->count, first, (added) * sizeof *(v)->items), \
+                   (v)->count += (added), true)))
 
 #define vector_free(v) (free((v)->items), (v)->items = NULL, (v)->count = (v)->capacity = 0)
 

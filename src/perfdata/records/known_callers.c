@@ -85,21 +85,28 @@ static bool give_number(struct known_callers *known, struct record *record)
     uint32_t *codes = known->codes + known->code_count;
     size_t count = encode(record, codes);
     struct hash_slot *slot = hash_table_find(&known->by_hash, sample->callers_hash);
-    if (slot && memcmp(known->codes + slot->number - 1, codes, count * sizeof *codes) == 0) {
-        sample->callers_number = known->forgotten_codes + slot->number;
+    uint32_t number = slot ? (uint32_t)slot->number : 0;
+    uint64_t leaf_hash = hash_integer(sample->ip / LEAF_GRAIN + pack_u32(record->pid, 0));
+    uint64_t leaf = pack_u32(1U << leaf_hash % 32, 0);
+    if (slot && memcmp(known->codes + number - 1, codes, count * sizeof *codes) == 0) {
+        sample->callers_number = known->forgotten_codes + number;
+        record->is_novel = !(slot->number & leaf);
+        if (record->is_novel)
+            slot->number |= leaf;
         return true;
     }
-    size_t number = known->code_count + 1;
+    number = (uint32_t)known->code_count + 1;
     known->code_count += count;
     sample->callers_number = known->forgotten_codes + number;
+    record->is_novel = true;
     if (slot) // other callers with the same hash give way
-        slot->number = number;
-    return slot || hash_table_add_number(&known->by_hash, sample->callers_hash, number);
+        slot->number = leaf | number;
+    return slot || hash_table_add_number(&known->by_hash, sample->callers_hash, leaf | number);
 }
 
 static void fetch_codes(const struct known_callers *known, const struct sample *sample)
 {
-    uint64_t number = hash_table_number(&known->by_hash, sample->callers_hash);
+    uint64_t number = (uint32_t)hash_table_number(&known->by_hash, sample->callers_hash);
     size_t end = min_u64(number + sample->chain.count + CODES_IN_A_LINE, known->code_count);
     for (size_t at = number - 1; at < end; at += CODES_IN_A_LINE) // none if it is unknown
         prefetch(&known->codes[at]);

@@ -16,7 +16,8 @@ enum {
 struct known_callers {
     uint32_t *codes; // of one chain after another
     size_t code_count;
-    struct hash_table by_hash; // 1 + where a chain's codes start
+    // 1 + where a chain's codes start, and in the high half a bit for each leaf seen, by its hash.
+    struct hash_table by_hash;
     uint64_t forgotten_codes;
 };
 

@@ -86,7 +86,8 @@ static bool read_names(const struct binary_hunt *hunt)
         symtab && symtab == binary->debug ? &binary->debug : &binary->code;
     bool has_symtab = symtab;
 
-    if (!binary_read_table(binary, hunt->search->binaries, make_table))
+    if (!binary_read_table(binary, hunt->search->binaries, hunt->search->is_second_user,
+                           make_table))
         return false;
     report_mini_debug(binary, hunt->report);
     if (binary->table.symbols.count) {

@@ -28,6 +28,8 @@ struct symbol_search {
     bool want_debug_info; // DWARF is needed too, so seek a debug file even once names are found
     const atomic_bool *cancelled;  // may be NULL; ends a download
     struct binary_cache *binaries; // if NULL, nothing is shared
+    bool is_second_user;           // of that cache, on another thread
+    size_t most_perf_map_size;     // if not 0, a larger one counts as a lack of memory
     struct file_watch *watch;      // that cache's; if NULL, nothing is watched
     struct workers *workers;       // may be NULL; they unpack debug sections
 

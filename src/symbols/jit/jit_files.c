@@ -130,7 +130,10 @@ static struct jit_file read_default_map(struct jit_files *files, struct perf_map
         return (struct jit_file){.failure = ENOMEM};
     struct jit_file file = open_recorded(files, path, 0);
     if (!file.failure) {
-        file.failure = file_read_all(file.fd, PERF_MAP_MAX_SIZE, &map->contents);
+        size_t most = files->search->most_perf_map_size;
+        file.failure = most && (uint64_t)file.status.st_size > most
+                           ? ENOMEM
+                           : file_read_all(file.fd, PERF_MAP_MAX_SIZE, &map->contents);
         close(file.fd);
     }
     return file;

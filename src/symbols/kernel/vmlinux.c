@@ -52,7 +52,7 @@ bool vmlinux_read(struct vmlinux *vmlinux, struct elf_file *file, struct binary_
     }
     if (!elf_file_section(file, ".text", &(GElf_Shdr){0}))
         invent_offsets(file);
-    return binary_read_table(&vmlinux->binary, cache, make_table);
+    return binary_read_table(&vmlinux->binary, cache, false, make_table);
 }
 
 void vmlinux_deinit(struct vmlinux *vmlinux)

@@ -1,0 +1,176 @@
+#include "stacks/forerunner.h"
+
+#include "machine/scout.h"
+#include "stacks/chain_cache.h"
+#include "stacks/collect.h"
+
+// What it may hold a second time.
+enum {
+    MOST_THREADS_FOLLOWED = 1 << 15,
+    MOST_MAPPINGS_FOLLOWED = 1 << 18,
+    MOST_PERF_MAP_SIZE = 4 << 20,
+};
+
+// Mending ahead adds about a fifth to the CPU time, which pays only with a core to spare.
+enum {
+    THREADS_TO_UNWIND_AHEAD = 2,
+    THREADS_TO_MEND_AHEAD = 3,
+};
+
+enum {
+    RECORD_LEAD = 16,
+    STACK_LEAD = 4,
+    STACK_BYTES_FETCHED = 1024, // the unwinder fetches the rest as it goes
+};
+
+struct forerunner {
+    struct task task;
+    const struct record *records;
+    size_t count;
+    struct ready_chains ready;
+    bool takes_recorded; // chains, and not only those to unwind
+    bool has_given_up, has_collected;
+
+    struct symbol_search search;
+    struct diagnostics unheard;
+    struct machines machines;
+    struct unwinder *unwinder;
+    struct chain chain;
+    struct error error; // the ordering thread meets any that matters
+};
+
+// A download or a pipe cannot be read twice, and the other two cases need the kernel's names, or
+// every sample.
+static bool can_follow(const struct chain *model, enum architecture architecture)
+{
+    const struct symbol_search *search = model->judge.machines->search;
+    return !search->debuginfod && !search->perf_map_count && model->link_source != LINK_IN_CHAIN &&
+           architecture != ARCHITECTURE_UNKNOWN;
+}
+
+struct forerunner *forerunner_create(const struct chain *model, const struct recording *recording,
+                                     struct error *err)
+{
+    struct forerunner *f = calloc(1, sizeof *f);
+    if (!f)
+        return null_for_no_memory(err);
+    enum architecture architecture = architecture_from_name(recording->arch);
+    const struct machines *original = model->judge.machines;
+    unsigned threads = workers_thread_count(original->workers);
+    f->takes_recorded = threads >= THREADS_TO_MEND_AHEAD;
+    bool unwinds = threads >= THREADS_TO_UNWIND_AHEAD && original->search->has_user_stacks;
+    f->has_given_up = !(f->takes_recorded || unwinds) || !can_follow(model, architecture);
+    if (f->has_given_up)
+        return f;
+    struct symbol_search *search = &f->search;
+    *search = *original->search;
+    search->kallsyms = search->vmlinux = search->kcore_dir = search->recorded_kcore_dir = NULL;
+    search->is_second_user = true;
+    search->most_perf_map_size = MOST_PERF_MAP_SIZE;
+    if (machines_init(&f->machines, search, original->workers, &f->unheard, err) &&
+        (f->unwinder = unwinder_create(architecture, f->machines.dsos, err)) &&
+        (chain_init(&f->chain, model->judge.settings, &f->machines, f->unwinder, recording) ||
+         fail_no_memory(err)))
+        return f;
+    forerunner_destroy(f);
+    return NULL;
+}
+
+void forerunner_destroy(struct forerunner *f)
+{
+    if (!f)
+        return;
+    task_abandon(&f->task);
+    ready_chains_deinit(&f->ready);
+    chain_deinit(&f->chain);
+    unwinder_destroy(f->unwinder);
+    machines_deinit(&f->machines);
+    diagnostics_deinit(&f->unheard);
+    free(f);
+}
+
+static bool is_worth_collecting(const struct forerunner *f, const struct record *record)
+{
+    return record->type == RECORD_SAMPLE && !mode_is_guest(record->mode) &&
+           (chain_may_be_cached(record)
+                ? record->is_novel && f->takes_recorded
+                : record->sample.extras && (has_stack_copy(record) || has_call_branches(record)));
+}
+
+static bool collect(struct forerunner *f, const struct record *record)
+{
+    // The unwinder must see each of a probe's samples, and so the ordering thread's must.
+    if (has_stack_copy(record) && record->event->type == PERF_TYPE_TRACEPOINT &&
+        record->mode == MODE_USER)
+        return false;
+    f->has_collected = true;
+    struct actor actor;
+    if (!machines_actor(&f->machines, record, record->mode, &actor, &f->error))
+        return false;
+    struct judge *judge = chain_judge(&f->chain, actor, &f->error);
+    enum footing footing = chain_leaf_footing(judge, record);
+    return chain_collect(&f->chain, record, actor, &f->error) &&
+           (f->chain.enters_guest ||
+            ready_chains_add(&f->ready, &f->chain, record, actor, footing));
+}
+
+static bool follow(struct forerunner *f, const struct record *record)
+{
+    if (record->type == RECORD_SAMPLE)
+        return !is_worth_collecting(f, record) || collect(f, record);
+    // Which file a DSO gets would then depend on who has hit it so far.
+    if (record->type == RECORD_BUILD_ID && f->has_collected)
+        return false;
+    if (mode_is_guest(record->mode) || record->type == RECORD_KSYMBOL ||
+        (record->type == RECORD_MMAP && record->mode == MODE_KERNEL))
+        return true;
+    // Its code changes with the time of every sample.
+    if (record->type == RECORD_MMAP && is_jitdump_path(record->mapping->path))
+        return false;
+    return machines_apply(&f->machines, record, &f->error) &&
+           f->machines.host->mapping_count < MOST_MAPPINGS_FOLLOWED &&
+           f->machines.host->threads.all.count < MOST_THREADS_FOLLOWED;
+}
+
+static void fetch_stack(const struct record *record)
+{
+    const struct sample *sample = &record->sample;
+    prefetch_range(sample->chain.bytes, sample->chain.count * sizeof(uint64_t));
+    if (sample->extras)
+        prefetch_range(sample->extras->user_stack.at,
+                       min_u64(cursor_left(&sample->extras->user_stack), STACK_BYTES_FETCHED));
+}
+
+static void run_batch(void *argument)
+{
+    struct forerunner *f = argument;
+    const struct record *records = f->records;
+    bool ok = scout_records(&f->machines, records, f->count, &f->error);
+    for (size_t i = 0, count = f->count; ok && i < count; i++) {
+        if (i + RECORD_LEAD < count)
+            prefetch(&records[i + RECORD_LEAD]);
+        if (i + STACK_LEAD < count && is_worth_collecting(f, &records[i + STACK_LEAD]))
+            fetch_stack(&records[i + STACK_LEAD]);
+        ok = follow(f, &records[i]);
+    }
+    f->has_given_up = !ok;
+}
+
+bool forerunner_start(struct forerunner *f, const struct record *records, size_t count)
+{
+    if (f->has_given_up)
+        return false;
+    f->records = records;
+    f->count = count;
+    task_start(&f->task, f->machines.workers, run_batch, f);
+    return true;
+}
+
+void forerunner_take(struct forerunner *f, struct ready_chains *ready)
+{
+    task_wait(&f->task);
+    struct ready_chains used = *ready;
+    *ready = f->ready;
+    f->ready = used;
+    ready_chains_clear(&f->ready);
+}
