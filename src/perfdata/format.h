@@ -117,6 +117,7 @@ struct raw_record {
     uint32_t size; // of the body
     uint16_t misc;
     bool swap;
+    bool is_abridged; // see container/abridged.h
 };
 
 static inline struct cursor raw_record_body(const struct raw_record *record)

@@ -234,6 +234,29 @@ static bool add_record(struct producer *producer, struct batch *batch, const str
     return !is_delivered(raw->type) || add_side_band(producer, batch, raw);
 }
 
+// A stream abridges by size alone, and may have left out more than bytes of the stack.
+static bool read_what_is_needed(const struct producer *producer, struct batch *batch,
+                                struct raw_record *raw, struct error *err)
+{
+    const struct events *events = &producer->sequencer.description->events;
+    if (raw->source == NO_SOURCE ||
+        parse_sample(raw, &events->sources.items[raw->source].state->event, &(struct record){0},
+                     &(struct sample_extras){0}, &(struct sample_remainder){0}))
+        return true;
+    struct cursor body = raw_record_body(raw);
+    size_t head = abridged_head_size(raw->size);
+    cursor_take(&body, head);
+    struct unread_bytes middle;
+    cursor_copy(&body, &middle, sizeof middle);
+    raw->size = (uint32_t)(head + middle.size + ABRIDGED_TAIL_SIZE);
+    unsigned char *whole = arena_allocate(&batch->memory, raw->size);
+    if (!whole)
+        return fail_no_memory(err);
+    raw->body = memcpy(whole, raw->body, head);
+    raw->is_abridged = false;
+    return input_read_at(middle.input, whole + head, raw->size - head, middle.offset, err);
+}
+
 static bool is_full(const struct producer *producer, const struct batch *batch)
 {
     return batch->records.count >= BATCH_RECORDS || batch->bytes >= BATCH_BYTES ||
@@ -254,6 +277,8 @@ static bool add_records(struct producer *producer, struct batch *batch, struct e
         if (LIKELY(step == STEP_RECORD)) {
             if (UNLIKELY(raw->type >= TYPE_FIRST_OF_PERF && producer_awaits_reader(producer)))
                 return true;
+            if (UNLIKELY(raw->is_abridged) && !read_what_is_needed(producer, batch, raw, err))
+                return false;
             if (!add_record(producer, batch, raw))
                 return fail_no_memory(err);
         }

@@ -4,6 +4,7 @@
 
 #include "base/build_id.h"
 #include "base/cursor.h"
+#include "perfdata/container/abridged.h"
 #include "perfdata/recording.h"
 
 #include <linux/perf_event.h>
@@ -65,7 +66,8 @@ struct sample_extras {
     struct cursor raw;     // a tracepoint's payload
     struct words branches; // from, to and flags for each, newest first; flag bit 0 is `mispred`
     struct registers user_registers, interrupt_registers;
-    struct cursor user_stack; // the valid bytes, from the stack pointer up
+    struct cursor user_stack;         // the valid bytes, from the stack pointer up
+    struct unread_bytes unread_stack; // the rest of them
 };
 
 // perf's default for `data_source`: "not available" in each of its parts.

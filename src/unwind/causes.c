@@ -1,5 +1,7 @@
 #include "unwind/causes.h"
 
+#include "unwind/stack_copy.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 

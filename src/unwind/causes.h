@@ -15,10 +15,6 @@ enum cause {
     CAUSE_COUNT,
 };
 
-enum {
-    MAX_STACK_COPY = 65528, // the most that perf and the kernel allow
-};
-
 // A DSO in which walks ended for want of CFI.
 struct lacking_dso {
     const struct dso *dso;

@@ -18,7 +18,6 @@ bool frame_init(struct cpu_frame *frame, const struct cpu *cpu, const struct rec
                  extras->user_registers.values);
     frame->registers[cpu->pc] &= frame->address_mask;
 
-    frame->stack = extras->user_stack.at ? extras->user_stack : cursor_over("", 0, false);
     frame->stack_start = frame_sp(frame);
     return frame_knows(frame, cpu->pc) && frame_knows(frame, cpu->sp);
 }

@@ -1,8 +1,8 @@
 // The state of a walk: what is known of one frame's registers, and the copy of the stack.
 #pragma once
 
-#include "perfdata/record.h"
 #include "unwind/cpu.h"
+#include "unwind/stack_copy.h"
 
 // How a step to the caller, or a part of it, went.
 enum step {
@@ -17,7 +17,7 @@ enum step {
 
 struct cpu_frame {
     const struct cpu *cpu;
-    struct cursor stack;
+    struct stack_copy *stack;
     uint64_t stack_start;  // the address of the copy's first byte
     uint64_t address_mask; // turns a saved return address into a plain one
 
@@ -30,7 +30,8 @@ struct cpu_frame {
     uint64_t registers[REGISTER_COUNT];
 };
 
-// Makes the leaf frame of a sample. False if its pc or sp is not among the sampled registers.
+// Makes the leaf frame of a sample, without its `stack`. False if its pc or sp is not among the
+// sampled registers.
 bool frame_init(struct cpu_frame *frame, const struct cpu *cpu, const struct record *sample);
 
 static inline bool frame_knows(const struct cpu_frame *frame, uint64_t number)
@@ -69,11 +70,13 @@ static inline enum step frame_read(const struct cpu_frame *frame, uint64_t addre
 {
     const uint64_t largest_stack = 64 << 20; // an address beyond it is taken for a stray one
     uint64_t offset = address - frame->stack_start;
-    struct cursor stack = frame->stack;
-    cursor_take(&stack, offset);
-    *value = cursor_unsigned(&stack, size);
-    if (LIKELY(!stack.overrun))
-        return STEP_DONE;
+    do {
+        struct cursor stack = frame->stack->bytes;
+        cursor_take(&stack, offset);
+        *value = cursor_unsigned(&stack, size);
+        if (LIKELY(!stack.overrun))
+            return STEP_DONE;
+    } while (stack_copy_reach(frame->stack, add_saturating(offset, size)));
     return offset < largest_stack ? STEP_PAST_COPY : STEP_INVALID;
 }
 

@@ -19,6 +19,7 @@ struct unwinder {
     struct causes causes;
     struct probed_returns probed;
     struct rule_finder finder;
+    struct stack_copy stack;
 };
 
 struct unwinder *unwinder_create(enum architecture architecture, struct dso_set *dsos,
@@ -69,11 +70,23 @@ static enum architecture infer_architecture(const struct record *record, struct 
     return ARCHITECTURE_UNKNOWN;
 }
 
+// False if the registers cannot be used.
+static bool start_walk(struct unwinder *unwinder, struct cpu_frame *leaf, const struct cpu *cpu,
+                       const struct record *record)
+{
+    if (!cpu || !frame_init(leaf, cpu, record))
+        return false;
+    leaf->stack = &unwinder->stack;
+    stack_copy_open(leaf->stack, record->sample.extras, unwinder->finder.err);
+    return true;
+}
+
 static void count_short_copy(struct unwinder *unwinder, const struct record *record,
                              const struct cpu_frame *frame)
 {
     uint64_t requested = record->event->sample_stack_user;
-    if (cursor_left(&frame->stack) < min_u64(requested, MAX_STACK_COPY - MAX_OTHER_FIELDS_SIZE)) {
+    if (stack_copy_size(frame->stack) <
+        min_u64(requested, MAX_STACK_COPY - MAX_OTHER_FIELDS_SIZE)) {
         unwinder->causes.counts[CAUSE_FAILED_COPY]++;
         return;
     }
@@ -91,9 +104,9 @@ bool unwinder_count_cut(struct unwinder *unwinder, const struct record *record,
         cpu_for_task(unwinder->architecture, record->sample.extras->user_registers.abi);
     struct rule_finder *finder = unwinder_finder(unwinder, space, err);
     struct cpu_frame leaf;
-    if (!cpu || !frame_init(&leaf, cpu, record)) {
+    if (!start_walk(unwinder, &leaf, cpu, record)) {
         causes->counts[cpu ? CAUSE_REGISTERS : CAUSE_ARCHITECTURE]++;
-    } else if (end == STEP_PAST_COPY || !cursor_left(&leaf.stack)) {
+    } else if (end == STEP_PAST_COPY || !stack_copy_size(leaf.stack)) {
         count_short_copy(unwinder, record, &leaf);
     } else if (end == STEP_PROBED) {
         causes->counts[CAUSE_RETURN_PROBE]++;
@@ -125,7 +138,7 @@ static struct unwound_stack leaf_alone(const struct record *record)
 static bool is_left_from_before_exec(const struct record *record, const struct cpu_frame *frame,
                                      const struct rule_finder *finder)
 {
-    return !cursor_left(&frame->stack) && record->mode == MODE_KERNEL &&
+    return !stack_copy_size(frame->stack) && record->mode == MODE_KERNEL &&
            !rule_finder_locate(finder, frame_pc(frame)).dso;
 }
 
@@ -183,7 +196,7 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
         unwinder->architecture = infer_architecture(record, finder);
     const struct cpu *cpu = cpu_for_task(unwinder->architecture, abi);
     struct cpu_frame frame;
-    if (!cpu || !frame_init(&frame, cpu, record)) {
+    if (!start_walk(unwinder, &frame, cpu, record)) {
         *stack = leaf_alone(record);
         return !finder->failed;
     }
@@ -193,7 +206,7 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
         note_probe(unwinder, record, &frame);
     walk->probed = probed_returns_of(&unwinder->probed, record->tid);
     walk_from(walk, &frame, finder);
-    if (finder->failed)
+    if (finder->failed || unwinder->stack.failed)
         return false;
     if (UNLIKELY(is_left_from_before_exec(record, &frame, finder)))
         walk->addresses.count = 0;

@@ -27,7 +27,7 @@ static uint64_t unsigned_address_mask(const struct address_space *space, uint64_
 
 static bool is_in_copy(const struct cpu_frame *frame)
 {
-    return frame_sp(frame) - frame->stack_start <= cursor_left(&frame->stack);
+    return frame_sp(frame) - frame->stack_start <= stack_copy_size(frame->stack);
 }
 
 // Each read of the copy depends on the one before, and the copy is seldom in the CPU's cache.
@@ -35,8 +35,9 @@ static bool is_in_copy(const struct cpu_frame *frame)
 static inline size_t prefetch_copy(const struct cpu_frame *frame, size_t done)
 {
     uint64_t wanted = frame_sp(frame) - frame->stack_start + READ_AHEAD;
-    for (wanted = min_u64(wanted, cursor_left(&frame->stack)); done < wanted; done += CACHE_LINE)
-        prefetch(frame->stack.at + done);
+    for (wanted = min_u64(wanted, cursor_left(&frame->stack->bytes)); done < wanted;
+         done += CACHE_LINE)
+        prefetch(frame->stack->bytes.at + done);
     return done;
 }
 

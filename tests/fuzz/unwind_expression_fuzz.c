@@ -16,7 +16,9 @@ static uint64_t read_operand(struct cursor *input)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     struct cursor input = cursor_over(size ? (const void *)bytes : "", size, false);
-    struct cpu_frame frame = {.stack = input, .cpu = cpu_at(cursor_u8(&input) % 4)};
+    static struct stack_copy stack;
+    stack.bytes = input;
+    struct cpu_frame frame = {.stack = &stack, .cpu = cpu_at(cursor_u8(&input) % 4)};
     for (unsigned number = 0; number <= frame.cpu->pc; number++)
         frame_set(&frame, number, number);
 

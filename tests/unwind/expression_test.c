@@ -18,9 +18,11 @@ enum {
 static enum step evaluate(uint16_t machine, Dwarf_Op *operations, size_t count, uint64_t *result)
 {
     static const uint8_t little_endian[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
+    static struct stack_copy stack;
+    stack.bytes = cursor_over(little_endian, sizeof little_endian, HOST_IS_BIG_ENDIAN);
     struct cpu_frame frame = {
         .cpu = cpu_for_elf(machine),
-        .stack = cursor_over(little_endian, sizeof little_endian, HOST_IS_BIG_ENDIAN),
+        .stack = &stack,
         .stack_start = STACK,
     };
     frame_set(&frame, 7, STACK);

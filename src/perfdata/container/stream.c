@@ -1,5 +1,8 @@
 #include "perfdata/container/stream.h"
 
+#include "perfdata/container/abridged.h"
+
+#include <linux/perf_event.h>
 #include <zstd_errors.h>
 
 // Against decompression bombs. Stack copies of 64 KB that differ in nothing but their time are the
@@ -7,6 +10,13 @@
 enum {
     MAX_INFLATION = 4096,
     FREE_INFLATION = 16 << 20,
+};
+
+// A read costs about as much as copying 4 KiB.
+enum {
+    LEAST_HEAD_SIZE = 1024,
+    USUAL_HEAD_SIZE = 4096,
+    LEAST_UNREAD_SIZE = 6144,
 };
 
 enum framing {
@@ -23,6 +33,7 @@ struct stream stream_over(struct stream_spec spec)
     return (struct stream){
         .spec = spec,
         .offset = spec.start,
+        .read_size = WINDOW_SIZE,
         .inflation_allowance = FREE_INFLATION,
     };
 }
@@ -117,6 +128,38 @@ static bool is_closing_message(const struct lane *lane)
            memcmp(lane->window->bytes + lane->taken, start, strlen(start)) == 0;
 }
 
+// Passes over the middle of the sample whose start is at hand. Returns how much of it is left to
+// read.
+static size_t abridge(struct stream *stream, struct perf_event_header header)
+{
+    struct lane *lane = &stream->plain;
+    size_t head = lane_left(lane), rest = header.size - head;
+    if (rest < LEAST_UNREAD_SIZE + ABRIDGED_TAIL_SIZE || rest > stream->spec.end - stream->offset)
+        return rest;
+    size_t passed = rest - ABRIDGED_TAIL_SIZE;
+    struct unread_bytes middle = {stream->spec.input, stream->offset - sizeof middle,
+                                  passed + sizeof middle};
+    header.size = (uint16_t)(head + ABRIDGED_TAIL_SIZE);
+    memcpy(lane->window->bytes + lane->taken, &header, sizeof header);
+    memcpy(lane->window->bytes + lane->filled - sizeof middle, &middle, sizeof middle);
+    stream->offset += passed;
+    stream->next_is_abridged = true;
+    return ABRIDGED_TAIL_SIZE;
+}
+
+// After a long sample, most likely another comes, so only its head is read. Else reads grow again.
+static size_t plan_read(struct stream *stream)
+{
+    const struct lane *lane = &stream->plain;
+    struct perf_event_header header;
+    struct cursor at_hand = cursor_over(lane->window->bytes + lane->taken, lane_left(lane), false);
+    cursor_copy(&at_hand, &header, sizeof header);
+    if (!stream->spec.abridges || stream->next_is_abridged || header.type != PERF_RECORD_SAMPLE ||
+        header.size < USUAL_HEAD_SIZE + LEAST_UNREAD_SIZE + ABRIDGED_TAIL_SIZE)
+        return min_u64(2 * stream->read_size, WINDOW_SIZE);
+    return USUAL_HEAD_SIZE + (lane_left(lane) < LEAST_HEAD_SIZE ? 0 : abridge(stream, header));
+}
+
 // The steps below give STEP_RECORD to mean that there may now be one.
 
 static enum read_step read_more(struct stream *stream, struct error *err)
@@ -130,10 +173,12 @@ static enum read_step read_more(struct stream *stream, struct error *err)
     if (!make_room(stream, lane, err))
         return STEP_FAILED;
 
+    stream->read_size = plan_read(stream);
+    size_t wanted = min_u64(stream->read_size, WINDOW_SIZE - lane->filled);
+
     const struct input *input = stream->spec.input;
     unsigned char *room = lane->window->bytes + lane->filled;
-    struct pipe_read got = {min_u64(WINDOW_SIZE - lane->filled, stream->spec.end - stream->offset),
-                            false};
+    struct pipe_read got = {min_u64(wanted, stream->spec.end - stream->offset), false};
     if (input->is_pipe ? !input_read_pipe(input, room, got.size, &got, err)
                        : !input_read_at(input, room, got.size, stream->offset, err))
         return STEP_FAILED;
@@ -334,6 +379,8 @@ static NOT_INLINED enum read_step work_toward_record(struct stream *stream, enum
         if (stream->outside_type && !stream->outside_left)
             return give_long_body(stream, record, err);
     }
+    record->is_abridged = stream->next_is_abridged;
+    stream->next_is_abridged = false;
     return STEP_RECORD;
 }
 

@@ -23,6 +23,7 @@ struct stream_spec {
     const struct input *input;
     uint64_t start, end; // a pipe's end is UINT64_MAX
     bool swap;
+    bool abridges; // long samples; only for a file in the host's byte order
     struct window_pool *windows;
     const struct interruption *interruption;
 };
@@ -46,6 +47,8 @@ struct stream {
     uint64_t offset;   // of the first byte of the input not yet read
     uint64_t position; // the sizes of all records given out, added up
     struct lane plain, inflated;
+    size_t read_size;
+    bool next_is_abridged;
 
     ZSTD_DCtx *zstd;
     ZSTD_inBuffer payload; // of the compressed record in hand

@@ -37,7 +37,7 @@ struct sample_remainder {
 };
 
 // `record` starts blank. `extras` is NULL unless the event has them, and starts as zeros. False if
-// the sample is damaged.
+// the sample is damaged, or is abridged by more than bytes of its stack.
 bool parse_sample(const struct raw_record *raw, const struct event *event, struct record *record,
                   struct sample_extras *extras, struct sample_remainder *remainder);
 

@@ -94,9 +94,25 @@ static struct cursor take_stack(struct cursor *c)
     return valid;
 }
 
+// The same where the sample's middle is unread. That must lie inside the copy.
+static void take_abridged_stack(struct cursor *c, struct sample_extras *extras)
+{
+    uint64_t size = cursor_u64(c);
+    struct cursor head = cursor_split(c, abridged_head_size(cursor_left(c)));
+    struct unread_bytes middle;
+    cursor_copy(c, &middle, sizeof middle);
+    uint64_t before_tail = cursor_left(&head) + middle.size;
+    cursor_take(c, size - before_tail);
+    uint64_t valid = cursor_u64(c);
+    c->overrun |= size < before_tail || valid > size;
+    extras->user_stack = cursor_split(&head, min_u64(valid, cursor_left(&head)));
+    extras->unread_stack = middle;
+    extras->unread_stack.size = valid - cursor_left(&extras->user_stack);
+}
+
 // Parses all that follows the chain. False if the sample is damaged.
-static bool parse_extras(struct cursor c, const struct event *event, struct sample_extras *extras,
-                         uint64_t *aux_size)
+static bool parse_extras(struct cursor c, const struct event *event, bool is_abridged,
+                         struct sample_extras *extras, uint64_t *aux_size)
 {
     uint64_t fields = event->sample_type;
     extras->raw = extras->user_stack = cursor_over("", 0, c.swap);
@@ -108,7 +124,9 @@ static bool parse_extras(struct cursor c, const struct event *event, struct samp
         extras->branches = take_branches(&c, event->branch_sample_type);
     if (fields & PERF_SAMPLE_REGS_USER)
         extras->user_registers = take_registers(&c, event->sample_regs_user);
-    if (fields & PERF_SAMPLE_STACK_USER)
+    if (is_abridged)
+        take_abridged_stack(&c, extras);
+    else if (fields & PERF_SAMPLE_STACK_USER)
         extras->user_stack = take_stack(&c);
     extras->weight = take_if(&c, fields & (PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT), 0);
     if (fields & PERF_SAMPLE_WEIGHT_STRUCT) {
@@ -148,8 +166,9 @@ static inline uint64_t take_origin(struct cursor *c, uint64_t fields, struct rec
     return address;
 }
 
-static bool parse_fields(struct cursor c, const struct event *event, struct record *record,
-                         struct sample_extras *extras, struct sample_remainder *remainder)
+static bool parse_fields(struct cursor c, const struct event *event, bool is_abridged,
+                         struct record *record, struct sample_extras *extras,
+                         struct sample_remainder *remainder)
 {
     uint64_t fields = event->sample_type;
     take_if(&c, fields & PERF_SAMPLE_IDENTIFIER, 0);
@@ -167,7 +186,7 @@ static bool parse_fields(struct cursor c, const struct event *event, struct reco
     if (!extras)
         return !c.overrun;
     extras->address = address;
-    return parse_extras(c, event, extras, &remainder->aux_size);
+    return parse_extras(c, event, is_abridged, extras, &remainder->aux_size);
 }
 
 // Flattened, with a copy for each byte order, so that the cursor stays in registers and no field
@@ -176,10 +195,13 @@ __attribute__((flatten)) bool parse_sample(const struct raw_record *raw, const s
                                            struct record *record, struct sample_extras *extras,
                                            struct sample_remainder *remainder)
 {
+    if (UNLIKELY(raw->is_abridged) && !(event->sample_type & PERF_SAMPLE_STACK_USER))
+        return false;
     if (UNLIKELY(raw->swap))
-        return parse_fields(cursor_over(raw->body, raw->size, true), event, record, extras,
+        return parse_fields(cursor_over(raw->body, raw->size, true), event, false, record, extras,
                             remainder);
-    return parse_fields(cursor_over(raw->body, raw->size, false), event, record, extras, remainder);
+    return parse_fields(cursor_over(raw->body, raw->size, false), event, raw->is_abridged, record,
+                        extras, remainder);
 }
 
 void parse_trailer(const struct raw_record *raw, const struct event_state *state,
