@@ -179,6 +179,8 @@ static void run_ahead(struct exporter *e)
     forerunner_take(e->forerunner, &e->core.stacks.ready);
     struct record_batch next = reader_peek(e->core.job->reader);
     e->next_is_led = next.count && forerunner_start(e->forerunner, next.records, next.count);
+    // The forerunner's task is the longer, so it goes first, and this thread may take the other.
+    reader_read_ahead(e->core.job->reader);
 }
 
 static bool export_batch(struct exporter *e, const struct record_batch *batch, struct error *err)

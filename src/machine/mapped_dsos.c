@@ -15,7 +15,8 @@ static bool is_anonymous(const struct mapping *mapping)
     static const char *const prefixes[] = {"//anon", "[heap]",    "[stack",         "[anon:",
                                            "/SYSV",  "/dev/zero", "/anon_hugepage", "[anon_shmem:"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (has_prefix(mapping->path, prefixes[i]))
+        if (*mapping->path && mapping->path[1] == prefixes[i][1] &&
+            has_prefix(mapping->path, prefixes[i]))
             return true;
     // Some JITs map their code twice through a memfd; one with a build id is a real program.
     return !mapping->build_id.size && (mapping->huge_pages || has_prefix(mapping->path, "/memfd:"));

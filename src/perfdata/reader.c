@@ -102,9 +102,10 @@ static void fill_batch(void *argument)
         !producer_fill(&reader->producer, &reader->batches[reader->filling], &reader->error);
 }
 
-static void read_ahead(struct reader *reader)
+void reader_read_ahead(struct reader *reader)
 {
-    if (!reader->producer.ended && !producer_awaits_reader(&reader->producer))
+    if (!task_is_started(&reader->task) && !reader->failed && !reader->producer.ended &&
+        !producer_awaits_reader(&reader->producer))
         task_start(&reader->task, reader->workers, fill_batch, reader);
 }
 
@@ -173,7 +174,6 @@ static struct record_batch give(struct reader *reader, const struct record *reco
 {
     struct record_batch batch = {.records = records, .count = count};
     sequencer_progress(&reader->producer.sequencer, &batch.bytes_read, &batch.bytes_total);
-    read_ahead(reader);
     return batch;
 }
 
@@ -211,6 +211,7 @@ bool reader_next(struct reader *reader, struct record_batch *batch, struct error
     } else {
         return false;
     }
+    reader_read_ahead(reader);
     return batch->count || finish(reader, err);
 }
 

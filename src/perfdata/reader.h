@@ -44,6 +44,8 @@ bool reader_next(struct reader *reader, struct record_batch *batch, struct error
 // At most once after each reader_next: the batch that the next call will give, while the present
 // one stays valid. It is empty if the recording's description may change first, or there is none.
 struct record_batch reader_peek(struct reader *reader);
+// After a peek, starts on the batch after that one, as reader_next would.
+void reader_read_ahead(struct reader *reader);
 
 // To be read after the end.
 const struct diagnostics *reader_diagnostics(const struct reader *reader);

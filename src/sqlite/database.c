@@ -7,6 +7,7 @@
 #include "sqlite/format.h"
 #include "sqlite/row_window.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 EMBED_FILE(schema_perf_tables, "sql/schema/perf_tables.sql");
@@ -34,32 +35,11 @@ struct database {
     struct connection connection; // while rows arrive, only `calls` uses it
     struct bulk_table *bulk[TABLE_COUNT];
     struct row_window calls; // a call's row comes when it ends, and so out of order
+    pthread_mutex_t start_lock;
+    atomic_bool is_loading;
+    struct error start_error;
     bool is_complete;
 };
-
-static bool write_row(struct row_sink *sink, enum table table, const struct cell *cells,
-                      size_t column_count, struct error *err)
-{
-    return bulk_table_write_row(((struct database *)sink)->bulk[table], cells, column_count, err);
-}
-
-static bool write_integer_rows(struct row_sink *sink, enum table table, const int64_t *values,
-                               size_t column_count, size_t row_count, struct error *err)
-{
-    struct database *database = (struct database *)sink;
-    if (table == TABLE_CALLS && column_count == database->calls.shape->column_count)
-        return row_window_add(&database->calls, values, row_count, err);
-    return bulk_table_write_integer_rows(database->bulk[table], values, column_count, row_count,
-                                         err);
-}
-
-static bool end_table(struct row_sink *sink, enum table table, struct error *err)
-{
-    struct database *database = (struct database *)sink;
-    if (table == TABLE_CALLS && !row_window_finish(&database->calls, err))
-        return false;
-    return bulk_table_finish(database->bulk[table], err);
-}
 
 bool database_check_path(const char *path, bool replace, struct error *err)
 {
@@ -96,15 +76,61 @@ static bool start_loading(struct database *database, struct error *err)
     return ok;
 }
 
+// The schema takes some milliseconds. It waits for the first row, so that an export has started
+// reading symbols by then.
+static bool make_ready(struct database *database, struct error *err)
+{
+    if (LIKELY(database->is_loading))
+        return true;
+    pthread_mutex_lock(&database->start_lock);
+    if (!database->is_loading && !database->start_error.kind)
+        database->is_loading = create_schema(&database->connection, &database->start_error) &&
+                               start_loading(database, &database->start_error);
+    pthread_mutex_unlock(&database->start_lock);
+    if (!database->is_loading)
+        *err = database->start_error;
+    return database->is_loading;
+}
+
+static bool write_row(struct row_sink *sink, enum table table, const struct cell *cells,
+                      size_t column_count, struct error *err)
+{
+    struct database *database = (struct database *)sink;
+    return make_ready(database, err) &&
+           bulk_table_write_row(database->bulk[table], cells, column_count, err);
+}
+
+static bool write_integer_rows(struct row_sink *sink, enum table table, const int64_t *values,
+                               size_t column_count, size_t row_count, struct error *err)
+{
+    struct database *database = (struct database *)sink;
+    if (!make_ready(database, err))
+        return false;
+    if (table == TABLE_CALLS && column_count == database->calls.shape->column_count)
+        return row_window_add(&database->calls, values, row_count, err);
+    return bulk_table_write_integer_rows(database->bulk[table], values, column_count, row_count,
+                                         err);
+}
+
+static bool end_table(struct row_sink *sink, enum table table, struct error *err)
+{
+    struct database *database = (struct database *)sink;
+    if (!make_ready(database, err))
+        return false;
+    if (table == TABLE_CALLS && !row_window_finish(&database->calls, err))
+        return false;
+    return bulk_table_finish(database->bulk[table], err);
+}
+
 struct database *database_create(const struct database_options *options, struct error *err)
 {
     struct database *database = calloc(1, sizeof *database);
     if (!database)
         return null_for_no_memory(err);
+    pthread_mutex_init(&database->start_lock, NULL);
     database->sink = (struct row_sink){write_row, write_integer_rows, end_table};
     if (output_file_init(&database->output, options, err) &&
-        connection_open(&database->connection, &database->output, DATABASE_PAGE_SIZE, err) &&
-        create_schema(&database->connection, err) && start_loading(database, err))
+        connection_open(&database->connection, &database->output, DATABASE_PAGE_SIZE, err))
         return database;
     database_destroy(database);
     return NULL;
@@ -205,5 +231,6 @@ void database_destroy(struct database *database)
     for (size_t i = 0; i < TABLE_COUNT; i++)
         bulk_table_destroy(database->bulk[i]);
     output_file_deinit(&database->output);
+    pthread_mutex_destroy(&database->start_lock);
     free(database);
 }

@@ -21,7 +21,8 @@ struct database_options {
 // Whether `path` may be written, so that a refusal comes before any input is consumed.
 bool database_check_path(const char *path, bool replace, struct error *err);
 
-// Creates the schema, with perf's rows 0, in a file that has no visible name yet.
+// Creates a file that has no visible name yet. It gets the schema, with perf's rows 0, at first
+// use.
 struct database *database_create(const struct database_options *options, struct error *err);
 
 struct row_sink *database_sink(struct database *database);
