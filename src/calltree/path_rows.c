@@ -20,7 +20,7 @@ bool write_call_paths(struct row_sink *sink, const struct call_tree *tree,
                           string_cell(frame->file), optional_integer_cell(frame->line, frame->line),
                           integer_cell(frame->inlined_into != 0));
     }
-    ok = ok && row_batch_finish(&rows, err);
+    ok = ok && row_batch_flush(&rows, err);
     row_batch_deinit(&rows);
     return ok;
 }

@@ -5,7 +5,7 @@
 #include "calltree/tree_shape.h"
 #include "tables/row_writing.h"
 
-// call_paths and call_path_lines.
+// call_paths and call_path_lines, which it does not end.
 bool write_call_paths(struct row_sink *sink, const struct call_tree *tree,
                       const struct tree_legend *legend, struct error *err);
 

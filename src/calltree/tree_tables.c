@@ -23,6 +23,12 @@ static void run_call_paths(void *argument)
     write_call_paths(work->sink, work->tree, work->legend, &work->error);
 }
 
+static void index_call_paths(void *argument)
+{
+    struct table_task *work = argument;
+    work->sink->end_table(work->sink, TABLE_CALL_PATHS, &work->error);
+}
+
 static void run_call_path_info(void *argument)
 {
     struct table_task *work = argument;
@@ -47,8 +53,12 @@ bool write_tree_tables(struct row_sink *sink, const struct counted_tree *counted
         .sink = sink, .tree = &counted->tree, .legend = legend, .shape = &shape};
     task_start(&paths.task, workers, run_call_paths, &paths);
     bool ok = tree_shape_init(&shape, &counted->tree, legend, err);
-    if (ok) {
+    if (ok)
         task_start(&info.task, workers, run_call_path_info, &info);
+    // The indexes come last, for whichever thread is free first.
+    ok = collect(&paths, ok, err);
+    if (ok) {
+        task_start(&paths.task, workers, index_call_paths, &paths);
         if (counted->tree.nodes.count > MOST_NODES_SIDE_BY_SIDE)
             task_wait(&info.task);
         ok = write_rollups(sink, counted, &shape, frame_counts, err);

@@ -1,17 +1,15 @@
 #include "stacks/chain.h"
 
-bool chain_init(struct chain *chain, const struct export_settings *settings,
-                struct machines *machines, struct unwinder *unwinder,
-                const struct recording *recording)
+#include "base/containers/memory.h"
+
+bool chain_init(struct chain *chain, struct judge judge, const struct recording *recording)
 {
     enum architecture architecture = architecture_from_name(recording->arch);
-    *chain = (struct chain){.known = machines->chain_limit,
+    *chain = (struct chain){.known = judge.machines->chain_limit,
                             .probes_have_callers = recording->os_release &&
                                                    strverscmp(recording->os_release, "6.12") >= 0,
-                            .judge = {.settings = settings,
-                                      .machines = machines,
-                                      .unwinder = unwinder,
-                                      .caches = calloc(1, sizeof(struct judge_caches))}};
+                            .judge = judge};
+    chain->judge.caches = allocate_cache(sizeof *chain->judge.caches, &chain->cache_memory);
     // A recording that names no CPU but has a register beside its chains is arm64's.
     if (architecture == ARCHITECTURE_ARM64 || architecture == ARCHITECTURE_UNKNOWN)
         chain->link_source = LINK_SAMPLED;
@@ -25,7 +23,7 @@ void chain_deinit(struct chain *chain)
     vector_free(&chain->addresses);
     vector_free(&chain->mended);
     vector_free(&chain->restored);
-    free(chain->judge.caches);
+    free(chain->cache_memory);
 }
 
 size_t chain_first_user_address(const struct chain *chain)

@@ -55,12 +55,11 @@ struct chain {
     enum link_source link_source;
     bool probes_have_callers; // the kernel adds the caller of a probed prologue
     struct judge judge;
+    void *cache_memory;
 };
 
-// False when memory runs out. Deinit it then too.
-bool chain_init(struct chain *chain, const struct export_settings *settings,
-                struct machines *machines, struct unwinder *unwinder,
-                const struct recording *recording);
+// `judge` lacks its caches. False when memory runs out. Deinit it then too.
+bool chain_init(struct chain *chain, struct judge judge, const struct recording *recording);
 void chain_deinit(struct chain *chain);
 
 // For the addresses of one sample.

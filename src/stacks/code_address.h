@@ -14,6 +14,7 @@ struct code_address {
     uint8_t mode;   // enum cpu_mode
     bool is_return; // it stands where a return address does
     uint8_t origin; // enum origin
+    uint32_t frame; // 0, unless judging it has come across that
 };
 
 // What caches know an address by.

@@ -69,7 +69,11 @@ struct forerunner *forerunner_create(const struct chain *model, const struct rec
     search->most_perf_map_size = MOST_PERF_MAP_SIZE;
     if (machines_init(&f->machines, search, original->workers, &f->unheard, err) &&
         (f->unwinder = unwinder_create(architecture, f->machines.dsos, err)) &&
-        (chain_init(&f->chain, model->judge.settings, &f->machines, f->unwinder, recording) ||
+        (chain_init(&f->chain,
+                    (struct judge){.settings = model->judge.settings,
+                                   .machines = &f->machines,
+                                   .unwinder = f->unwinder},
+                    recording) ||
          fail_no_memory(err)))
         return f;
     forerunner_destroy(f);

@@ -23,7 +23,7 @@ struct place {
     uint32_t cache_tag;
     uint32_t frame; // the innermost; 0 marks a free cache entry
     uint32_t dso_id : DSO_ID_BITS;
-    uint32_t footing : FOOTING_BITS; // once it has been a leaf
+    uint32_t footing : FOOTING_BITS; // once a chain has asked
     bool is_entry_stub : 1;          // see LANDMARK_ENTRY_STUB
     uint32_t symbol_id;
     uint64_t symbol_offset : 63;

@@ -128,10 +128,17 @@ static const struct code_address *take_plain_run(struct repair *repair,
         return next;
     struct code_address *start = repair->chain->mended.items + repair->chain->mended.count,
                         *out = start;
-    for (const struct code_address *end = repair->end;
-         next < end && next->mode == MODE_USER &&
-         judge_footing(repair->judge, *next) == FOOTING_FRAMED;)
-        *out++ = *next++;
+    struct judge *judge = repair->judge;
+    for (const struct code_address *end = repair->end; next < end && next->mode == MODE_USER;
+         next++, out++) {
+        struct place *place = judge_place(judge, *next);
+        if ((LIKELY(place && place->footing)
+                 ? place->footing
+                 : judge_footing_anew(judge, *next, place)) != FOOTING_FRAMED)
+            break;
+        *out = *next;
+        out->frame = place && !place->is_uncertain ? place->frame : 0;
+    }
     repair->chain->mended.count += (size_t)(out - start);
     repair->doubts -= (unsigned)min_u64(repair->doubts, (uint64_t)(out - start));
     repair->last = out > start ? next[-1] : repair->last;

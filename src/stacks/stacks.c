@@ -7,8 +7,11 @@ bool stacks_init(struct stacks *stacks, struct frames *frames, const struct reco
                  struct error *err)
 {
     *stacks = (struct stacks){.frames = frames};
-    return (chain_init(&stacks->chain, frames->settings, frames->machines, frames->unwinder,
-                       recording) &&
+    struct judge judge = {.settings = frames->settings,
+                          .machines = frames->machines,
+                          .unwinder = frames->unwinder,
+                          .frames = frames};
+    return (chain_init(&stacks->chain, judge, recording) &&
             chain_cache_init(&stacks->cache, stacks->chain.link_source)) ||
            fail_no_memory(err);
 }
@@ -83,14 +86,17 @@ static bool resolve_chain(struct stacks *stacks, const struct record *record, st
         if (UNLIKELY(stacks->chain.enters_guest) &&
             !machines_actor(frames->machines, record, code.mode, &actor, err))
             return false;
-        const struct place *place = frames_resolve(frames, actor, code, err);
-        if (!place)
-            return false;
-        if (UNLIKELY(place->is_uncertain) && (count || code.address != record->sample.ip))
-            stacks->uncertain_callers++;
+        if (!code.frame) {
+            const struct place *place = frames_resolve(frames, actor, code, err);
+            if (!place)
+                return false;
+            if (UNLIKELY(place->is_uncertain) && (count || code.address != record->sample.ip))
+                stacks->uncertain_callers++;
+            code.frame = place->frame;
+        }
         if (!with_inlines)
-            stacks->path.items[stacks->path.count++] = place->frame;
-        else if (!push_frames(stacks, place->frame))
+            stacks->path.items[stacks->path.count++] = code.frame;
+        else if (!push_frames(stacks, code.frame))
             return fail_no_memory(err);
     }
     return true;

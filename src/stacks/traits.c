@@ -22,29 +22,36 @@ static struct traits work_out(struct judge *judge, struct code_address code)
     return traits;
 }
 
-static struct code_key key_of(struct judge *judge, struct code_address code)
+// False if the address has no loaded DSO.
+static bool learn_map(struct judge *judge, struct code_address code, struct known_map *known)
 {
-    struct code_key key;
-    if (mode_is_user(code.mode) && known_key(judge, code, &key))
-        return key;
     const struct range *map = code_address_map(judge->actor, code);
     const struct dso *dso = map ? map->owner : NULL;
     if (!dso || !dso->loaded)
-        return code_key_of(judge->actor, code);
+        return false;
     uint32_t version = judge->actor.thread->space->version;
     bool is_shared = dso->kind == DSO_FILE && !dso_may_hold_generated_code(dso);
-    struct known_map *known = known_map_at(judge, code.address);
     *known = (struct known_map){map->start, map->end - map->start - 1,
                                 is_shared ? map->offset - map->start : 0, version,
                                 is_shared ? space_of_file(dso) : version};
-    code.address += known->shift;
-    return code_key_in(known->space, code);
+    return true;
 }
 
-static struct cached_traits *slot_of(struct judge *judge, struct code_address code)
+static inline struct code_key key_of(struct judge *judge, struct code_address code)
+{
+    struct known_map *map = &judge->caches->maps[code.address / KNOWN_MAP_GRAIN % KNOWN_MAPS];
+    bool is_known = mode_is_user(code.mode) && code.address - map->start - 1 < map->size &&
+                    map->version == judge->actor.thread->space->version;
+    if (UNLIKELY(!is_known) && !learn_map(judge, code, map))
+        return code_key_of(judge->actor, code);
+    code.address += map->shift;
+    return code_key_in(map->space, code);
+}
+
+static inline struct cached_traits *slot_of(struct judge *judge, struct code_address code)
 {
     struct code_key key = key_of(judge, code);
-    struct cached_traits *slot = traits_slot(judge, key);
+    struct cached_traits *slot = &judge->caches->traits[code_key_hash(key) % TRAITS_CACHE_SIZE];
     if (slot->address != key.address || slot->tag != key.tag)
         *slot = (struct cached_traits){.address = key.address, .tag = key.tag};
     return slot;
@@ -110,11 +117,13 @@ static enum footing find_footing(struct judge *judge, struct code_address code)
                : footing;
 }
 
-enum footing judge_footing_anew(struct judge *judge, struct code_address code)
+enum footing judge_footing_anew(struct judge *judge, struct code_address code, struct place *place)
 {
     struct cached_traits *slot = slot_of(judge, code);
     if (!slot->footing)
         slot->footing = (uint8_t)find_footing(judge, code);
+    if (place)
+        place->footing = slot->footing & ((1U << FOOTING_BITS) - 1);
     return slot->footing;
 }
 
@@ -172,6 +181,9 @@ bool judge_starts_prologue(struct judge *judge, struct code_address code)
 // `at` is the code that the address stands for.
 static uint64_t function_start(struct judge *judge, struct code_address code, struct location at)
 {
+    const struct place *place = judge_place(judge, code);
+    if (place)
+        return at.address - place->symbol_offset;
     struct cached_traits *slot = slot_of(judge, code);
     if (!slot->into_function) {
         struct inquiry inquiry = enter(judge, code);

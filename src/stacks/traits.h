@@ -2,12 +2,8 @@
 // out no id, so an address that turns out to be no frame leaves no trace in the database.
 #pragma once
 
-#include "stacks/code_address.h"
+#include "stacks/frames.h"
 #include "stacks/landmarks.h"
-#include "stacks/settings.h"
-#include "unwind/footing.h"
-#include "unwind/hidden_caller.h"
-#include "unwind/unwinder.h"
 
 enum {
     KNOWN_MAPS = 256,
@@ -59,49 +55,33 @@ struct judge {
     struct machines *machines;
     struct unwinder *unwinder;
     struct judge_caches *caches;
+    const struct frames *frames; // NULL on a thread that does not own them
 
     struct actor actor;
     struct error *err;
     bool failed;
 };
 
-static inline struct known_map *known_map_at(const struct judge *judge, uint64_t address)
-{
-    return &judge->caches->maps[address / KNOWN_MAP_GRAIN % KNOWN_MAPS];
-}
-
-// False if the user address is not well inside a known mapping.
-static inline bool known_key(const struct judge *judge, struct code_address code,
-                             struct code_key *key)
-{
-    const struct known_map *map = known_map_at(judge, code.address);
-    bool is_inside = code.address - map->start - 1 < map->size;
-    code.address += map->shift;
-    *key = code_key_in(map->space, code);
-    return is_inside && map->version == judge->actor.thread->space->version;
-}
-
-static inline struct cached_traits *traits_slot(const struct judge *judge, struct code_key key)
-{
-    return &judge->caches->traits[code_key_hash(key) % TRAITS_CACHE_SIZE];
-}
-
 struct traits judge_traits(struct judge *judge, struct code_address code);
 struct location judge_locate(struct judge *judge, struct code_address code);
 
 // The rest is for user addresses.
-enum footing judge_footing_anew(struct judge *judge, struct code_address code);
+
+// Its place, if that is at hand. It is needed next anyway, so it keeps the footing too.
+static inline struct place *judge_place(const struct judge *judge, struct code_address code)
+{
+    return judge->frames ? frames_known_place(judge->frames, judge->actor, code) : NULL;
+}
+
+// `place` may be NULL.
+enum footing judge_footing_anew(struct judge *judge, struct code_address code, struct place *place);
 
 // This is asked of every one.
 static inline enum footing judge_footing(struct judge *judge, struct code_address code)
 {
-    struct code_key key;
-    if (LIKELY(known_key(judge, code, &key))) {
-        const struct cached_traits *slot = traits_slot(judge, key);
-        if (LIKELY(slot->address == key.address && slot->tag == key.tag && slot->footing))
-            return slot->footing;
-    }
-    return judge_footing_anew(judge, code);
+    struct place *place = judge_place(judge, code);
+    return LIKELY(place && place->footing) ? place->footing
+                                           : judge_footing_anew(judge, code, place);
 }
 
 bool judge_may_start_stack(struct judge *judge, struct code_address code);

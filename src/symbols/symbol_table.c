@@ -1,5 +1,6 @@
 #include "symbols/symbol_table.h"
 
+#include "base/containers/memory.h"
 #include "base/containers/sort.h"
 
 static bool is_sorted(const struct symbol_table *table)
@@ -15,8 +16,8 @@ bool symbol_table_sort(struct symbol_table *table)
     size_t count = table->symbols.count;
     if (count < 2 || is_sorted(table))
         return true;
-    struct sort_pair *order = malloc(count * sizeof *order);
-    struct symbol *sorted = malloc(count * sizeof *sorted);
+    struct sort_pair *order = allocate_array(count, sizeof *order);
+    struct symbol *sorted = allocate_array(count, sizeof *sorted);
     for (size_t i = 0; order && i < count; i++)
         order[i] = (struct sort_pair){table->symbols.items[i].start, i};
     bool ok = order && sorted && sort_pairs(order, count);

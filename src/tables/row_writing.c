@@ -108,10 +108,14 @@ bool row_batch_make_room(struct row_batch *batch, size_t column_count, struct er
     return batch->filling || fail_no_memory(err);
 }
 
+bool row_batch_flush(struct row_batch *batch, struct error *err)
+{
+    return hand_over(batch, err) && wait_for_write(batch, err);
+}
+
 bool row_batch_finish(struct row_batch *batch, struct error *err)
 {
-    return hand_over(batch, err) && wait_for_write(batch, err) &&
-           batch->sink->end_table(batch->sink, batch->table, err);
+    return row_batch_flush(batch, err) && batch->sink->end_table(batch->sink, batch->table, err);
 }
 
 void row_batch_deinit(struct row_batch *batch)

@@ -94,6 +94,8 @@ static inline bool row_batch_add(struct row_batch *batch, const int64_t *values,
 #define ADD_ROW(batch, err, ...) \
     row_batch_add(batch, (int64_t[]){__VA_ARGS__}, COUNT_OF(((int64_t[]){__VA_ARGS__})), err)
 
-// Writes what is left, and ends the table.
+// Writes what is left.
+bool row_batch_flush(struct row_batch *batch, struct error *err);
+// Also ends the table.
 bool row_batch_finish(struct row_batch *batch, struct error *err);
 void row_batch_deinit(struct row_batch *batch);
