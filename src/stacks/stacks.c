@@ -146,6 +146,7 @@ static bool mark_interrupted(struct stacks *stacks, const struct record *record,
             (inner ? inner->is_entry_stub
                    : judge_traits(judge, all[i - 1]).landmark == LANDMARK_ENTRY_STUB))
             all[i].is_return = false;
+        all[i - 1].frame = inner && !inner->is_uncertain ? inner->frame : 0;
     }
     return !judge->failed;
 }

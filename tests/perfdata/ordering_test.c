@@ -4,7 +4,7 @@
 #include "support/transcript.h"
 
 enum {
-    BULKY_STACK = 32 * 1024,
+    BULKY_PAYLOAD = 32 * 1024,
     BULKY_SAMPLES = 1500, // 48 MB
 };
 
@@ -105,13 +105,13 @@ static void queue_is_a_stable_priority_queue(void **state)
 // Times 1 to `count`, from six CPUs whose buffers are written out in turn, and no rounds.
 static struct builder *bulky_recording(uint64_t count)
 {
-    static const char stack[BULKY_STACK];
+    static const char payload[BULKY_PAYLOAD];
     struct builder *b = builder_create(&(struct recording_spec){0});
-    add_event(b, .sample_type = DEFAULT_SAMPLE_TYPE | PERF_SAMPLE_STACK_USER);
+    add_event(b, .sample_type = DEFAULT_SAMPLE_TYPE | PERF_SAMPLE_RAW);
     for (uint64_t start = 0; start < count; start += 60)
         for (int32_t cpu = 0; cpu < 6; cpu++)
             for (uint64_t time = start + cpu + 1; time <= start + 60; time += 6)
-                add_sample(b, .cpu = cpu, .time = time, .user_stack = {stack, sizeof stack});
+                add_sample(b, .cpu = cpu, .time = time, .raw = {payload, sizeof payload});
     return b;
 }
 

@@ -98,12 +98,12 @@ static void user_chain_serves_samples_that_follow_it(void **state)
 
 static void holding_is_bounded(void **state)
 {
-    static const char stack[60000];
+    static const char payload[60000];
     struct builder *b = builder_create(&(struct recording_spec){0});
-    add_event(b, .sample_type = DEFAULT_SAMPLE_TYPE | PERF_SAMPLE_STACK_USER);
+    add_event(b, .sample_type = DEFAULT_SAMPLE_TYPE | PERF_SAMPLE_RAW);
     for (uint64_t time = 1; time <= 1200; time++)
         add_sample(b, .time = time, .chain = WORDS(0xa0, DEFERRED, 7),
-                   .user_stack = {stack, sizeof stack});
+                   .raw = {payload, sizeof payload});
     add_raw(b, .time = 2000, .type = 22, .words = WORDS(7, 1, 0x10));
     const char *path = builder_save(b, scratch_path(*state, "perf.data"), SAVE_FILE);
     builder_destroy(b);

@@ -145,7 +145,7 @@ bool waits_take_sample(struct waits *waits, int64_t id, const struct resolved_sa
     struct sched_sample told;
     if (!waiter || !sched_events_read(&waits->events, waits->core->job->reader, record, &told, err))
         return false;
-    waits->last_sampled = sample->actor.thread;
+    waits->sampled[sample->actor.thread->index % RECENTLY_SAMPLED] = sample->actor.thread;
     waiter->was_sampled = true;
     if (told.role == ROLE_NONE || record->time == TIME_UNKNOWN)
         return true;

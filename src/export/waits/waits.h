@@ -31,13 +31,17 @@ struct waiter {
     bool has_seen_thread; // of a main thread, at the end: its process was recorded
 };
 
+enum {
+    RECENTLY_SAMPLED = 64,
+};
+
 struct waits {
     struct export_core *core;
     struct wait_rows rows;
     struct sched_events events;
     struct wakers wakers;
     struct thread_states waiters;
-    const struct thread *last_sampled;
+    const struct thread *sampled[RECENTLY_SAMPLED]; // by index: some whose waiters say so
     uint64_t first_fork;
     bool has_switch_records, has_sched_switch, has_preemptions, is_cpu_wide;
     bool misses_runs; // the options show that a thread may have run unrecorded
@@ -59,7 +63,8 @@ bool waits_take_sample(struct waits *waits, int64_t id, const struct resolved_sa
 static inline bool waits_add_sample(struct waits *waits, int64_t id,
                                     const struct resolved_sample *sample, struct error *err)
 {
-    return LIKELY(sample->actor.thread == waits->last_sampled &&
+    return LIKELY(sample->actor.thread ==
+                      waits->sampled[sample->actor.thread->index % RECENTLY_SAMPLED] &&
                   sched_events_ignore(&waits->events, sample->record->event)) ||
            waits_take_sample(waits, id, sample, err);
 }

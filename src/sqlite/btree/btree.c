@@ -1,7 +1,7 @@
 #include "sqlite/btree/btree.h"
 
 enum {
-    BATCH_SIZE = 256 * 1024,
+    BATCH_SIZE = 128 * 1024,
     LEAF_HEADER_SIZE = 8,
     INTERIOR_HEADER_SIZE = 12,
     PAGE_NUMBER_SIZE = 4,
