@@ -64,7 +64,7 @@ static void callers_share_a_number_only_if_their_words_are_equal(void **state)
     struct known_callers known = {0};
     uint64_t last = number_of(&known, words, 4);
     assert_int_equal(number_of(&known, other_leaf, 4), last);
-    for (size_t i = 0; i < KNOWN_CALLERS_WORDS; i++) { // the memory fills, and no number recurs
+    for (size_t i = 0; i < KNOWN_CALLERS_CODES; i++) { // the memory fills, and no number recurs
         uint64_t next = i % 3 == 0   ? number_of(&known, other_caller, 4)
                         : i % 3 == 1 ? number_of(&known, words, 4)
                                      : number_of(&known, words, 3);

@@ -6,14 +6,16 @@
 #include <linux/perf_event.h>
 #include <stdlib.h>
 
-// How many records before its turn a sample's entry in the table is fetched, and then its words.
+// How many records before its turn a sample's entry in the table is fetched, and then its codes.
 enum {
     ENTRY_LEAD = 16,
-    WORDS_LEAD = 8,
+    CODES_LEAD = 8,
 };
 
 enum {
-    WORDS_IN_A_LINE = CACHE_LINE / sizeof(uint64_t),
+    MOST_CODES_FOR_A_WORD = 3,
+    CODES_IN_A_LINE = CACHE_LINE / sizeof(uint32_t),
+    NEW_HIGH_HALF = 0, // a code
 };
 
 static struct words callers_of(const struct record *record)
@@ -41,19 +43,38 @@ static bool has_chain(const struct record *record)
     return record->type == RECORD_SAMPLE && record->sample.chain.count;
 }
 
-// A chain is at most two records long, so it fits in the empty memory.
-static bool make_room(struct known_callers *known, size_t count)
+// Neighbours in a chain mostly share their high half, so a word's code is its low half, after
+// NEW_HIGH_HALF and the high one where needed. The counts come first, so that no chain's codes are
+// the start of another's. Returns how many there are.
+static size_t encode(const struct record *record, uint32_t *codes)
 {
-    if (known->word_count + 1 + count > KNOWN_CALLERS_WORDS ||
+    struct words callers = callers_of(record);
+    uint32_t *out = codes, last_high = 0;
+    *out++ = (uint32_t)(2 * callers.count + (callers.count < record->sample.chain.count));
+    for (size_t i = 0; i < callers.count; i++) {
+        uint64_t word = words_at(callers, i);
+        if (UNLIKELY(word >> 32 != last_high || (uint32_t)word == NEW_HIGH_HALF)) {
+            *out++ = NEW_HIGH_HALF;
+            *out++ = last_high = (uint32_t)(word >> 32);
+        }
+        *out++ = (uint32_t)word;
+    }
+    return (size_t)(out - codes);
+}
+
+// A chain is at most two records long, so it fits in the empty memory.
+static bool make_room(struct known_callers *known, size_t word_count)
+{
+    if (known->code_count + 1 + MOST_CODES_FOR_A_WORD * word_count > KNOWN_CALLERS_CODES ||
         known->by_hash.count == MOST_KNOWN_CALLERS) {
-        known->forgotten_words += known->word_count;
-        known->word_count = known->by_hash.count = 0;
+        known->forgotten_codes += known->code_count;
+        known->code_count = known->by_hash.count = 0;
         memset(known->by_hash.slots, 0, known->by_hash.capacity * sizeof *known->by_hash.slots);
     }
-    size_t size = KNOWN_CALLERS_WORDS * sizeof *known->words;
-    if (!known->words)
-        known->words = prefer_huge_pages(malloc(size), size);
-    return known->words;
+    size_t size = KNOWN_CALLERS_CODES * sizeof *known->codes;
+    if (!known->codes)
+        known->codes = prefer_huge_pages(malloc(size), size);
+    return known->codes;
 }
 
 static bool give_number(struct known_callers *known, struct record *record)
@@ -61,37 +82,34 @@ static bool give_number(struct known_callers *known, struct record *record)
     struct sample *sample = &record->sample;
     if (!make_room(known, sample->chain.count))
         return false;
-    struct words callers = callers_of(record);
-    uint64_t head = 2 * callers.count + (callers.count < sample->chain.count);
+    uint32_t *codes = known->codes + known->code_count;
+    size_t count = encode(record, codes);
     struct hash_slot *slot = hash_table_find(&known->by_hash, sample->callers_hash);
     uint32_t number = slot ? (uint32_t)slot->number : 0;
     uint64_t leaf_hash = hash_integer(sample->ip / LEAF_GRAIN + pack_u32(record->pid, 0));
     uint64_t leaf = pack_u32(1U << leaf_hash % 32, 0);
-    if (slot && known->words[number - 1] == head &&
-        memcmp(known->words + number, callers.bytes, callers.count * sizeof head) == 0) {
-        sample->callers_number = known->forgotten_words + number;
+    if (slot && memcmp(known->codes + number - 1, codes, count * sizeof *codes) == 0) {
+        sample->callers_number = known->forgotten_codes + number;
         record->is_novel = !(slot->number & leaf);
         if (record->is_novel)
             slot->number |= leaf;
         return true;
     }
-    number = (uint32_t)known->word_count + 1;
-    known->words[number - 1] = head;
-    memcpy(known->words + number, callers.bytes, callers.count * sizeof head);
-    known->word_count += 1 + callers.count;
-    sample->callers_number = known->forgotten_words + number;
+    number = (uint32_t)known->code_count + 1;
+    known->code_count += count;
+    sample->callers_number = known->forgotten_codes + number;
     record->is_novel = true;
     if (slot) // other callers with the same hash give way
         slot->number = leaf | number;
     return slot || hash_table_add_number(&known->by_hash, sample->callers_hash, leaf | number);
 }
 
-static void fetch_words(const struct known_callers *known, const struct sample *sample)
+static void fetch_codes(const struct known_callers *known, const struct sample *sample)
 {
     uint64_t number = (uint32_t)hash_table_number(&known->by_hash, sample->callers_hash);
-    size_t end = min_u64(number + sample->chain.count + WORDS_IN_A_LINE / 2, known->word_count);
-    for (size_t at = number - 1; at < end; at += WORDS_IN_A_LINE) // none if it is unknown
-        prefetch(&known->words[at]);
+    size_t end = min_u64(number + sample->chain.count + CODES_IN_A_LINE, known->code_count);
+    for (size_t at = number - 1; at < end; at += CODES_IN_A_LINE) // none if it is unknown
+        prefetch(&known->codes[at]);
 }
 
 bool known_callers_number(struct known_callers *known, struct record *records, size_t count)
@@ -99,8 +117,8 @@ bool known_callers_number(struct known_callers *known, struct record *records, s
     for (size_t i = 0; i < count; i++) {
         if (i + ENTRY_LEAD < count && has_chain(&records[i + ENTRY_LEAD]))
             prefetch(hash_table_home(&known->by_hash, records[i + ENTRY_LEAD].sample.callers_hash));
-        if (i + WORDS_LEAD < count && has_chain(&records[i + WORDS_LEAD]))
-            fetch_words(known, &records[i + WORDS_LEAD].sample);
+        if (i + CODES_LEAD < count && has_chain(&records[i + CODES_LEAD]))
+            fetch_codes(known, &records[i + CODES_LEAD].sample);
         if (has_chain(&records[i]) && !give_number(known, &records[i]))
             return false;
     }
@@ -109,7 +127,7 @@ bool known_callers_number(struct known_callers *known, struct record *records, s
 
 void known_callers_deinit(struct known_callers *known)
 {
-    free(known->words);
+    free(known->codes);
     hash_table_deinit(&known->by_hash);
     *known = (struct known_callers){0};
 }

@@ -9,17 +9,16 @@
 #include "perfdata/record.h"
 
 enum {
-    KNOWN_CALLERS_WORDS = 3 << 20,
+    KNOWN_CALLERS_CODES = 1 << 22,
     MOST_KNOWN_CALLERS = 1 << 17,
 };
 
 struct known_callers {
-    uint64_t
-        *words; // for each chain: twice its count, plus 1 if it is the rest of one, and its words
-    size_t word_count;
-    // 1 + where a chain's words start, and in the high half a bit for each leaf seen, by its hash.
+    uint32_t *codes; // of one chain after another
+    size_t code_count;
+    // 1 + where a chain's codes start, and in the high half a bit for each leaf seen, by its hash.
     struct hash_table by_hash;
-    uint64_t forgotten_words;
+    uint64_t forgotten_codes;
 };
 
 void hash_callers(struct record *record);
