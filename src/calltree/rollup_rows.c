@@ -41,12 +41,13 @@ static bool write_edge(void *context, uint32_t event_id, const struct call_edge 
 }
 
 bool write_rollups(struct row_sink *sink, const struct counted_tree *counted,
-                   const struct tree_shape *shape, uint64_t *frame_counts, struct error *err)
+                   const struct tree_shape *shape, struct workers *workers, uint64_t *frame_counts,
+                   struct error *err)
 {
     struct rollup_writer writer = {
         .shape = shape,
         .frame_counts = frame_counts,
-        .paths = {.sink = sink, .table = TABLE_CALL_PATH_TOTALS},
+        .paths = {.sink = sink, .workers = workers, .table = TABLE_CALL_PATH_TOTALS},
         .functions = {.sink = sink, .table = TABLE_FUNCTION_TOTALS},
         .edges = {.sink = sink, .table = TABLE_EDGE_TOTALS},
     };

@@ -7,4 +7,5 @@
 // Writes call_path_totals, function_totals and edge_totals. Adds to `frame_counts`, which has an
 // entry for each symbol, how many frames of all samples are that symbol's.
 bool write_rollups(struct row_sink *sink, const struct counted_tree *counted,
-                   const struct tree_shape *shape, uint64_t *frame_counts, struct error *err);
+                   const struct tree_shape *shape, struct workers *workers, uint64_t *frame_counts,
+                   struct error *err);

@@ -61,7 +61,7 @@ bool write_tree_tables(struct row_sink *sink, const struct counted_tree *counted
         task_start(&paths.task, workers, index_call_paths, &paths);
         if (counted->tree.nodes.count > MOST_NODES_SIDE_BY_SIDE)
             task_wait(&info.task);
-        ok = write_rollups(sink, counted, &shape, frame_counts, err);
+        ok = write_rollups(sink, counted, &shape, workers, frame_counts, err);
     }
     ok = collect(&info, ok, err);
     ok = collect(&paths, ok, err);

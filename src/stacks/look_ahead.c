@@ -18,8 +18,11 @@ static void fetch_cache_entries(const struct stacks *stacks, const struct record
         prefetch(frames_cache_slot(stacks->frames, actor, own).set);
 }
 
+// Whether its chain's words will not be read.
 static bool seems_cached(const struct stacks *stacks, const struct record *record)
 {
+    if (ready_chains_may_have(&stacks->ready, record))
+        return true;
     const struct chain_set *set = chain_cache_set(&stacks->cache, record);
     uint64_t number = record->sample.callers_number;
     return set && (set->ways[0].key.callers_number == number) |

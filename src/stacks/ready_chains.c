@@ -1,5 +1,9 @@
 #include "stacks/ready_chains.h"
 
+enum {
+    ADDRESSES_LEAD = 128,
+};
+
 void ready_chains_clear(struct ready_chains *ready)
 {
     ready->list.count = ready->addresses.count = ready->restored.count = ready->passed = 0;
@@ -53,6 +57,10 @@ bool ready_chains_copy(const struct ready_chains *ready, const struct ready_chai
     if (!vector_append(&chain->addresses, &ready->addresses.items[before.address_end],
                        found->address_end - before.address_end))
         return fail_no_memory(err);
+    // Another CPU wrote them, so as many are fetched for the coming chains as were used.
+    if (found->address_end + ADDRESSES_LEAD <= ready->addresses.count)
+        prefetch_range(&ready->addresses.items[before.address_end + ADDRESSES_LEAD],
+                       chain->addresses.count * sizeof *chain->addresses.items);
     struct mapped_dsos *own = &actor.machine->mapped;
     for (size_t i = before.restored_end; i < found->restored_end; i++) {
         struct hidden_caller caller = ready->restored.items[i];

@@ -28,6 +28,13 @@ void ready_chains_deinit(struct ready_chains *ready);
 bool ready_chains_add(struct ready_chains *ready, const struct chain *chain,
                       const struct record *record, struct actor actor, enum footing footing);
 
+// A guess, which reads none of the chains.
+static inline bool ready_chains_may_have(const struct ready_chains *ready,
+                                         const struct record *record)
+{
+    return ready->list.count && record->is_novel;
+}
+
 // Records must be asked for in their order. NULL if it has none that holds for the actor's maps.
 const struct ready_chain *ready_chains_find(struct ready_chains *ready, const struct record *record,
                                             struct actor actor);

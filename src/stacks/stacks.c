@@ -46,7 +46,10 @@ static bool push_gap(struct stacks *stacks, struct error *err)
         return false;
     bool is_marked =
         stacks->path.count > 1 && stacks->path.items[stacks->path.count - 1] == stacks->skipped;
-    return is_marked || push_frames(stacks, stacks->skipped) || fail_no_memory(err);
+    if (!is_marked && !push_frames(stacks, stacks->skipped))
+        return fail_no_memory(err);
+    stacks->last_gap = stacks->path.count - 1;
+    return true;
 }
 
 static bool push_unrecorded(struct stacks *stacks, struct code_address code, struct error *err)
@@ -72,9 +75,10 @@ static bool resolve_chain(struct stacks *stacks, const struct record *record, st
         return fail_no_memory(err);
     stacks->path.count = 1;
     stacks->uncertain_callers = 0;
-    stacks->last_restored = 0;
-    // look_ahead has asked for those of a recorded chain.
-    for (size_t i = 0; record->sample.extras && i < count; i++)
+    stacks->last_restored = stacks->last_gap = 0;
+    // look_ahead has asked for the others.
+    for (size_t i = 0;
+         (record->sample.extras || ready_chains_may_have(&stacks->ready, record)) && i < count; i++)
         prefetch(frames_cache_slot(frames, actor, stacks->chain.addresses.items[i]).set);
     while (count--) {
         struct code_address code = stacks->chain.addresses.items[count];
@@ -120,8 +124,7 @@ static struct frame_list list_frames(struct stacks *stacks, const struct record 
     if (*first == stacks->skipped && kept > 1) // [truncated] takes it in
         first++, kept--;
     stack->is_repaired = stacks->last_restored >= stacks->path.count - kept;
-    for (size_t i = 0; stacks->skipped && i < kept; i++)
-        stack->has_gap |= first[i] == stacks->skipped;
+    stack->has_gap = stacks->last_gap >= stacks->path.count - kept;
     if (!chain->cut)
         return (struct frame_list){first, kept};
     if (!stacks->truncated)

@@ -17,7 +17,7 @@ struct stacks {
     VECTOR(uint32_t) path;       // room for [truncated], then the frames at hand, outermost first
     uint16_t uncertain_callers;  // among them
     uint32_t skipped, truncated; // the frames of those marks, once there are any
-    size_t last_restored;        // the position in `path` of the innermost restored frame, or 0
+    size_t last_restored, last_gap; // the innermost of each, by its position in `path`, or 0
     struct chain_cache cache;
     struct ready_chains ready; // for the batch at hand
 };
