@@ -1,6 +1,6 @@
 // The one way in which work runs on other threads.
 //
-// A task is started, and later waited for by the thread that started it. In between it owns what
+// A task is started, and later waited for by whoever then holds it. In between it owns what
 // it works on; the wait hands that back. A task that no thread has taken is run by its waiter, so
 // the same code runs with any number of threads, and with none.
 #pragma once
