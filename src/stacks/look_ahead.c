@@ -44,7 +44,8 @@ static void fetch_places(const struct stacks *stacks, const struct record *recor
     uint32_t user_version = thread ? thread->space->version : 0;
     for (size_t i = 2; i < record->sample.chain.count; i++) {
         struct code_address code = {.address = words_at(record->sample.chain, i),
-                                    .is_return = true};
+                                    .is_return =
+                                        words_at(record->sample.chain, i - 1) < CHAIN_FIRST_MARKER};
         uint32_t version = code.address > INT64_MAX ? host->kernel_version : user_version;
         prefetch(place_slot_of(stacks->frames, code_key_in(version, code)).set);
     }
