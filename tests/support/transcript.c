@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "perfdata/records/sample_fields.h"
+#include "unwind/stack_copy.h"
 
 #include <inttypes.h>
 
@@ -23,6 +24,15 @@ static void put_if_set(struct text *out, const char *label, uint64_t value)
         text_format(out, "%s%" PRIx64, label, value);
 }
 
+static void put_stack(struct text *out, const struct sample_extras *extras)
+{
+    static struct stack_copy copy;
+    struct error err;
+    stack_copy_open(&copy, extras, &err);
+    assert_ok(!copy.unread.size || stack_copy_reach(&copy, stack_copy_size(&copy)), err);
+    put_hex(out, " stack=", copy.bytes.at, cursor_left(&copy.bytes));
+}
+
 static void put_sample(struct text *out, const struct record *record)
 {
     const struct sample *sample = &record->sample;
@@ -37,7 +47,7 @@ static void put_sample(struct text *out, const struct record *record)
     put_words(out, " branches=", extras->branches);
     put_if_set(out, " abi=", extras->user_registers.abi);
     put_words(out, " registers=", extras->user_registers.values);
-    put_hex(out, " stack=", extras->user_stack.at, cursor_left(&extras->user_stack));
+    put_stack(out, extras);
     put_if_set(out, " weight=", extras->weight);
     put_if_set(out, " source=", extras->data_source == DATA_SOURCE_NONE ? 0 : extras->data_source);
     put_if_set(out, " transaction=", extras->transaction);
