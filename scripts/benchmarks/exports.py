@@ -10,6 +10,7 @@ import subprocess
 from .common import ROOT, Command, export, print_heading, print_row, race, recording
 
 ROWS = ["deep", "wide", "jit", "forks", "dwarf"]
+MANY_THREADS = "-j8"  # so that the ordering thread seldom has to run a task itself
 
 
 def ordering_share(command: Command) -> float:
@@ -41,14 +42,19 @@ def measure(runs: int, workloads: list[str], quick: bool) -> None:
     if not shutil.which("samply"):
         absent["samply"] = "not installed"
     print_heading("Workload", "Samples", "Input MB", "cpexport", *peers_for(""), "Ordering thread",
-                  "Peak MB", "Database MB")
+                  "Peak MB", f"Both at {MANY_THREADS}", "Database MB")
     for workload in workloads:
         data = recording(workload)
         ours, peers = export(data), peers_for(data)
         race([ours], [peer for name, peer in peers.items() if name not in absent], runs)
-        share = statistics.median(ordering_share(ours) for _ in range(runs))
+        many = export(data, MANY_THREADS)
+        many.run()
+        share, share_of_many = (statistics.median(ordering_share(command) for _ in range(3 * runs))
+                                for command in (ours, many))
         samples, = sqlite3.connect("ours.db").execute("SELECT max(id) FROM samples").fetchone()
         print_row(workload, f"{samples:,}", f"{os.path.getsize(data) / 1e6:.0f}",
                   f"{ours.median:.3f} s",
                   *(absent.get(name) or peer.against(ours) for name, peer in peers.items()),
-                  f"{share:.0%}", f"{ours.peak_mb:.0f}", f"{os.path.getsize('ours.db') / 1e6:.1f}")
+                  f"{share:.0%}", f"{ours.peak_mb:.0f}",
+                  f"{share_of_many:.0%}, {many.peak_mb:.0f}",
+                  f"{os.path.getsize('ours.db') / 1e6:.1f}")
