@@ -1,6 +1,6 @@
 // Samples that have their frames, on their way to a call path, a tally and a row of `samples`. That
 // takes no machine's state, so a task does it for one block while the next is filled. It takes the
-// samples in order, and owns the counted tree until the queue is finished.
+// samples in order. Until the queue is finished it owns the tallies, and unless asked, the tree.
 #pragma once
 
 #include "export/core.h"

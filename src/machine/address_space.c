@@ -35,6 +35,7 @@ void address_space_exec(struct address_space *space)
     space->jit_epoch = (uint32_t)NO_EPOCH;
     space->parent = NULL;
     space->program = NULL;
+    space->runtime = RUNTIME_OTHER;
     space->awaits_program = true;
 }
 

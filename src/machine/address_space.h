@@ -34,6 +34,7 @@ struct address_space {
     struct range_map text; // see moved_text.h
     const struct dso *program;
     bool awaits_program;
+    enum runtime runtime; // by the files that the program has mapped
 };
 
 // Fills an empty `child`, which must then stay where it is.

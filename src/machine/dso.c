@@ -147,6 +147,7 @@ struct dso *dso_set_add(struct dso_set *set, enum dso_kind kind, int32_t machine
     if (!dso || !dso->short_name || !dso->long_name || !vector_push(&set->dsos, dso))
         return null_for_no_memory(err);
     dso->code = whose_code(dso);
+    dso->runtime = kind == DSO_FILE ? runtime_in(short_name) : RUNTIME_OTHER;
     dso->stable_name = stable_name(dso);
     return dso;
 }

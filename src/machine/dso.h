@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/workers.h"
+#include "machine/runtime.h"
 #include "symbols/find/binary_load.h"
 #include "symbols/jit/jit_code.h"
 
@@ -33,15 +34,6 @@ enum dso_code {
     CODE_JIT,
 };
 
-// Of two in one process the later counts: Python makes code only on request.
-enum runtime {
-    RUNTIME_UNSOUGHT,
-    RUNTIME_OTHER,
-    RUNTIME_PYTHON,
-    RUNTIME_NODE,
-    RUNTIME_JAVA,
-};
-
 struct dso {
     enum dso_kind kind;
     enum dso_code code;
@@ -62,7 +54,7 @@ struct dso {
     struct binary_request request; // DSO_FILE, DSO_JIT
     struct jit_code *jit;          // DSO_JIT
     uint64_t uncertain_frames;     // DSO_JIT
-    enum runtime runtime;          // CODE_JIT; see runtime.h
+    enum runtime runtime;          // that it is a file of
     struct dso_load *load;         // a load in progress
 };
 

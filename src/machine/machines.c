@@ -145,8 +145,12 @@ static bool add_user_mapping(struct machines *machines, struct machine *machine,
     struct address_space *space = thread->space;
     space->dsos = &machine->mapped;
     space->pid = mapping->pid;
-    ((struct dso *)range.owner)->is_executable |= mapping->executable;
-    space->history = hash_integer(space->history + ++machine->mapping_count);
+    struct dso *dso = range.owner;
+    machine->executable_count += mapping->executable && !dso->is_executable;
+    dso->is_executable |= mapping->executable;
+    space->runtime = dso->runtime > space->runtime ? dso->runtime : space->runtime;
+    space->history =
+        hash_integer(space->history + ++machine->mapping_count + pack_u32(dso->file_number, 0));
     if (!moved_text_note(space, range, mapping->executable))
         return fail_no_memory(err);
 
@@ -156,7 +160,7 @@ static bool add_user_mapping(struct machines *machines, struct machine *machine,
         old->offset - old->start == range.offset - range.start)
         return true;
     space->version = ++machines->last_version;
-    space->has_jit |= is_dump || ((struct dso *)range.owner)->kind == DSO_JIT;
+    space->has_jit |= is_dump || dso->kind == DSO_JIT;
     return range_map_overlay(&space->maps, range) || fail_no_memory(err);
 }
 

@@ -11,8 +11,9 @@ struct machine {
     int32_t pid;      // HOST_PID, DEFAULT_GUEST_PID, or a VM's pid on the host
     const char *root; // a guest's folder under --guestmount, or NULL
     struct kernel *kernel;
-    uint32_t kernel_version; // as an address space's
-    uint64_t mapping_count;  // of user mappings so far
+    uint32_t kernel_version;   // as an address space's
+    uint64_t mapping_count;    // of user mappings so far
+    uint32_t executable_count; // of their DSOs
     struct thread_table threads;
     struct mapped_dsos mapped;
 };
@@ -76,6 +77,12 @@ static inline struct comm *machines_process_comm(const struct machines *machines
     if (!thread->leader)
         return NULL;
     return machines->marks_exec ? thread->leader->process_comm : thread->leader->comm;
+}
+
+static inline bool is_user_mapping_of_host(const struct record *record)
+{
+    return record->type == RECORD_MMAP && !mode_is_kernel(record->mode) &&
+           !mode_is_guest(record->mode);
 }
 
 // Looks only where the mode says: in the kernel's maps or the thread's. Loads names on first hit.

@@ -1,8 +1,10 @@
 #include "machine/runtime.h"
 
+#include "base/compiler.h"
+
 #include <fnmatch.h>
 
-static enum runtime runtime_in(const struct dso *file)
+enum runtime runtime_in(const char *name)
 {
     static const struct {
         const char *pattern;
@@ -12,21 +14,8 @@ static enum runtime runtime_in(const struct dso *file)
         {"python3*", RUNTIME_PYTHON}, {"libnode.so*", RUNTIME_NODE},
         {"node", RUNTIME_NODE},
     };
-    for (size_t i = 0; file->kind == DSO_FILE && i < COUNT_OF(files); i++)
-        if (fnmatch(files[i].pattern, file->short_name, 0) == 0)
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (fnmatch(files[i].pattern, name, 0) == 0)
             return files[i].runtime;
     return RUNTIME_OTHER;
-}
-
-enum runtime runtime_of(struct dso *jit, const struct address_space *space)
-{
-    if (jit->runtime)
-        return jit->runtime;
-    jit->runtime = RUNTIME_OTHER;
-    for (const struct range *map = range_map_next(&space->maps, 0); map;
-         map = range_map_next(&space->maps, map->end)) {
-        enum runtime runtime = runtime_in(map->owner);
-        jit->runtime = runtime > jit->runtime ? runtime : jit->runtime;
-    }
-    return jit->runtime;
 }

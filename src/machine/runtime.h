@@ -1,8 +1,13 @@
 // Whose JIT a process's generated code comes from, as far as that bears on its stacks.
 #pragma once
 
-#include "machine/address_space.h"
+// Of two in one process the later counts: Python makes code only on request.
+enum runtime {
+    RUNTIME_OTHER,
+    RUNTIME_PYTHON,
+    RUNTIME_NODE,
+    RUNTIME_JAVA,
+};
 
-// `jit` has generated code in `space`. The runtime is mapped before its code, so the answer is
-// kept.
-enum runtime runtime_of(struct dso *jit, const struct address_space *space);
+// That of a process which maps a file with this base name.
+enum runtime runtime_in(const char *name);

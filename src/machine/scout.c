@@ -51,8 +51,8 @@ bool scout_records(struct machines *machines, const struct record *records, size
         const struct record *record = &records[i];
         if (record->type == RECORD_BUILD_ID) // it bears on which DSO a later mapping gets
             break;
-        if (record->type == RECORD_MMAP && !mode_is_kernel(record->mode) &&
-            !mode_is_guest(record->mode) && !watch_mapping(&watch, machines, record->mapping, err))
+        if (is_user_mapping_of_host(record) &&
+            !watch_mapping(&watch, machines, record->mapping, err))
             return false;
         if (record->type != RECORD_SAMPLE || !watch.count)
             continue;

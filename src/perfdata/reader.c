@@ -59,6 +59,7 @@ static bool add_stream(struct reader *reader, const struct input *input, uint64_
 static bool open_pipe_form(struct reader *reader, struct error *err)
 {
     const struct input *input = &reader->container.inputs.items[0];
+    reader->description.recording.is_live = input->is_pipe;
     if (!add_stream(reader, input, PIPE_HEADER_SIZE, input->size, err) ||
         !producer_read_lead(&reader->producer, err))
         return false;

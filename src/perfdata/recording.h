@@ -37,6 +37,7 @@ struct recording {
     const char *name; // for messages: the path, or "standard input"
     mode_t mode;      // of the file; 0600 for a pipe or stdin
     gid_t group;
+    bool is_live;                      // it is read from a pipe as that fills
     struct timespec created, modified; // of the file with the header; zeros where unknown
     const char *kcore_dir;             // the `kcore_dir` of a directory recording, or NULL
 

@@ -73,6 +73,13 @@ static inline struct judge *chain_judge(struct chain *chain, struct actor actor,
 // The count of addresses if there is none.
 size_t chain_first_user_address(const struct chain *chain);
 
+// Only such a chain is corrected. simpleperf has unwound its own.
+static inline bool chain_is_from_hosts_kernel(const struct chain *chain,
+                                              const struct record *record)
+{
+    return !chain->enters_guest && !record->event->by_simpleperf;
+}
+
 static inline bool has_stack_copy(const struct record *record)
 {
     const uint64_t both = PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;

@@ -221,7 +221,7 @@ bool chain_collect(struct chain *chain, const struct record *record, struct acto
     struct judge *judge = chain_judge(chain, actor, err);
     if (!read_recorded_chain(chain, judge, record))
         return false;
-    if (!chain->enters_guest && !record->event->by_simpleperf)
+    if (chain_is_from_hosts_kernel(chain, record))
         correct_recorded_chain(chain, judge, record);
     if (judge->failed)
         return false;

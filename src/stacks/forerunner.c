@@ -8,6 +8,7 @@
 enum {
     MOST_THREADS_FOLLOWED = 1 << 15,
     MOST_MAPPINGS_FOLLOWED = 1 << 18,
+    MOST_JITS_FOLLOWED = 64,
     MOST_PERF_MAP_SIZE = 4 << 20,
 };
 
@@ -29,7 +30,7 @@ struct forerunner {
     size_t count;
     struct ready_chains ready;
     bool takes_recorded; // chains, and not only those to unwind
-    bool has_given_up, has_collected;
+    bool has_given_up, has_met_sample;
 
     struct symbol_search search;
     struct diagnostics unheard;
@@ -39,13 +40,14 @@ struct forerunner {
     struct error error; // the ordering thread meets any that matters
 };
 
-// A download or a pipe cannot be read twice, and the other two cases need the kernel's names, or
-// every sample.
-static bool can_follow(const struct chain *model, enum architecture architecture)
+static bool can_follow(const struct chain *model, const struct recording *recording)
 {
     const struct symbol_search *search = model->judge.machines->search;
-    return !search->debuginfod && !search->perf_map_count && model->link_source != LINK_IN_CHAIN &&
-           architecture != ARCHITECTURE_UNKNOWN;
+    return !recording->is_live && // a batch would wait for the next, which may be long in coming
+           !search->debuginfod && // files would be downloaded twice
+           !search->perf_map_count &&             // the user's may be a pipe
+           model->link_source != LINK_IN_CHAIN && // that needs the kernel's names
+           architecture_from_name(recording->arch) != ARCHITECTURE_UNKNOWN; // samples then tell it
 }
 
 struct forerunner *forerunner_create(const struct chain *model, const struct recording *recording,
@@ -59,7 +61,7 @@ struct forerunner *forerunner_create(const struct chain *model, const struct rec
     unsigned threads = workers_thread_count(original->workers);
     f->takes_recorded = threads >= THREADS_TO_MEND_AHEAD;
     bool unwinds = threads >= THREADS_TO_UNWIND_AHEAD && original->search->has_user_stacks;
-    f->has_given_up = !(f->takes_recorded || unwinds) || !can_follow(model, architecture);
+    f->has_given_up = !(f->takes_recorded || unwinds) || !can_follow(model, recording);
     if (f->has_given_up)
         return f;
     struct symbol_search *search = &f->search;
@@ -80,22 +82,30 @@ struct forerunner *forerunner_create(const struct chain *model, const struct rec
     return NULL;
 }
 
+static void give_up(struct forerunner *f)
+{
+    if (f->has_given_up)
+        return;
+    f->has_given_up = true;
+    chain_deinit(&f->chain);
+    unwinder_destroy(f->unwinder);
+    machines_deinit(&f->machines);
+    diagnostics_deinit(&f->unheard);
+}
+
 void forerunner_destroy(struct forerunner *f)
 {
     if (!f)
         return;
     task_abandon(&f->task);
+    give_up(f);
     ready_chains_deinit(&f->ready);
-    chain_deinit(&f->chain);
-    unwinder_destroy(f->unwinder);
-    machines_deinit(&f->machines);
-    diagnostics_deinit(&f->unheard);
     free(f);
 }
 
 static bool is_worth_collecting(const struct forerunner *f, const struct record *record)
 {
-    return record->type == RECORD_SAMPLE && !mode_is_guest(record->mode) &&
+    return record->type == RECORD_SAMPLE &&
            (chain_may_be_cached(record)
                 ? record->is_novel && f->takes_recorded
                 : record->sample.extras && (has_stack_copy(record) || has_call_branches(record)));
@@ -103,11 +113,8 @@ static bool is_worth_collecting(const struct forerunner *f, const struct record 
 
 static bool collect(struct forerunner *f, const struct record *record)
 {
-    // The unwinder must see each of a probe's samples, and so the ordering thread's must.
-    if (has_stack_copy(record) && record->event->type == PERF_TYPE_TRACEPOINT &&
-        record->mode == MODE_USER)
+    if (has_stack_copy(record) && is_sample_of_user_probe(record))
         return false;
-    f->has_collected = true;
     struct actor actor;
     if (!machines_actor(&f->machines, record, record->mode, &actor, &f->error))
         return false;
@@ -118,22 +125,29 @@ static bool collect(struct forerunner *f, const struct record *record)
             ready_chains_add(&f->ready, &f->chain, record, actor, footing));
 }
 
+// False to give up.
 static bool follow(struct forerunner *f, const struct record *record)
 {
-    if (record->type == RECORD_SAMPLE)
-        return !is_worth_collecting(f, record) || collect(f, record);
-    // Which file a DSO gets would then depend on who has hit it so far.
-    if (record->type == RECORD_BUILD_ID && f->has_collected)
+    if (mode_is_guest(record->mode))
         return false;
-    if (mode_is_guest(record->mode) || record->type == RECORD_KSYMBOL ||
-        (record->type == RECORD_MMAP && record->mode == MODE_KERNEL))
+    if (record->type == RECORD_SAMPLE) {
+        f->has_met_sample = true;
+        return !is_worth_collecting(f, record) || collect(f, record);
+    }
+    // Which file a DSO gets would then depend on who has hit it so far.
+    if (record->type == RECORD_BUILD_ID && f->has_met_sample)
+        return false;
+    if (record->type == RECORD_KSYMBOL ||
+        (record->type == RECORD_MMAP && !is_user_mapping_of_host(record)))
         return true;
     // Its code changes with the time of every sample.
     if (record->type == RECORD_MMAP && is_jitdump_path(record->mapping->path))
         return false;
+    const struct machine *host = f->machines.host;
     return machines_apply(&f->machines, record, &f->error) &&
-           f->machines.host->mapping_count < MOST_MAPPINGS_FOLLOWED &&
-           f->machines.host->threads.all.count < MOST_THREADS_FOLLOWED;
+           host->mapping_count < MOST_MAPPINGS_FOLLOWED &&
+           host->threads.all.count < MOST_THREADS_FOLLOWED &&
+           host->mapped.jits_by_pid.count <= MOST_JITS_FOLLOWED;
 }
 
 static void fetch_stack(const struct record *record)
@@ -157,7 +171,8 @@ static void run_batch(void *argument)
             fetch_stack(&records[i + STACK_LEAD]);
         ok = follow(f, &records[i]);
     }
-    f->has_given_up = !ok;
+    if (!ok)
+        give_up(f);
 }
 
 bool forerunner_start(struct forerunner *f, const struct record *records, size_t count)

@@ -19,7 +19,7 @@ static void fetch_cache_entries(const struct stacks *stacks, const struct record
 }
 
 // Whether its chain's words will not be read.
-static bool seems_cached(const struct stacks *stacks, const struct record *record)
+static bool seems_known(const struct stacks *stacks, const struct record *record)
 {
     if (ready_chains_may_have(&stacks->ready, record))
         return true;
@@ -32,7 +32,7 @@ static bool seems_cached(const struct stacks *stacks, const struct record *recor
 static void fetch_stack(const struct stacks *stacks, const struct record *record)
 {
     const struct sample *sample = &record->sample;
-    if (!seems_cached(stacks, record))
+    if (!seems_known(stacks, record))
         prefetch_range(sample->chain.bytes, sample->chain.count * sizeof(uint64_t));
 }
 
@@ -60,6 +60,6 @@ void look_ahead(const struct stacks *stacks, const struct record *records, size_
     if (count > OUTCOME_LEAD && records[OUTCOME_LEAD].type == RECORD_SAMPLE)
         fetch_stack(stacks, &records[OUTCOME_LEAD]);
     if (count > CALLERS_LEAD && records[CALLERS_LEAD].type == RECORD_SAMPLE &&
-        !seems_cached(stacks, &records[CALLERS_LEAD]))
+        !seems_known(stacks, &records[CALLERS_LEAD]))
         fetch_places(stacks, &records[CALLERS_LEAD]);
 }

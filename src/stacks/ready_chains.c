@@ -19,8 +19,13 @@ void ready_chains_deinit(struct ready_chains *ready)
 bool ready_chains_add(struct ready_chains *ready, const struct chain *chain,
                       const struct record *record, struct actor actor, enum footing footing)
 {
-    if (!vector_append(&ready->addresses, chain->addresses.items, chain->addresses.count) ||
-        !vector_append(&ready->restored, chain->restored.items, chain->restored.count))
+    vector_each (caller, &chain->restored) {
+        struct ready_caller kept = {*caller, caller->dso->file_number};
+        kept.caller.dso = NULL;
+        if (!vector_push(&ready->restored, kept))
+            return false;
+    }
+    if (!vector_append(&ready->addresses, chain->addresses.items, chain->addresses.count))
         return false;
     return vector_push(&ready->list,
                        (struct ready_chain){.record = record,
@@ -63,8 +68,11 @@ bool ready_chains_copy(const struct ready_chains *ready, const struct ready_chai
                        chain->addresses.count * sizeof *chain->addresses.items);
     struct mapped_dsos *own = &actor.machine->mapped;
     for (size_t i = before.restored_end; i < found->restored_end; i++) {
-        struct hidden_caller caller = ready->restored.items[i];
-        caller.dso = own->files.items[caller.dso->file_number];
+        struct hidden_caller caller = ready->restored.items[i].caller;
+        uint32_t number = ready->restored.items[i].file_number;
+        if (number >= own->files.count)
+            return FAIL(err, ERROR_INPUT, "internal error: threads disagree on the maps; try -j1");
+        caller.dso = own->files.items[number];
         if (!dso_load(own->set, caller.dso, err) ||
             !(vector_push(&chain->restored, caller) || fail_no_memory(err)))
             return false;

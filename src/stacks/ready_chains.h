@@ -14,11 +14,16 @@ struct ready_chain {
     struct walk_end unwound;
 };
 
+struct ready_caller {
+    struct hidden_caller caller; // without its DSO
+    uint32_t file_number;
+};
+
 struct ready_chains {
     VECTOR(struct ready_chain) list; // in the order of their records
     VECTOR(struct code_address) addresses;
-    VECTOR(struct hidden_caller) restored; // their DSOs are the forerunner's
-    size_t passed;                         // of the list
+    VECTOR(struct ready_caller) restored;
+    size_t passed; // of the list
 };
 
 void ready_chains_clear(struct ready_chains *ready);

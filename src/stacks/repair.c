@@ -132,9 +132,7 @@ static const struct code_address *take_plain_run(struct repair *repair,
     for (const struct code_address *end = repair->end; next < end && next->mode == MODE_USER;
          next++, out++) {
         struct place *place = judge_place(judge, *next);
-        if ((LIKELY(place && place->footing)
-                 ? place->footing
-                 : judge_footing_anew(judge, *next, place)) != FOOTING_FRAMED)
+        if (judge_footing_at(judge, *next, place) != FOOTING_FRAMED)
             break;
         *out = *next;
         out->frame = place && !place->is_uncertain ? place->frame : 0;
@@ -172,8 +170,7 @@ bool chain_ends_early(const struct chain *chain, struct judge *judge)
 static bool has_caller_already(const struct chain *chain, struct judge *judge,
                                const struct record *record, const struct code_address *user)
 {
-    if (record->event->type != PERF_TYPE_TRACEPOINT || record->mode != MODE_USER ||
-        !judge_starts_prologue(judge, user[0]))
+    if (!is_sample_of_user_probe(record) || !judge_starts_prologue(judge, user[0]))
         return false;
     if (chain->probes_have_callers)
         return true;

@@ -138,7 +138,7 @@ static bool mark_interrupted(struct stacks *stacks, const struct record *record,
                              struct error *err)
 {
     struct chain *chain = &stacks->chain;
-    if (chain->enters_guest || record->event->by_simpleperf || chain->link_source == LINK_IN_CHAIN)
+    if (!chain_is_from_hosts_kernel(chain, record) || chain->link_source == LINK_IN_CHAIN)
         return true;
     struct judge *judge = chain_judge(chain, actor, err);
     struct code_address *all = chain->addresses.items;
@@ -185,17 +185,14 @@ static bool walk_stack(struct stacks *stacks, const struct record *record, struc
 }
 
 // It is kept with the place, for the next sample there.
-static bool find_footing(struct stacks *stacks, const struct record *record, struct actor actor,
-                         enum footing *footing, struct error *err)
+static bool find_leaf_footing(struct stacks *stacks, const struct record *record,
+                              struct actor actor, enum footing *footing, struct error *err)
 {
     const struct ready_chain *ready = ready_chains_find(&stacks->ready, record, actor);
     struct judge *judge = chain_judge(&stacks->chain, actor, err);
     *footing = ready ? ready->footing : chain_leaf_footing(judge, record);
-    struct place *place =
-        frames_known_place(stacks->frames, actor,
-                           (struct code_address){.address = record->sample.ip, .mode = MODE_USER});
-    if (place)
-        place->footing = *footing & ((1U << FOOTING_BITS) - 1);
+    struct code_address leaf = {.address = record->sample.ip, .mode = MODE_USER};
+    place_keep_footing(judge_place(judge, leaf), *footing);
     return !judge->failed;
 }
 
@@ -208,7 +205,7 @@ bool stacks_resolve(struct stacks *stacks, const struct record *record, struct a
     enum footing footing = own->footing;
     if (UNLIKELY(!footing) && set && record->mode == MODE_USER &&
         !stacks->frames->settings->as_recorded &&
-        !find_footing(stacks, record, actor, &footing, err))
+        !find_leaf_footing(stacks, record, actor, &footing, err))
         return false;
     struct chain_key key = chain_key_of(record, actor, own->frame, footing);
     const struct stack *known = set ? chain_cache_find(&stacks->cache, set, &key, record) : NULL;

@@ -1,11 +1,11 @@
 #include "stacks/traits.h"
 
-#include "machine/runtime.h"
 #include "unwind/file_code.h"
 
 struct location judge_locate(struct judge *judge, struct code_address code)
 {
     struct location location;
+    judge->failed |= !judge->frames && !mode_is_user(code.mode); // it has no kernel
     judge->failed = judge->failed || !code_address_locate(judge->machines, judge->actor, code,
                                                           &location, judge->err);
     return judge->failed ? (struct location){0} : location;
@@ -122,8 +122,7 @@ enum footing judge_footing_anew(struct judge *judge, struct code_address code, s
     struct cached_traits *slot = slot_of(judge, code);
     if (!slot->footing)
         slot->footing = (uint8_t)find_footing(judge, code);
-    if (place)
-        place->footing = slot->footing & ((1U << FOOTING_BITS) - 1);
+    place_keep_footing(place, slot->footing);
     return slot->footing;
 }
 
@@ -161,8 +160,7 @@ static struct location mapped_at(const struct judge *judge, uint64_t address)
 enum runtime judge_runtime(struct judge *judge, struct code_address code)
 {
     struct dso *dso = mapped_at(judge, code.address).dso;
-    return dso && dso->kind == DSO_JIT ? runtime_of(dso, judge->actor.thread->space)
-                                       : RUNTIME_OTHER;
+    return dso && dso->kind == DSO_JIT ? judge->actor.thread->space->runtime : RUNTIME_OTHER;
 }
 
 bool judge_starts_prologue(struct judge *judge, struct code_address code)
@@ -203,8 +201,9 @@ static uint64_t hash_files(struct judge *judge)
 {
     const struct address_space *space = judge->actor.thread->space;
     struct judge_caches *caches = judge->caches;
-    if (caches->files_version != space->version) {
-        caches->files_version = space->version;
+    uint64_t state = space->history + judge->actor.machine->executable_count;
+    if (caches->files_state != state) {
+        caches->files_state = state;
         caches->files = 0;
         for (const struct range *map = range_map_next(&space->maps, 0); map;
              map = range_map_next(&space->maps, map->end)) {

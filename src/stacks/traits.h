@@ -42,8 +42,7 @@ struct cached_caller {
 };
 
 struct judge_caches {
-    uint64_t files; // a hash of those that are mapped in `files_version`
-    uint32_t files_version;
+    uint64_t files, files_state; // the last result of hash_files, and for which maps
     struct known_map maps[KNOWN_MAPS];
     struct cached_traits traits[TRAITS_CACHE_SIZE];
     struct cached_caller callers[CALLERS_CACHE_SIZE];
@@ -55,7 +54,7 @@ struct judge {
     struct machines *machines;
     struct unwinder *unwinder;
     struct judge_caches *caches;
-    const struct frames *frames; // NULL on a thread that does not own them
+    const struct frames *frames; // NULL for the forerunner, which fails at a kernel address
 
     struct actor actor;
     struct error *err;
@@ -73,15 +72,26 @@ static inline struct place *judge_place(const struct judge *judge, struct code_a
     return judge->frames ? frames_known_place(judge->frames, judge->actor, code) : NULL;
 }
 
-// `place` may be NULL.
+// Here and below, `place` may be NULL.
+static inline void place_keep_footing(struct place *place, enum footing footing)
+{
+    if (place)
+        place->footing = footing & ((1U << FOOTING_BITS) - 1);
+}
+
 enum footing judge_footing_anew(struct judge *judge, struct code_address code, struct place *place);
 
 // This is asked of every one.
-static inline enum footing judge_footing(struct judge *judge, struct code_address code)
+static inline enum footing judge_footing_at(struct judge *judge, struct code_address code,
+                                            struct place *place)
 {
-    struct place *place = judge_place(judge, code);
     return LIKELY(place && place->footing) ? place->footing
                                            : judge_footing_anew(judge, code, place);
+}
+
+static inline enum footing judge_footing(struct judge *judge, struct code_address code)
+{
+    return judge_footing_at(judge, code, judge_place(judge, code));
 }
 
 bool judge_may_start_stack(struct judge *judge, struct code_address code);

@@ -19,8 +19,8 @@ struct entry {
     pthread_mutex_t lock; // held while the binary is read, so that others wait for it
     bool loaded;
     struct binary binary;
-    bool is_second_users; // the files of `binary` are
-    struct binary other;  // the other user's files, with that table, once it has asked
+    bool second_came_first; // so `binary` has the second user's files
+    struct binary other;    // the other user's files, with that table, once it has asked
 };
 
 struct binary_cache {
@@ -144,10 +144,10 @@ static struct entry *share(struct binary_cache *cache, bool is_second_user, stru
         take_files(&entry->binary, found);
         watch_file(cache, entry->binary.code);
         watch_file(cache, entry->binary.debug);
-        entry->is_second_users = is_second_user;
+        entry->second_came_first = is_second_user;
     }
     bool loaded = entry->loaded = entry->loaded || load(&entry->binary, read);
-    if (loaded && is_second_user != entry->is_second_users && !has_files(&entry->other)) {
+    if (loaded && is_second_user != entry->second_came_first && !has_files(&entry->other)) {
         take_files(&entry->other, found);
         entry->other.table = entry->binary.table;
     }
@@ -167,7 +167,7 @@ bool binary_read_table(struct binary *binary, struct binary_cache *cache, bool i
     if (!entry)
         return false;
     struct binary *lender =
-        is_second_user == entry->is_second_users ? &entry->binary : &entry->other;
+        is_second_user == entry->second_came_first ? &entry->binary : &entry->other;
     elf_file_close(binary->code);
     elf_file_close(binary->debug);
     binary->lender = lender;

@@ -42,14 +42,14 @@ void causes_add_small_copy(struct causes *causes, uint64_t copy_size, uint64_t n
     causes->size_needed = max_u64(causes->size_needed, needed > copy_size ? needed : 4 * copy_size);
 }
 
-bool causes_add_lacking(struct causes *causes, const struct dso *dso)
+bool causes_add_lacking(struct causes *causes, const struct dso *dso, enum runtime runtime)
 {
     uint64_t position = hash_table_number(&causes->lacking_by_index, dso->index);
     if (position) {
         causes->lacking.items[position - 1].count++;
         return true;
     }
-    return vector_push(&causes->lacking, (struct lacking_dso){dso, 1}) &&
+    return vector_push(&causes->lacking, (struct lacking_dso){dso, 1, runtime}) &&
            hash_table_add_number(&causes->lacking_by_index, dso->index, causes->lacking.count);
 }
 
@@ -87,11 +87,11 @@ static const char *describe_jit_lack(enum runtime runtime)
     }
 }
 
-static const char *describe_lack(const struct dso *dso)
+static const char *describe_lack(const struct dso *dso, enum runtime runtime)
 {
     GElf_Shdr header;
     if (dso->kind == DSO_JIT || (dso->code == CODE_JIT && dso->binary.code))
-        return describe_jit_lack(dso->runtime);
+        return describe_jit_lack(runtime);
     if (!dso->binary.code)
         return "The file that ran was not found, and stacks cannot be unwound through it without "
                "its unwind information. Supply it with --symfs or --buildid-dir.";
@@ -113,7 +113,7 @@ void causes_report(const struct causes *causes, struct diagnostics *diagnostics)
                             causes->counts[cause], "%s", wording[cause].message);
     vector_each (lacking, &causes->lacking)
         diagnostics_add(diagnostics, DIAGNOSTIC_TRUNCATED_STACK, lacking->dso->long_name,
-                        lacking->count, "%s", describe_lack(lacking->dso));
+                        lacking->count, "%s", describe_lack(lacking->dso, lacking->runtime));
 }
 
 void causes_deinit(struct causes *causes)

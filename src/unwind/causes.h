@@ -19,6 +19,7 @@ enum cause {
 struct lacking_dso {
     const struct dso *dso;
     uint64_t count;
+    enum runtime runtime; // of the first process
 };
 
 struct causes {
@@ -32,7 +33,7 @@ struct causes {
 void causes_add_small_copy(struct causes *causes, uint64_t copy_size, uint64_t needed);
 
 // False when memory runs out. The DSO must last until the report.
-bool causes_add_lacking(struct causes *causes, const struct dso *dso);
+bool causes_add_lacking(struct causes *causes, const struct dso *dso, enum runtime runtime);
 
 void causes_report(const struct causes *causes, struct diagnostics *diagnostics);
 void causes_deinit(struct causes *causes);

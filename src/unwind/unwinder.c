@@ -1,7 +1,6 @@
 // Chooses the CPU for a sample, has its stack walked, and accounts for how the walk ended.
 #include "unwind/unwinder.h"
 
-#include "machine/runtime.h"
 #include "unwind/causes.h"
 #include "unwind/file_code.h"
 #include "unwind/walk.h"
@@ -112,11 +111,9 @@ bool unwinder_count_cut(struct unwinder *unwinder, const struct record *record,
         causes->counts[CAUSE_RETURN_PROBE]++;
     } else if (end == STEP_NO_RULE) {
         struct dso *dso = rule_finder_locate(finder, ending.lacking).dso;
-        if (dso && dso->code == CODE_JIT)
-            runtime_of(dso, space); // for the remedy
         if (dso && dso->kind != DSO_MEMORY)
             return dso_load(finder->dsos, dso, err) &&
-                   (causes_add_lacking(causes, dso) || fail_no_memory(err));
+                   (causes_add_lacking(causes, dso, space->runtime) || fail_no_memory(err));
         causes->counts[CAUSE_UNMAPPED]++;
     } else if (end == STEP_INVALID && !frame_knows(&leaf, cpu->fp)) {
         // With --user-regs, perf adds only the pc and sp to the registers that were asked for.
@@ -202,7 +199,7 @@ bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
     }
 
     struct walk *walk = &unwinder->walk;
-    if (UNLIKELY(record->event->type == PERF_TYPE_TRACEPOINT) && record->mode == MODE_USER)
+    if (UNLIKELY(is_sample_of_user_probe(record)))
         note_probe(unwinder, record, &frame);
     walk->probed = probed_returns_of(&unwinder->probed, record->tid);
     walk_from(walk, &frame, finder);

@@ -30,6 +30,12 @@ struct unwinder *unwinder_create(enum architecture architecture, struct dso_set 
                                  struct error *err);
 void unwinder_destroy(struct unwinder *unwinder);
 
+// One unwinder must get all of these, as they bear on the thread's later samples.
+static inline bool is_sample_of_user_probe(const struct record *record)
+{
+    return record->event->type == PERF_TYPE_TRACEPOINT && record->mode == MODE_USER;
+}
+
 // `record` is a sample with user registers. Loads the DSOs that the stack passes through.
 bool unwinder_unwind(struct unwinder *unwinder, const struct record *record,
                      const struct address_space *space, struct unwound_stack *stack,

@@ -67,6 +67,29 @@ static void mended_stacks_of_many_processes(void **state)
     assert_has_stack(*state, "*main;indirect;[[]skipped];leaf");
 }
 
+// The chain recurs, but in new maps.
+static void a_runtime_is_that_of_the_present_program(void **state)
+{
+    static const char *const files[] = {"/absent/libjvm.so", "/absent/beam.smp"};
+    struct builder *b = builder_create(&(struct recording_spec){.arch = "x86_64"});
+    uint64_t time = 1;
+    for (size_t i = 0; i < 4; i++) {
+        if (i % 2 == 0)
+            add_comm(b, .time = time++, .pid = 7, .name = "next", .exec = true);
+        add_mmap(b, .time = time++, .pid = 7, .start = 0x1000 * (i + 1), .size = 0x1000,
+                 .path = i % 2 ? files[i / 2] : "//anon");
+        add_sample(b, .time = time++, .pid = 7, .ip = 0x1010,
+                   .chain = WORDS(PERF_CONTEXT_USER, 0x1010));
+    }
+    builder_save(b, scratch_path(*state, "perf.data"), SAVE_FILE);
+    builder_destroy(b);
+    assert_same_rows(*state, "");
+    assert_string_equal(scratch_query(*state, "out.db",
+                                      "SELECT samples.id FROM samples JOIN stacks ON stacks.id = "
+                                      "call_path_id WHERE stack GLOB '[[]truncated]*'"),
+                        "2");
+}
+
 // Paths are found in a task until the first sample of a traced event, and at once from then on.
 // There are more chains than the cache has slots, and each comes twice.
 static void a_traced_event_that_comes_late(void **state)
@@ -112,6 +135,7 @@ int main(void)
         scratch_test(large_copies_of_the_stack),
         scratch_test(mended_stacks_of_many_processes),
         scratch_test(a_traced_event_that_comes_late),
+        scratch_test(a_runtime_is_that_of_the_present_program),
         scratch_test(generated_code),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -113,13 +113,14 @@ static void it_gives_up_where_its_machine_could_differ(void **state)
 {
     (void)state;
     struct record causes[] = {MAPPING("/absent/jit-7.dump"),
+                              {.type = RECORD_BUILD_ID, .mode = MODE_GUEST_USER},
                               {.type = RECORD_BUILD_ID,
                                .mode = MODE_USER,
                                .build_id = &(struct named_build_id){.path = "/absent/app"}}};
     for (size_t i = 0; i < COUNT_OF(causes); i++) {
         start(3);
-        struct record records[] = {MAPPING("/absent/app"), sample(true), causes[i], sample(true)};
-        assert_int_equal(count_ready(records, COUNT_OF(records)), 1);
+        struct record records[] = {MAPPING("/absent/app"), sample(false), causes[i], sample(true)};
+        assert_int_equal(count_ready(records, COUNT_OF(records)), 0);
         assert_false(forerunner_start(own.forerunner, &records[3], 1));
         stop();
     }
