@@ -34,8 +34,8 @@ struct sample_queue {
     bool is_prompt; // see sample_queue_give_paths
     struct task task;
 
-    // The task's. They have cache lines of their own.
-    _Alignas(CACHE_LINE) struct sample_block taken;
+    // The task's.
+    struct sample_block taken;
     struct counted_tree *counted;
     uint32_t *paths;                // by slot
     VECTOR(uint32_t) first_tallies; // by call path; only other events' tallies must be sought

@@ -26,10 +26,10 @@ struct symbol_search {
     size_t perf_map_count;
     bool debuginfod;
     bool want_debug_info; // DWARF is needed too, so seek a debug file even once names are found
+    bool is_second_user;  // of the cache of binaries, on another thread
+    uint32_t most_perf_map_size;   // if not 0, a larger one counts as a lack of memory
     const atomic_bool *cancelled;  // may be NULL; ends a download
     struct binary_cache *binaries; // if NULL, nothing is shared
-    bool is_second_user;           // of that cache, on another thread
-    size_t most_perf_map_size;     // if not 0, a larger one counts as a lack of memory
     struct file_watch *watch;      // that cache's; if NULL, nothing is watched
     struct workers *workers;       // may be NULL; they unpack debug sections
 
