@@ -12,7 +12,7 @@ enum {
     MOST_PERF_MAP_SIZE = 4 << 20,
 };
 
-// Mending ahead adds about a fifth to the CPU time, which pays only with a core to spare.
+// Mending ahead adds about a sixth to the CPU time, which pays only with a core to spare.
 enum {
     THREADS_TO_UNWIND_AHEAD = 2,
     THREADS_TO_MEND_AHEAD = 3,
