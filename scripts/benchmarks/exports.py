@@ -7,7 +7,8 @@ import sqlite3
 import statistics
 import subprocess
 
-from .common import ROOT, Command, export, print_heading, print_row, race, recording
+from .common import (OWN_RUNS_PER_PEER_RUN, ROOT, Command, export, print_heading, print_row, race,
+                     recording)
 
 ROWS = ["deep", "wide", "jit", "forks", "dwarf"]
 MANY_THREADS = "-j8"  # so that the ordering thread seldom has to run a task itself
@@ -49,7 +50,8 @@ def measure(runs: int, workloads: list[str], quick: bool) -> None:
         race([ours], [peer for name, peer in peers.items() if name not in absent], runs)
         many = export(data, MANY_THREADS)
         many.run()
-        share, share_of_many = (statistics.median(ordering_share(command) for _ in range(3 * runs))
+        own_runs = OWN_RUNS_PER_PEER_RUN * runs
+        share, share_of_many = (statistics.median(ordering_share(command) for _ in range(own_runs))
                                 for command in (ours, many))
         samples, = sqlite3.connect("ours.db").execute("SELECT max(id) FROM samples").fetchone()
         print_row(workload, f"{samples:,}", f"{os.path.getsize(data) / 1e6:.0f}",

@@ -229,10 +229,8 @@ struct symbol_search inputs_search_for(const struct inputs *inputs,
     compare_machines(&search, recording);
     search.recording_began = recording->created;
     search.recording_ended = recording->modified;
-    for (size_t i = 0; i < recording->event_count; i++) {
-        const struct event *event = recording->events[i];
-        search.monotonic_clock |= event->uses_monotonic_clock;
-        search.has_user_stacks |= (event->sample_type & PERF_SAMPLE_STACK_USER) != 0;
-    }
+    search.has_user_stacks = recording_copies_stacks(recording);
+    for (size_t i = 0; i < recording->event_count; i++)
+        search.monotonic_clock |= recording->events[i]->uses_monotonic_clock;
     return search;
 }

@@ -197,9 +197,10 @@ static bool export_batch(struct exporter *e, const struct record_batch *batch, s
             return false;
     if (!e->outcome->samples && i < batch->count && !records[i].event->exclude_kernel)
         kernel_prefetch(e->core.machines.host->kernel);
-    ready_chains_clear(&e->core.stacks.ready);
     if (is_led)
         run_ahead(e);
+    else
+        ready_chains_clear(&e->core.stacks.ready);
     for (; i < batch->count; i++) {
         look_ahead(&e->core.stacks, &records[i], batch->count - i);
         if (!export_record(e, &records[i], err))

@@ -14,11 +14,7 @@ bool late_rows_add(struct late_rows *rows, int64_t *row, struct error *err)
 {
     if (LIKELY(!rows->queue.count && rows->settle(rows->context, row)))
         return row_batch_add(&rows->batch, row, rows->width, err);
-    if (!vector_reserve(&rows->queue, rows->queue.count + rows->width))
-        return fail_no_memory(err);
-    memcpy(rows->queue.items + rows->queue.count, row, rows->width * sizeof *row);
-    rows->queue.count += rows->width;
-    return true;
+    return vector_append(&rows->queue, row, rows->width) || fail_no_memory(err);
 }
 
 bool late_rows_flush(struct late_rows *rows, struct error *err)

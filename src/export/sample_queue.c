@@ -118,7 +118,7 @@ static void take_block(void *argument)
 {
     struct sample_queue *queue = argument;
     struct sample_block *block = &queue->taken;
-    if (block->has_paths || find_paths(queue, block, &queue->error))
+    if (queue->is_prompt || find_paths(queue, block, &queue->error))
         count_and_write(queue, block, &queue->error);
     block->samples.count = block->frames.count = block->rare.count = 0;
 }
@@ -131,7 +131,6 @@ static bool hand_over(struct sample_queue *queue, struct error *err)
         return true;
     struct sample_block empty = queue->taken;
     queue->taken = queue->filling;
-    queue->taken.has_paths = queue->is_prompt;
     queue->filling = empty;
     task_start(&queue->task, queue->workers, take_block, queue);
     return true;
@@ -144,7 +143,9 @@ static bool drain(struct sample_queue *queue, struct error *err)
 
 bool sample_queue_give_paths(struct sample_queue *queue, struct error *err)
 {
-    return queue->is_prompt = queue->is_prompt || drain(queue, err);
+    if (!queue->is_prompt)
+        queue->is_prompt = drain(queue, err);
+    return queue->is_prompt;
 }
 
 bool sample_queue_add(struct sample_queue *queue, struct resolved_sample *sample,

@@ -25,13 +25,12 @@ struct sample_block {
     VECTOR(struct queued_sample) samples;
     VECTOR(uint32_t) frames;
     VECTOR(struct rare_columns) rare;
-    bool has_paths;
 };
 
 struct sample_queue {
     struct workers *workers;
     struct sample_block filling;
-    bool is_prompt; // see sample_queue_give_paths
+    bool is_prompt; // see sample_queue_give_paths; it changes only while no task runs
     struct task task;
 
     // The task's.

@@ -18,9 +18,9 @@ struct address_space {
     // Spaces with the same version have the same maps, as after a fork, and a change gives a number
     // never used before. So a cache keyed by version and address needs no flushing.
     uint32_t version;
-    uint64_t
-        history;  // a hash of the records that made it, the same in any machine that is given them
-    bool has_jit; // so its names are its own, and it shares no version
+    // A hash of the records that made it, the same in any machine that is given them.
+    uint64_t history;
+    bool has_jit;       // so its names are its own, and it shares no version
     uint32_t jit_epoch; // the state of all JITs' code that `version` stands for
 
     // Known once anything is mapped.

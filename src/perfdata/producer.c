@@ -239,22 +239,10 @@ static bool read_what_is_needed(const struct producer *producer, struct batch *b
                                 struct raw_record *raw, struct error *err)
 {
     const struct events *events = &producer->sequencer.description->events;
-    if (raw->source == NO_SOURCE ||
-        parse_sample(raw, &events->sources.items[raw->source].state->event, &(struct record){0},
-                     &(struct sample_extras){0}, &(struct sample_remainder){0}))
-        return true;
-    struct cursor body = raw_record_body(raw);
-    size_t head = abridged_head_size(raw->size);
-    cursor_take(&body, head);
-    struct unread_bytes middle;
-    cursor_copy(&body, &middle, sizeof middle);
-    raw->size = (uint32_t)(head + middle.size + ABRIDGED_TAIL_SIZE);
-    unsigned char *whole = arena_allocate(&batch->memory, raw->size);
-    if (!whole)
-        return fail_no_memory(err);
-    raw->body = memcpy(whole, raw->body, head);
-    raw->is_abridged = false;
-    return input_read_at(middle.input, whole + head, raw->size - head, middle.offset, err);
+    return raw->source == NO_SOURCE ||
+           parse_sample(raw, &events->sources.items[raw->source].state->event, &(struct record){0},
+                        &(struct sample_extras){0}, &(struct sample_remainder){0}) ||
+           abridged_sample_restore(raw, &batch->memory, err);
 }
 
 static bool is_full(const struct producer *producer, const struct batch *batch)

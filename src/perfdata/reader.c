@@ -31,14 +31,6 @@ struct reader {
     struct producer producer;
 };
 
-static bool copies_stacks(const struct recording *recording)
-{
-    for (size_t i = 0; i < recording->event_count; i++)
-        if (recording->events[i]->sample_type & PERF_SAMPLE_STACK_USER)
-            return true;
-    return false;
-}
-
 static bool add_stream(struct reader *reader, const struct input *input, uint64_t start,
                        uint64_t end, struct error *err)
 {
@@ -49,7 +41,7 @@ static bool add_stream(struct reader *reader, const struct input *input, uint64_
         .end = input->is_pipe ? UINT64_MAX : end,
         .swap = reader->container.swap,
         .abridges = !reader->container.is_pipe_form && !input->is_pipe && !reader->container.swap &&
-                    copies_stacks(&reader->description.recording),
+                    recording_copies_stacks(&reader->description.recording),
         .windows = &reader->windows,
         .interruption = &reader->interruption,
     };

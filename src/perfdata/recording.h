@@ -3,6 +3,7 @@
 
 #include "perfdata/simpleperf/stored_symbols.h"
 
+#include <linux/perf_event.h>
 #include <sys/types.h>
 
 // One perf_event_attr. Constants are those of <linux/perf_event.h>.
@@ -61,6 +62,14 @@ struct recording {
 static inline bool recorded_with(const struct recording *recording, const char *start)
 {
     return recording->command_line && strstr(recording->command_line, start);
+}
+
+static inline bool recording_copies_stacks(const struct recording *recording)
+{
+    for (size_t i = 0; i < recording->event_count; i++)
+        if (recording->events[i]->sample_type & PERF_SAMPLE_STACK_USER)
+            return true;
+    return false;
 }
 
 // With --tail-synthesize, perf describes the kernel and the running processes last, not first.

@@ -76,10 +76,16 @@ static inline bool chain_may_be_cached(const struct record *record)
            !(record->sample.extras && (has_stack_copy(record) || has_call_branches(record)));
 }
 
+static inline bool chain_key_has_footing(const struct export_settings *settings,
+                                         const struct record *record)
+{
+    return record->mode == MODE_USER && !settings->as_recorded && chain_may_be_cached(record);
+}
+
 // What the key has of the sample's ip, beside its frame; 0 where that says all.
 static inline enum footing chain_leaf_footing(struct judge *judge, const struct record *record)
 {
-    if (record->mode != MODE_USER || judge->settings->as_recorded || !chain_may_be_cached(record))
+    if (!chain_key_has_footing(judge->settings, record))
         return 0;
     return judge_footing(judge,
                          (struct code_address){.address = record->sample.ip, .mode = MODE_USER});

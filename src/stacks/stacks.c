@@ -203,8 +203,7 @@ bool stacks_resolve(struct stacks *stacks, const struct record *record, struct a
     new_frames->count = 0;
     struct chain_set *set = chain_cache_set(&stacks->cache, record);
     enum footing footing = own->footing;
-    if (UNLIKELY(!footing) && set && record->mode == MODE_USER &&
-        !stacks->frames->settings->as_recorded &&
+    if (UNLIKELY(!footing) && chain_key_has_footing(stacks->frames->settings, record) &&
         !find_leaf_footing(stacks, record, actor, &footing, err))
         return false;
     struct chain_key key = chain_key_of(record, actor, own->frame, footing);

@@ -128,11 +128,7 @@ bool memory_table_create(const struct store *store, struct memory_table *table, 
 
 bool word_table_add(struct word_table *table, const uint64_t *row, size_t width, struct error *err)
 {
-    if (!vector_reserve(&table->words, table->words.count + width))
-        return fail_no_memory(err);
-    memcpy(table->words.items + table->words.count, row, width * sizeof *row);
-    table->words.count += width;
-    return true;
+    return vector_append(&table->words, row, width) || fail_no_memory(err);
 }
 
 static bool has_words(void *source, size_t row)

@@ -28,10 +28,15 @@ static void many_processes(void **state)
     assert_int_equal(scratch_query_number(*state, "out.db", "SELECT max(id) FROM samples"), 30000);
 }
 
+static void build_shapes(struct scratch *s)
+{
+    scratch_run(s, "gcc -g -O2 -fomit-frame-pointer -pthread -o shapes "
+                   "\"$PROJECT/fixtures/programs/stack_shapes.c\"");
+}
+
 static void unwound_stacks(void **state)
 {
-    scratch_run(*state, "gcc -g -O2 -fomit-frame-pointer -pthread -o shapes "
-                        "\"$PROJECT/fixtures/programs/stack_shapes.c\"");
+    build_shapes(*state);
     scratch_record(*state,
                    "-F 2000 --call-graph dwarf sh -c "
                    "'for shape in signal child thread large-frame; do ./shapes $shape; done'");
@@ -44,8 +49,7 @@ static void unwound_stacks(void **state)
 // The unwinder reads beyond what the reader brought along.
 static void large_copies_of_the_stack(void **state)
 {
-    scratch_run(*state, "gcc -g -O2 -fomit-frame-pointer -pthread -o shapes "
-                        "\"$PROJECT/fixtures/programs/stack_shapes.c\"");
+    build_shapes(*state);
     scratch_record(*state,
                    "-e cpu-clock:u -F 1000 -m 1024 --call-graph dwarf,65528 ./shapes large-frame");
     assert_same_rows(*state, "");

@@ -130,19 +130,15 @@ static bool is_closing_message(const struct lane *lane)
 
 // Passes over the middle of the sample whose start is at hand. Returns how much of it is left to
 // read.
-static size_t abridge(struct stream *stream, struct perf_event_header header)
+static size_t abridge(struct stream *stream, size_t size)
 {
     struct lane *lane = &stream->plain;
-    size_t head = lane_left(lane), rest = header.size - head;
+    size_t head = lane_left(lane), rest = size - head;
     if (rest < LEAST_UNREAD_SIZE + ABRIDGED_TAIL_SIZE || rest > stream->spec.end - stream->offset)
         return rest;
-    size_t passed = rest - ABRIDGED_TAIL_SIZE;
-    struct unread_bytes middle = {stream->spec.input, stream->offset - sizeof middle,
-                                  passed + sizeof middle};
-    header.size = (uint16_t)(head + ABRIDGED_TAIL_SIZE);
-    memcpy(lane->window->bytes + lane->taken, &header, sizeof header);
-    memcpy(lane->window->bytes + lane->filled - sizeof middle, &middle, sizeof middle);
-    stream->offset += passed;
+    abridged_sample_make(lane->window->bytes + lane->taken, head,
+                         (struct unread_bytes){stream->spec.input, stream->offset, rest});
+    stream->offset += rest - ABRIDGED_TAIL_SIZE;
     stream->next_is_abridged = true;
     return ABRIDGED_TAIL_SIZE;
 }
@@ -157,7 +153,7 @@ static size_t plan_read(struct stream *stream)
     if (!stream->spec.abridges || stream->next_is_abridged || header.type != PERF_RECORD_SAMPLE ||
         header.size < USUAL_HEAD_SIZE + LEAST_UNREAD_SIZE + ABRIDGED_TAIL_SIZE)
         return min_u64(2 * stream->read_size, WINDOW_SIZE);
-    return USUAL_HEAD_SIZE + (lane_left(lane) < LEAST_HEAD_SIZE ? 0 : abridge(stream, header));
+    return USUAL_HEAD_SIZE + (lane_left(lane) < LEAST_HEAD_SIZE ? 0 : abridge(stream, header.size));
 }
 
 // The steps below give STEP_RECORD to mean that there may now be one.

@@ -98,9 +98,8 @@ static struct cursor take_stack(struct cursor *c)
 static void take_abridged_stack(struct cursor *c, struct sample_extras *extras)
 {
     uint64_t size = cursor_u64(c);
-    struct cursor head = cursor_split(c, abridged_head_size(cursor_left(c)));
-    struct unread_bytes middle;
-    cursor_copy(c, &middle, sizeof middle);
+    struct cursor head;
+    struct unread_bytes middle = abridged_take(c, &head);
     uint64_t before_tail = cursor_left(&head) + middle.size;
     cursor_take(c, size - before_tail);
     uint64_t valid = cursor_u64(c);
