@@ -126,12 +126,30 @@ static void it_gives_up_where_its_machine_could_differ(void **state)
     }
 }
 
+// Before any sample, where a build id of the host's is followed. This one is listed for the host.
+static void it_gives_up_at_a_guests_build_id(void **state)
+{
+    (void)state;
+    static const enum cpu_mode modes[] = {MODE_USER, MODE_GUEST_USER};
+    for (size_t i = 0; i < COUNT_OF(modes); i++) {
+        start(3);
+        struct named_build_id entry = {.machine_pid = HOST_PID, .path = "/absent/app"};
+        struct record records[] = {
+            {.type = RECORD_BUILD_ID, .mode = (uint8_t)modes[i], .build_id = &entry},
+            MAPPING("/absent/app"),
+            sample(true)};
+        assert_int_equal(count_ready(records, COUNT_OF(records)), modes[i] == MODE_USER);
+        stop();
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_novel_chain_is_ready_for_the_same_maps_alone),
         cmocka_unit_test(recorded_chains_wait_for_a_spare_core),
         cmocka_unit_test(it_gives_up_where_its_machine_could_differ),
+        cmocka_unit_test(it_gives_up_at_a_guests_build_id),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
